@@ -1,0 +1,86 @@
+//! Suggestions for a misspelt name.
+
+/// Longer words get no suggestion: the comparison is quadratic in their length.
+const LONGEST_WORD: usize = 128;
+/// How many names a list in a message shows.
+const LISTED: usize = 12;
+
+/// The candidate that `word` is most likely a misspelling of. Of equals, the first.
+pub(crate) fn nearest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let length = word.chars().count();
+    if length > LONGEST_WORD {
+        return None;
+    }
+    let letters = letter_set(word);
+    let mut allowed = length.div_ceil(3).clamp(1, 3);
+    let mut best = None;
+    for candidate in candidates {
+        if candidate == word {
+            continue;
+        }
+        if candidate.eq_ignore_ascii_case(word) {
+            return Some(candidate);
+        }
+        let other_length = candidate.chars().count();
+        let new_letters = (letters ^ letter_set(candidate)).count_ones() as usize;
+        if other_length.abs_diff(length) > allowed || new_letters > 2 * allowed {
+            continue;
+        }
+        let distance = strsim::osa_distance(word, candidate);
+        if distance <= allowed && distance < length.max(other_length) {
+            best = Some(candidate);
+            allowed = distance - 1;
+        }
+    }
+    best
+}
+
+/// One edit changes at most two bits of this, which rules most candidates out cheaply.
+fn letter_set(word: &str) -> u64 {
+    word.chars()
+        .fold(0, |set, letter| set | 1 << (letter as u32 % 64))
+}
+
+/// The hint for a name that was found with [`nearest`].
+pub(crate) fn did_you_mean(name: &str) -> String {
+    format!("did you mean `{name}`?")
+}
+
+/// Names as a reader would list them: "`a`, `b` or `c`". A long list is cut short.
+pub(crate) fn one_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let quoted = names.into_iter().map(|name| format!("`{name}`"));
+    let mut names: Vec<String> = quoted.take(LISTED + 1).collect();
+    if let Some(extra) = names.get_mut(LISTED) {
+        *extra = "another".to_owned();
+    }
+    match names.split_last() {
+        None => String::new(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} or {last}", rest.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_typos_and_leaves_strangers() {
+        let names = ["shoot", "health", "enter", "x"];
+        assert_eq!(nearest("helth", names), Some("health"));
+        assert_eq!(nearest("entre", names), Some("enter"));
+        assert_eq!(nearest("HEALTH", names), Some("health"));
+        assert_eq!(nearest("mana", names), None);
+        assert_eq!(nearest("y", names), None);
+    }
+
+    #[test]
+    fn lists_read_as_prose() {
+        assert_eq!(one_of(["a"]), "`a`");
+        assert_eq!(one_of(["a", "b", "c"]), "`a`, `b` or `c`");
+        assert!(one_of(["a"; 50]).ends_with("`a` or another"));
+    }
+}
