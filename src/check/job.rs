@@ -1,0 +1,54 @@
+//! A string of actions that is waiting to be compiled.
+//!
+//! Actions may name anything, so they are compiled once every declaration is known. A job's
+//! position in the list is the ID of the block that it becomes.
+
+use crate::diagnostic::Span;
+use crate::program::{ComponentId, MessageId, StateId};
+use crate::value::FunctionId;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Job<'a> {
+    /// The decoded text, or `None` if there is none or it could not be read.
+    pub text: Option<&'a str>,
+    /// The literal or key that holds the text.
+    pub span: Span,
+    pub role: Role,
+    pub context: Context,
+}
+
+/// What the text is for, which decides how it is parsed and what it may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Actions,
+    /// The `do` of a handler that is a bare string, where a state's name is a likely mistake.
+    BareHandler,
+    OnCreate,
+    Body(FunctionId),
+    Guard,
+    AlwaysGuard,
+    /// The key of an `after`.
+    Delay,
+    /// The key of an `every`.
+    Period,
+    Expect,
+}
+
+/// What is in scope.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Context {
+    /// `None` in a function, a test and a global's `on_set`, which have no `self`.
+    pub component: Option<ComponentId>,
+    pub state: StateId,
+    pub trigger: Trigger,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Trigger {
+    #[default]
+    None,
+    /// `msg` and `sender`. The message is `None` if its name was not found.
+    Telegram(Option<MessageId>),
+    /// `listener`.
+    Greeting,
+}

@@ -1,0 +1,115 @@
+//! States and their handlers.
+
+use super::{BlockId, Declared, MessageId};
+use crate::diagnostic::Span;
+use crate::value::id;
+
+id! {
+    /// A state within its component. Parents come before children, and siblings in written
+    /// order, so a state's descendants are the IDs between it and its `end`.
+    StateId
+}
+
+impl StateId {
+    /// The component itself: the outermost state.
+    pub const ROOT: StateId = StateId(0);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum StateKind {
+    #[default]
+    Ordinary,
+    Parallel,
+    Final,
+    History,
+    DeepHistory,
+}
+
+impl StateKind {
+    pub fn is_history(self) -> bool {
+        matches!(self, StateKind::History | StateKind::DeepHistory)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct State {
+    pub declared: Declared,
+    pub kind: StateKind,
+    /// `None` for the component itself.
+    pub parent: Option<StateId>,
+    /// One past its last descendant.
+    pub end: StateId,
+    /// Its children, history states aside.
+    pub children: Vec<StateId>,
+    /// Its children that are history states.
+    pub histories: Vec<StateId>,
+    /// The descendants entered by default. An ordinary state with children always has some.
+    /// Regions of a parallel state that have none here are entered by their own default. On a
+    /// history state: its target while nothing is remembered, or empty for the parent's default.
+    /// Following these never leads in a circle.
+    pub initial: Vec<StateId>,
+    pub enter: Option<BlockId>,
+    pub exit: Option<BlockId>,
+    pub update: Option<BlockId>,
+    pub update_after: Option<BlockId>,
+    pub on: Vec<Reaction>,
+    pub on_receipt: Vec<Reaction>,
+    /// Each `after`, then each `every`, as written.
+    pub timers: Vec<StateTimer>,
+    pub always: Vec<Handler>,
+    pub done: Vec<Handler>,
+}
+
+impl State {
+    /// Its lists of handlers. Of each list the first that holds is taken.
+    pub fn handler_lists(&self) -> impl Iterator<Item = &[Handler]> {
+        let reactions = self.on.iter().chain(&self.on_receipt);
+        reactions
+            .map(|reaction| reaction.handlers.as_slice())
+            .chain(self.timers.iter().map(|timer| timer.handlers.as_slice()))
+            .chain([self.always.as_slice(), self.done.as_slice()])
+    }
+
+    pub fn handlers(&self) -> impl Iterator<Item = &Handler> {
+        self.handler_lists().flatten()
+    }
+}
+
+/// The handlers for one message.
+#[derive(Debug)]
+pub(crate) struct Reaction {
+    pub message: MessageId,
+    /// Where the message is named.
+    pub span: Span,
+    pub handlers: Vec<Handler>,
+}
+
+#[derive(Debug)]
+pub(crate) struct StateTimer {
+    /// The duration expression as written.
+    pub key: String,
+    pub span: Span,
+    /// `every` rather than `after`.
+    pub repeats: bool,
+    /// Gives the duration.
+    pub delay: BlockId,
+    pub handlers: Vec<Handler>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Handler {
+    pub span: Span,
+    /// Gives a bool.
+    pub guard: Option<BlockId>,
+    pub actions: Option<BlockId>,
+    pub target: Option<Target>,
+    pub reenter: bool,
+    pub consume: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// One state, or several that can be active together. Never the component itself.
+    States(Vec<StateId>),
+    Previous,
+}

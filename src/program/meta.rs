@@ -1,0 +1,159 @@
+//! What is declared once and shared by every instance.
+
+use super::{BlockId, Handler, Names, Reaction, State, StateId};
+use crate::diagnostic::Span;
+use crate::value::{FunctionId, Signature, Type, Value, id};
+
+id! {
+    /// A component, by its place in component order.
+    ComponentId
+}
+
+id! {
+    /// A field of a component or a message, a global or a constant.
+    FieldId
+}
+
+id! {
+    /// A kind of telegram.
+    MessageId
+}
+
+/// What every declared thing has.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Declared {
+    pub name: String,
+    /// Where the name is written.
+    pub span: Span,
+    pub doc: Option<String>,
+    /// Earlier names.
+    pub was: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Enum {
+    pub declared: Declared,
+    /// Never empty.
+    pub values: Vec<String>,
+    pub positions: Names<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Component(ComponentId),
+    Message(MessageId),
+    Global,
+    Constant,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub declared: Declared,
+    pub owner: Owner,
+    pub ty: Type,
+    /// The written default, or else the type's zero.
+    pub default: Value,
+    pub min: Option<Value>,
+    pub max: Option<Value>,
+    pub required: bool,
+    pub on_set: Option<BlockId>,
+    /// Its first column of words or, if `ty` is an object, its column of objects. For a
+    /// message's field it counts within the payload instead. A constant has none.
+    pub cell: u32,
+}
+
+impl Field {
+    /// The bound that a value lies beyond, if any.
+    pub fn passed_bound(&self, value: &Value) -> Option<&Value> {
+        let min = self.min.as_ref().filter(|min| value.is_below(min));
+        min.or(self.max.as_ref().filter(|max| max.is_below(value)))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Message {
+    pub declared: Declared,
+    pub fields: Names<FieldId>,
+    /// The game sends or watches it.
+    pub host: bool,
+    /// How many words, and how many objects, its payload holds.
+    pub words: u32,
+    pub objects: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Component {
+    pub declared: Declared,
+    /// Direct requirements, as listed.
+    pub requires: Vec<ComponentId>,
+    /// Those that it excludes and those that exclude it, sorted.
+    pub excludes: Vec<ComponentId>,
+    pub fields: Names<FieldId>,
+    pub methods: Names<FunctionId>,
+    /// As listed, each once.
+    pub listens: Vec<MessageId>,
+    pub provides: Vec<Reaction>,
+    pub on_create: Option<BlockId>,
+    pub on_attach: Option<BlockId>,
+    pub on_detach: Option<BlockId>,
+    pub on_destroy: Option<BlockId>,
+    /// The component itself, then its states: parents first, in written order.
+    pub states: Vec<State>,
+    /// Every state but the component itself.
+    pub state_names: Names<StateId>,
+}
+
+impl Component {
+    #[inline]
+    pub fn state(&self, id: StateId) -> &State {
+        &self.states[id.index()]
+    }
+
+    /// Whether `inner` lies properly inside `outer`.
+    #[inline]
+    pub fn holds(&self, outer: StateId, inner: StateId) -> bool {
+        outer < inner && inner < self.state(outer).end
+    }
+
+    /// The states above one, innermost first, ending with the component itself.
+    pub fn ancestors(&self, id: StateId) -> impl Iterator<Item = StateId> {
+        std::iter::successors(self.state(id).parent, |&above| self.state(above).parent)
+    }
+
+    /// Every handler of every state, with its state. Providers' are not among them.
+    pub fn handlers(&self) -> impl Iterator<Item = (StateId, &Handler)> {
+        let states = self.states.iter().enumerate();
+        states.flat_map(|(id, state)| state.handlers().map(move |handler| (id.into(), handler)))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Param {
+    pub name: String,
+    pub span: Span,
+    pub ty: Type,
+}
+
+/// A function or, with a component, a method.
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub declared: Declared,
+    pub component: Option<ComponentId>,
+    pub params: Vec<Param>,
+    pub returns: Option<Type>,
+    /// The game supplies it, and `body` is the stand-in.
+    pub host: bool,
+    /// A host function that does not change the world.
+    pub pure: bool,
+    /// Without a `do`, this does nothing and returns the type's zero.
+    pub body: BlockId,
+}
+
+impl Function {
+    pub fn signature(&self) -> Signature {
+        Signature {
+            params: self.params.iter().map(|param| param.ty.clone()).collect(),
+            returns: self.returns.clone(),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A checked world: immutable tables and code, each part with the place where it was written.
+
+mod action;
+mod chart;
+mod code;
+mod meta;
+mod names;
+mod operator;
+mod start;
+mod template;
+
+use std::ops::Index;
+
+pub(crate) use action::{Action, Builtin, Callee, Edit, Holder, Piece, Place, Route, Send};
+pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer, Target};
+pub(crate) use code::{Block, BlockId, Code, Column, Op, Reg, Slot, Var};
+pub(crate) use meta::{
+    Component, ComponentId, Declared, Enum, Field, FieldId, Function, Message, MessageId, Owner,
+    Param,
+};
+pub(crate) use names::Names;
+pub(crate) use operator::{Arithmetic, Binary, Unary};
+pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
+pub(crate) use template::{
+    Child, Children, Found, Given, Group, Part, Prefab, PrefabId, Reason, Template, TemplateId,
+};
+
+use crate::diagnostic::SourceMap;
+use crate::value::{Clock, EnumId, FunctionId, Type};
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub name: String,
+    pub clock: Clock,
+    pub seed: u64,
+    pub sources: SourceMap,
+
+    pub enums: Vec<Enum>,
+    /// Every field of anything: components, messages, globals and constants.
+    pub fields: Vec<Field>,
+    pub messages: Vec<Message>,
+    /// In component order, so sorting IDs puts requirements first.
+    pub components: Vec<Component>,
+    /// Functions and methods.
+    pub functions: Vec<Function>,
+    pub prefabs: Vec<Prefab>,
+    pub templates: Vec<Template>,
+    /// The declared top-level entities.
+    pub entities: Children,
+    pub names: TopLevelNames,
+
+    /// How many columns of words, and of objects, the fields of components and globals take.
+    pub word_columns: u32,
+    pub object_columns: u32,
+    pub code: Code,
+
+    pub schedules: Vec<InitialCall>,
+    pub telegrams: Vec<InitialTelegram>,
+    pub commands: Vec<Line>,
+    pub tests: Vec<Test>,
+}
+
+/// Each kind of thing has its own names.
+#[derive(Debug, Default)]
+pub(crate) struct TopLevelNames {
+    pub enums: Names<EnumId>,
+    pub constants: Names<FieldId>,
+    pub globals: Names<FieldId>,
+    pub messages: Names<MessageId>,
+    pub components: Names<ComponentId>,
+    /// Functions only: a method is named within its component.
+    pub functions: Names<FunctionId>,
+    pub prefabs: Names<PrefabId>,
+}
+
+macro_rules! index_by {
+    ($($id:ty => $($table:ident).+: $item:ty,)*) => {$(
+        impl Index<$id> for Program {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$($table).+[id.index()]
+            }
+        }
+    )*};
+}
+
+index_by! {
+    EnumId => enums: Enum,
+    FieldId => fields: Field,
+    MessageId => messages: Message,
+    ComponentId => components: Component,
+    FunctionId => functions: Function,
+    PrefabId => prefabs: Prefab,
+    TemplateId => templates: Template,
+    BlockId => code.blocks: Block,
+}
+
+impl Program {
+    /// A type as an author writes it.
+    pub fn type_name(&self, ty: &Type) -> String {
+        match ty {
+            Type::Enum(id) => self[*id].declared.name.clone(),
+            Type::List(element) => format!("list<{}>", self.type_name(element)),
+            Type::Map(key, element) => {
+                format!("map<{}, {}>", self.type_name(key), self.type_name(element))
+            }
+            Type::Fn(signature) => {
+                let params: Vec<String> = signature
+                    .params
+                    .iter()
+                    .map(|param| self.type_name(param))
+                    .collect();
+                let returns = signature.returns.as_ref();
+                let returns = returns.map(|ty| format!(" -> {}", self.type_name(ty)));
+                format!("fn({}){}", params.join(", "), returns.unwrap_or_default())
+            }
+            simple => {
+                let named = Type::SIMPLE.into_iter().find(|(_, ty)| ty == simple);
+                named.map_or("?", |(name, _)| name).to_owned()
+            }
+        }
+    }
+
+    /// `heal` for a function, `health.heal` for a method.
+    pub fn function_name(&self, id: FunctionId) -> String {
+        let name = &self[id].declared.name;
+        match self[id].component {
+            Some(component) => format!("{}.{name}", self[component].declared.name),
+            None => name.clone(),
+        }
+    }
+
+    /// These components and all that they require, directly or not, in component order.
+    pub fn with_requirements(
+        &self,
+        components: impl IntoIterator<Item = ComponentId>,
+    ) -> Vec<ComponentId> {
+        let mut found = std::collections::BTreeSet::new();
+        let mut waiting: Vec<ComponentId> = components.into_iter().collect();
+        while let Some(component) = waiting.pop() {
+            if found.insert(component) {
+                waiting.extend(&self[component].requires);
+            }
+        }
+        found.into_iter().collect()
+    }
+}

@@ -1,0 +1,233 @@
+//! Prefabs and entities after merging, with counts left unexpanded.
+//!
+//! An instance's *position* is its place in tree order within what was made with it: among all
+//! declared entities (from 1), or within one `spawn` (whose root is 0).
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use super::{ComponentId, Declared, FieldId, MessageId, Program};
+use crate::diagnostic::Span;
+use crate::value::{EntityRef, Value, id};
+
+id! {
+    /// A declared prefab.
+    PrefabId
+}
+
+id! {
+    /// A merged prefab, entity or child. Identical ones may share a template.
+    TemplateId
+}
+
+#[derive(Debug)]
+pub(crate) struct Prefab {
+    pub declared: Declared,
+    pub template: TemplateId,
+    /// Its direct bases.
+    pub extends: Vec<PrefabId>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Template {
+    /// In component order, with everything that they require.
+    pub parts: Arc<[Part]>,
+    /// Its own entry's subscriptions, each once. Its components' are not repeated here.
+    pub listens: Vec<MessageId>,
+    pub observes: Vec<Group>,
+    pub order: i64,
+    pub children: Children,
+    /// The prefabs that its own entry extends.
+    pub extends: Vec<PrefabId>,
+}
+
+/// One component of a template.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub component: ComponentId,
+    pub reason: Reason,
+    /// The values that differ from the component's defaults by being written, each field once.
+    pub values: Arc<[Given]>,
+}
+
+/// Why a template has a component.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reason {
+    Written(Span),
+    RequiredBy(ComponentId),
+}
+
+/// A value written for a field.
+#[derive(Clone, Debug)]
+pub(crate) struct Given {
+    pub field: FieldId,
+    pub value: Value,
+    pub span: Span,
+}
+
+/// A top-level entity or a child: one instance, or `count` of them.
+#[derive(Clone, Debug)]
+pub(crate) struct Child {
+    pub declared: Declared,
+    pub count: Option<u32>,
+    pub template: TemplateId,
+}
+
+/// Siblings in tree order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Children {
+    pub list: Vec<Child>,
+    /// For each, the position of its first instance, counted from its parent's.
+    offsets: Vec<u64>,
+    by_name: Vec<u32>,
+    /// How many entities they and their descendants make. It saturates.
+    pub size: u64,
+    /// How many levels they and their descendants span.
+    pub height: u32,
+}
+
+impl Children {
+    /// Takes siblings as written. Their templates must be in `templates`, with `order` and
+    /// `children` final.
+    pub fn new(mut list: Vec<Child>, templates: &[Template]) -> Children {
+        list.sort_by_key(|child| templates[child.template.index()].order);
+        let mut children = Children::default();
+        for child in &list {
+            let below = &templates[child.template.index()].children;
+            let instances = u64::from(child.count.unwrap_or(1));
+            children.offsets.push(children.size.saturating_add(1));
+            let made = below.size.saturating_add(1).saturating_mul(instances);
+            children.size = children.size.saturating_add(made);
+            children.height = children.height.max(below.height + 1);
+        }
+        children.by_name = (0..list.len() as u32).collect();
+        children
+            .by_name
+            .sort_unstable_by_key(|&at| &list[at as usize].declared.name);
+        Children { list, ..children }
+    }
+
+    /// The one with this name, and the position of its first instance.
+    fn named(&self, name: &str) -> Option<(&Child, u64)> {
+        let name_at = |at: &u32| self.list[*at as usize].declared.name.as_str();
+        let found = self.by_name.binary_search_by_key(&name, name_at).ok()?;
+        let at = self.by_name[found] as usize;
+        Some((&self.list[at], self.offsets[at]))
+    }
+}
+
+/// The instances of one `count`, or a single entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Group {
+    /// The position of the first.
+    pub first: u32,
+    pub count: u32,
+    /// Positions from one instance to the next.
+    pub stride: u32,
+}
+
+impl Group {
+    /// A member of a group of declared entities.
+    #[inline]
+    pub fn member(self, index: i64) -> Option<EntityRef> {
+        let index = u32::try_from(index)
+            .ok()
+            .filter(|&index| index < self.count)?;
+        let position = self.first.wrapping_add(index.wrapping_mul(self.stride));
+        Some(EntityRef::declared(position))
+    }
+
+    pub fn members(self) -> impl Iterator<Item = EntityRef> {
+        (0..self.count).filter_map(move |index| self.member(index.into()))
+    }
+}
+
+/// What a path leads to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Found {
+    pub group: Group,
+    /// The path ends in a `count`'s bare name, and so means all its instances.
+    pub is_list: bool,
+    pub template: TemplateId,
+}
+
+/// Splits `wolf[3]` into its name and its index, which is written without sign or leading zeros.
+fn split_index(segment: &str) -> Option<(&str, Option<u32>)> {
+    let Some((name, rest)) = segment.split_once('[') else {
+        return Some((segment, None));
+    };
+    let digits = rest.strip_suffix(']')?;
+    let plain = digits == "0" || !digits.starts_with(['0', '+']);
+    Some((name, Some(digits.parse().ok().filter(|_| plain)?)))
+}
+
+impl Program {
+    /// Follows a path such as `wolf[3]/tail` down from some siblings, whose parent is at position 0.
+    pub fn find_path(&self, top: &Children, path: &str) -> Option<Found> {
+        let mut found: Option<Found> = None;
+        for segment in path.split('/') {
+            let (siblings, parent) = match found {
+                None => (top, 0),
+                Some(above) if above.is_list => return None,
+                Some(above) => (&self[above.template].children, above.group.first),
+            };
+            let (name, index) = split_index(segment)?;
+            let (child, offset) = siblings.named(name)?;
+            let count = match (child.count, index) {
+                (Some(count), None) => count,
+                (Some(count), Some(index)) if index < count => 1,
+                (None, None) => 1,
+                _ => return None,
+            };
+            // Positions wrap only in a world that is refused for its size.
+            let stride = (self[child.template].children.size as u32).wrapping_add(1);
+            let skipped = index.unwrap_or(0).wrapping_mul(stride);
+            let first = parent.wrapping_add(offset as u32).wrapping_add(skipped);
+            found = Some(Found {
+                group: Group {
+                    first,
+                    count,
+                    stride,
+                },
+                is_list: child.count.is_some() && index.is_none(),
+                template: child.template,
+            });
+        }
+        found
+    }
+
+    /// Each entry on the way down to a position, with the index of the instance taken.
+    pub fn descend<'a>(
+        &'a self,
+        top: &'a Children,
+        position: u32,
+    ) -> impl Iterator<Item = (&'a Child, u32)> {
+        let (mut siblings, mut left) = (top, u64::from(position));
+        std::iter::from_fn(move || {
+            let at = siblings
+                .offsets
+                .partition_point(|&offset| offset <= left)
+                .checked_sub(1)?;
+            let child = &siblings.list[at];
+            let within = left - siblings.offsets[at];
+            siblings = &self[child.template].children;
+            let stride = siblings.size.saturating_add(1);
+            left = within % stride;
+            Some((child, (within / stride) as u32))
+        })
+    }
+
+    /// Appends the path of a position to a name, with a `/` if the name is not empty.
+    pub fn append_path(&self, name: &mut String, top: &Children, position: u32) {
+        for (child, index) in self.descend(top, position) {
+            if !name.is_empty() {
+                name.push('/');
+            }
+            name.push_str(&child.declared.name);
+            if child.count.is_some() {
+                // Writing to a string cannot fail.
+                let _ = write!(name, "[{index}]");
+            }
+        }
+    }
+}

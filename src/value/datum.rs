@@ -1,0 +1,125 @@
+//! A value of any type, for the places where words in a typed column will not do.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{EntityRef, EnumId, FnRef, FunctionId, Scalar, Word};
+
+/// Text, lists and maps are shared until one is written, so a copy costs the same at any size.
+///
+/// `==` compares representations. The language's equality also knows removed entities.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    /// In units of the world's [`Clock`](super::Clock).
+    Duration(i64),
+    Vec2([f64; 2]),
+    Vec3([f64; 3]),
+    /// An enum, and the position of one of its values.
+    Enum(EnumId, u32),
+    Entity(EntityRef),
+    /// A timer's ID, or 0 for `none`.
+    Timer(u64),
+    Fn(FnRef),
+    Text(Arc<str>),
+    List(Arc<Vec<Value>>),
+    Map(Arc<BTreeMap<Key, Value>>),
+}
+
+/// What an object register holds while it is not in use.
+impl Default for Value {
+    fn default() -> Value {
+        Value::Bool(false)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    Text(Arc<str>),
+    Enum(EnumId, u32),
+}
+
+impl Key {
+    pub fn of(value: &Value) -> Option<Key> {
+        match value {
+            Value::Text(text) => Some(Key::Text(text.clone())),
+            Value::Enum(id, position) => Some(Key::Enum(*id, *position)),
+            _ => None,
+        }
+    }
+
+    pub fn to_value(&self) -> Value {
+        match self {
+            Key::Text(text) => Value::Text(text.clone()),
+            Key::Enum(id, position) => Value::Enum(*id, *position),
+        }
+    }
+}
+
+impl Value {
+    pub fn text(text: &str) -> Value {
+        Value::Text(text.into())
+    }
+
+    pub fn list(elements: Vec<Value>) -> Value {
+        Value::List(Arc::new(elements))
+    }
+
+    /// Reads a value from its consecutive words.
+    pub fn from_words(scalar: Scalar, word: impl Fn(usize) -> Word) -> Value {
+        let float = |part: usize| f64::from_bits(word(part));
+        match scalar {
+            Scalar::Bool => Value::Bool(word(0) != 0),
+            Scalar::Int => Value::Int(word(0) as i64),
+            Scalar::Float => Value::Float(float(0)),
+            Scalar::Duration => Value::Duration(word(0) as i64),
+            Scalar::Vec2 => Value::Vec2([float(0), float(1)]),
+            Scalar::Vec3 => Value::Vec3([float(0), float(1), float(2)]),
+            Scalar::Enum(id) => Value::Enum(id, word(0) as u32),
+            Scalar::Entity => Value::Entity(EntityRef(word(0))),
+            Scalar::Timer => Value::Timer(word(0)),
+            Scalar::Fn => Value::Fn(FnRef {
+                function: (word(0) as u32).checked_sub(1).map(FunctionId),
+                entity: EntityRef(word(1)),
+            }),
+        }
+    }
+
+    /// Its words, then zeros. An object has none.
+    pub fn words(&self) -> [Word; 3] {
+        match *self {
+            Value::Bool(flag) => [Word::from(flag), 0, 0],
+            Value::Int(number) | Value::Duration(number) => [number as Word, 0, 0],
+            Value::Float(number) => [number.to_bits(), 0, 0],
+            Value::Vec2([x, y]) => [x.to_bits(), y.to_bits(), 0],
+            Value::Vec3(parts) => parts.map(f64::to_bits),
+            Value::Enum(_, position) => [Word::from(position), 0, 0],
+            Value::Entity(EntityRef(word)) | Value::Timer(word) => [word, 0, 0],
+            Value::Fn(FnRef { function, entity }) => {
+                [function.map_or(0, |id| Word::from(id.0) + 1), entity.0, 0]
+            }
+            Value::Text(_) | Value::List(_) | Value::Map(_) => [0; 3],
+        }
+    }
+
+    /// The elements of a list or a map. Anything else has none.
+    pub fn elements(&self) -> impl Iterator<Item = &Value> {
+        let (list, map) = match self {
+            Value::List(list) => (Some(list.iter()), None),
+            Value::Map(map) => (None, Some(map.values())),
+            _ => (None, None),
+        };
+        list.into_iter().flatten().chain(map.into_iter().flatten())
+    }
+
+    /// Whether it is a smaller int, float or duration than `other`.
+    pub fn is_below(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Int(a), Value::Int(b)) | (Value::Duration(a), Value::Duration(b)) => a < b,
+            (Value::Float(a), Value::Float(b)) => a < b,
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Small values that stand for something else.
+
+use super::Word;
+
+/// Declares an index into one table, so that it cannot be mistaken for an index into another.
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl From<usize> for $name {
+            fn from(index: usize) -> $name {
+                $name(index as u32)
+            }
+        }
+    };
+}
+pub(crate) use id;
+
+id! {
+    /// A declared enum.
+    EnumId
+}
+
+id! {
+    /// A function or a method.
+    FunctionId
+}
+
+/// An entity's slot, and which of that slot's successive occupants is meant.
+///
+/// It outlives the entity, and from then on stands for `none`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct EntityRef(pub Word);
+
+impl EntityRef {
+    /// Slot 0 is the root of the entity tree, and never holds an entity.
+    pub const NONE: EntityRef = EntityRef(0);
+
+    pub fn new(slot: u32, generation: u32) -> EntityRef {
+        EntityRef(u64::from(generation) << 32 | u64::from(slot))
+    }
+
+    /// A declared entity is the first occupant of the slot at its position in tree order.
+    pub fn declared(position: u32) -> EntityRef {
+        EntityRef::new(position, 0)
+    }
+
+    pub fn slot(self) -> u32 {
+        self.0 as u32
+    }
+
+    pub fn generation(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
+/// A `fn` value. As words it is the function's index plus one (0 for `none`), then the entity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct FnRef {
+    pub function: Option<FunctionId>,
+    /// Whose method it is. `NONE` for a function, and for a method in a file until it is bound.
+    pub entity: EntityRef,
+}

@@ -1,0 +1,16 @@
+//! Types, values, exact time and random streams. Nothing here knows what a world is.
+
+mod datum;
+mod handle;
+mod random;
+mod time;
+mod types;
+
+pub(crate) use datum::{Key, Value};
+pub(crate) use handle::{EntityRef, EnumId, FnRef, FunctionId, id};
+pub(crate) use random::Stream;
+pub(crate) use time::{Clock, DurationError, FRAME, divide_rounding};
+pub(crate) use types::{Scalar, Signature, Type};
+
+/// What a register or a cell of a column holds: the bits of one number, flag or handle.
+pub(crate) type Word = u64;

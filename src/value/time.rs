@@ -1,0 +1,125 @@
+//! Exact time: a count of units that holds both frames and microseconds.
+
+/// Units in one frame, at any tick rate.
+pub(crate) const FRAME: i64 = 1_000_000;
+const MICROS_PER_SECOND: i64 = 1_000_000;
+/// Decimals of a written duration that are read. Later ones are far below one unit.
+const DECIMALS: usize = 18;
+
+/// Converts between units and what people write. A unit is 1/(`tick_rate` x 1,000,000) s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Clock {
+    pub tick_rate: u32,
+}
+
+impl Default for Clock {
+    fn default() -> Clock {
+        Clock { tick_rate: 60 }
+    }
+}
+
+/// Why some text is not a duration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DurationError {
+    /// A bare number.
+    NoUnit,
+    Malformed,
+    TooLong,
+}
+
+/// `a / b` to the nearest whole number, halves away from zero. `b` is not zero.
+pub(crate) fn divide_rounding(a: i128, b: i128) -> i128 {
+    let magnitude = (a.abs() + b.abs() / 2) / b.abs();
+    magnitude * a.signum() * b.signum()
+}
+
+impl Clock {
+    /// Units in one second.
+    pub fn second(self) -> i64 {
+        i64::from(self.tick_rate) * MICROS_PER_SECOND
+    }
+
+    /// Reads `250ms`, `-1.5s`, `2min`, `1h` or `3 frames`, to the nearest unit.
+    pub fn parse(self, text: &str) -> Result<i64, DurationError> {
+        let text = text.trim();
+        let (sign, text) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+        let in_number = |letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '_');
+        let unit = text.trim_start_matches(in_number);
+        let number = &text[..text.len() - unit.len()];
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, "0"));
+        let is_digits = |part: &str| part.starts_with(|first: char| first.is_ascii_digit());
+        if !is_digits(whole) || !is_digits(fraction) || fraction.contains('.') {
+            return Err(DurationError::Malformed);
+        }
+        let unit = i128::from(match unit.trim_start() {
+            "" => return Err(DurationError::NoUnit),
+            "ms" => self.second() / 1000,
+            "s" => self.second(),
+            "min" => self.second() * 60,
+            "h" => self.second() * 3600,
+            "frame" | "frames" => FRAME,
+            _ => return Err(DurationError::Malformed),
+        });
+        let whole: i64 = whole
+            .replace('_', "")
+            .parse()
+            .or(Err(DurationError::TooLong))?;
+        let decimals = fraction.bytes().filter(u8::is_ascii_digit).take(DECIMALS);
+        let (numerator, denominator) = decimals.fold((0, 1), |(numerator, denominator), digit| {
+            (numerator * 10 + i128::from(digit - b'0'), denominator * 10)
+        });
+        let units = i128::from(whole) * unit + divide_rounding(numerator * unit, denominator);
+        i64::try_from(sign * units).or(Err(DurationError::TooLong))
+    }
+
+    /// Seconds to six decimals, without trailing zeros: `1.5s`.
+    pub fn format(self, units: i64) -> String {
+        let micros = divide_rounding(units.into(), self.tick_rate.into());
+        let sign = if micros < 0 { "-" } else { "" };
+        let per_second = i128::from(MICROS_PER_SECOND);
+        let (whole, fraction) = (micros.abs() / per_second, micros.abs() % per_second);
+        let decimals = format!(".{fraction:06}");
+        let decimals = decimals.trim_end_matches('0').trim_end_matches('.');
+        format!("{sign}{whole}{decimals}s")
+    }
+
+    /// The first frame at or after a time that is not negative.
+    pub fn frame_at(units: i64) -> u64 {
+        (units.max(0) as u64).div_ceil(FRAME as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLOCK: Clock = Clock { tick_rate: 60 };
+
+    #[test]
+    fn durations_are_read_exactly() {
+        assert_eq!(CLOCK.parse("1s"), Ok(60 * FRAME));
+        assert_eq!(CLOCK.parse("0.1s"), Ok(6 * FRAME));
+        assert_eq!(CLOCK.parse("-1_000ms"), Ok(-60 * FRAME));
+        assert_eq!(CLOCK.parse("1.5 frames"), Ok(FRAME * 3 / 2));
+        assert_eq!(CLOCK.parse("0.000001s"), Ok(60));
+        assert_eq!(CLOCK.parse("2min"), CLOCK.parse("120s"));
+    }
+
+    #[test]
+    fn other_text_is_refused_with_the_reason() {
+        assert_eq!(CLOCK.parse("5"), Err(DurationError::NoUnit));
+        assert_eq!(CLOCK.parse("99999999999h"), Err(DurationError::TooLong));
+        for text in ["", "s", ".5s", "5.s", "1.2.3s", "5 days", "_1s"] {
+            assert_eq!(CLOCK.parse(text), Err(DurationError::Malformed), "{text}");
+        }
+    }
+
+    #[test]
+    fn durations_print_in_seconds() {
+        assert_eq!(CLOCK.format(0), "0s");
+        assert_eq!(CLOCK.format(FRAME), "0.016667s");
+        assert_eq!(CLOCK.format(-90 * FRAME), "-1.5s");
+        assert_eq!(CLOCK.format(600 * FRAME), "10s");
+        assert_eq!(CLOCK.format(-1), "0s");
+    }
+}
