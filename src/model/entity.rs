@@ -1,0 +1,33 @@
+//! Entities and prefabs.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{OneOrMany, Raw, Spanned, Table, Text};
+
+/// A set of components, with their values and any children.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Entity {
+    /// A note for readers.
+    pub doc: Option<Text>,
+    /// An earlier name, or a list of them, so that old saves still find it.
+    pub was: OneOrMany<String>,
+    /// Prefabs to start from, left to right. Later values win, field by field.
+    pub extends: OneOrMany<String>,
+    /// Its components, each with values for its fields.
+    pub components: Table<Table<Raw>>,
+    /// Inherited components to drop.
+    pub without: OneOrMany<String>,
+    /// The entities under it. Each is named `parent/child`.
+    pub children: Table<Entity>,
+    /// Its place among its siblings, lowest first; 0 if left out.
+    pub order: Option<Spanned<i64>>,
+    /// Messages whose broadcasts it receives, beside those of its components.
+    pub listens: OneOrMany<String>,
+    /// Full names of the entities whose `notify` it receives.
+    pub observes: OneOrMany<String>,
+    /// Makes this many, named `wolf[0]`, `wolf[1]` and so on.
+    #[schemars(range(min = 0))]
+    pub count: Option<Spanned<i64>>,
+}

@@ -1,0 +1,35 @@
+//! The declarations of the world format: its one definition, for reading and for the schema.
+//!
+//! The doc comments of the declarations are the schema's descriptions, so they speak to authors.
+//! No name is resolved here.
+
+mod collections;
+mod component;
+mod entity;
+mod files;
+mod form;
+mod member;
+mod raw;
+mod reader;
+mod scenario;
+mod schema;
+mod spanned;
+mod start;
+#[cfg(test)]
+mod tests;
+mod world;
+
+pub(crate) use collections::{Entry, List, OneOrMany, Table};
+pub(crate) use component::{
+    Behaviour, Component, ComponentKind, Handler, Handlers, State, StateKind,
+};
+pub(crate) use entity::Entity;
+pub(crate) use files::{Loaded, read};
+pub(crate) use form::Form;
+pub(crate) use member::{Field, Message, Method};
+pub(crate) use raw::Raw;
+pub(crate) use scenario::{Step, Test};
+pub(crate) use schema::schema;
+pub(crate) use spanned::{Spanned, Text};
+pub(crate) use start::{Schedule, Telegram};
+pub(crate) use world::WorldFile;

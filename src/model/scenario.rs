@@ -1,0 +1,36 @@
+//! A world's own tests.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{List, Raw, Spanned, Text};
+
+/// A scenario, played on a fresh world after frame 0.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Test {
+    /// A note for readers.
+    pub doc: Option<Text>,
+    /// What to do and what to expect, in order.
+    pub steps: List<Step>,
+}
+
+/// One step of a test: `do`, `run`, `expect`, `printed`, or `command` with an optional `reply`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Step {
+    /// Actions to run now, between frames.
+    #[serde(rename = "do")]
+    pub actions: Option<Text>,
+    /// How long to run, such as `"3s"`, rounded up to whole frames.
+    #[schemars(with = "Option<String>")]
+    pub run: Option<Spanned<Raw>>,
+    /// An expression that must hold.
+    pub expect: Option<Text>,
+    /// A line that must have been printed since the last one that matched.
+    pub printed: Option<Text>,
+    /// A terminal line to run now.
+    pub command: Option<Text>,
+    /// What `command` must reply.
+    pub reply: Option<Text>,
+}

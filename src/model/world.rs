@@ -1,0 +1,56 @@
+//! The top level of a file.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Component, Entity, Field, Form, List, Message, Method, OneOrMany, Schedule, Spanned, Table,
+    Telegram, Test, Text,
+};
+use crate::diagnostic::FileId;
+
+/// A world, or a part of one that another file includes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WorldFile {
+    #[serde(skip)]
+    pub file: FileId,
+    /// The world's name. It marks the root file, and only that file may have it.
+    pub world: Option<Text>,
+    /// The version of the format, 1 if left out. Root file only.
+    #[schemars(range(min = 1, max = 1))]
+    pub format: Option<Spanned<i64>>,
+    /// Frames per second, 60 if left out. Root file only.
+    #[schemars(range(min = 1, max = 1000))]
+    pub tick_rate: Option<Spanned<i64>>,
+    /// Where random numbers start from, 0 if left out. Root file only.
+    pub seed: Option<Spanned<i64>>,
+    /// Other `.toml` and `.ron` files, as paths or globs relative to this one. They are read first.
+    pub include: OneOrMany<String>,
+    /// Types with a fixed set of values, such as `mood = ["happy", "sad"]`.
+    pub enums: Table<OneOrMany<String>>,
+    /// Values that never change. Actions read them by their bare names.
+    pub constants: Table<Form<Field>>,
+    /// Values that the whole world shares. Actions reach them as `world.score`.
+    pub globals: Table<Form<Field>>,
+    /// What telegrams can say.
+    pub messages: Table<Message>,
+    /// Methods that belong to no entity.
+    pub functions: Table<Form<Method>>,
+    /// The data and behaviour that entities are made of.
+    pub components: Table<Component>,
+    /// Patterns for entities to extend and for actions to spawn.
+    pub prefabs: Table<Entity>,
+    /// What is there when the world starts.
+    pub entities: Table<Entity>,
+    /// Calls that are scheduled when the world starts.
+    pub schedules: List<Schedule>,
+    /// Telegrams that are sent when the world starts.
+    pub telegrams: List<Telegram>,
+    /// Terminal lines that run when the world starts.
+    pub commands: OneOrMany<String>,
+    /// Scenarios for `worldloom test`.
+    pub tests: Table<Test>,
+    /// Codes of warnings that are not wanted for this file.
+    pub allow: OneOrMany<String>,
+}
