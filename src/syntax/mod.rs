@@ -1,8 +1,64 @@
 //! The lexer and parser of actions. It knows neither types nor files.
 //!
-//! Each entry point takes the decoded text of one string and the limit on nesting:
-//! `parse_block`, `parse_expression`, `parse_type` and `parse_parameter` give a [`ast::Parsed`]
-//! block, expression, type and optional parameter. `is_name`, `is_reserved` and `is_verb` judge a
-//! word, and `foreign_name_hint` has help for an unknown name such as `null`.
+//! Each entry point takes the decoded text of one string, and how many levels of brackets, blocks,
+//! interpolations and types may nest in it.
 
 pub(crate) mod ast;
+mod expressions;
+mod hints;
+mod lexer;
+mod literals;
+mod parser;
+mod recovery;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod token;
+mod types;
+mod verbs;
+mod words;
+
+use ast::{Block, Expr, Parameter, Parsed, TypeExpr};
+pub(crate) use hints::foreign_name_hint;
+use lexer::TextEnds;
+use parser::Parser;
+pub(crate) use words::{is_name, is_reserved, is_verb};
+
+/// Parses a block of actions.
+pub(crate) fn parse_block(text: &str, nesting: usize) -> Parsed<Block<'_>> {
+    parse(text, nesting, Parser::whole_block)
+}
+
+/// Parses one expression, such as a guard. After an error the whole tree is an `Error` node.
+pub(crate) fn parse_expression(text: &str, nesting: usize) -> Parsed<Expr<'_>> {
+    parse(text, nesting, Parser::whole_expression)
+}
+
+/// Parses a type. After an error the whole tree is an `Error` node.
+pub(crate) fn parse_type(text: &str, nesting: usize) -> Parsed<TypeExpr<'_>> {
+    parse(text, nesting, Parser::whole_type)
+}
+
+/// Parses `amount: int`. A broken parameter is still given if its name can be read.
+pub(crate) fn parse_parameter(text: &str, nesting: usize) -> Parsed<Option<Parameter<'_>>> {
+    parse(text, nesting, Parser::whole_parameter)
+}
+
+/// Quoted text may hold a line break, since that is what `\n` becomes in a file's own string.
+/// A forgotten quote looks the same, so the reading with fewer errors is taken.
+fn parse<'a, T>(text: &'a str, nesting: usize, rule: fn(&mut Parser<'a>) -> T) -> Parsed<T> {
+    let read = |text_ends| {
+        let mut parser = Parser::new(text, nesting, text_ends);
+        let tree = rule(&mut parser);
+        let errors = parser.errors;
+        (Parsed { tree, errors }, parser.has_unclosed_text)
+    };
+    let (by_line, has_unclosed_text) = read(TextEnds::WithinLine);
+    if has_unclosed_text {
+        let (across_lines, still_unclosed) = read(TextEnds::Anywhere);
+        if !still_unclosed && across_lines.errors.len() < by_line.errors.len() {
+            return across_lines;
+        }
+    }
+    by_line
+}
