@@ -22,6 +22,11 @@ impl<T: Copy> Names<T> {
         Ok(())
     }
 
+    /// Adds a name that is known to be new.
+    pub fn add(&mut self, name: &str, id: T) {
+        self.0.insert(name.to_owned(), id);
+    }
+
     pub fn get(&self, name: &str) -> Option<T> {
         self.0.get(name).copied()
     }

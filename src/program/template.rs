@@ -117,7 +117,7 @@ impl Children {
 }
 
 /// The instances of one `count`, or a single entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Group {
     /// The position of the first.
     pub first: u32,
