@@ -44,6 +44,7 @@ impl ShortForm for Field {
 /// Actions that can be called, scheduled or typed as a command. The actions alone may stand for it.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Function")]
 pub(crate) struct Method {
     /// A note for readers.
     pub doc: Option<Text>,

@@ -1,9 +1,12 @@
 //! Values whose type only the checker knows.
 
+use serde::Deserialize;
+
 use super::{Entry, Spanned, Table};
 
 /// A default, a field's value, an argument or a delay, as it was written.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename = "$shape")]
 pub(crate) enum Raw {
     Bool(bool),
     Int(i64),

@@ -1,0 +1,310 @@
+//! Following includes from a root file, without recursion.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, ErrorKind};
+use std::vec;
+
+use super::glob::{self, GlobError};
+use super::{Document, Format, Source, encoding, parse, path};
+use crate::diagnostic::{Code, FileId, Problem, Problems, SourceMap, Span};
+
+/// How much may be loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LoadLimits {
+    pub file_bytes: u64,
+    pub total_bytes: u64,
+    pub files: usize,
+    /// Tables and lists inside each other, not counting the file's top level.
+    pub nesting: usize,
+}
+
+impl Default for LoadLimits {
+    fn default() -> LoadLimits {
+        LoadLimits {
+            file_bytes: 256 << 20,
+            total_bytes: 1 << 30,
+            files: 100_000,
+            nesting: 64,
+        }
+    }
+}
+
+/// A path or glob that a file names.
+#[derive(Debug)]
+pub(crate) struct Include {
+    pub pattern: String,
+    pub span: Span,
+    /// It has been reported for another reason, so it is followed if possible and else left alone.
+    pub is_tentative: bool,
+}
+
+/// Reads `root` and all that it includes, each file once. `interpret` is given each parsed file,
+/// the root first, and finds its includes or refuses it.
+///
+/// Gives the results with every file after those that it includes, and whether any are missing.
+pub(crate) fn load_all<T>(
+    source: &dyn Source,
+    root: &str,
+    limits: &LoadLimits,
+    sources: &mut SourceMap,
+    problems: &mut Problems,
+    mut interpret: impl FnMut(Document<'_>, &mut Problems) -> Option<(T, Vec<Include>)>,
+) -> (Vec<T>, bool) {
+    let mut walk = Walk {
+        source,
+        limits,
+        sources,
+        problems,
+        interpret: &mut interpret,
+        open: Vec::new(),
+        seen: HashSet::new(),
+        matches: HashMap::new(),
+        bytes: 0,
+        is_full: false,
+        is_incomplete: false,
+    };
+    walk.open_root(&root.replace(std::path::MAIN_SEPARATOR, "/"));
+    let files = walk.finish();
+    (files, walk.is_incomplete)
+}
+
+/// Reads and decodes one file, ready for [`parse`]. It joins `sources` even if that fails, so
+/// that the problem has a place.
+pub(crate) fn read_text(
+    source: &dyn Source,
+    path: &str,
+    limits: &LoadLimits,
+    sources: &mut SourceMap,
+) -> Result<(FileId, Format), Problem> {
+    let name = path::tidy(path);
+    let room = limits.file_bytes.min(limits.total_bytes);
+    match read_bytes(source, path, room) {
+        Ok((bytes, format)) => Ok((add_text(sources, name, bytes)?, format)),
+        Err(error) => {
+            let span = Span::new(sources.add(name.clone(), String::new()), 0..0);
+            Err(unreadable(Code::UnreadableFile, span, &name, &error, room))
+        }
+    }
+}
+
+fn read_bytes(source: &dyn Source, path: &str, room: u64) -> io::Result<(Vec<u8>, Format)> {
+    let unknown = || io::Error::other("its name does not end in `.toml` or `.ron`");
+    let format = Format::of(path).ok_or_else(unknown)?;
+    // A span cannot reach further than this.
+    let room = room.min(u32::MAX.into());
+    let bytes = source.read(path, room)?;
+    if bytes.len() as u64 > room {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    Ok((bytes, format))
+}
+
+fn add_text(sources: &mut SourceMap, name: String, bytes: Vec<u8>) -> Result<FileId, Problem> {
+    match encoding::decode(bytes) {
+        Ok(text) => Ok(sources.add(name, text)),
+        Err(fault) => {
+            let end = fault.text.ceil_char_boundary(fault.offset + 1);
+            let span = Span::new(sources.add(name, fault.text), fault.offset..end);
+            let mut problem = Problem::new(Code::Encoding, span, fault.message);
+            problem.help("save it as UTF-8");
+            Err(problem)
+        }
+    }
+}
+
+fn unreadable(code: Code, span: Span, name: &str, error: &io::Error, room: u64) -> Problem {
+    if error.kind() == ErrorKind::FileTooLarge {
+        let message = format!("`{name}` is larger than the limit of {}", size(room));
+        return Problem::new(Code::Limit, span, message);
+    }
+    let message = format!("cannot read `{name}`: {}", reason(error));
+    Problem::new(code, span, message)
+}
+
+/// The same words on every platform, unless the source has its own.
+fn reason(error: &io::Error) -> String {
+    match error.kind() {
+        _ if error.get_ref().is_some() => error.to_string(),
+        ErrorKind::NotFound => "there is no such file".to_owned(),
+        ErrorKind::Unsupported => "this source of files does not support that".to_owned(),
+        kind => kind.to_string(),
+    }
+}
+
+fn size(bytes: u64) -> String {
+    if bytes > 0 && bytes.is_multiple_of(1 << 20) {
+        format!("{} MiB", bytes >> 20)
+    } else {
+        format!("{bytes} bytes")
+    }
+}
+
+type Interpret<'a, T> = dyn FnMut(Document<'_>, &mut Problems) -> Option<(T, Vec<Include>)> + 'a;
+
+/// A file whose includes are being followed.
+struct OpenFile<T> {
+    content: T,
+    folder: String,
+    /// Those still to follow, the next one last.
+    includes: Vec<Include>,
+}
+
+struct Walk<'a, T> {
+    source: &'a dyn Source,
+    limits: &'a LoadLimits,
+    sources: &'a mut SourceMap,
+    problems: &'a mut Problems,
+    interpret: &'a mut Interpret<'a, T>,
+    open: Vec<OpenFile<T>>,
+    seen: HashSet<String>,
+    /// By folder and glob, the matches not yet visited. Files that repeat a glob share them,
+    /// which keeps a folder where every file includes `*` linear.
+    matches: HashMap<(String, String), vec::IntoIter<String>>,
+    bytes: u64,
+    is_full: bool,
+    is_incomplete: bool,
+}
+
+impl<T> Walk<'_, T> {
+    fn open_root(&mut self, root: &str) {
+        let identity = self.source.identity(root);
+        self.seen
+            .insert(identity.unwrap_or_else(|_| path::tidy(root)));
+        match read_text(self.source, root, self.limits, self.sources) {
+            Ok((file, format)) => self.enter(file, format),
+            Err(problem) => self.fail(problem),
+        }
+    }
+
+    fn finish(&mut self) -> Vec<T> {
+        let mut finished = Vec::new();
+        while let Some(file) = self.open.last_mut() {
+            match file.includes.pop() {
+                Some(include) if !self.is_full => {
+                    let folder = file.folder.clone();
+                    let is_tentative = include.is_tentative;
+                    match self.follow(folder, include) {
+                        Err(problem) if !is_tentative || self.is_full => self.fail(problem),
+                        _ => {}
+                    }
+                }
+                _ => finished.extend(self.open.pop().map(|file| file.content)),
+            }
+        }
+        finished
+    }
+
+    fn fail(&mut self, problem: Problem) {
+        self.problems.push(problem);
+        self.is_incomplete = true;
+    }
+
+    /// Opens the next file that an include names. A glob is put back until it has no more.
+    fn follow(&mut self, folder: String, include: Include) -> Result<(), Problem> {
+        let span = include.span;
+        check_portable(&include)?;
+        if !glob::has_wildcard(&include.pattern) {
+            return self.open_included(path::join(&folder, &include.pattern), span);
+        }
+        let key = (folder, include.pattern.clone());
+        if !self.matches.contains_key(&key) {
+            let paths = expand(self.source, &key.0, &include)?;
+            self.matches.insert(key.clone(), paths.into_iter());
+        }
+        let Some(path) = self.matches.get_mut(&key).and_then(Iterator::next) else {
+            return Ok(());
+        };
+        if let Some(file) = self.open.last_mut() {
+            file.includes.push(include);
+        }
+        self.open_included(path, span)
+    }
+
+    fn open_included(&mut self, path: String, span: Span) -> Result<(), Problem> {
+        let room = self.limits.file_bytes;
+        let refuse = |error| unreadable(Code::BadInclude, span, &path, &error, room);
+        let identity = self.source.identity(&path).map_err(refuse)?;
+        if self.seen.contains(&identity) {
+            return Ok(());
+        }
+        let (bytes, format) = read_bytes(self.source, &path, room).map_err(refuse)?;
+        self.seen.insert(identity);
+        self.check_totals(bytes.len(), span)?;
+        match add_text(self.sources, path, bytes) {
+            Ok(file) => self.enter(file, format),
+            Err(problem) => self.fail(problem),
+        }
+        Ok(())
+    }
+
+    fn check_totals(&mut self, more_bytes: usize, span: Span) -> Result<(), Problem> {
+        let passed = if self.seen.len() > self.limits.files {
+            format!("{} files", self.limits.files)
+        } else if self.bytes + more_bytes as u64 > self.limits.total_bytes {
+            size(self.limits.total_bytes)
+        } else {
+            return Ok(());
+        };
+        self.is_full = true;
+        let message = format!("this takes the world past the limit of {passed}");
+        Err(Problem::new(Code::Limit, span, message))
+    }
+
+    fn enter(&mut self, id: FileId, format: Format) {
+        let file = self.sources.file(id).clone();
+        self.bytes += file.text.len() as u64;
+        let document = match parse(&file.text, id, format, self.limits.nesting) {
+            Ok(document) => document,
+            Err(problem) => return self.fail(problem),
+        };
+        let Some((content, mut includes)) = (self.interpret)(document, self.problems) else {
+            self.is_incomplete = true;
+            return;
+        };
+        includes.reverse();
+        self.open.push(OpenFile {
+            content,
+            folder: path::parent(&file.name).to_owned(),
+            includes,
+        });
+    }
+}
+
+/// Refuses a path that would work on one machine only.
+fn check_portable(Include { pattern, span, .. }: &Include) -> Result<(), Problem> {
+    let (fault, help) = if path::is_absolute(pattern) {
+        ("is not a relative path", "start from this file's folder")
+    } else if pattern.contains('\\') {
+        (
+            "has a backslash",
+            "write `/` between folders on every platform",
+        )
+    } else {
+        return Ok(());
+    };
+    let mut problem = Problem::new(Code::BadInclude, *span, format!("`{pattern}` {fault}"));
+    problem.help(help);
+    Err(problem)
+}
+
+fn expand(source: &dyn Source, folder: &str, include: &Include) -> Result<Vec<String>, Problem> {
+    let pattern = &include.pattern;
+    let (message, help) = match glob::expand(source, folder, pattern) {
+        Ok(paths) if !paths.is_empty() => return Ok(paths),
+        Ok(_) => (
+            format!("`{pattern}` matches no `.toml` or `.ron` file"),
+            "paths start from this file's folder",
+        ),
+        Err(GlobError::Pattern(fault)) => (
+            format!("`{pattern}` is not a valid glob: {fault}"),
+            "a glob may use `*`, `**`, `?`, `[a-z]` and `{a,b}`",
+        ),
+        Err(GlobError::Listing { folder, error }) => (
+            format!("cannot list the folder `{folder}`: {}", reason(&error)),
+            "name each file, without wildcards",
+        ),
+    };
+    let mut problem = Problem::new(Code::BadInclude, include.span, message);
+    problem.help(help);
+    Err(problem)
+}

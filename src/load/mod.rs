@@ -1,0 +1,18 @@
+//! Sources, includes, and TOML and RON read into one tree with spans.
+
+mod encoding;
+mod folder;
+mod glob;
+mod includes;
+mod literal;
+mod path;
+mod ron;
+mod source;
+mod toml;
+mod tree;
+
+pub use folder::Folder;
+pub(crate) use includes::{Include, LoadLimits, load_all, read_text};
+pub(crate) use literal::LiteralMap;
+pub use source::{Files, Source};
+pub(crate) use tree::{Document, Format, Kind, Node, Pair, parse};

@@ -1,0 +1,144 @@
+//! The tree that both formats are read into.
+
+use std::borrow::Cow;
+
+use super::{ron, toml};
+use crate::diagnostic::{Code, FileId, Problem, Span};
+
+/// The two ways to write a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Toml,
+    Ron,
+}
+
+impl Format {
+    /// The format that a path's extension names, in either case.
+    pub fn of(path: &str) -> Option<Format> {
+        let (_, extension) = path.rsplit_once('.')?;
+        if extension.eq_ignore_ascii_case("toml") {
+            Some(Format::Toml)
+        } else {
+            extension.eq_ignore_ascii_case("ron").then_some(Format::Ron)
+        }
+    }
+}
+
+/// One parsed file. It borrows from the file's text.
+#[derive(Debug)]
+pub(crate) struct Document<'a> {
+    pub root: Node<'a>,
+    /// What was wrong but did not stop the parsing.
+    pub problems: Vec<Problem>,
+}
+
+/// A value and its place.
+#[derive(Debug)]
+pub(crate) struct Node<'a> {
+    pub span: Span,
+    pub kind: Kind<'a>,
+    /// It is a table that a TOML header opens, which takes in every key below it.
+    pub is_header: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind<'a> {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Cow<'a, str>),
+    List(Vec<Node<'a>>),
+    /// In written order, with no key twice.
+    Table(Vec<Pair<'a>>),
+    /// RON's `()`: an empty list or an empty table.
+    Empty,
+    /// A value that no world can hold. [`Document::problems`] says why.
+    Broken,
+}
+
+/// One key of a table.
+#[derive(Debug)]
+pub(crate) struct Pair<'a> {
+    pub key: Cow<'a, str>,
+    pub span: Span,
+    pub value: Node<'a>,
+}
+
+impl<'a> Node<'a> {
+    pub fn new(span: Span, kind: Kind<'a>) -> Node<'a> {
+        Node {
+            span,
+            kind,
+            is_header: false,
+        }
+    }
+
+    /// The pair with this key, if this is a table that has one.
+    pub fn pair(&self, key: &str) -> Option<&Pair<'a>> {
+        match &self.kind {
+            Kind::Table(pairs) => pairs.iter().find(|pair| pair.key == key),
+            _ => None,
+        }
+    }
+}
+
+/// Parses one file, in which `nesting` tables and lists may lie inside each other. Only the first
+/// syntax error is given, since whatever follows it is guesswork.
+pub(crate) fn parse(
+    text: &str,
+    file: FileId,
+    format: Format,
+    nesting: usize,
+) -> Result<Document<'_>, Problem> {
+    match format {
+        Format::Toml => toml::parse(text, file, nesting),
+        Format::Ron => ron::parse(text, file, nesting),
+    }
+}
+
+pub(super) fn too_deep(span: Span, nesting: usize) -> Problem {
+    let message = format!("tables and lists are nested more than {nesting} deep");
+    let mut problem = Problem::new(Code::Limit, span, message);
+    problem.help("a state or a child takes two levels: `states` or `children`, then its name");
+    problem
+}
+
+pub(super) fn int_out_of_range(span: Span) -> Problem {
+    let mut problem = Problem::new(Code::OutOfRange, span, "this number does not fit in an int");
+    problem.help(format!("an int lies between {} and {}", i64::MIN, i64::MAX));
+    problem
+}
+
+pub(super) fn duplicate_key(key: &str, span: Span, first: Option<Span>) -> Problem {
+    let message = format!("`{key}` is written twice");
+    let mut problem = Problem::new(Code::DuplicateKey, span, message);
+    problem.help("remove one, or merge the two");
+    if let Some(first) = first {
+        problem.related(first, "first written here");
+    }
+    problem
+}
+
+#[cfg(test)]
+impl Node<'_> {
+    /// The tree on one line, without its spans.
+    pub fn outline(&self) -> String {
+        match &self.kind {
+            Kind::Bool(value) => value.to_string(),
+            Kind::Int(value) => value.to_string(),
+            Kind::Float(value) => format!("{value:?}"),
+            Kind::Text(text) => format!("{text:?}"),
+            Kind::List(items) => {
+                let items: Vec<_> = items.iter().map(Node::outline).collect();
+                format!("[{}]", items.join(", "))
+            }
+            Kind::Table(pairs) => {
+                let show = |pair: &Pair| format!("{}: {}", pair.key, pair.value.outline());
+                let pairs: Vec<_> = pairs.iter().map(show).collect();
+                format!("{{{}}}", pairs.join(", "))
+            }
+            Kind::Empty => "()".to_owned(),
+            Kind::Broken => "broken".to_owned(),
+        }
+    }
+}

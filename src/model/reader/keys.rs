@@ -1,0 +1,152 @@
+//! Unknown keys: reporting them, and reading on as if they were spelt right.
+
+use std::collections::HashSet;
+
+use crate::diagnostic::{Code, Problem, Span, did_you_mean, nearest};
+use crate::load::{Kind, Pair};
+
+/// A declaration that takes fewer keys in one table than it does elsewhere.
+pub(in crate::model) struct Narrowed {
+    /// The key of that table.
+    pub owner: &'static str,
+    /// The declaration's name in Rust, then in the schema.
+    declaration: &'static str,
+    pub wide_name: &'static str,
+    /// What it is called in that table.
+    pub name: &'static str,
+    pub without: &'static [&'static str],
+    help: &'static str,
+}
+
+pub(in crate::model) const NARROWED: [Narrowed; 2] = [
+    Narrowed {
+        owner: "prefabs",
+        declaration: "Entity",
+        wide_name: "Entity",
+        name: "Prefab",
+        without: &["count"],
+        help: "put `count` on the entity or child that extends this prefab",
+    },
+    Narrowed {
+        owner: "methods",
+        declaration: "Method",
+        wide_name: "Function",
+        name: "Method",
+        without: &["host", "pure"],
+        help: "the game can supply only what is under `functions`",
+    },
+];
+
+/// The keys that one kind of declaration takes.
+pub(super) struct FixedKeys {
+    name: &'static str,
+    keys: &'static [&'static str],
+    narrowed: Option<&'static Narrowed>,
+}
+
+/// What became of a declaration's unknown keys.
+#[derive(Default)]
+pub(super) struct Mended {
+    /// Those that now stand as their nearest key.
+    pub guesses: Vec<Span>,
+    pub lost_a_key: bool,
+}
+
+impl FixedKeys {
+    pub fn new(name: &'static str, keys: &'static [&'static str], owner: &str) -> FixedKeys {
+        let mut all = NARROWED.iter();
+        let narrowed = all.find(|it| it.declaration == name && it.owner == owner);
+        FixedKeys {
+            name: narrowed.map_or(name, |narrowed| narrowed.name),
+            keys,
+            narrowed,
+        }
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'static str> {
+        let without = self.narrowed.map_or(&[][..], |narrowed| narrowed.without);
+        self.keys
+            .iter()
+            .copied()
+            .filter(|key| !without.contains(key))
+    }
+
+    fn takes(&self, pair: &Pair) -> bool {
+        self.keys().any(|key| key == pair.key)
+    }
+
+    fn noun(&self) -> String {
+        match self.name {
+            "WorldFile" => "a world file".to_owned(),
+            "Entity" => "an entity".to_owned(),
+            name => format!("a {}", name.to_lowercase()),
+        }
+    }
+
+    /// The help that names every key.
+    pub fn listed(&self) -> String {
+        let keys: Vec<_> = self.keys().collect();
+        format!("{} takes the keys `{}`", self.noun(), keys.join("`, `"))
+    }
+
+    /// Reports each unknown key, and renames it to its nearest key or leaves it out.
+    pub fn mend(&self, pairs: &mut Vec<Pair>, problems: &mut Vec<Problem>) -> Mended {
+        let mut mended = Mended::default();
+        if pairs.iter().all(|pair| self.takes(pair)) {
+            return mended;
+        }
+        let unknown: Vec<_> = pairs.extract_if(.., |pair| !self.takes(pair)).collect();
+        let mut merged = Vec::new();
+        for mut pair in unknown {
+            let advice = self.advice(&pair.key);
+            let guess = nearest(&pair.key, self.keys()).filter(|_| advice.is_none());
+            let help = advice.map(str::to_owned).or(guess.map(did_you_mean));
+            let message = format!("unknown key `{}` in {}", pair.key, self.noun());
+            problems
+                .push_mut(Problem::new(Code::UnknownKey, pair.span, message))
+                .help(help.unwrap_or_else(|| self.listed()));
+            let Some(guess) = guess else {
+                mended.lost_a_key = true;
+                continue;
+            };
+            match pairs.iter_mut().find(|known| known.key == guess) {
+                None => {
+                    pair.key = guess.into();
+                    mended.guesses.push(pair.span);
+                    pairs.push(pair);
+                }
+                // `[component.a]` beside `[components.b]` still declares `a`.
+                Some(known) => match (&mut known.value.kind, pair.value.kind) {
+                    (Kind::Table(entries), Kind::Table(more)) => {
+                        entries.extend(more);
+                        merged.push(guess);
+                    }
+                    _ => mended.lost_a_key = true,
+                },
+            }
+        }
+        for pair in pairs.iter_mut().filter(|pair| merged.contains(&&*pair.key)) {
+            restore_table(pair);
+        }
+        mended
+    }
+
+    /// Help for a key that belongs to a neighbouring kind of declaration.
+    fn advice(&self, key: &str) -> Option<&'static str> {
+        match (self.name, key, self.narrowed) {
+            (_, _, Some(narrowed)) if narrowed.without.contains(&key) => Some(narrowed.help),
+            ("Component", "enter", _) => Some("a component has `on_attach`; states have `enter`"),
+            ("Component", "exit", _) => Some("a component has `on_detach`; states have `exit`"),
+            _ => None,
+        }
+    }
+}
+
+/// Puts a merged table back in written order, with no key twice.
+fn restore_table(table: &mut Pair) {
+    if let Kind::Table(entries) = &mut table.value.kind {
+        let mut seen = HashSet::new();
+        entries.retain(|entry| seen.insert(entry.key.clone()));
+        entries.sort_by_key(|entry| entry.span);
+    }
+}

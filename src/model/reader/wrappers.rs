@@ -1,0 +1,153 @@
+//! How the model's wrappers ask the reader for what serde has no words for.
+//!
+//! A tuple struct is a [`Spanned`]: the reader gives its span, its value if that can be read, and
+//! whether it had an unknown key. An enum named [`SHAPE`] gets the variant that is named after the
+//! node's shape, or else `Other`.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::super::form::ShortForm;
+use super::super::{Entry, Form, Handlers, List, OneOrMany, Spanned, Table, Text};
+use super::fault::REPORTED;
+use crate::diagnostic::{FileId, Span};
+
+pub(super) const SHAPE: &str = "$shape";
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Spanned<T> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_tuple_struct("Spanned", 5, SpannedVisitor(PhantomData))
+    }
+}
+
+struct SpannedVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for SpannedVisitor<T> {
+    type Value = Spanned<T>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a value with its place")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<Spanned<T>, A::Error> {
+        let span = Span {
+            file: FileId(parts.next_element()?.unwrap_or_default()),
+            start: parts.next_element()?.unwrap_or_default(),
+            end: parts.next_element()?.unwrap_or_default(),
+        };
+        Ok(Spanned {
+            span,
+            value: parts.next_element()?,
+            has_unknown_key: parts.next_element()?.unwrap_or_default(),
+        })
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Table<T> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let entries = Spanned::<Entries<T>>::deserialize(reader)?.value;
+        Ok(Table {
+            is_broken: entries.is_none(),
+            entries: entries.map(|entries| entries.0.into()).unwrap_or_default(),
+        })
+    }
+}
+
+struct Entries<T>(Vec<Entry<T>>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_map(Entries(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a table")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut pairs: A) -> Result<Self, A::Error> {
+        self.0.reserve_exact(pairs.size_hint().unwrap_or(0));
+        while let Some(key) = pairs.next_key::<Text>()? {
+            self.0.push(Entry {
+                name: key.value.unwrap_or_default(),
+                span: key.span,
+                value: pairs.next_value()?,
+            });
+        }
+        Ok(self)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let list = Spanned::<Box<[Spanned<T>]>>::deserialize(reader)?;
+        let broken = Spanned {
+            span: list.span,
+            value: None,
+            has_unknown_key: false,
+        };
+        let items = list.value.unwrap_or_else(|| Box::new([broken]));
+        Ok(List { items })
+    }
+}
+
+impl<'de> Deserialize<'de> for OneOrMany<String> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(rename = "$shape")]
+        enum Shape {
+            List(Box<[Text]>),
+            Empty(IgnoredAny),
+            Other(Text),
+        }
+        let items = match Shape::deserialize(reader)? {
+            Shape::List(items) => items,
+            Shape::Empty(IgnoredAny) => Box::default(),
+            Shape::Other(item) => Box::new([item]),
+        };
+        Ok(OneOrMany { items })
+    }
+}
+
+/// Here `()` is one handler that does nothing, as `{}` is in TOML.
+impl<'de> Deserialize<'de> for Handlers {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(rename = "$shape")]
+        enum Shape<T> {
+            List(Box<[T]>),
+            Other(Box<T>),
+        }
+        let items = match Shape::deserialize(reader)? {
+            Shape::List(items) => items,
+            Shape::Other(item) => Box::new([*item]),
+        };
+        Ok(OneOrMany { items })
+    }
+}
+
+impl<'de, T> Deserialize<'de> for Form<T>
+where
+    T: Deserialize<'de> + ShortForm<Short: Deserialize<'de>>,
+{
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(rename = "$shape")]
+        enum Shape<Long, Short> {
+            Table(Long),
+            Other(Spanned<Short>),
+        }
+        let (long, is_short) = match Shape::deserialize(reader)? {
+            Shape::Table(long) => (long, false),
+            Shape::Other(Spanned { value: None, .. }) => return Err(Error::custom(REPORTED)),
+            Shape::Other(short) => (T::from_short(short), true),
+        };
+        Ok(Form { long, is_short })
+    }
+}
