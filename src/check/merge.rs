@@ -1,0 +1,345 @@
+//! Merges the shape of prefabs and entities: their children, counts and order.
+//!
+//! A merged thing is a stack of layers, each of them one entry on top of the layer below. Stacks
+//! share their lower layers and their children, so inheriting costs only what it changes.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::Checker;
+use super::entries::{Entries, EntryId, Written};
+use super::prefab_set::{PrefabSet, PrefabSets};
+use crate::diagnostic::{Code, Problems, Span};
+use crate::program::{Child, Children, Prefab, PrefabId, Template, TemplateId};
+use crate::value::id;
+
+id! {
+    /// An entry on top of what it inherits. A layer comes after all that it is made from.
+    LayerId
+}
+
+/// Nothing at all: the bottom of every stack.
+const EMPTY: LayerId = LayerId(0);
+
+/// What merging may cost, in units of about the memory of one component of a template. A few
+/// lines can describe more combinations than would fit in memory.
+const ALLOWANCE: usize = 8_000_000;
+const ALLOWANCE_PER_PREFAB_ENTRY: usize = 64;
+const ALLOWANCE_PER_ENTITY_ENTRY: usize = 512;
+const LAYER_COST: usize = 8;
+const CHILD_COST: usize = 4;
+
+#[derive(Clone, Default)]
+pub(super) struct Layer<'a> {
+    pub below: LayerId,
+    /// `None` for the empty layer.
+    pub entry: Option<EntryId>,
+    /// Only a layer that tops some stack has one.
+    pub template: Option<TemplateId>,
+    /// A part of it, or of a layer below, was not understood.
+    pub is_doubtful: bool,
+    applied: PrefabSet,
+    children: Rc<IndexMap<&'a str, Slot>>,
+    order: i64,
+    /// How many levels its descendants span.
+    height: usize,
+    /// Descendants were dropped for being too deep, which has been reported.
+    is_cut: bool,
+}
+
+/// A child within a layer.
+#[derive(Clone, Copy)]
+struct Slot {
+    /// The last entry that was written for it, and the last with `doc` or `was`.
+    entry: EntryId,
+    notes: EntryId,
+    count: Option<u32>,
+    layer: LayerId,
+}
+
+pub(super) struct Merged<'a> {
+    pub layers: Vec<Layer<'a>>,
+    /// For each entry, its layer where it is written rather than where it is inherited.
+    pub homes: Vec<Option<LayerId>>,
+    pub allowance: Allowance,
+}
+
+/// What merging may still cost, or `None` once that is spent.
+pub(super) struct Allowance(Option<usize>);
+
+impl Allowance {
+    pub fn is_spent(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn spend(&mut self, cost: usize, span: Span, problems: &mut Problems) {
+        let Some(left) = self.0 else { return };
+        self.0 = left.checked_sub(cost);
+        if self.is_spent() {
+            problems
+                .report(
+                    Code::Limit,
+                    span,
+                    "prefabs and entities inherit too much to be merged",
+                )
+                .help("use shorter chains of `extends`, or `count` for entities that are alike");
+        }
+    }
+}
+
+struct Merger<'a, 'b> {
+    checker: &'b mut Checker<'a>,
+    entries: &'b Entries<'a>,
+    merged: Merged<'a>,
+    sets: PrefabSets,
+    /// What an entry and its bases made of a layer.
+    known: HashMap<(LayerId, EntryId), LayerId>,
+    /// The layer of all entries that only extend one prefab.
+    instances: HashMap<PrefabId, LayerId>,
+}
+
+impl<'a> Checker<'a> {
+    /// Makes every template, still without components and subscriptions.
+    pub(super) fn merge_entries(&mut self, entries: &Entries<'a>) -> Merged<'a> {
+        let shares = entries.all.iter().map(|written| match written.within {
+            Some(_) => ALLOWANCE_PER_PREFAB_ENTRY,
+            None => ALLOWANCE_PER_ENTITY_ENTRY,
+        });
+        let mut merger = Merger {
+            checker: self,
+            entries,
+            merged: Merged {
+                layers: vec![Layer::default()],
+                homes: vec![None; entries.all.len()],
+                allowance: Allowance(Some(shares.fold(ALLOWANCE, usize::saturating_add))),
+            },
+            sets: PrefabSets::new(entries.prefabs.len()),
+            known: HashMap::new(),
+            instances: HashMap::new(),
+        };
+        merger.merge_prefabs();
+        merger.merge_entities();
+        let merged = merger.merged;
+        self.doubts.top_level |= merged.allowance.is_spent();
+        merged
+    }
+}
+
+impl<'a> Merger<'a, '_> {
+    fn merge_prefabs(&mut self) {
+        let entries = self.entries;
+        let mut layers = vec![EMPTY; entries.prefabs.len()];
+        for prefab in &entries.prefab_order {
+            layers[prefab.index()] = self.apply(EMPTY, entries.prefabs[prefab.index()], 1);
+        }
+        for (&entry, layer) in entries.prefabs.iter().zip(layers) {
+            let prefab = Prefab {
+                declared: entries[entry].declared.clone(),
+                template: self.template(layer),
+                extends: bases(&entries[entry]),
+            };
+            self.checker.program.prefabs.push(prefab);
+        }
+    }
+
+    fn merge_entities(&mut self) {
+        let mut list = Vec::with_capacity(self.entries.entities.len());
+        for &entry in &self.entries.entities {
+            let slot = self.merge_child(None, entry, 1);
+            list.push(self.child(slot));
+        }
+        let program = &mut self.checker.program;
+        program.entities = Children::new(list, &program.templates);
+    }
+
+    fn layer(&self, id: LayerId) -> &Layer<'a> {
+        &self.merged.layers[id.index()]
+    }
+
+    fn spend(&mut self, cost: usize, entry: EntryId) {
+        let span = self.entries[entry].declared.span;
+        self.merged
+            .allowance
+            .spend(cost, span, self.checker.problems);
+    }
+
+    fn merge_child(&mut self, inherited: Option<Slot>, entry: EntryId, depth: usize) -> Slot {
+        let written = &self.entries[entry];
+        let has_notes = written.declared.doc.is_some() || !written.declared.was.is_empty();
+        let layer = match (inherited, only_base(written)) {
+            // What holds it is too deep already, and is about to be cut.
+            _ if depth > self.checker.limits.nesting => EMPTY,
+            (Some(slot), _) => self.apply(slot.layer, entry, depth),
+            (None, None) => self.apply(EMPTY, entry, depth),
+            (None, Some(prefab)) => {
+                let shared = self.instances.get(&prefab).copied();
+                let layer = shared.unwrap_or_else(|| self.apply(EMPTY, entry, depth));
+                self.instances.insert(prefab, layer);
+                layer
+            }
+        };
+        Slot {
+            entry,
+            notes: inherited
+                .filter(|_| !has_notes)
+                .map_or(entry, |slot| slot.notes),
+            count: written.count.or(inherited.and_then(|slot| slot.count)),
+            layer,
+        }
+    }
+
+    /// Stacks an entry's bases that are not there yet, and then the entry. A chain of `extends`
+    /// may have any length, so this keeps a stack of its own.
+    fn apply(&mut self, base: LayerId, entry: EntryId, depth: usize) -> LayerId {
+        if let Some(known) = self.recall(base, entry) {
+            return known;
+        }
+        let entries = self.entries;
+        let mut top = base;
+        let mut open = vec![(base, entry, entries[entry].extends.iter())];
+        while let Some((start, entry, bases)) = open.last_mut() {
+            self.spend(1, *entry);
+            if let Some((prefab, _)) = bases.next() {
+                let next = entries.prefabs[prefab.index()];
+                match self.recall(top, next) {
+                    Some(known) => top = known,
+                    None => open.push((top, next, entries[next].extends.iter())),
+                }
+            } else {
+                top = self.add_layer(top, *entry, depth);
+                if entries[*entry].within.is_some() {
+                    self.known.insert((*start, *entry), top);
+                }
+                open.pop();
+            }
+        }
+        top
+    }
+
+    /// The result of [`Self::apply`], if it takes no work.
+    fn recall(&self, base: LayerId, entry: EntryId) -> Option<LayerId> {
+        let applied = self.layer(base).applied;
+        let prefab = self.entries.prefab_of(entry);
+        let is_applied = prefab.is_some_and(|prefab| self.sets.contains(applied, prefab));
+        if is_applied || self.merged.allowance.is_spent() {
+            return Some(base);
+        }
+        self.known.get(&(base, entry)).copied()
+    }
+
+    fn add_layer(&mut self, below: LayerId, entry: EntryId, depth: usize) -> LayerId {
+        self.spend(LAYER_COST, entry);
+        if self.merged.allowance.is_spent() {
+            return below;
+        }
+        let written = &self.entries[entry];
+        let mut layer = Layer {
+            below,
+            entry: Some(entry),
+            template: None,
+            ..self.layer(below).clone()
+        };
+        layer.is_doubtful |= written.is_doubtful;
+        if let Some(order) = written.keys.and_then(|keys| keys.order.as_ref()?.value) {
+            layer.order = order;
+        }
+        if let Some(prefab) = self.entries.prefab_of(entry) {
+            layer.applied = self.sets.with(layer.applied, prefab);
+        }
+        if !written.children.is_empty() {
+            self.add_children(&mut layer, entry, depth);
+        }
+        let id = LayerId::from(self.merged.layers.len());
+        self.merged.layers.push(layer);
+        self.merged.homes[entry.index()].get_or_insert(id);
+        id
+    }
+
+    fn add_children(&mut self, layer: &mut Layer<'a>, entry: EntryId, depth: usize) {
+        let entries = self.entries;
+        let children = Rc::make_mut(&mut layer.children);
+        for &child in &entries[entry].children {
+            let name = entries[child].name;
+            let slot = self.merge_child(children.get(name).copied(), child, depth + 1);
+            layer.height = layer.height.max(self.layer(slot.layer).height + 1);
+            layer.is_cut |= self.layer(slot.layer).is_cut;
+            children.insert(name, slot);
+        }
+        self.spend(children.len() * CHILD_COST, entry);
+
+        let limit = self.checker.limits.nesting;
+        if layer.height < limit {
+            return;
+        }
+        if !layer.is_cut && self.merged.homes[entry.index()].is_none() {
+            let declared = &entries[entry].declared;
+            let message = format!("`{}` nests entities more than {limit} deep", declared.name);
+            self.checker
+                .problems
+                .report(Code::Limit, declared.span, message);
+        }
+        layer.children = Rc::default();
+        layer.height = 0;
+        layer.is_cut = true;
+        layer.is_doubtful = true;
+    }
+
+    fn child(&mut self, slot: Slot) -> Child {
+        let mut declared = self.entries[slot.notes].declared.clone();
+        declared.span = self.entries[slot.entry].declared.span;
+        Child {
+            declared,
+            count: slot.count,
+            template: self.template(slot.layer),
+        }
+    }
+
+    fn template(&mut self, id: LayerId) -> TemplateId {
+        if let Some(template) = self.layer(id).template {
+            return template;
+        }
+        let layer = self.layer(id).clone();
+        if let Some(entry) = layer.entry {
+            self.spend(layer.children.len() * CHILD_COST, entry);
+        }
+        let is_spent = self.merged.allowance.is_spent();
+        let slots = layer.children.values().take_while(|_| !is_spent);
+        let list = slots.map(|&slot| self.child(slot)).collect();
+
+        let templates = &mut self.checker.program.templates;
+        let template = TemplateId::from(templates.len());
+        templates.push(Template {
+            order: layer.order,
+            children: Children::new(list, templates),
+            extends: layer
+                .entry
+                .map_or(Vec::new(), |it| bases(&self.entries[it])),
+            ..Template::default()
+        });
+        if layer.is_doubtful || is_spent {
+            self.checker.doubts.templates.insert(template);
+        }
+        self.merged.layers[id.index()].template = Some(template);
+        template
+    }
+}
+
+fn bases(written: &Written) -> Vec<PrefabId> {
+    written.extends.iter().map(|&(prefab, _)| prefab).collect()
+}
+
+/// The prefab that an entry extends, if it adds nothing to it.
+fn only_base(written: &Written) -> Option<PrefabId> {
+    let (keys, &[(prefab, _)]) = (written.keys?, &written.extends[..]) else {
+        return None;
+    };
+    let adds_nothing = keys.components.is_empty()
+        && keys.without.is_empty()
+        && keys.children.is_empty()
+        && keys.order.is_none()
+        && keys.listens.is_empty()
+        && keys.observes.is_empty();
+    (adds_nothing && !written.is_doubtful).then_some(prefab)
+}

@@ -1,0 +1,177 @@
+//! Turns declarations into a [`Program`], and finds every mistake that shows without running.
+//!
+//! A pass goes on after a problem with the likeliest reading, so that one run finds everything
+//! and one cause is reported once.
+
+mod actions;
+mod charts;
+mod contents;
+mod dependencies;
+mod endless;
+mod entries;
+mod fields;
+mod functions;
+mod graph;
+mod handlers;
+mod initial;
+mod job;
+mod merge;
+mod names;
+mod population;
+mod prefab_set;
+mod scenarios;
+mod settings;
+mod start;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod type_text;
+mod values;
+
+use std::collections::HashSet;
+
+use crate::diagnostic::{Problems, SourceMap};
+use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
+use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
+use crate::value::FunctionId;
+use job::{Context, Job, Role};
+
+/// How large a world may be.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CheckLimits {
+    /// Levels of brackets, types, states and entities.
+    pub nesting: usize,
+    /// Declared entities, with every `count` expanded.
+    pub entities: u64,
+}
+
+/// The program may be run only if no error was reported.
+pub(crate) fn check(
+    loaded: &Loaded,
+    sources: SourceMap,
+    limits: &CheckLimits,
+    problems: &mut Problems,
+) -> Program {
+    let mut checker = Checker::new(loaded, sources, *limits, problems);
+
+    checker.read_settings();
+    checker.declare_enums();
+    let messages = checker.declare_messages();
+    let components = checker.declare_components();
+    checker.check_exclusions(&components);
+    checker.declare_functions(&components);
+
+    // A value may name an entity, so the tree takes its shape before any value is read.
+    let entries = checker.read_entries();
+    let mut merged = checker.merge_entries(&entries);
+    checker.check_population_size();
+    checker.declare_fields(&components, &messages);
+    checker.fill_templates(&entries, &mut merged);
+    checker.check_required_fields(&entries);
+
+    checker.build_charts(&components);
+    endless::check_always_cycles(&checker.program, &checker.jobs, checker.problems);
+
+    checker.read_start();
+    checker.read_tests();
+    checker.compile_actions()
+}
+
+/// What the passes share.
+struct Checker<'a> {
+    files: &'a [WorldFile],
+    limits: CheckLimits,
+    problems: &'a mut Problems,
+    program: Program,
+    jobs: Vec<Job<'a>>,
+    doubts: Doubts,
+    /// Components that can never be attached, which has been reported.
+    impossible: HashSet<ComponentId>,
+}
+
+/// What a reported problem has left partly unknown. A name that it lacks is no second mistake.
+#[derive(Default)]
+struct Doubts {
+    top_level: bool,
+    components: HashSet<ComponentId>,
+    messages: HashSet<MessageId>,
+    functions: HashSet<FunctionId>,
+    /// Templates that may have other children.
+    templates: HashSet<TemplateId>,
+    /// Templates that may have other components or values.
+    contents: HashSet<TemplateId>,
+}
+
+/// The declarations that could be read, each with the ID that it was given.
+type Declarations<'a, Id, T> = Vec<(Id, &'a T)>;
+type Components<'a> = [(ComponentId, &'a model::Component)];
+
+impl<'a> Checker<'a> {
+    fn new(
+        loaded: &'a Loaded,
+        sources: SourceMap,
+        limits: CheckLimits,
+        problems: &'a mut Problems,
+    ) -> Checker<'a> {
+        Checker {
+            files: &loaded.files,
+            limits,
+            problems,
+            program: Program {
+                sources,
+                ..Program::default()
+            },
+            jobs: Vec::new(),
+            doubts: Doubts {
+                top_level: loaded.incomplete,
+                ..Doubts::default()
+            },
+            impossible: HashSet::new(),
+        }
+    }
+
+    /// The entries of one top-level table, over all files.
+    fn entries<T: 'a>(
+        &self,
+        table: fn(&WorldFile) -> &Table<T>,
+    ) -> impl Iterator<Item = &'a Entry<T>> + use<'a, T> {
+        self.files.iter().flat_map(table)
+    }
+
+    fn queue(&mut self, job: Job<'a>) -> BlockId {
+        self.jobs.push(job);
+        BlockId::from(self.jobs.len() - 1)
+    }
+
+    fn queue_text(&mut self, text: &'a Text, role: Role, context: Context) -> BlockId {
+        self.queue(Job {
+            text: text.as_str(),
+            span: text.span,
+            role,
+            context,
+        })
+    }
+
+    fn queue_actions(&mut self, text: Option<&'a Text>, context: Context) -> Option<BlockId> {
+        text.map(|text| self.queue_text(text, Role::Actions, context))
+    }
+
+    fn compile_actions(mut self) -> Program {
+        let settings = actions::Settings {
+            nesting: self.limits.nesting,
+            names_incomplete: self.doubts.top_level,
+        };
+        self.program.code = actions::compile(&self.program, &self.jobs, &settings, self.problems);
+        self.program
+    }
+}
+
+/// Whether a flag is written, and true.
+fn is_set(flag: &Option<model::Spanned<bool>>) -> bool {
+    flag.as_ref().is_some_and(|flag| flag.value == Some(true))
+}
+
+/// Whether a table could not be read, or lost a key.
+fn is_damaged<T>(table: &model::Spanned<T>) -> bool {
+    table.value.is_none() || table.has_unknown_key
+}

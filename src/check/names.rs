@@ -1,0 +1,345 @@
+//! Declaring names and looking them up.
+
+use std::collections::HashMap;
+
+use super::{Checker, Declarations, is_damaged, is_set};
+use crate::diagnostic::{Code, Problems, Span, did_you_mean};
+use crate::model::{self, Entry, OneOrMany, Text};
+use crate::program::{ComponentId, Declared, Enum, Message, MessageId, Names};
+use crate::syntax::{is_name, is_reserved, is_verb};
+use crate::value::Type;
+
+/// A kind of thing that has a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Enum,
+    EnumValue,
+    Constant,
+    Global,
+    Field,
+    Message,
+    Function,
+    Method,
+    Parameter,
+    Component,
+    State,
+    Prefab,
+    Entity,
+    Test,
+}
+
+impl Kind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Kind::Enum => "enum",
+            Kind::EnumValue => "value",
+            Kind::Constant => "constant",
+            Kind::Global => "global",
+            Kind::Field => "field",
+            Kind::Message => "message",
+            Kind::Function => "function",
+            Kind::Method => "method",
+            Kind::Parameter => "parameter",
+            Kind::Component => "component",
+            Kind::State => "state",
+            Kind::Prefab => "prefab",
+            Kind::Entity => "entity",
+            Kind::Test => "test",
+        }
+    }
+
+    /// What a word already is, if that keeps it from naming a thing of this kind.
+    fn other_use(self, word: &str) -> Option<&'static str> {
+        let reserved = |is_taken: bool| is_taken.then_some("a reserved word");
+        match self {
+            Kind::Function | Kind::Method if matches!(word, "set" | "get") => {
+                Some("a command of the terminal")
+            }
+            Kind::Function | Kind::Method => reserved(is_reserved(word) && !is_verb(word)),
+            Kind::Constant | Kind::Global | Kind::Field | Kind::Parameter | Kind::Component => {
+                reserved(is_reserved(word) || is_verb(word))
+            }
+            Kind::State => reserved(word == "previous"),
+            Kind::Entity => reserved(matches!(word, "world" | "none")),
+            Kind::Enum => {
+                let is_simple = Type::SIMPLE.iter().any(|(name, _)| *name == word);
+                (is_simple || matches!(word, "list" | "map" | "fn")).then_some("a built-in type")
+            }
+            Kind::EnumValue | Kind::Message | Kind::Prefab | Kind::Test => None,
+        }
+    }
+}
+
+/// A declaration that takes `doc` and `was`.
+pub(super) trait Notes {
+    fn doc(&self) -> Option<&Text>;
+    fn was(&self) -> &[Text];
+}
+
+macro_rules! notes {
+    ($($declaration:ty),*) => {$(
+        impl Notes for $declaration {
+            fn doc(&self) -> Option<&Text> {
+                self.doc.as_ref()
+            }
+
+            fn was(&self) -> &[Text] {
+                &self.was
+            }
+        }
+    )*};
+}
+
+notes!(
+    model::Component,
+    model::State,
+    model::Message,
+    model::Entity,
+    model::Form<model::Field>,
+    model::Form<model::Method>
+);
+
+/// The readable items of a list of names.
+pub(super) fn words(list: &[Text]) -> impl Iterator<Item = (&str, Span)> {
+    list.iter()
+        .filter_map(|text| Some((text.as_str()?, text.span)))
+}
+
+/// What a written name stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Lookup<T> {
+    Found(T),
+    /// It was reported as unknown, and this has the nearest name.
+    Guessed(T),
+    Missing,
+}
+
+impl<T> Lookup<T> {
+    pub fn exact(self) -> Option<T> {
+        match self {
+            Lookup::Found(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn or_guess(self) -> Option<T> {
+        match self {
+            Lookup::Found(id) | Lookup::Guessed(id) => Some(id),
+            Lookup::Missing => None,
+        }
+    }
+}
+
+/// Where a name is looked for.
+pub(super) struct Scope<'a, T> {
+    pub names: &'a Names<T>,
+    pub kind: Kind,
+    /// Whose names they are, unless they are the world's.
+    pub owner: Option<&'a str>,
+    /// Some names could not be read, so one that is missing is not reported.
+    pub is_partial: bool,
+}
+
+impl<T: Copy> Scope<'_, T> {
+    pub fn find(&self, word: &str, span: Span, problems: &mut Problems) -> Lookup<T> {
+        if let Some(id) = self.names.get(word) {
+            return Lookup::Found(id);
+        }
+        if self.is_partial {
+            return Lookup::Missing;
+        }
+        let code = match self.kind {
+            Kind::Component => Code::UnknownComponent,
+            Kind::Message => Code::UnknownMessage,
+            Kind::State => Code::UnknownState,
+            Kind::Field => Code::UnknownField,
+            Kind::Prefab => Code::UnknownPrefab,
+            Kind::Function => Code::UnknownFunction,
+            _ => Code::UnknownName,
+        };
+        let noun = self.kind.noun();
+        let message = match self.owner {
+            Some(owner) => format!("`{owner}` has no {noun} `{word}`"),
+            None => format!("unknown {noun} `{word}`"),
+        };
+        let nearest = problems.nearest(word, self.names.names());
+        problems.report(code, span, message).help = nearest.map(did_you_mean);
+        let guess = nearest.and_then(|name| self.names.get(name));
+        guess.map_or(Lookup::Missing, Lookup::Guessed)
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn check_name(&mut self, kind: Kind, name: &str, span: Span) {
+        let noun = kind.noun();
+        if !is_name(name) {
+            let message = format!("`{name}` is not a valid {noun} name");
+            self.report_invalid_name(span, message);
+        } else if let Some(other_use) = kind.other_use(name) {
+            let message = format!("`{name}` is {other_use}, so no {noun} can have that name");
+            self.problems
+                .report(Code::InvalidName, span, message)
+                .help("choose another name");
+        }
+    }
+
+    fn report_invalid_name(&mut self, span: Span, message: String) {
+        self.problems
+            .report(Code::InvalidName, span, message)
+            .help("a name has only letters, digits and `_`, and does not start with a digit");
+    }
+
+    pub(super) fn report_duplicate(&mut self, kind: Kind, name: &str, span: Span, first: Span) {
+        let message = format!("{} `{name}` is defined twice", kind.noun());
+        self.problems
+            .report(Code::DuplicateName, span, message)
+            .related(first, "first defined here");
+    }
+
+    /// The first entry of each name. Later ones are reported.
+    pub(super) fn distinct<T>(
+        &mut self,
+        kind: Kind,
+        entries: impl Iterator<Item = &'a Entry<T>>,
+    ) -> Vec<&'a Entry<T>> {
+        let mut kept: Vec<&Entry<T>> = entries.collect();
+        let mut seen = HashMap::with_capacity(kept.len());
+        kept.retain(|entry| {
+            let Some(&first) = seen.get(entry.name.as_str()) else {
+                seen.insert(entry.name.as_str(), entry.span);
+                return true;
+            };
+            self.report_duplicate(kind, &entry.name, entry.span, first);
+            false
+        });
+        kept
+    }
+
+    /// Checks an entry's name, and gives it without notes.
+    pub(super) fn named<T>(&mut self, kind: Kind, entry: &Entry<T>) -> Declared {
+        self.check_name(kind, &entry.name, entry.span);
+        Declared {
+            name: entry.name.clone(),
+            span: entry.span,
+            ..Declared::default()
+        }
+    }
+
+    /// Checks an entry's name and earlier names.
+    pub(super) fn declared<T: Notes>(&mut self, kind: Kind, entry: &Entry<T>) -> Declared {
+        let mut declared = self.named(kind, entry);
+        let Some(notes) = entry.value.get() else {
+            return declared;
+        };
+        declared.doc = notes.doc().and_then(|doc| doc.value.clone());
+        for (name, span) in words(notes.was()) {
+            if !is_name(name) {
+                self.report_invalid_name(span, format!("`{name}` is not a valid name"));
+            }
+            declared.was.push(name.to_owned());
+        }
+        declared
+    }
+
+    pub(super) fn declare_enums(&mut self) {
+        for entry in self.distinct(Kind::Enum, self.entries(|file| &file.enums)) {
+            let declared = self.named(Kind::Enum, entry);
+            let positions = self.enum_values(entry);
+            let mut values: Vec<String> = positions.names().map(str::to_owned).collect();
+            if values.is_empty() {
+                // Even an enum that had an error has a zero.
+                values.push(String::new());
+            }
+            let program = &mut self.program;
+            program
+                .names
+                .enums
+                .add(&entry.name, program.enums.len().into());
+            program.enums.push(Enum {
+                declared,
+                values,
+                positions,
+            });
+        }
+    }
+
+    fn enum_values(&mut self, entry: &Entry<OneOrMany<String>>) -> Names<u32> {
+        let mut positions = Names::default();
+        let Some(values) = entry.value.get() else {
+            return positions;
+        };
+        if values.is_empty() {
+            let message = format!("enum `{}` has no values", entry.name);
+            self.problems
+                .report(Code::InvalidValue, entry.value.span, message)
+                .help("list at least one");
+        }
+        let mut spans = Vec::new();
+        for (value, span) in words(values) {
+            match positions.insert(value, spans.len() as u32) {
+                Ok(()) => {
+                    self.check_name(Kind::EnumValue, value, span);
+                    spans.push(span);
+                }
+                Err(at) => self.report_duplicate(Kind::EnumValue, value, span, spans[at as usize]),
+            }
+        }
+        positions
+    }
+
+    /// Their fields come later.
+    pub(super) fn declare_messages(&mut self) -> Declarations<'a, MessageId, model::Message> {
+        let mut readable = Vec::new();
+        for entry in self.distinct(Kind::Message, self.entries(|file| &file.messages)) {
+            let id = MessageId::from(self.program.messages.len());
+            let written = entry.value.get();
+            let message = Message {
+                declared: self.declared(Kind::Message, entry),
+                host: written.is_some_and(|message| is_set(&message.host)),
+                ..Message::default()
+            };
+            if is_damaged(&entry.value) || written.is_some_and(|it| it.fields.is_broken) {
+                self.doubts.messages.insert(id);
+            }
+            self.program.messages.push(message);
+            self.program.names.messages.add(&entry.name, id);
+            readable.extend(written.map(|written| (id, written)));
+        }
+        readable
+    }
+
+    pub(super) fn find_component(&mut self, word: &str, span: Span) -> Lookup<ComponentId> {
+        let names = &self.program.names.components;
+        let scope = self.doubts.top_level_scope(Kind::Component, names);
+        scope.find(word, span, self.problems)
+    }
+
+    pub(super) fn find_message(&mut self, word: &str, span: Span) -> Lookup<MessageId> {
+        let names = &self.program.names.messages;
+        let scope = self.doubts.top_level_scope(Kind::Message, names);
+        scope.find(word, span, self.problems)
+    }
+
+    /// The messages of a `listens`, each once.
+    pub(super) fn find_messages(&mut self, list: &[Text]) -> Vec<MessageId> {
+        let found = words(list).filter_map(|(word, span)| self.find_message(word, span).or_guess());
+        without_repeats(found)
+    }
+}
+
+impl super::Doubts {
+    pub(super) fn top_level_scope<'a, T>(&self, kind: Kind, names: &'a Names<T>) -> Scope<'a, T> {
+        Scope {
+            names,
+            kind,
+            owner: None,
+            is_partial: self.top_level,
+        }
+    }
+}
+
+/// Keeps the first of equal items.
+pub(super) fn without_repeats<T: std::hash::Hash + Eq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let distinct: indexmap::IndexSet<T> = items.collect();
+    distinct.into_iter().collect()
+}

@@ -1,0 +1,152 @@
+//! Types and parameters, which are written as text.
+
+use std::sync::Arc;
+
+use super::Checker;
+use super::names::Kind;
+use crate::diagnostic::{Code, Span, did_you_mean};
+use crate::load::LiteralMap;
+use crate::model::Text;
+use crate::program::Param;
+use crate::syntax::ast::{Name, SyntaxError, TextRange, TypeExpr, TypeKind};
+use crate::syntax::{parse_parameter, parse_type};
+use crate::value::{Signature, Type};
+
+impl Checker<'_> {
+    pub(super) fn read_type(&mut self, text: &Text) -> Type {
+        let Some(source) = text.as_str() else {
+            return Type::Unknown;
+        };
+        let parsed = parse_type(source, self.limits.nesting);
+        if !self.report_syntax(text.span, parsed.errors) {
+            return Type::Unknown;
+        }
+        self.resolve_type(text.span, &parsed.tree)
+    }
+
+    /// One that cannot be read still counts, so that calls have the right number of arguments.
+    pub(super) fn read_parameter(&mut self, text: &Text) -> Param {
+        let source = text.as_str().unwrap_or("");
+        let mut param = Param {
+            name: source.split([':', ' ']).next().unwrap_or("").to_owned(),
+            span: text.span,
+            ty: Type::Unknown,
+        };
+        if text.value.is_none() {
+            return param;
+        }
+        let parsed = parse_parameter(source, self.limits.nesting);
+        if let (true, Some(tree)) = (self.report_syntax(text.span, parsed.errors), parsed.tree) {
+            param.name = tree.name.text.to_owned();
+            param.span = self.span_within(text.span, tree.name.range);
+            param.ty = self.resolve_type(text.span, &tree.annotation);
+            self.check_name(Kind::Parameter, &param.name, param.span);
+        }
+        param
+    }
+
+    /// The built-in type that some text spells, if it spells one.
+    pub(super) fn spelt_type(&self, text: &str) -> Option<Type> {
+        let simple = Type::SIMPLE.into_iter().find(|(name, _)| *name == text);
+        let opens = ["list<", "map<", "fn("];
+        let is_compound = opens.iter().any(|opening| text.starts_with(opening))
+            && parse_type(text, self.limits.nesting).errors.is_empty();
+        let compound = is_compound.then_some(Type::Unknown);
+        simple.map(|(_, ty)| ty).or(compound)
+    }
+
+    fn span_within(&self, literal: Span, range: TextRange) -> Span {
+        LiteralMap::new(&self.program.sources, literal).span(range.start..range.end)
+    }
+
+    /// Reports the first error, if any, and tells whether the text is sound.
+    fn report_syntax(&mut self, literal: Span, errors: Vec<SyntaxError>) -> bool {
+        let Some(error) = errors.into_iter().next() else {
+            return true;
+        };
+        let code = if error.too_deep {
+            Code::Limit
+        } else {
+            Code::ActionSyntax
+        };
+        let span = self.span_within(literal, error.range);
+        self.problems.report(code, span, error.message).help = error.help;
+        false
+    }
+
+    fn resolve_type(&mut self, literal: Span, written: &TypeExpr) -> Type {
+        self.try_type(literal, written).unwrap_or(Type::Unknown)
+    }
+
+    /// `None` if any part of it is unknown. Every part is looked at.
+    fn try_type(&mut self, literal: Span, written: &TypeExpr) -> Option<Type> {
+        match &written.kind {
+            TypeKind::Named(name) => self.named_type(literal, name),
+            TypeKind::List(element) => Some(Type::List(self.try_type(literal, element)?.into())),
+            TypeKind::Map { key, value } => {
+                let key = self.key_type(literal, key);
+                let value = self.try_type(literal, value);
+                Some(Type::Map(key?.into(), value?.into()))
+            }
+            TypeKind::Function {
+                parameters,
+                returns,
+            } => {
+                let mut resolve = |ty| self.try_type(literal, ty);
+                let params: Vec<Option<Type>> = parameters.iter().map(&mut resolve).collect();
+                let returns = match returns {
+                    Some(ty) => Some(resolve(ty)?),
+                    None => None,
+                };
+                let params = params.into_iter().collect::<Option<_>>()?;
+                Some(Type::Fn(Arc::new(Signature { params, returns })))
+            }
+            TypeKind::Error => None,
+        }
+    }
+
+    fn key_type(&mut self, literal: Span, written: &TypeExpr) -> Option<Type> {
+        let ty = self.try_type(literal, written)?;
+        if matches!(ty, Type::Text | Type::Enum(_)) {
+            return Some(ty);
+        }
+        let name = self.program.type_name(&ty);
+        let message = format!("the keys of a map are `string` or an enum, not `{name}`");
+        let span = self.span_within(literal, written.range);
+        self.problems.report(Code::TypeMismatch, span, message);
+        None
+    }
+
+    fn named_type(&mut self, literal: Span, name: &Name) -> Option<Type> {
+        let word = name.text;
+        let simple = Type::SIMPLE.into_iter().find(|(name, _)| *name == word);
+        let enums = &self.program.names.enums;
+        if let Some(ty) = simple.map(|(_, ty)| ty).or(enums.get(word).map(Type::Enum)) {
+            return Some(ty);
+        }
+        if self.doubts.top_level {
+            return None;
+        }
+        let known = Type::SIMPLE.map(|(name, _)| name).into_iter();
+        let nearest = self.problems.nearest(word, known.chain(enums.names()));
+        let span = self.span_within(literal, name.range);
+        let message = format!("unknown type `{word}`");
+        self.problems.report(Code::UnknownType, span, message).help =
+            our_spelling(word).or(nearest).map(did_you_mean);
+        None
+    }
+}
+
+/// What an author means by a type's name from another language, or by half of one of ours.
+fn our_spelling(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "list" | "array" | "Vec" => "list<T>",
+        "map" | "table" | "dict" => "map<string, T>",
+        "fn" | "function" => "fn()",
+        "integer" | "i32" | "i64" | "u32" | "u64" | "usize" => "int",
+        "number" | "double" | "f32" | "f64" => "float",
+        "str" | "text" => "string",
+        "boolean" => "bool",
+        _ => return None,
+    })
+}
