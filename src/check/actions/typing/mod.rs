@@ -1,0 +1,259 @@
+//! The type checker: from one job's text to its typed tree and the list of its effects.
+
+mod annotations;
+mod builtins;
+mod calls;
+mod coercion;
+mod expressions;
+mod names;
+mod operators;
+mod places;
+mod postfix;
+mod scope;
+mod statements;
+mod values;
+mod verbs;
+
+use super::Settings;
+use super::catalog::Catalog;
+use super::effects::{Effect, EffectKind};
+use super::tree::{Routine, Statement, Term};
+use crate::check::job::{Job, Role};
+use crate::diagnostic::{Code, Problem, Problems, Span};
+use crate::load::LiteralMap;
+use crate::program::{Component, ComponentId, Function, Program};
+use crate::syntax::ast::{Expr, ExprKind, Name, SyntaxError, TextRange};
+use crate::syntax::{parse_block, parse_expression};
+use crate::value::Type;
+use scope::Scope;
+
+pub(super) struct Typed {
+    pub routine: Routine,
+    pub effects: Vec<Effect>,
+    /// For an `expect`: the text of each side that is not a literal, and what gives its value.
+    pub operands: Vec<(String, Routine)>,
+}
+
+pub(super) fn check<'a, 'p>(
+    program: &'p Program,
+    job: &'a Job<'a>,
+    settings: &'a Settings,
+    catalog: &'a mut Catalog<'p>,
+    problems: &'a mut Problems,
+) -> Typed {
+    let mut typer = Typer {
+        program,
+        job,
+        settings,
+        catalog,
+        problems,
+        literal: LiteralMap::new(&program.sources, job.span),
+        scope: Scope::default(),
+        returns: None,
+        receiver: None,
+        effects: Vec::new(),
+        operands: Vec::new(),
+    };
+    let statements = typer.whole_job();
+    let params = typer.function().map_or(0, |it| it.params.len());
+    Typed {
+        routine: Routine {
+            statements,
+            locals: typer.scope.into_locals(),
+            params,
+            returns: typer.returns,
+        },
+        effects: typer.effects,
+        operands: typer.operands,
+    }
+}
+
+struct Typer<'a, 'p> {
+    program: &'p Program,
+    job: &'a Job<'a>,
+    settings: &'a Settings,
+    catalog: &'a mut Catalog<'p>,
+    problems: &'a mut Problems,
+    literal: LiteralMap,
+    scope: Scope,
+    returns: Option<Type>,
+    /// In a value of an `attach` or a `spawn`: the component whose methods a literal may name.
+    receiver: Option<ComponentId>,
+    effects: Vec<Effect>,
+    operands: Vec<(String, Routine)>,
+}
+
+impl<'p> Typer<'_, 'p> {
+    fn whole_job(&mut self) -> Vec<Statement> {
+        let role = self.job.role;
+        match role {
+            Role::Guard | Role::AlwaysGuard | Role::Expect => self.whole_expression(Type::Bool),
+            Role::Delay | Role::Period => self.whole_expression(Type::Duration),
+            Role::BareHandler if self.refuse_bare_state() => Vec::new(),
+            Role::Actions | Role::BareHandler | Role::OnCreate | Role::Body(_) => {
+                self.whole_block()
+            }
+        }
+    }
+
+    fn whole_block(&mut self) -> Vec<Statement> {
+        if let Some(function) = self.function() {
+            self.enter(function);
+        }
+        let Some(text) = self.job.text else {
+            return self.return_zero();
+        };
+        let parsed = parse_block(text, self.settings.nesting);
+        let is_whole = parsed.errors.is_empty();
+        self.report_syntax(parsed.errors);
+        if is_whole {
+            self.require_return(&parsed.tree);
+        }
+        self.block(&parsed.tree)
+    }
+
+    fn enter(&mut self, function: &Function) {
+        self.returns = function.returns.clone();
+        for param in &function.params {
+            self.scope.declare(&param.name, param.ty.clone());
+        }
+        if function.host && !function.pure {
+            self.note(EffectKind::Hosted, function.declared.span);
+        }
+    }
+
+    fn return_zero(&self) -> Vec<Statement> {
+        let span = self.job.span;
+        let zero = |ty: &Type| Term::literal(ty.zero(), ty.clone(), span);
+        vec![Statement::Return(self.returns.as_ref().map(zero), span)]
+    }
+
+    fn whole_expression(&mut self, ty: Type) -> Vec<Statement> {
+        self.returns = Some(ty.clone());
+        let Some(text) = self.job.text else {
+            return Vec::new();
+        };
+        let errors_before = self.problems.errors();
+        let parsed = parse_expression(text, self.settings.nesting);
+        self.report_syntax(parsed.errors);
+        let value = self.expect(&parsed.tree, &ty);
+        if self.job.role == Role::Expect && self.problems.errors() == errors_before {
+            let effects_before = self.effects.len();
+            self.collect_operands(text, &parsed.tree);
+            self.effects.truncate(effects_before);
+        }
+        vec![Statement::Return(Some(value), self.job.span)]
+    }
+
+    fn collect_operands(&mut self, text: &str, condition: &Expr) {
+        match &condition.kind {
+            ExprKind::And(operands) | ExprKind::Or(operands) => {
+                for operand in operands {
+                    self.collect_operands(text, operand);
+                }
+            }
+            ExprKind::Not { operand, .. } => self.collect_operands(text, operand),
+            ExprKind::Compare { left, right, .. } => {
+                self.collect_operand(text, left);
+                self.collect_operand(text, right);
+            }
+            _ => {}
+        }
+    }
+
+    fn collect_operand(&mut self, text: &str, side: &Expr) {
+        if is_literal(side) || coercion::takes_type_from_context(side) {
+            return;
+        }
+        let value = self.infer(side, None);
+        let routine = Routine {
+            returns: Some(value.ty().clone()),
+            statements: vec![Statement::Return(Some(value), self.span(side.range))],
+            ..Routine::default()
+        };
+        let written = text.get(side.range.start..side.range.end);
+        self.operands
+            .push((written.unwrap_or_default().to_owned(), routine));
+    }
+
+    /// Reports a handler that is only a state's name.
+    fn refuse_bare_state(&mut self) -> bool {
+        let word = self.job.text.unwrap_or_default().trim();
+        let state = self.own().and_then(|own| own.state_names.get(word));
+        if state.is_none() && word != "previous" {
+            return false;
+        }
+        let message = format!("`{word}` is a state, but a handler that is a string holds actions");
+        self.problems
+            .report(Code::InvalidHandler, self.job.span, message)
+            .help(format!("to go there, write `{{ to = \"{word}\" }}`"));
+        true
+    }
+
+    fn report_syntax(&mut self, errors: Vec<SyntaxError>) {
+        for error in errors {
+            let code = if error.too_deep {
+                Code::Limit
+            } else {
+                Code::ActionSyntax
+            };
+            self.report(code, error.range, error.message).help = error.help;
+        }
+    }
+
+    fn function(&self) -> Option<&'p Function> {
+        match self.job.role {
+            Role::Body(function) => Some(&self.program[function]),
+            _ => None,
+        }
+    }
+
+    /// The component in which the actions are written.
+    fn own(&self) -> Option<&'p Component> {
+        self.job.context.component.map(|id| &self.program[id])
+    }
+
+    fn span(&self, range: TextRange) -> Span {
+        self.literal.span(range.start..range.end)
+    }
+
+    fn note(&mut self, kind: EffectKind, span: Span) {
+        self.effects.push(Effect { kind, span });
+    }
+
+    fn report(&mut self, code: Code, range: TextRange, message: impl Into<String>) -> &mut Problem {
+        let span = self.span(range);
+        self.problems.report(code, span, message)
+    }
+
+    fn report_unknown<'n>(
+        &mut self,
+        code: Code,
+        name: Name,
+        message: String,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> &mut Problem {
+        let span = self.span(name.range);
+        self.problems
+            .report_unknown(code, span, message, name.text, candidates)
+    }
+
+    /// A type in backticks.
+    fn quoted(&self, ty: &Type) -> String {
+        format!("`{}`", self.program.type_name(ty))
+    }
+}
+
+fn is_literal(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Int(_)
+        | ExprKind::Float(_)
+        | ExprKind::Duration(_)
+        | ExprKind::Bool(_)
+        | ExprKind::None
+        | ExprKind::Text(_) => true,
+        ExprKind::Negate { operand, .. } => is_literal(operand),
+        ExprKind::List(elements) => elements.iter().all(is_literal),
+        _ => false,
+    }
+}

@@ -1,0 +1,342 @@
+//! What a name means, and what to say when it means nothing.
+
+use super::postfix::{Callable, Subject};
+use super::{Typer, builtins};
+use crate::check::actions::tree::{Head, LinkKind, Term};
+use crate::check::job::Trigger;
+use crate::diagnostic::{Code, Span, did_you_mean};
+use crate::program::{ComponentId, FieldId, MessageId, Names, Reg, StateId};
+use crate::syntax::ast::{Name, TextRange};
+use crate::syntax::{foreign_name_hint, is_verb};
+use crate::value::{EntityRef, Type, Value};
+
+const CLOCK_NAMES: [&str; 3] = ["dt", "time", "frame"];
+/// How many components or enums are searched for a name that was not found, only to give a hint.
+const SEARCHED: usize = 256;
+
+impl Typer<'_, '_> {
+    pub(super) fn bare_name(&mut self, name: Name, span: Span) -> Subject {
+        if let Some(term) = self
+            .local(name, span)
+            .or_else(|| self.own_field(name, span))
+        {
+            return Subject::Value(term);
+        }
+        let component = self.program.names.components.get(name.text);
+        if let Some(component) = component.filter(|&it| self.is_required(it)) {
+            return Subject::Component(Term::own_entity(span), component);
+        }
+        if let Some(term) = self.constant(name, span).or_else(|| self.clock(name, span)) {
+            return Subject::Value(term);
+        }
+        match component {
+            Some(_) => self.report_unrequired(name),
+            None => self.report_unknown_name(name),
+        }
+        Subject::invalid(span)
+    }
+
+    pub(super) fn called_name(&mut self, name: Name, span: Span) -> Subject {
+        let values = [
+            self.local(name, span),
+            self.own_field(name, span),
+            self.constant(name, span),
+        ];
+        let mut uncallable = None;
+        for value in values.into_iter().flatten() {
+            if matches!(value.ty(), Type::Fn(_) | Type::Unknown) {
+                return Subject::Value(value);
+            }
+            uncallable.get_or_insert(value);
+        }
+        let method = self.own().and_then(|own| own.methods.get(name.text));
+        if let Some(function) = method.or(self.program.names.functions.get(name.text)) {
+            return Subject::Callable(Callable::Function(Term::own_entity(span), function));
+        }
+        if let Some(builtin) = builtins::find(name.text) {
+            return Subject::Callable(Callable::Builtin(builtin));
+        }
+        if let Some(value) = uncallable {
+            return Subject::Value(value);
+        }
+        if is_verb(name.text) {
+            self.report_called_verb(name);
+            return Subject::Callable(Callable::Verb);
+        }
+        self.report_unknown_function(name);
+        Subject::invalid(span)
+    }
+
+    fn local(&self, name: Name, span: Span) -> Option<Term> {
+        let (id, ty) = self.scope.find(name.text)?;
+        Some(Term::new(Head::Local(id), ty.clone(), span))
+    }
+
+    fn own_field(&self, name: Name, span: Span) -> Option<Term> {
+        let field = self.own()?.fields.get(name.text)?;
+        Some(self.read(Term::own_entity(span), field, span))
+    }
+
+    pub(super) fn read(&self, entity: Term, field: FieldId, span: Span) -> Term {
+        entity.then(LinkKind::Field(field), self.program[field].ty.clone(), span)
+    }
+
+    fn constant(&self, name: Name, span: Span) -> Option<Term> {
+        let field = self.program.names.constants.get(name.text)?;
+        let ty = self.program[field].ty.clone();
+        Some(Term::new(Head::Constant(field), ty, span))
+    }
+
+    fn clock(&self, name: Name, span: Span) -> Option<Term> {
+        let frame_length = 1.0 / f64::from(self.program.clock.tick_rate);
+        Some(match name.text {
+            "dt" => Term::literal(Value::Float(frame_length), Type::Float, span),
+            "time" => Term::new(Head::Register(Reg::TIME), Type::Duration, span),
+            "frame" => Term::new(Head::Register(Reg::FRAME), Type::Int, span),
+            _ => return None,
+        })
+    }
+
+    /// Whether it is this component, or one that it requires.
+    pub(super) fn is_required(&mut self, component: ComponentId) -> bool {
+        let own = self.job.context.component;
+        own.is_some_and(|own| self.catalog.reaches(own, component))
+    }
+
+    pub(super) fn report_unrequired(&mut self, component: Name) {
+        let name = component.text;
+        let Some(own) = self.own() else {
+            let message = format!("`{name}` is a component, and there is no `self` here");
+            self.report(Code::OutOfScope, component.range, message)
+                .help(format!("say whose it is, as in `e.{name}`"));
+            return;
+        };
+        if self.settings.names_incomplete {
+            return;
+        }
+        let own = &own.declared.name;
+        let message = format!("`{own}` uses `{name}` but does not require it");
+        self.report(Code::MissingRequires, component.range, message)
+            .help(format!(
+                "add `requires = [\"{name}\"]` to `{own}`, or write `self.{name}` if it may be absent"
+            ));
+    }
+
+    fn report_unknown_name(&mut self, name: Name) {
+        if self.settings.names_incomplete {
+            return;
+        }
+        let program = self.program;
+        let help = self.misplaced_name_help(name.text).or_else(|| {
+            let own = self.own();
+            let fields = own.into_iter().flat_map(|own| own.fields.names());
+            let candidates = (self.scope.names().chain(fields))
+                .chain(CLOCK_NAMES)
+                .chain(["self", "sender", "msg", "world", "true", "false", "none"])
+                .chain(program.names.constants.names())
+                .chain(program.names.components.names());
+            let nearest = self.problems.nearest(name.text, candidates);
+            nearest.map(did_you_mean)
+        });
+        let message = format!("unknown name `{}`", name.text);
+        self.report(Code::UnknownName, name.range, message).help = help;
+    }
+
+    /// Help for a name that is spelt right, but cannot stand alone.
+    fn misplaced_name_help(&mut self, word: &str) -> Option<String> {
+        let (program, own) = (self.program, self.own());
+        if let Trigger::Telegram(Some(message)) = self.job.context.trigger
+            && program[message].fields.get(word).is_some()
+        {
+            return Some(format!("it is a field of the telegram: write `msg.{word}`"));
+        }
+        if program.names.globals.get(word).is_some() {
+            return Some(format!("it is a global: write `world.{word}`"));
+        }
+        let method = own.and_then(|own| own.methods.get(word));
+        if method.or(program.names.functions.get(word)).is_some() {
+            return Some(format!(
+                "call it as `{word}()`, or name it as a `fn` value with `'{word}'`"
+            ));
+        }
+        if let Some(own) = own.filter(|own| own.state_names.get(word).is_some()) {
+            let own = &own.declared.name;
+            return Some(format!("it is a state: test it with `{own} is {word}`"));
+        }
+        if let Some(help) = self.other_component_help(word) {
+            return Some(help);
+        }
+        if program.find_path(&program.entities, word).is_some() {
+            return Some(format!("a declared entity is written `@{word}`"));
+        }
+        let mut enums = program.enums.iter().take(SEARCHED);
+        if enums.any(|it| it.positions.get(word).is_some()) {
+            return Some(format!("an enum's value is written in quotes: `'{word}'`"));
+        }
+        foreign_name_hint(word).map(Into::into)
+    }
+
+    /// A component with this field or method: one that is directly required, if there is one.
+    pub(super) fn component_with(&self, member: &str) -> Option<ComponentId> {
+        let required = self.own().into_iter().flat_map(|own| &own.requires);
+        let all = self.program.names.components.ids();
+        let mut searched = required.copied().chain(all).take(SEARCHED);
+        searched.find(|&id| {
+            let component = &self.program[id];
+            component.fields.get(member).is_some() || component.methods.get(member).is_some()
+        })
+    }
+
+    fn other_component_help(&mut self, word: &str) -> Option<String> {
+        let component = self.component_with(word)?;
+        let name = &self.program[component].declared.name;
+        let advice = match self.own() {
+            None => format!("say whose it is, as in `e.{name}.{word}`"),
+            Some(_) if self.is_required(component) => format!("write `{name}.{word}`"),
+            Some(_) => format!("add `{name}` to `requires` and write `{name}.{word}`"),
+        };
+        Some(format!("it belongs to `{name}`: {advice}"))
+    }
+
+    fn report_unknown_function(&mut self, name: Name) {
+        if self.settings.names_incomplete {
+            return;
+        }
+        let methods = self.own().into_iter().flat_map(|own| own.methods.names());
+        let functions = self.program.names.functions.names();
+        let help = self.other_component_help(name.text).or_else(|| {
+            let candidates = methods.chain(functions).chain(builtins::names());
+            let nearest = self.problems.nearest(name.text, candidates);
+            nearest.map(did_you_mean)
+        });
+        let message = format!("unknown method or function `{}`", name.text);
+        self.report(Code::UnknownFunction, name.range, message).help = help;
+    }
+
+    fn report_called_verb(&mut self, name: Name) {
+        let verb = name.text;
+        let rest = match verb {
+            "goto" => "state",
+            "send" | "cascade" => "Message to target",
+            "broadcast" | "notify" | "listen" | "unlisten" => "Message",
+            "schedule" => "method() after 1s",
+            "cancel" => "timer",
+            "observe" | "unobserve" => "target",
+            "attach" | "detach" => "component",
+            "spawn" => "prefab",
+            _ => "self",
+        };
+        let message = format!("`{verb}` is a statement, not a function");
+        self.report(Code::UnknownFunction, name.range, message)
+            .help(format!("write it without brackets: `{verb} {rest}`"));
+    }
+
+    /// Looks up a top-level name of one kind.
+    pub(super) fn declared<Id: Copy>(
+        &mut self,
+        names: &Names<Id>,
+        kind: &str,
+        code: Code,
+        name: Name,
+    ) -> Option<Id> {
+        let found = names.get(name.text);
+        if found.is_none() && !self.settings.names_incomplete {
+            let message = format!("unknown {kind} `{}`", name.text);
+            self.report_unknown(code, name, message, names.names());
+        }
+        found
+    }
+
+    pub(super) fn component_named(&mut self, name: Name) -> Option<ComponentId> {
+        let names = &self.program.names.components;
+        self.declared(names, "component", Code::UnknownComponent, name)
+    }
+
+    pub(super) fn message_named(&mut self, name: Name) -> Option<MessageId> {
+        let names = &self.program.names.messages;
+        self.declared(names, "message", Code::UnknownMessage, name)
+    }
+
+    pub(super) fn state_named(&mut self, component: ComponentId, name: Name) -> Option<StateId> {
+        let component = &self.program[component];
+        let found = component.state_names.get(name.text);
+        if found.is_none() {
+            let message = format!("`{}` has no state `{}`", component.declared.name, name.text);
+            let states = component.state_names.names();
+            self.report_unknown(Code::UnknownState, name, message, states);
+        }
+        found
+    }
+
+    /// Looks up a field of a component or a message.
+    pub(super) fn field_named(
+        &mut self,
+        owner: &str,
+        fields: &Names<FieldId>,
+        name: Name,
+    ) -> Option<FieldId> {
+        let found = fields.get(name.text);
+        if found.is_none() {
+            let message = format!("`{owner}` has no field `{}`", name.text);
+            self.report_unknown(Code::UnknownField, name, message, fields.names());
+        }
+        found
+    }
+
+    /// Reports `words` if there is no `self`, and otherwise gives the component.
+    pub(super) fn require_self(&mut self, words: &str, span: Span) -> Option<ComponentId> {
+        let component = self.job.context.component;
+        if component.is_none() {
+            let message = format!("{words} can be used only in a component");
+            self.problems
+                .report(Code::OutOfScope, span, message)
+                .help("functions, tests and globals belong to no entity, so they have no `self`");
+        }
+        component
+    }
+
+    pub(super) fn entity_path(&mut self, path: Name, span: Span) -> Term {
+        let program = self.program;
+        let Some(found) = program.find_path(&program.entities, path.text) else {
+            self.report_unknown_path(path);
+            return Term::invalid(span);
+        };
+        if found.is_list {
+            let ty = Type::List(Type::Entity.into());
+            return Term::new(Head::Group(found.group), ty, span);
+        }
+        let entity = EntityRef::declared(found.group.first);
+        Term::literal(Value::Entity(entity), Type::Entity, span)
+    }
+
+    /// Reports the first part of a path that leads nowhere.
+    fn report_unknown_path(&mut self, path: Name) {
+        let program = self.program;
+        let (mut siblings, mut start) = (&program.entities, path.range.start);
+        for segment in path.text.split('/') {
+            let text = segment.split('[').next().unwrap_or(segment);
+            let range = TextRange::new(start, start + segment.len());
+            let is_last = range.end - path.range.start == path.text.len();
+            let whole = program.find_path(siblings, text);
+            let help = match (program.find_path(siblings, segment), whole) {
+                (Some(found), _) if is_last || !found.is_list => {
+                    (siblings, start) = (&program[found.template].children, range.end + 1);
+                    continue;
+                }
+                (_, Some(whole)) if whole.is_list => Some(format!(
+                    "`{text}` has `count = {}`, and is picked by an index from 0",
+                    whole.group.count
+                )),
+                (_, Some(_)) => Some(format!("`{text}` has no `count`, so it takes no index")),
+                _ if self.settings.names_incomplete => return,
+                _ => {
+                    let names = siblings.list.iter().map(|it| it.declared.name.as_str());
+                    self.problems.nearest(text, names).map(did_you_mean)
+                }
+            };
+            let message = format!("unknown entity `{}`", path.text);
+            self.report(Code::UnknownEntity, range, message).help = help;
+            return;
+        }
+    }
+}

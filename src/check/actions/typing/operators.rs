@@ -1,0 +1,315 @@
+//! Arithmetic, comparisons, `in`, `has` and `is`.
+
+use super::Typer;
+use super::coercion::{floated, need, unit_help, wider};
+use crate::check::actions::tree::{Formula, Head, Link, LinkKind, Order, Term};
+use crate::diagnostic::{Code, Span};
+use crate::program::{Binary, Builtin, Unary};
+use crate::syntax::ast::{Arithmetic, Comparison, Expr, Name, Operator, StateTest};
+use crate::value::Type;
+
+/// How an operator applies to two types.
+struct Choice {
+    op: Binary,
+    order: Order,
+    result: Type,
+    /// Whether its ints, and its durations, are first turned into floats.
+    floats_ints: bool,
+    floats_durations: bool,
+}
+
+fn choose(operator: Arithmetic, left: &Type, right: &Type) -> Option<Choice> {
+    use Arithmetic::{Add, Divide, FloorDivide, Multiply, Remainder, Subtract};
+    use Type::{Duration, Float, Int, Vec2, Vec3};
+
+    let (on_ints, on_floats) = match operator {
+        Add => (Binary::AddInt, Binary::AddFloat),
+        Subtract => (Binary::SubtractInt, Binary::SubtractFloat),
+        Multiply => (Binary::MultiplyInt, Binary::MultiplyFloat),
+        Divide => (Binary::DurationOverInt, Binary::DivideFloat),
+        FloorDivide => (Binary::FloorDivideInt, Binary::FloorDivideFloat),
+        Remainder => (Binary::RemainderInt, Binary::RemainderFloat),
+    };
+    let (op, result) = match (left, operator, right) {
+        (Int, _, Int) if operator != Divide => (on_ints, &Int),
+        (Int | Float, _, Int | Float) | (Duration, Divide, Duration) => (on_floats, &Float),
+        (Duration, Add | Subtract, Duration)
+        | (Duration, Multiply | Divide, Int)
+        | (Int, Multiply, Duration) => (on_ints, &Duration),
+        (Duration, Multiply, Float) | (Float, Multiply, Duration) => {
+            (Binary::DurationTimesFloat, &Duration)
+        }
+        (Duration, Divide, Float) => (Binary::DurationOverFloat, &Duration),
+        (Vec2 | Vec3, Add | Subtract, _) if left == right => (on_floats, left),
+        (Vec2 | Vec3, Multiply | Divide, Int | Float) => (on_floats, left),
+        (Int | Float, Multiply, Vec2 | Vec3) => (on_floats, right),
+        _ => return None,
+    };
+    Some(Choice {
+        op,
+        order: match (left, right) {
+            (Float, Duration) => Order::Swapped,
+            _ => Order::Written,
+        },
+        floats_ints: op == on_floats,
+        floats_durations: *result == Float,
+        result: result.clone(),
+    })
+}
+
+impl Choice {
+    fn prepare(&self, operand: Term) -> Term {
+        match operand.ty() {
+            Type::Duration if self.floats_durations => {
+                operand.unary(Unary::IntToFloat, Type::Float)
+            }
+            _ if self.floats_ints => floated(operand),
+            _ => operand,
+        }
+    }
+}
+
+impl Typer<'_, '_> {
+    pub(super) fn arithmetic(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Term {
+        let mut term = self.infer(first, None);
+        for (operator, operand) in rest {
+            let right = self.infer(operand, None);
+            let span = self.span(first.range.to(operand.range));
+            term = self.apply(term, *operator, right, span);
+        }
+        term
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        left: Term,
+        operator: Operator,
+        right: Term,
+        span: Span,
+    ) -> Term {
+        match (left.ty(), operator.kind, right.ty()) {
+            (Type::Unknown, ..) | (.., Type::Unknown) => return Term::invalid(span),
+            (Type::Text, Arithmetic::Add, Type::Text) => return join(left, right, span),
+            _ => {}
+        }
+        let Some(choice) = choose(operator.kind, left.ty(), right.ty()) else {
+            self.report_operands(&left, operator, &right);
+            return Term::invalid(span);
+        };
+        let link = LinkKind::Binary(choice.op, choice.order, choice.prepare(right));
+        choice.prepare(left).then(link, choice.result, span)
+    }
+
+    fn report_operands(&mut self, left: &Term, operator: Operator, right: &Term) {
+        let symbol = operator.kind.symbol();
+        let (a, b) = (self.quoted(left.ty()), self.quoted(right.ty()));
+        let adds = matches!(operator.kind, Arithmetic::Add | Arithmetic::Subtract);
+        let help = match (left.ty(), right.ty()) {
+            (Type::Duration, Type::Int | Type::Float) if adds => Some(unit_help(right)),
+            (Type::Int | Type::Float, Type::Duration) if adds => Some(unit_help(left)),
+            (Type::Duration, _) | (_, Type::Duration) => {
+                Some("`seconds(d)` gives a duration as a float".to_owned())
+            }
+            (Type::Text, _) | (_, Type::Text) if adds => {
+                Some("put a value into text with braces: `'total: {x}'`".to_owned())
+            }
+            (Type::List(_), _) if adds => {
+                Some("change a list with `.push(x)` and `.remove(x)`".to_owned())
+            }
+            _ => None,
+        };
+        let message = format!("`{symbol}` does not work on {a} and {b}");
+        self.report(Code::TypeMismatch, operator.range, message)
+            .help = help;
+    }
+
+    pub(super) fn negation(&mut self, count: usize, operand: &Expr, span: Span) -> Term {
+        let operand = self.infer(operand, None);
+        self.negate(count, operand, span)
+    }
+
+    fn negate(&mut self, count: usize, mut term: Term, span: Span) -> Term {
+        let ty = term.ty().clone();
+        let op = match ty {
+            Type::Int | Type::Duration => Unary::NegateInt,
+            Type::Float | Type::Vec2 | Type::Vec3 => Unary::NegateFloat,
+            Type::Unknown => return term,
+            _ => {
+                let message = format!("`-` does not work on {}", self.quoted(&ty));
+                self.problems.report(Code::TypeMismatch, span, message);
+                return Term::invalid(span);
+            }
+        };
+        // Only the first can overflow, so two stand for any even number.
+        for _ in 0..2 - count % 2 {
+            term = term.then(LinkKind::Unary(op), ty.clone(), span);
+        }
+        term
+    }
+
+    pub(super) fn comparison(
+        &mut self,
+        left: &Expr,
+        comparison: Comparison,
+        right: &Expr,
+        span: Span,
+    ) -> Term {
+        if comparison == Comparison::In {
+            return self.membership(left, right, span);
+        }
+        let sides = self.unify(&[left, right], None);
+        self.compare(sides, comparison, span)
+    }
+
+    fn compare(&mut self, sides: (Vec<Term>, Type), comparison: Comparison, span: Span) -> Term {
+        let (sides, ty) = sides;
+        let (Ok([left, right]), false) = (<[Term; 2]>::try_from(sides), ty == Type::Unknown) else {
+            return Term::invalid(span);
+        };
+        let (order, strict) = match comparison {
+            Comparison::Less => (Order::Written, true),
+            Comparison::LessOrEqual => (Order::Written, false),
+            Comparison::Greater => (Order::Swapped, true),
+            Comparison::GreaterOrEqual => (Order::Swapped, false),
+            _ => return equality(left, comparison == Comparison::Equal, right, span),
+        };
+        let op = match (&ty, strict) {
+            (Type::Int | Type::Duration, true) => Binary::LessInt,
+            (Type::Int | Type::Duration, false) => Binary::AtMostInt,
+            (Type::Float, true) => Binary::LessFloat,
+            (Type::Float, false) => Binary::AtMostFloat,
+            (Type::Text, _) => return text_order(left, order, strict, right, span),
+            _ => {
+                let symbol = comparison.symbol();
+                let message = format!("`{symbol}` does not work on {}", self.quoted(&ty));
+                self.problems
+                    .report(Code::TypeMismatch, span, message)
+                    .help("only numbers, durations and text have an order");
+                return Term::invalid(span);
+            }
+        };
+        left.then(LinkKind::Binary(op, order, right), Type::Bool, span)
+    }
+
+    fn membership(&mut self, item: &Expr, collection: &Expr, span: Span) -> Term {
+        if need(collection) > need(item) {
+            let item = self.infer(item, None);
+            let list = Type::List(item.ty().clone().into());
+            let collection = self.infer(collection, Some(&list));
+            return self.contains(item, collection, span);
+        }
+        let collection = self.infer(collection, None);
+        let hint = match collection.ty() {
+            Type::List(sought) | Type::Map(sought, _) => sought,
+            _ => &Type::Unknown,
+        };
+        let item = self.infer(item, Some(hint));
+        self.contains(item, collection, span)
+    }
+
+    fn contains(&mut self, item: Term, mut collection: Term, span: Span) -> Term {
+        let sought = match (collection.ty(), collection.bare()) {
+            (Type::List(element), Some(Head::List(_))) => {
+                let element = wider(element, item.ty());
+                collection = self.coerce(collection, &Type::List(element.clone().into()));
+                element
+            }
+            (Type::List(sought) | Type::Map(sought, _), _) => Type::clone(sought),
+            (Type::Unknown, _) => return Term::invalid(span),
+            (other, _) => {
+                let message = format!("`in` needs a list or a map, not {}", self.quoted(other));
+                self.problems
+                    .report(Code::TypeMismatch, collection.span(), message);
+                return Term::invalid(span);
+            }
+        };
+        let link = LinkKind::Builtin(Builtin::Contains, Order::Written, collection);
+        self.coerce(item, &sought).then(link, Type::Bool, span)
+    }
+
+    pub(super) fn has(&mut self, entity: &Expr, component: &Name, span: Span) -> Term {
+        let entity = self.expect(entity, &Type::Entity);
+        match self.component_named(*component) {
+            Some(component) => entity.then(LinkKind::Has(component), Type::Bool, span),
+            None => Term::invalid(span),
+        }
+    }
+
+    pub(super) fn state_test(&mut self, test: &StateTest, span: Span) -> Term {
+        let entity = match &test.entity {
+            Some(entity) => self.expect(entity, &Type::Entity),
+            None => Term::own_entity(span),
+        };
+        match self.state_link(test) {
+            Some(link) => entity.then(link, Type::Bool, span),
+            None => Term::invalid(span),
+        }
+    }
+
+    fn state_link(&mut self, test: &StateTest) -> Option<LinkKind> {
+        let component = self.component_named(test.component)?;
+        if test.entity.is_none() && !self.is_required(component) {
+            self.report_unrequired(test.component);
+        }
+        let state = self.state_named(component, test.state)?;
+        if self.program[component].state(state).kind.is_history() {
+            let message = format!("`{}` is a history state, and never active", test.state.text);
+            self.report(Code::InvalidState, test.state.range, message);
+        }
+        Some(LinkKind::Is(component, state))
+    }
+}
+
+/// A run of `+` is one link, so that its text is built once.
+fn join(mut left: Term, right: Term, span: Span) -> Term {
+    match left.links.last_mut() {
+        Some(Link {
+            kind: LinkKind::Join(rest),
+            span: whole,
+            ..
+        }) => {
+            rest.push(right);
+            *whole = span;
+            left
+        }
+        _ => left.then(LinkKind::Join(vec![right]), Type::Text, span),
+    }
+}
+
+/// Compares two terms of one type.
+fn equality(left: Term, equal: bool, right: Term, span: Span) -> Term {
+    let by_words = |left: Term, right: Term, if_equal: Binary, if_not: Binary| {
+        let op = if equal { if_equal } else { if_not };
+        left.then(
+            LinkKind::Binary(op, Order::Written, right),
+            Type::Bool,
+            span,
+        )
+    };
+    let live = |entity: Term| entity.then(LinkKind::Live, Type::Entity, span);
+    let test = match left.ty() {
+        Type::Vec2 | Type::Vec3 => {
+            let head = Head::Formula(Formula::SameVector, vec![left, right]);
+            Term::new(head, Type::Bool, span)
+        }
+        Type::Text | Type::List(_) | Type::Map(..) | Type::Fn(_) => {
+            let link = LinkKind::Builtin(Builtin::Equal, Order::Written, right);
+            left.then(link, Type::Bool, span)
+        }
+        Type::Float => return by_words(left, right, Binary::EqualFloat, Binary::NotEqualFloat),
+        Type::Entity => return by_words(live(left), live(right), Binary::Equal, Binary::NotEqual),
+        _ => return by_words(left, right, Binary::Equal, Binary::NotEqual),
+    };
+    if equal { test } else { test.negated(span) }
+}
+
+/// `a <= b` is `not b < a`.
+fn text_order(left: Term, order: Order, strict: bool, right: Term, span: Span) -> Term {
+    let order = match (order, strict) {
+        (Order::Written, true) | (Order::Swapped, false) => Order::Written,
+        _ => Order::Swapped,
+    };
+    let link = LinkKind::Builtin(Builtin::Before, order, right);
+    let test = left.then(link, Type::Bool, span);
+    if strict { test } else { test.negated(span) }
+}

@@ -1,0 +1,60 @@
+//! The locals that are in sight.
+
+use std::collections::BTreeMap;
+
+use crate::check::actions::tree::{Local, LocalId};
+use crate::value::Type;
+
+#[derive(Default)]
+pub(super) struct Scope {
+    locals: Vec<Local>,
+    visible: BTreeMap<String, LocalId>,
+    /// Each name that is in sight, oldest first, with the local that it hides.
+    declared: Vec<(String, Option<LocalId>)>,
+}
+
+impl Scope {
+    pub fn declare(&mut self, name: &str, ty: Type) -> LocalId {
+        let id = LocalId::from(self.locals.len());
+        self.locals.push(Local {
+            ty,
+            assigned: false,
+            popped: false,
+        });
+        let hidden = self.visible.insert(name.to_owned(), id);
+        self.declared.push((name.to_owned(), hidden));
+        id
+    }
+
+    pub fn find(&self, name: &str) -> Option<(LocalId, &Type)> {
+        let id = *self.visible.get(name)?;
+        Some((id, &self.locals[id.index()].ty))
+    }
+
+    pub fn local_mut(&mut self, id: LocalId) -> &mut Local {
+        &mut self.locals[id.index()]
+    }
+
+    /// Newest first.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.declared.iter().rev().map(|(name, _)| name.as_str())
+    }
+
+    pub fn mark(&self) -> usize {
+        self.declared.len()
+    }
+
+    /// Ends every local that was declared since the mark.
+    pub fn leave(&mut self, mark: usize) {
+        for (name, hidden) in self.declared.drain(mark..).rev() {
+            match hidden {
+                Some(id) => self.visible.insert(name, id),
+                None => self.visible.remove(&name),
+            };
+        }
+    }
+
+    pub fn into_locals(self) -> Vec<Local> {
+        self.locals
+    }
+}
