@@ -1,7 +1,7 @@
 //! TOML into the tree.
 
-mod depth;
 mod errors;
+mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -15,9 +15,8 @@ use super::{Document, Kind, Node, Pair};
 use crate::diagnostic::{Code, FileId, Problem, Span};
 
 pub(super) fn parse(text: &str, file: FileId, nesting: usize) -> Result<Document<'_>, Problem> {
-    if let Some(offset) = depth::first_too_deep(text, nesting) {
-        return Err(too_deep(Span::new(file, offset..offset + 1), nesting));
-    }
+    let text = survey::worth_parsing(text, nesting)
+        .map_err(|offset| too_deep(Span::new(file, offset..offset + 1), nesting))?;
     let table = DeTable::parse(text).map_err(|error| errors::explain(&error, text, file))?;
     let mut converter = Converter {
         text,

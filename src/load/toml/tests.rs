@@ -96,3 +96,19 @@ fn brackets_in_text_and_comments_are_not_nesting() {
     let text = format!("# {noise}\na = \"\\\"{noise}\"\nb = ['''\n{noise}'''', '{noise}']");
     assert!(parse(&text, FileId(0), 64).is_ok());
 }
+
+#[test]
+fn parsing_ends_at_a_header_that_cannot_come_twice() {
+    let once = "[e.a]\n[e.b]\n[[t]]\n";
+    let cut = format!("{once}[e.a]\n");
+    assert_eq!(survey::worth_parsing(&once.repeat(2), 64), Ok(&*cut));
+    assert_eq!(refusal(&once.repeat(2)).message, "`a` is written twice");
+    for sound in [
+        "[[t]]\n[t.d]\n[[t]]\n[t.d]\n[z]",
+        "[['t']]\n[t.d]\n[['t']]\n[t.d]\n[z]",
+        "[[ t ]]\n['t'.d]\n[[t]]\n['t'.d]\n[z]",
+        "a = [\n[1],\n[1],\n]\nb = '''\n[c]\n[c]\n'''\n[z]",
+    ] {
+        assert!(outline(sound).ends_with("z: {}}"), "{sound}");
+    }
+}
