@@ -31,25 +31,17 @@ mod values;
 use std::collections::HashSet;
 
 use crate::diagnostic::{Problems, SourceMap};
+use crate::limits::Limits;
 use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
 use crate::value::FunctionId;
 use job::{Context, Job, Role};
 
-/// How large a world may be.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct CheckLimits {
-    /// Levels of brackets, types, states and entities.
-    pub nesting: usize,
-    /// Declared entities, with every `count` expanded.
-    pub entities: u64,
-}
-
 /// The program may be run only if no error was reported.
 pub(crate) fn check(
     loaded: &Loaded,
     sources: SourceMap,
-    limits: &CheckLimits,
+    limits: &Limits,
     problems: &mut Problems,
 ) -> Program {
     let mut checker = Checker::new(loaded, sources, *limits, problems);
@@ -80,7 +72,7 @@ pub(crate) fn check(
 /// What the passes share.
 struct Checker<'a> {
     files: &'a [WorldFile],
-    limits: CheckLimits,
+    limits: Limits,
     problems: &'a mut Problems,
     program: Program,
     jobs: Vec<Job<'a>>,
@@ -110,7 +102,7 @@ impl<'a> Checker<'a> {
     fn new(
         loaded: &'a Loaded,
         sources: SourceMap,
-        limits: CheckLimits,
+        limits: Limits,
         problems: &'a mut Problems,
     ) -> Checker<'a> {
         Checker {

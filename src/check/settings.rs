@@ -40,7 +40,7 @@ impl Checker<'_> {
                 let warnings = Code::ALL.iter().copied().filter(is_warning).map(Code::name);
                 let message = format!("unknown warning `{name}`");
                 self.problems
-                    .report_unknown(Code::UnknownCode, span, message, name, warnings);
+                    .report_unknown(Code::InvalidAllow, span, message, name, warnings);
             }
         }
     }

@@ -2,25 +2,21 @@
 
 use std::fmt::Write;
 
-use super::{CheckLimits, check};
+use super::check;
 use crate::diagnostic::{Problems, SourceMap};
-use crate::load::{Files, LoadLimits};
+use crate::limits::Limits;
+use crate::load::Files;
 use crate::model;
 use crate::program::Program;
 use crate::value::Value;
-
-const LIMITS: CheckLimits = CheckLimits {
-    nesting: 64,
-    entities: 10_000_000,
-};
 
 /// The program, and the code of each problem in order of place.
 fn checked(text: &str) -> (Program, Vec<&'static str>) {
     let files = Files::new().with("w.toml", format!("world = 'w'\n{text}"));
     let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
-    let limits = LoadLimits::default();
+    let limits = Limits::default();
     let loaded = model::read(&files, "w.toml", &limits, &mut sources, &mut problems);
-    let program = check(&loaded, sources, &LIMITS, &mut problems);
+    let program = check(&loaded, sources, &Limits::default(), &mut problems);
     let mut found = problems.into_vec();
     found.sort_by_key(|problem| problem.span);
     (program, found.iter().map(|it| it.code.name()).collect())

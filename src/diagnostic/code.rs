@@ -63,7 +63,7 @@ codes! {
         UnknownEntity = "unknown-entity",
         UnknownFunction = "unknown-function",
         UnknownName = "unknown-name",
-        UnknownCode = "unknown-code",
+        InvalidAllow = "invalid-allow",
         RequiresCycle = "requires-cycle",
         PrefabCycle = "prefab-cycle",
         ExcludedComponent = "excluded-component",

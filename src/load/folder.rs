@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::Source;
 
@@ -28,6 +28,18 @@ impl Folder {
             is_confined: true,
             ..Folder::new(base)
         }
+    }
+
+    /// A source for a file on disk, and the file's path within it.
+    pub(crate) fn around(file: &Path) -> (Folder, String) {
+        if let Some(path) = file.to_str() {
+            return (Folder::new(""), path.replace(MAIN_SEPARATOR, "/"));
+        }
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        (
+            Folder::new(file.parent().unwrap_or(file)),
+            name.into_owned(),
+        )
     }
 
     /// Where a path leads, with every link followed.

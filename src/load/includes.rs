@@ -7,27 +7,7 @@ use std::vec;
 use super::glob::{self, GlobError};
 use super::{Document, Format, Source, encoding, parse, path};
 use crate::diagnostic::{Code, FileId, Problem, Problems, SourceMap, Span};
-
-/// How much may be loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct LoadLimits {
-    pub file_bytes: u64,
-    pub total_bytes: u64,
-    pub files: usize,
-    /// Tables and lists inside each other, not counting the file's top level.
-    pub nesting: usize,
-}
-
-impl Default for LoadLimits {
-    fn default() -> LoadLimits {
-        LoadLimits {
-            file_bytes: 256 << 20,
-            total_bytes: 1 << 30,
-            files: 100_000,
-            nesting: 64,
-        }
-    }
-}
+use crate::limits::Limits;
 
 /// A path or glob that a file names.
 #[derive(Debug)]
@@ -45,7 +25,7 @@ pub(crate) struct Include {
 pub(crate) fn load_all<T>(
     source: &dyn Source,
     root: &str,
-    limits: &LoadLimits,
+    limits: &Limits,
     sources: &mut SourceMap,
     problems: &mut Problems,
     mut interpret: impl FnMut(Document<'_>, &mut Problems) -> Option<(T, Vec<Include>)>,
@@ -73,7 +53,7 @@ pub(crate) fn load_all<T>(
 pub(crate) fn read_text(
     source: &dyn Source,
     path: &str,
-    limits: &LoadLimits,
+    limits: &Limits,
     sources: &mut SourceMap,
 ) -> Result<(FileId, Format), Problem> {
     let name = path::tidy(path);
@@ -151,7 +131,7 @@ struct OpenFile<T> {
 
 struct Walk<'a, T> {
     source: &'a dyn Source,
-    limits: &'a LoadLimits,
+    limits: &'a Limits,
     sources: &'a mut SourceMap,
     problems: &'a mut Problems,
     interpret: &'a mut Interpret<'a, T>,

@@ -12,7 +12,7 @@ mod toml;
 mod tree;
 
 pub use folder::Folder;
-pub(crate) use includes::{Include, LoadLimits, load_all, read_text};
+pub(crate) use includes::{Include, load_all, read_text};
 pub(crate) use literal::LiteralMap;
 pub use source::{Files, Source};
 pub(crate) use tree::{Document, Format, Kind, Node, Pair, parse};

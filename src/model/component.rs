@@ -13,7 +13,6 @@ pub(crate) type Handlers = OneOrMany<Form<Handler>>;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Behaviour<'a> {
     pub initial: &'a OneOrMany<String>,
-    pub states: &'a Table<State>,
     pub update: Option<&'a Text>,
     pub update_after: Option<&'a Text>,
     pub on: &'a Table<Handlers>,
@@ -62,7 +61,6 @@ macro_rules! with_behaviour {
             pub fn behaviour(&self) -> Behaviour<'_> {
                 Behaviour {
                     initial: &self.initial,
-                    states: &self.states,
                     update: self.update.as_ref(),
                     update_after: self.update_after.as_ref(),
                     on: &self.on,

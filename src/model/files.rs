@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::{Spanned, WorldFile, reader};
 use crate::diagnostic::{Code, Problems, SourceMap};
-use crate::load::{self, Document, Include, Kind, LoadLimits, Node, Source};
+use crate::limits::Limits;
+use crate::load::{self, Document, Include, Kind, Node, Source};
 
 const NEWEST_FORMAT: i64 = 1;
 const TICK_RATES: RangeInclusive<i64> = 1..=1000;
@@ -23,7 +24,7 @@ pub(crate) struct Loaded {
 pub(crate) fn read(
     source: &dyn Source,
     root: &str,
-    limits: &LoadLimits,
+    limits: &Limits,
     sources: &mut SourceMap,
     problems: &mut Problems,
 ) -> Loaded {

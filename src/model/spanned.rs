@@ -23,14 +23,6 @@ impl<T> Spanned<T> {
     pub fn get(&self) -> Option<&T> {
         self.value.as_ref()
     }
-
-    pub fn map<U>(&self, change: impl FnOnce(&T) -> U) -> Spanned<U> {
-        Spanned {
-            span: self.span,
-            value: self.get().map(change),
-            has_unknown_key: self.has_unknown_key,
-        }
-    }
 }
 
 impl Text {

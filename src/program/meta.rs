@@ -46,6 +46,15 @@ pub(crate) enum Owner {
     Constant,
 }
 
+impl Owner {
+    pub fn component(self) -> Option<ComponentId> {
+        match self {
+            Owner::Component(component) => Some(component),
+            Owner::Message(_) | Owner::Global | Owner::Constant => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Field {
     pub declared: Declared,

@@ -1,10 +1,12 @@
 //! A checked world: immutable tables and code, each part with the place where it was written.
 
 mod action;
+mod admission;
 mod chart;
 mod code;
 mod meta;
 mod names;
+mod operands;
 mod operator;
 mod start;
 mod template;
@@ -19,7 +21,7 @@ pub(crate) use meta::{
     Param,
 };
 pub(crate) use names::Names;
-pub(crate) use operator::{Arithmetic, Binary, Unary};
+pub(crate) use operator::{Binary, Unary};
 pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
 pub(crate) use template::{
     Child, Children, Found, Given, Group, Part, Prefab, PrefabId, Reason, Template, TemplateId,
@@ -130,6 +132,13 @@ impl Program {
             Some(component) => format!("{}.{name}", self[component].declared.name),
             None => name.clone(),
         }
+    }
+
+    /// `amount: int, loud: bool`.
+    pub fn parameter_list(&self, id: FunctionId) -> String {
+        let params = self[id].params.iter();
+        let params = params.map(|param| format!("{}: {}", param.name, self.type_name(&param.ty)));
+        params.collect::<Vec<String>>().join(", ")
     }
 
     /// These components and all that they require, directly or not, in component order.

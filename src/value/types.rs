@@ -102,6 +102,10 @@ impl Type {
         }
     }
 
+    pub fn holds_floats(&self) -> bool {
+        self.innermost().scalar().is_some_and(Scalar::is_floating)
+    }
+
     /// What is inside all its lists and maps, or else itself.
     pub fn innermost(&self) -> &Type {
         let mut inner = self;

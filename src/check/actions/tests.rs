@@ -1,15 +1,11 @@
 //! What is refused, how tight the code is, and that long or deep actions fit the stack.
 
-use crate::check::{CheckLimits, check};
+use crate::check::check;
 use crate::diagnostic::{Problem, Problems, Severity, SourceMap};
-use crate::load::{Files, LoadLimits};
+use crate::limits::Limits;
+use crate::load::Files;
 use crate::model;
 use crate::program::{Op, Program};
-
-const LIMITS: CheckLimits = CheckLimits {
-    nesting: 64,
-    entities: 10_000_000,
-};
 
 const WORLD: &str = "
 world = 'w'
@@ -33,9 +29,9 @@ fn compiled(key: &str, actions: &str) -> (Program, Vec<Problem>) {
     let text = format!("{WORLD}{key} = \"\"\"\n{actions}\n\"\"\"");
     let files = Files::new().with("w.toml", text);
     let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
-    let limits = LoadLimits::default();
+    let limits = Limits::default();
     let loaded = model::read(&files, "w.toml", &limits, &mut sources, &mut problems);
-    let program = check(&loaded, sources, &LIMITS, &mut problems);
+    let program = check(&loaded, sources, &Limits::default(), &mut problems);
     let mut errors = problems.into_vec();
     errors.retain(|problem| problem.code.severity() == Severity::Error);
     (program, errors)
@@ -125,7 +121,10 @@ fn the_deepest_nesting_fits_the_stack() {
             let (_, errors) = compiled("on_attach", &nested(depth));
             errors.iter().any(|error| error.code.name() == "limit")
         };
-        assert!((1..=LIMITS.nesting + 1).any(is_too_deep), "{open}");
+        assert!(
+            (1..=Limits::default().nesting + 1).any(is_too_deep),
+            "{open}"
+        );
     }
 }
 

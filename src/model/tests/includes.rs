@@ -56,7 +56,7 @@ fn a_misplaced_include_is_still_followed() {
 
 #[test]
 fn a_missing_root_is_unreadable() {
-    let outcome = read_with(&Files::new(), "w.toml", LoadLimits::default());
+    let outcome = read_with(&Files::new(), "w.toml", Limits::default());
     outcome.assert_problems(&["unreadable-file [] cannot read `w.toml`"]);
     assert!(outcome.loaded.files.is_empty() && outcome.loaded.incomplete);
 }
@@ -78,7 +78,7 @@ impl Source for Chain {
 
 #[test]
 fn the_longest_chain_is_read() {
-    let outcome = read_with(&Chain { last: 100_000 }, "1.ron", LoadLimits::default());
+    let outcome = read_with(&Chain { last: 100_000 }, "1.ron", Limits::default());
     outcome.assert_problems(&[]);
     assert_eq!(
         (outcome.names.len(), &*outcome.names[0]),
@@ -88,8 +88,8 @@ fn the_longest_chain_is_read() {
 
 #[test]
 fn each_limit_is_reported_once() {
-    let limited = |change: fn(&mut LoadLimits)| {
-        let mut limits = LoadLimits::default();
+    let limited = |change: fn(&mut Limits)| {
+        let mut limits = Limits::default();
         change(&mut limits);
         read_with(&Chain { last: 99 }, "1.ron", limits)
     };
@@ -101,6 +101,6 @@ fn each_limit_is_reported_once() {
 
 #[test]
 fn a_source_that_cannot_list_says_so() {
-    read_with(&Chain { last: 1 }, "w.ron", LoadLimits::default())
+    read_with(&Chain { last: 1 }, "w.ron", Limits::default())
         .assert_problems(&["bad-include [\"*\"] cannot list the folder `.`: this source"]);
 }

@@ -6,7 +6,8 @@ mod schema;
 
 use super::*;
 use crate::diagnostic::{Problems, SourceMap};
-use crate::load::{Files, LoadLimits, Source};
+use crate::limits::Limits;
+use crate::load::{Files, Source};
 
 struct Outcome {
     loaded: Loaded,
@@ -16,7 +17,7 @@ struct Outcome {
     problems: Vec<String>,
 }
 
-fn read_with(source: &dyn Source, root: &str, limits: LoadLimits) -> Outcome {
+fn read_with(source: &dyn Source, root: &str, limits: Limits) -> Outcome {
     let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
     let loaded = read(source, root, &limits, &mut sources, &mut problems);
     let mut problems = problems.into_vec();
@@ -40,7 +41,7 @@ fn read_with(source: &dyn Source, root: &str, limits: LoadLimits) -> Outcome {
 fn read_files(files: &[(&str, &str)]) -> Outcome {
     let add = |all: Files, (path, text): &(&str, &str)| all.with(path, text.to_string());
     let source = files.iter().fold(Files::new(), add);
-    read_with(&source, files[0].0, LoadLimits::default())
+    read_with(&source, files[0].0, Limits::default())
 }
 
 fn read_toml(text: &str) -> Outcome {

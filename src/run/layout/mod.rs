@@ -1,0 +1,140 @@
+//! Tables derived from a program once, so that running looks nothing up twice.
+
+mod chart;
+mod watch;
+
+pub(crate) use chart::{ChartLayout, StateSet};
+pub(crate) use watch::Watch;
+
+use crate::program::{Column, ComponentId, FieldId, Owner, Program, StateId};
+use crate::value::{Type, Value, Word};
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub components: Vec<ComponentLayout>,
+    /// What each of the program's word columns holds.
+    pub columns: Vec<ColumnUse>,
+    /// Those, and then the columns that hold active states, tickets and seats.
+    pub word_columns: u32,
+    pub timers: Vec<TimerSite>,
+    /// For each field, who must hear of a write from outside its entity's turn.
+    pub watches: Vec<Watch>,
+    /// For each block, whether it writes its own entity's fields that a sleeping `always` reads.
+    pub stirs: Vec<bool>,
+    /// For each message, whether any component provides it.
+    pub provided: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ColumnUse {
+    pub field: FieldId,
+    /// Meaningless for a global.
+    pub component: ComponentId,
+}
+
+/// One `after` or `every`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimerSite {
+    pub component: ComponentId,
+    pub state: StateId,
+    /// Its position among its state's timers.
+    pub index: usize,
+    pub ticket: Column,
+}
+
+#[derive(Debug)]
+pub(crate) struct ComponentLayout {
+    /// Each of its columns, with what a new row holds there.
+    pub words: Vec<(Column, Word)>,
+    pub objects: Vec<(u32, Value)>,
+    /// Fields whose default may name a method, which must be bound to each new entity.
+    pub unbound: Vec<FieldId>,
+    pub chart: ChartLayout,
+}
+
+impl Layout {
+    pub fn new(program: &Program) -> Layout {
+        let watching = watch::Watching::new(program);
+        let mut layout = Layout {
+            components: Vec::new(),
+            columns: vec![ColumnUse::default(); program.word_columns as usize],
+            word_columns: program.word_columns,
+            timers: Vec::new(),
+            watches: Vec::new(),
+            stirs: Vec::new(),
+            provided: vec![false; program.messages.len()],
+        };
+        for reaction in program
+            .components
+            .iter()
+            .flat_map(|component| &component.provides)
+        {
+            layout.provided[reaction.message.index()] = true;
+        }
+        for id in 0..program.components.len() {
+            let component = layout.lay_out(program, id.into(), &watching);
+            layout.components.push(component);
+        }
+        for (id, field) in program.fields.iter().enumerate() {
+            let component = match field.owner {
+                Owner::Component(component) => component,
+                Owner::Global => ComponentId::default(),
+                Owner::Message(_) | Owner::Constant => continue,
+            };
+            for part in 0..field.ty.scalar().map_or(0, |scalar| scalar.width()) {
+                let column = field.cell as usize + part;
+                layout.columns[column] = ColumnUse {
+                    field: id.into(),
+                    component,
+                };
+            }
+        }
+        (layout.watches, layout.stirs) = watching.finish(program, &layout);
+        layout
+    }
+
+    fn lay_out(
+        &mut self,
+        program: &Program,
+        id: ComponentId,
+        watching: &watch::Watching,
+    ) -> ComponentLayout {
+        let first_hidden = self.word_columns;
+        let chart = ChartLayout::new(program, id, watching, self);
+        let hidden = (first_hidden..self.word_columns).map(|column| (Column(column), 0));
+        let mut component = ComponentLayout {
+            words: hidden.collect(),
+            objects: Vec::new(),
+            unbound: Vec::new(),
+            chart,
+        };
+        for field_id in program[id].fields.ids() {
+            let field = &program[field_id];
+            match field.ty.scalar() {
+                Some(scalar) => {
+                    let words = field.default.words().into_iter().take(scalar.width());
+                    component
+                        .words
+                        .extend((field.cell..).map(Column).zip(words));
+                }
+                None => component.objects.push((field.cell, field.default.clone())),
+            }
+            if matches!(field.ty.innermost(), Type::Fn(_)) {
+                component.unbound.push(field_id);
+            }
+        }
+        component
+    }
+
+    /// Reserves consecutive columns, and gives the first.
+    fn add_columns(&mut self, count: usize) -> Column {
+        let first = Column(self.word_columns);
+        self.word_columns += count as u32;
+        first
+    }
+
+    #[inline]
+    pub fn chart(&self, component: ComponentId) -> &ChartLayout {
+        &self.components[component.index()].chart
+    }
+}

@@ -1,0 +1,203 @@
+//! The rules of running. Each file adds one job's methods to [`Machine`].
+
+mod act;
+mod budget;
+mod builtin;
+mod call;
+mod choose;
+mod draw;
+mod frame;
+mod greeting;
+mod joining;
+mod leaving;
+mod object;
+mod post;
+mod report;
+mod scalar;
+mod seating;
+mod text;
+mod timers;
+mod transition;
+mod turn;
+mod update;
+
+use std::cell::Cell;
+
+use super::state::Meter;
+use super::{Layout, View, WorldState};
+use crate::limits::Limits;
+use crate::program::{Program, Reg, StateId};
+use crate::value::{EntityRef, FunctionId, Value, Word};
+
+/// Why something did not finish. Either has already been recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// It ends a block of actions and the calls that it came through.
+    Fault,
+    /// It ends everything.
+    Halt,
+}
+
+pub(crate) type Flow<T = ()> = Result<T, Stop>;
+
+/// Lets everything go on after a fault.
+#[inline]
+fn contain<T>(flow: Flow<T>) -> Flow<Option<T>> {
+    match flow {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Fault) => Ok(None),
+        Err(Stop::Halt) => Err(Stop::Halt),
+    }
+}
+
+/// The game, as the machine sees it.
+pub(crate) trait Host {
+    /// Whether the game supplies a host function. If not, its stand-in runs.
+    fn supplies(&self, function: FunctionId) -> bool;
+
+    /// Calls a function that it supplies. The result has the declared type.
+    fn call(
+        &mut self,
+        function: FunctionId,
+        args: &[Value],
+        view: View,
+    ) -> Result<Option<Value>, String>;
+}
+
+/// No game at all.
+pub(crate) struct StandIns;
+
+impl Host for StandIns {
+    fn supplies(&self, _: FunctionId) -> bool {
+        false
+    }
+
+    fn call(&mut self, _: FunctionId, _: &[Value], _: View) -> Result<Option<Value>, String> {
+        Err("no game supplies this function".to_owned())
+    }
+}
+
+/// What is in use only during an operation. It is kept so that its memory is.
+#[derive(Default)]
+pub(super) struct Work {
+    /// The object registers.
+    objects: Vec<Value>,
+    /// For each block, whether its registers are in use.
+    running: Vec<bool>,
+    /// Registers of blocks that were entered again.
+    spilled_words: Vec<Word>,
+    spilled_objects: Vec<Value>,
+    /// Arguments of the built-in that is running.
+    arguments: Vec<Value>,
+    /// Each `count` that has been used as a list, by its first position.
+    groups: std::collections::BTreeMap<(u32, u32), Value>,
+    /// Stacks, of which each nested transition uses the top.
+    states: Vec<StateId>,
+    choices: Vec<choose::Choice>,
+    /// The states to enter, while they are worked out.
+    entries: Vec<StateId>,
+    turns: turn::Turns,
+    post: post::Post,
+    update: update::Update,
+    newborn: Vec<joining::Newborn>,
+    /// Entities being removed, each with the parent that it was found under.
+    leaving: Vec<(EntityRef, EntityRef)>,
+    memory: budget::Memory,
+}
+
+impl Work {
+    pub fn new(program: &Program) -> Work {
+        Work {
+            objects: vec![Value::default(); program.code.objects as usize],
+            running: vec![false; program.code.blocks.len()],
+            ..Work::default()
+        }
+    }
+
+    fn measure(&self, meter: &mut Meter) {
+        meter.values(&self.objects);
+        meter.values(&self.spilled_objects);
+        self.groups.values().for_each(|list| meter.value(list));
+        self.turns.measure(meter);
+    }
+}
+
+/// A running world, for the length of one frame or one call from the host.
+pub(crate) struct Machine<'a> {
+    pub program: &'a Program,
+    layout: &'a Layout,
+    limits: &'a Limits,
+    registers: &'a [Cell<Word>],
+    pub state: &'a mut WorldState,
+    work: &'a mut Work,
+    host: &'a mut dyn Host,
+    steps_left: i64,
+    /// Turns that are open, and those and calls together.
+    open_turns: usize,
+    depth: usize,
+    /// Faults are not reported: the `always` guard being asked has had its one.
+    muted: bool,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn new(
+        (program, layout, limits): (&'a Program, &'a Layout, &'a Limits),
+        registers: &'a [Cell<Word>],
+        state: &'a mut WorldState,
+        work: &'a mut Work,
+        host: &'a mut dyn Host,
+    ) -> Machine<'a> {
+        let steps = limits.steps + limits.steps_per_entity * state.entities.count;
+        let mut machine = Machine {
+            program,
+            layout,
+            limits,
+            registers,
+            state,
+            work,
+            host,
+            steps_left: steps as i64,
+            open_turns: 0,
+            depth: 0,
+            muted: false,
+        };
+        machine.set(Reg::SELF, EntityRef::NONE.0);
+        machine.show_time();
+        machine.state.changed_since_update = true;
+        machine
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View {
+            program: self.program,
+            layout: self.layout,
+            state: self.state,
+        }
+    }
+
+    fn show_time(&mut self) {
+        self.set(Reg::FRAME, self.state.frame);
+        self.set(Reg::TIME, self.state.now() as Word);
+    }
+
+    #[inline]
+    fn get(&self, register: Reg) -> Word {
+        self.registers[register.index()].get()
+    }
+
+    #[inline]
+    fn set(&mut self, register: Reg, word: Word) {
+        self.registers[register.index()].set(word);
+    }
+
+    #[inline]
+    fn entity_in(&self, register: Reg) -> EntityRef {
+        EntityRef(self.get(register))
+    }
+
+    /// The innermost `self`. It stays while a function runs, for its draws and its faults.
+    #[inline]
+    fn this(&self) -> EntityRef {
+        self.entity_in(Reg::SELF)
+    }
+}

@@ -1,0 +1,295 @@
+//! The update: group by group, component by component, oldest first.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use super::{Flow, Machine};
+use crate::program::{BlockId, ComponentId, State, StateId};
+use crate::run::Instance;
+use crate::run::state::{CrewId, Lane, Member, Seat};
+use crate::value::EntityRef;
+
+/// An entity after its age, so that sorting puts the oldest first.
+type Aged = (u64, EntityRef);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    Update,
+    UpdateAfter,
+}
+
+impl Phase {
+    #[inline]
+    pub fn actions(self, state: &State) -> Option<BlockId> {
+        match self {
+            Phase::Update => state.update,
+            Phase::UpdateAfter => state.update_after,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Update {
+    /// While an update runs: how many entities had been made when it began.
+    made_before: Option<u64>,
+    /// Groups that have yet to run their `update_after`, outermost first.
+    open: Vec<usize>,
+    /// While a group settles: the group, and the least age that has yet to settle.
+    sweep: Option<(usize, u64)>,
+    /// Who settles in this sweep: those known when it began, and those woken since.
+    candidates: Vec<Aged>,
+    woken: BinaryHeap<Reverse<Aged>>,
+    /// Members that gained an `always` during this update, by path. They have no seat for it
+    /// yet, but settle with their group.
+    latecomers: BTreeSet<(Vec<i64>, Aged)>,
+    /// The last path that has settled, and whether all that are below it have too.
+    passed: (Vec<i64>, bool),
+    pub path: Vec<i64>,
+    pub members: Vec<(Member, [bool; 4])>,
+}
+
+impl Machine<'_> {
+    pub(super) fn update(&mut self) -> Flow {
+        self.seat_everyone();
+        self.state.changed_since_update = false;
+        let update = &mut self.work.update;
+        update.made_before = Some(self.state.entities.made);
+        update.passed.0.clear();
+        update.passed.1 = false;
+
+        let mut next = 0;
+        loop {
+            let group = self.state.crews.groups.get(next).map(|group| &group.path);
+            let late = self.work.update.latecomers.first().map(|(path, _)| path);
+            let late = late.filter(|&late| group.is_none_or(|group| late < group));
+            if let Some(&open) = self.work.update.open.last()
+                && late
+                    .or(group)
+                    .is_none_or(|p| !p.starts_with(&self.state.crews.groups[open].path))
+            {
+                self.work.update.open.pop();
+                self.update_after(open)?;
+            } else if let Some(path) = late {
+                self.work.update.passed = (path.clone(), false);
+                self.sweep(None)?;
+            } else if group.is_some() {
+                self.update_group(next)?;
+                next += 1;
+            } else {
+                self.work.update.made_before = None;
+                return Ok(());
+            }
+        }
+    }
+
+    fn crew_count(&self, group: usize) -> usize {
+        self.state.crews.groups[group].crews.len()
+    }
+
+    fn crew_id(&self, group: usize, position: usize) -> CrewId {
+        self.state.crews.groups[group].crews[position]
+    }
+
+    fn update_group(&mut self, group: usize) -> Flow {
+        let mut updates_after = false;
+        for position in 0..self.crew_count(group) {
+            let crew = self.crew_id(group, position);
+            self.update_crew(crew)?;
+            let component = self.state.crews.all[crew.index()].component;
+            updates_after |= !self.layout.chart(component).update_after.is_empty();
+        }
+        self.pass(group, false);
+        for position in 0..self.crew_count(group) {
+            let crew = self.crew_id(group, position);
+            self.enlist(crew, Lane::Polled);
+            self.enlist(crew, Lane::Stirred);
+            self.state.crews.all[crew.index()].clear(Lane::Stirred);
+        }
+        self.sweep(Some(group))?;
+        self.work.update.open.extend(updates_after.then_some(group));
+        Ok(())
+    }
+
+    fn pass(&mut self, group: usize, with_descendants: bool) {
+        let passed = &mut self.work.update.passed;
+        passed.0.clone_from(&self.state.crews.groups[group].path);
+        passed.1 = with_descendants;
+    }
+
+    fn update_crew(&mut self, id: CrewId) -> Flow {
+        let mut from = 0;
+        while let Some(position) = self.state.crews.all[id.index()].next(Lane::Update, from) {
+            from = position + 1;
+            let crew = &self.state.crews.all[id.index()];
+            let at = self
+                .state
+                .store
+                .instance_in(crew.component, crew.rows[position]);
+            self.operation(|machine| machine.update_turn(at, Phase::Update))?;
+        }
+        Ok(())
+    }
+
+    fn update_after(&mut self, group: usize) -> Flow {
+        self.pass(group, true);
+        for position in 0..self.crew_count(group) {
+            self.enlist(self.crew_id(group, position), Lane::UpdateAfter);
+        }
+        let mut members = std::mem::take(&mut self.work.update.candidates);
+        members.sort_unstable();
+        members.dedup();
+        for position in 0..self.crew_count(group) {
+            let component = self.state.crews.all[self.crew_id(group, position).index()].component;
+            if !self.layout.chart(component).update_after.is_empty() {
+                self.update_members_after(component, &members)?;
+            }
+        }
+        self.work.update.candidates = members;
+        self.sweep_candidates()
+    }
+
+    fn update_members_after(&mut self, component: ComponentId, members: &[Aged]) -> Flow {
+        let chart = self.layout.chart(component);
+        for &(_, entity) in members {
+            if let Some(at) = self.state.store.instance(entity, component)
+                && self.seat_of(at).is_some()
+                && self
+                    .state
+                    .store
+                    .any_active(chart, at.row, &chart.update_after)
+            {
+                self.operation(|machine| machine.update_turn(at, Phase::UpdateAfter))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// One component's update, which settles only if a `goto` or mail is waiting.
+    #[inline]
+    pub(super) fn update_turn(&mut self, at: Instance, phase: Phase) -> Flow {
+        let (component, chart) = (&self.program[at.component], self.layout.chart(at.component));
+        self.open_turn(at.entity, &component.declared.span)?;
+        let (mut from, mut stirs) = (StateId::ROOT, false);
+        while let Some(state) = self.state.store.next_active(chart, at.row, from) {
+            from = StateId(state.0 + 1);
+            if let Some(actions) = phase.actions(component.state(state)) {
+                self.run_actions(Some(actions), at, None)?;
+                stirs |= self.layout.stirs[actions.index()];
+            }
+        }
+        if self.waiting(at.entity).is_some() {
+            self.settle(at.entity)?;
+        } else if stirs {
+            self.wake(at.entity);
+        }
+        self.close_turn(at.entity);
+        Ok(())
+    }
+
+    /// Adds a lane's members to the candidates.
+    fn enlist(&mut self, crew: CrewId, lane: Lane) {
+        let crew = &self.state.crews.all[crew.index()];
+        let owners = &self.state.store.tables[crew.component.index()].owners;
+        let aged = |at: usize| (crew.ages[at], owners[crew.rows[at] as usize]);
+        self.work
+            .update
+            .candidates
+            .extend(crew.positions(lane).map(aged));
+    }
+
+    /// Settles the members of the group just passed that may have an `always` that holds.
+    fn sweep(&mut self, group: Option<usize>) -> Flow {
+        let update = &mut self.work.update;
+        update.sweep = Some((group.unwrap_or(usize::MAX), 0));
+        update.candidates.sort_unstable();
+        while update
+            .latecomers
+            .first()
+            .is_some_and(|(path, _)| *path == update.passed.0)
+        {
+            update
+                .woken
+                .extend(update.latecomers.pop_first().map(|(_, aged)| Reverse(aged)));
+        }
+        self.sweep_candidates()?;
+        self.work.update.sweep = None;
+        Ok(())
+    }
+
+    fn sweep_candidates(&mut self) -> Flow {
+        let (mut next, mut least_age) = (0, 0);
+        loop {
+            let update = &mut self.work.update;
+            let listed = update.candidates.get(next).copied();
+            let (age, entity) = match (listed, update.woken.peek().map(|woken| woken.0)) {
+                (listed, Some(woken)) if listed.is_none_or(|listed| woken < listed) => {
+                    update.woken.pop();
+                    woken
+                }
+                (Some(listed), _) => {
+                    next += 1;
+                    listed
+                }
+                (None, _) => break,
+            };
+            if age >= least_age {
+                least_age = age + 1;
+                update.sweep = update.sweep.map(|(group, _)| (group, least_age));
+                self.settling_turn(entity)?;
+            }
+        }
+        self.work.update.candidates.clear();
+        Ok(())
+    }
+
+    fn settling_turn(&mut self, entity: EntityRef) -> Flow {
+        if !self.state.entities.is_alive(entity) {
+            return Ok(());
+        }
+        let shape = self.state.entities.status(entity).shape;
+        if let Some(&first) = self.state.shapes.with_always(shape).first() {
+            let span = &self.program[first].declared.span;
+            self.operation(|machine| machine.turn(entity, span, |_| Ok(())))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn is_sweeping(&self) -> bool {
+        self.work.update.sweep.is_some()
+    }
+
+    /// Has a seated entity settle in the sweep under way, if its place there is yet to come.
+    #[inline]
+    pub(super) fn join_sweep(&mut self, seat: Seat, entity: EntityRef) {
+        let Some((group, least_age)) = self.work.update.sweep else {
+            return;
+        };
+        let crew = &self.state.crews.all[seat.crew.index()];
+        let age = crew.ages[seat.position];
+        if crew.group == group && age >= least_age {
+            self.work.update.woken.push(Reverse((age, entity)));
+        }
+    }
+
+    /// Notes a component that has just been attached.
+    pub(super) fn note_latecomer(&mut self, entity: EntityRef, component: ComponentId) {
+        let age = self.state.entities.age(entity);
+        if self.work.update.made_before.is_none_or(|made| age >= made)
+            || self.layout.chart(component).always.is_empty()
+        {
+            return;
+        }
+        let mut path = Vec::new();
+        self.find_path(entity, &mut path);
+        let update = &mut self.work.update;
+        let (passed, with_descendants) = &update.passed;
+        if path == *passed {
+            if update.sweep.is_some_and(|(_, least_age)| age >= least_age) {
+                update.woken.push(Reverse((age, entity)));
+            }
+        } else if path > *passed && !(*with_descendants && path.starts_with(passed)) {
+            update.latecomers.insert((path, (age, entity)));
+        }
+    }
+}

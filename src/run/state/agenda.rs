@@ -1,0 +1,311 @@
+//! The one queue of delayed telegrams, scheduled calls and state timers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::wheel::{Entry, Wheel};
+use super::{Dispatch, Store};
+use crate::diagnostic::Span;
+use crate::program::Column;
+use crate::run::Layout;
+use crate::value::{EntityRef, FunctionId, Value};
+
+/// Entries that the wheel may hold before cancelled ones are first swept out.
+const FIRST_SWEEP: usize = 1024;
+/// The `timer` of an alarm that stands for a [`Pending`].
+const PENDING: u32 = u32::MAX;
+
+/// What the wheel holds: a state's timer and a row, or `PENDING` and a place in `pending`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Alarm {
+    timer: u32,
+    place: u32,
+}
+
+/// A scheduled call.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Call {
+    /// `None` for `print`.
+    pub function: Option<FunctionId>,
+    /// Whose method it is, or `NONE`.
+    pub entity: EntityRef,
+    pub args: Vec<Value>,
+    pub every: Option<i64>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Task {
+    Telegram(Dispatch),
+    Call(Call),
+}
+
+/// Something that has a timer ID.
+#[derive(Clone, Debug)]
+pub(crate) struct Pending {
+    pub id: u64,
+    pub due: i64,
+    /// Orders it among things that are due at the same time.
+    pub number: u64,
+    /// It is in the index by ID. Most telegrams' timers are thrown away, and never looked up.
+    indexed: bool,
+    pub task: Task,
+}
+
+/// What has come due.
+pub(crate) enum Due {
+    /// An entry of [`Layout::timers`], for a row.
+    StateTimer {
+        timer: usize,
+        row: u32,
+        due: i64,
+    },
+    Task(Task),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Agenda {
+    wheel: Wheel<Alarm>,
+    pending: Vec<Option<Pending>>,
+    free: Vec<u32>,
+    by_id: BTreeMap<u64, u32>,
+    /// The scheduled calls of each entity's methods.
+    by_entity: BTreeSet<(EntityRef, u64)>,
+    /// How many things have been set, and how many timer IDs given.
+    pub numbers: u64,
+    pub ids: u64,
+    /// The wheel's size after the last sweep.
+    swept: usize,
+}
+
+impl Agenda {
+    pub const BYTES_PER_TIMER: usize = size_of::<Entry<Alarm>>();
+    pub const BYTES_PER_TASK: usize = size_of::<Entry<Alarm>>() + size_of::<Pending>();
+
+    #[inline]
+    fn set(&mut self, due: i64, item: Alarm) -> u64 {
+        let number = self.numbers;
+        self.numbers += 1;
+        self.wheel.push(Entry { due, number, item });
+        number
+    }
+
+    /// Sets a state's timer. It stays set while its ticket is not above its number.
+    #[inline]
+    pub fn arm(&mut self, timer: usize, row: u32, due: i64) {
+        self.set(
+            due,
+            Alarm {
+                timer: timer as u32,
+                place: row,
+            },
+        );
+    }
+
+    /// Sets a task, and gives its timer ID. With `indexed` that can be looked up at once.
+    #[inline]
+    pub fn add(&mut self, task: Task, due: i64, indexed: bool) -> u64 {
+        self.ids += 1;
+        let id = self.ids;
+        let place = self.free.pop().unwrap_or_else(|| {
+            self.pending.push(None);
+            self.free.reserve(self.pending.len());
+            self.pending.len() as u32 - 1
+        });
+        let owner = task.owner();
+        let indexed = indexed || owner.is_some();
+        if indexed {
+            self.by_id.insert(id, place);
+            self.by_entity.extend(owner.map(|entity| (entity, id)));
+        }
+        let number = self.set(
+            due,
+            Alarm {
+                timer: PENDING,
+                place,
+            },
+        );
+        self.pending[place as usize] = Some(Pending {
+            id,
+            due,
+            number,
+            indexed,
+            task,
+        });
+        id
+    }
+
+    #[inline]
+    fn take(&mut self, place: u32) -> Option<Task> {
+        let pending = self.pending[place as usize].take()?;
+        self.free.push(place);
+        if pending.indexed {
+            self.by_id.remove(&pending.id);
+            if let Some(entity) = pending.task.owner() {
+                self.by_entity.remove(&(entity, pending.id));
+            }
+        }
+        Some(pending.task)
+    }
+
+    /// Makes an ID from outside the world known to [`Agenda::get`], if it is pending.
+    pub fn index(&mut self, id: u64) {
+        if self.by_id.contains_key(&id) {
+            return;
+        }
+        for (place, pending) in (0..).zip(&mut self.pending) {
+            if let Some(pending) = pending.as_mut().filter(|pending| pending.id == id) {
+                pending.indexed = true;
+                self.by_id.insert(id, place);
+            }
+        }
+    }
+
+    /// Does [`Agenda::index`] for every timer in a value.
+    pub fn index_within(&mut self, value: &Value) {
+        match value {
+            Value::Timer(0) => {}
+            Value::Timer(id) => self.index(*id),
+            _ => value
+                .elements()
+                .for_each(|element| self.index_within(element)),
+        }
+    }
+
+    pub fn get(&self, id: u64) -> Option<&Pending> {
+        self.pending[*self.by_id.get(&id)? as usize].as_ref()
+    }
+
+    /// Gives whether it was pending.
+    pub fn cancel(&mut self, id: u64) -> bool {
+        self.by_id
+            .get(&id)
+            .copied()
+            .and_then(|place| self.take(place))
+            .is_some()
+    }
+
+    /// Cancels the scheduled calls of an entity's methods: all, or those of one component.
+    pub fn cancel_calls(&mut self, entity: EntityRef, chosen: impl Fn(FunctionId) -> bool) {
+        let ids = self
+            .by_entity
+            .range((entity, 0)..=(entity, u64::MAX))
+            .map(|call| call.1);
+        let is_chosen = |id: &u64| match self.get(*id).map(|pending| &pending.task) {
+            Some(Task::Call(call)) => call.function.is_some_and(&chosen),
+            _ => false,
+        };
+        for id in ids.filter(is_chosen).collect::<Vec<u64>>() {
+            self.cancel(id);
+        }
+    }
+
+    /// Delayed telegrams and scheduled calls, in no particular order.
+    pub fn tasks(&self) -> impl Iterator<Item = &Pending> {
+        self.pending.iter().flatten()
+    }
+
+    /// The state timers that are set, as timer, row, due time and number, in no particular order.
+    pub fn state_timers(
+        &self,
+        layout: &Layout,
+        store: &Store,
+    ) -> impl Iterator<Item = (usize, u32, i64, u64)> {
+        let timers = self
+            .wheel
+            .iter()
+            .filter(|entry| entry.item.timer != PENDING);
+        timers
+            .filter(|entry| is_set(entry, &self.pending, layout, store))
+            .map(|entry| {
+                (
+                    entry.item.timer as usize,
+                    entry.item.place,
+                    entry.due,
+                    entry.number,
+                )
+            })
+    }
+
+    pub fn is_empty(&self, layout: &Layout, store: &Store) -> bool {
+        self.pending.len() == self.free.len() && self.state_timers(layout, store).next().is_none()
+    }
+
+    /// Moves on one frame, and sweeps out cancelled entries if they may be half of all.
+    pub fn advance(&mut self, layout: &Layout, store: &Store) {
+        self.swept = self.swept.min(self.wheel.len());
+        if self.wheel.len() > 2 * self.swept + FIRST_SWEEP {
+            self.wheel
+                .retain(|entry| is_set(entry, &self.pending, layout, store));
+            self.swept = self.wheel.len();
+        }
+        self.wheel.advance();
+    }
+
+    /// The next thing that is due in this frame. A repeating call is set again first.
+    #[inline]
+    pub fn next_due(&mut self, layout: &Layout, store: &Store) -> Option<Due> {
+        let mut entries = std::iter::from_fn(|| self.wheel.pop());
+        let entry = entries.find(|entry| is_set(entry, &self.pending, layout, store))?;
+        let Alarm { timer, place } = entry.item;
+        if timer != PENDING {
+            return Some(Due::StateTimer {
+                timer: timer as usize,
+                row: place,
+                due: entry.due,
+            });
+        }
+        let pending = self.pending[place as usize].as_mut()?;
+        let Task::Call(Call {
+            every: Some(period),
+            ..
+        }) = pending.task
+        else {
+            return self.take(place).map(Due::Task);
+        };
+        pending.due = pending.due.saturating_add(period);
+        pending.number = self.numbers;
+        let (due, task) = (pending.due, pending.task.clone());
+        self.set(due, entry.item);
+        Some(Due::Task(task))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.wheel.len() * Agenda::BYTES_PER_TIMER + size_of_val(self.pending.as_slice())
+    }
+}
+
+#[inline]
+fn is_set(
+    entry: &Entry<Alarm>,
+    pending: &[Option<Pending>],
+    layout: &Layout,
+    store: &Store,
+) -> bool {
+    let Alarm { timer, place } = entry.item;
+    match layout.timers.get(timer as usize) {
+        Some(site) => !store.word(site.ticket, place) <= entry.number,
+        None => pending[place as usize]
+            .as_ref()
+            .is_some_and(|task| task.number == entry.number),
+    }
+}
+
+impl Store {
+    /// Keeps a state's timers set if they are numbered from `first` on. `None` cancels all.
+    ///
+    /// The ticket is stored inverted, so that a new row's zero cancels its last owner's timers.
+    #[inline]
+    pub fn set_ticket(&mut self, ticket: Column, row: u32, first: Option<u64>) {
+        *self.word_mut(ticket, row) = !first.unwrap_or(u64::MAX);
+    }
+}
+
+impl Task {
+    /// The entity whose method is to be called.
+    fn owner(&self) -> Option<EntityRef> {
+        match self {
+            Task::Call(call) if call.entity != EntityRef::NONE => Some(call.entity),
+            _ => None,
+        }
+    }
+}

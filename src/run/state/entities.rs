@@ -1,0 +1,278 @@
+//! The slots that entities live in.
+
+use super::ShapeId;
+use crate::program::PrefabId;
+use crate::value::{EntityRef, Stream};
+
+/// How far an entity is on its way out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fate {
+    Alive,
+    Doomed,
+    /// It is having its last turn.
+    Leaving,
+    /// Its children have been removed, and it takes no more.
+    Childless,
+    /// The slot is empty.
+    Gone,
+}
+
+/// What nearly every turn reads, kept apart from the rest so that it stays in the cache.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Status {
+    pub generation: u32,
+    pub shape: ShapeId,
+    /// Its number in a `count`.
+    pub index: u32,
+    /// Where its mail and `goto`s wait, or 0 while there are none.
+    pub inbox: u32,
+    pub busy: bool,
+    pub fate: Fate,
+}
+
+/// Where an entity came from, which is what its name spells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    pub prefab: PrefabId,
+    /// Its position among the declared entities, or within its spawn.
+    pub position: u32,
+    /// Which of the prefab's spawns, from 1. For a declared entity 0.
+    pub spawn: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    /// How many entities were made before it.
+    pub age: u64,
+    pub order: i64,
+    pub origin: Origin,
+    pub stream: Stream,
+    /// How many entities it has spawned.
+    pub offspring: u64,
+    /// Slots, with 0 for none. Siblings are linked in no particular order.
+    pub(super) parent: u32,
+    pub(super) first_child: u32,
+    pub(super) next_sibling: u32,
+    pub(super) previous_sibling: u32,
+}
+
+/// What a new entity is given.
+pub(crate) struct Birth {
+    pub origin: Origin,
+    pub shape: ShapeId,
+    pub index: u32,
+    pub order: i64,
+    pub stream: Stream,
+}
+
+/// The spawns of one prefab.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Brood {
+    pub spawns: u64,
+    /// By spawn and position, to find one by name. Removed ones are swept out as it grows.
+    members: Vec<(u64, u32, EntityRef)>,
+    sweep_at: usize,
+}
+
+/// Slot 0 holds no entity. Its record has the world's own stream.
+#[derive(Debug)]
+pub(crate) struct Entities {
+    pub(super) statuses: Vec<Status>,
+    pub(super) records: Vec<Record>,
+    free: Vec<u32>,
+    pub broods: Vec<Brood>,
+    /// How many there are, and how many there have been.
+    pub count: u64,
+    pub made: u64,
+}
+
+impl Birth {
+    fn into_slot(self, generation: u32, age: u64) -> (Status, Record) {
+        let Birth {
+            origin,
+            shape,
+            index,
+            order,
+            stream,
+        } = self;
+        // It counts as busy until it has had its first turn.
+        let status = Status {
+            generation,
+            shape,
+            index,
+            inbox: 0,
+            busy: true,
+            fate: Fate::Alive,
+        };
+        let record = Record {
+            age,
+            order,
+            origin,
+            stream,
+            offspring: 0,
+            parent: 0,
+            first_child: 0,
+            next_sibling: 0,
+            previous_sibling: 0,
+        };
+        (status, record)
+    }
+}
+
+impl Entities {
+    pub const BYTES_EACH: usize = size_of::<Status>() + size_of::<Record>();
+
+    pub fn new(seed: u64, prefabs: usize) -> Entities {
+        let world = Birth {
+            origin: Origin {
+                prefab: PrefabId(0),
+                position: 0,
+                spawn: 0,
+            },
+            shape: ShapeId(0),
+            index: 0,
+            order: 0,
+            stream: Stream::seeded(seed),
+        };
+        let (status, record) = world.into_slot(u32::MAX, 0);
+        Entities {
+            statuses: vec![Status {
+                fate: Fate::Gone,
+                ..status
+            }],
+            records: vec![record],
+            free: Vec::new(),
+            broods: vec![Brood::default(); prefabs],
+            count: 0,
+            made: 0,
+        }
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.statuses.reserve(more);
+        self.records.reserve(more);
+    }
+
+    /// Makes an entity at the top level.
+    pub fn create(&mut self, birth: Birth) -> EntityRef {
+        let origin = birth.origin;
+        let slot = self.free.pop().unwrap_or(self.statuses.len() as u32);
+        let generation = self
+            .statuses
+            .get(slot as usize)
+            .map_or(0, |old| old.generation);
+        let (status, record) = birth.into_slot(generation, self.made);
+        if (slot as usize) < self.statuses.len() {
+            self.statuses[slot as usize] = status;
+            self.records[slot as usize] = record;
+        } else {
+            self.statuses.push(status);
+            self.records.push(record);
+        }
+        self.count += 1;
+        self.made += 1;
+        let entity = EntityRef::new(slot, generation);
+        if origin.spawn != 0 {
+            self.enrol(origin, entity);
+        }
+        entity
+    }
+
+    fn enrol(&mut self, origin: Origin, entity: EntityRef) {
+        let statuses = &self.statuses;
+        let brood = &mut self.broods[origin.prefab.index()];
+        if brood.members.len() >= brood.sweep_at {
+            let lives = |e: EntityRef| statuses[e.slot() as usize].generation == e.generation();
+            brood.members.retain(|member| lives(member.2));
+            brood.sweep_at = 2 * brood.members.len() + 16;
+        }
+        brood.members.push((origin.spawn, origin.position, entity));
+    }
+
+    /// The living entity that a spawn made at a position.
+    pub fn spawned(&self, origin: Origin) -> Option<EntityRef> {
+        let members = &self.broods[origin.prefab.index()].members;
+        let key = (origin.spawn, origin.position);
+        let found = members
+            .binary_search_by_key(&key, |member| (member.0, member.1))
+            .ok()?;
+        Some(members[found].2).filter(|&entity| self.exists(entity))
+    }
+
+    /// Empties the slot of an entity that has no children.
+    pub fn remove(&mut self, entity: EntityRef) {
+        self.set_parent(entity, EntityRef::NONE);
+        let status = self.status_mut(entity);
+        status.generation += 1;
+        status.fate = Fate::Gone;
+        // A slot whose generations have run out is retired, so that no old handle revives.
+        if status.generation < u32::MAX {
+            self.free.push(entity.slot());
+        }
+        self.count -= 1;
+    }
+
+    /// Whether it has not been removed. It may be doomed.
+    #[inline]
+    pub fn exists(&self, entity: EntityRef) -> bool {
+        let status = self.statuses.get(entity.slot() as usize);
+        status.is_some_and(|status| status.generation == entity.generation())
+    }
+
+    /// Whether it is neither doomed nor gone.
+    #[inline]
+    pub fn is_alive(&self, entity: EntityRef) -> bool {
+        self.exists(entity) && self.status(entity).fate == Fate::Alive
+    }
+
+    /// The entity, or `NONE` if it has been removed.
+    #[inline]
+    pub fn live(&self, entity: EntityRef) -> EntityRef {
+        if self.exists(entity) {
+            entity
+        } else {
+            EntityRef::NONE
+        }
+    }
+
+    #[inline]
+    pub(super) fn at(&self, slot: u32) -> EntityRef {
+        match slot {
+            0 => EntityRef::NONE,
+            _ => EntityRef::new(slot, self.statuses[slot as usize].generation),
+        }
+    }
+
+    /// Every entity that exists, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = EntityRef> {
+        let slots = (0..)
+            .zip(&self.statuses)
+            .filter(|(_, status)| status.fate != Fate::Gone);
+        slots.map(|(slot, status)| EntityRef::new(slot, status.generation))
+    }
+
+    #[inline]
+    pub fn status(&self, entity: EntityRef) -> &Status {
+        &self.statuses[entity.slot() as usize]
+    }
+
+    #[inline]
+    pub fn status_mut(&mut self, entity: EntityRef) -> &mut Status {
+        &mut self.statuses[entity.slot() as usize]
+    }
+
+    #[inline]
+    pub fn record(&self, entity: EntityRef) -> &Record {
+        &self.records[entity.slot() as usize]
+    }
+
+    #[inline]
+    pub fn record_mut(&mut self, entity: EntityRef) -> &mut Record {
+        &mut self.records[entity.slot() as usize]
+    }
+
+    #[inline]
+    pub fn age(&self, entity: EntityRef) -> u64 {
+        self.record(entity).age
+    }
+}

@@ -1,0 +1,240 @@
+//! A timing wheel: a queue by due time in which adding and taking cost the same at any size.
+//!
+//! Frames in this epoch and the next have a bucket each. Later ones share a bucket for each epoch,
+//! which is dealt out when it comes near. A bucket is a chain of pages from one pool, so memory
+//! follows the number of entries and a steady load allocates nothing.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use crate::value::Clock;
+
+const EPOCH: u64 = 512;
+const PAGE: usize = 32;
+const NO_PAGE: u32 = u32::MAX;
+
+/// Entries come out by due time, and of equals by number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Entry<T> {
+    pub due: i64,
+    pub number: u64,
+    pub item: T,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Bucket {
+    first: u32,
+    last: u32,
+    /// Entries in the last page. The others are full.
+    filled: usize,
+}
+
+impl Bucket {
+    const EMPTY: Bucket = Bucket {
+        first: NO_PAGE,
+        last: NO_PAGE,
+        filled: PAGE,
+    };
+}
+
+#[derive(Debug, Default)]
+struct Pages<T> {
+    entries: Vec<[Entry<T>; PAGE]>,
+    next: Vec<u32>,
+    free: Vec<u32>,
+}
+
+impl<T: Copy + Default> Pages<T> {
+    #[inline]
+    fn push(&mut self, bucket: &mut Bucket, entry: Entry<T>) {
+        if bucket.filled == PAGE {
+            self.extend(bucket);
+        }
+        self.entries[bucket.last as usize][bucket.filled] = entry;
+        bucket.filled += 1;
+    }
+
+    fn extend(&mut self, bucket: &mut Bucket) {
+        let page = self.free.pop().unwrap_or_else(|| {
+            self.entries.push([Entry::default(); PAGE]);
+            self.next.push(NO_PAGE);
+            self.free.reserve(self.next.len());
+            self.next.len() as u32 - 1
+        });
+        self.next[page as usize] = NO_PAGE;
+        match self.next.get_mut(bucket.last as usize) {
+            Some(link) => *link = page,
+            None => bucket.first = page,
+        }
+        (bucket.last, bucket.filled) = (page, 0);
+    }
+
+    fn filled(&self, bucket: Bucket, page: u32) -> &[Entry<T>] {
+        let length = if page == bucket.last {
+            bucket.filled
+        } else {
+            PAGE
+        };
+        &self.entries[page as usize][..length]
+    }
+
+    fn iter(&self, bucket: Bucket) -> impl Iterator<Item = &Entry<T>> {
+        let link = |&page: &u32| self.next.get(page as usize).copied();
+        let pages = std::iter::successors(Some(bucket.first), link);
+        pages
+            .take_while(|&page| page != NO_PAGE)
+            .flat_map(move |page| self.filled(bucket, page))
+    }
+
+    /// Moves a bucket's entries to the end of a list.
+    fn drain(&mut self, bucket: Bucket, into: &mut Vec<Entry<T>>) {
+        let mut page = bucket.first;
+        while page != NO_PAGE {
+            into.extend_from_slice(self.filled(bucket, page));
+            self.free.push(page);
+            page = self.next[page as usize];
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Wheel<T> {
+    frame: u64,
+    near: Vec<Bucket>,
+    far: BTreeMap<u64, Bucket>,
+    pages: Pages<T>,
+    /// This frame's entries, sorted, and how many have been taken.
+    current: Vec<Entry<T>>,
+    taken: usize,
+    /// Entries that were added for this frame after it began.
+    added: BinaryHeap<Reverse<Entry<T>>>,
+    len: usize,
+}
+
+impl<T: Copy + Default + Ord> Wheel<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn push(&mut self, entry: Entry<T>) {
+        self.len += 1;
+        self.place(entry);
+    }
+
+    #[inline]
+    fn place(&mut self, entry: Entry<T>) {
+        let frame = Clock::frame_at(entry.due);
+        if frame <= self.frame {
+            return self.added.push(Reverse(entry));
+        }
+        let bucket = if frame / EPOCH <= self.frame / EPOCH + 1 {
+            if self.near.is_empty() {
+                self.near.resize(2 * EPOCH as usize, Bucket::EMPTY);
+            }
+            &mut self.near[(frame % (2 * EPOCH)) as usize]
+        } else {
+            self.far.entry(frame / EPOCH).or_insert(Bucket::EMPTY)
+        };
+        self.pages.push(bucket, entry);
+    }
+
+    /// Moves on one frame. Every entry of the last one has been taken.
+    pub fn advance(&mut self) {
+        self.frame += 1;
+        let mut entries = std::mem::take(&mut self.current);
+        entries.clear();
+        if self.frame.is_multiple_of(EPOCH)
+            && let Some(bucket) = self.far.remove(&(self.frame / EPOCH + 1))
+        {
+            self.pages.drain(bucket, &mut entries);
+            entries.drain(..).for_each(|entry| self.place(entry));
+        }
+        if let Some(bucket) = self.near.get_mut((self.frame % (2 * EPOCH)) as usize) {
+            self.pages
+                .drain(std::mem::replace(bucket, Bucket::EMPTY), &mut entries);
+        }
+        entries.sort_unstable_by_key(|entry| (entry.due, entry.number));
+        (self.current, self.taken) = (entries, 0);
+    }
+
+    /// The next entry that is due in this frame.
+    #[inline]
+    pub fn pop(&mut self) -> Option<Entry<T>> {
+        let sorted = self.current.get(self.taken).copied();
+        let entry = match self.added.peek() {
+            Some(Reverse(added)) if sorted.is_none_or(|sorted| *added < sorted) => {
+                self.added.pop()?.0
+            }
+            _ => {
+                self.taken += usize::from(sorted.is_some());
+                sorted?
+            }
+        };
+        self.len -= 1;
+        Some(entry)
+    }
+
+    /// Every entry, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = &Entry<T>> {
+        let buckets = self.near.iter().chain(self.far.values());
+        let now = self.current[self.taken..]
+            .iter()
+            .chain(self.added.iter().map(|added| &added.0));
+        now.chain(buckets.flat_map(|&bucket| self.pages.iter(bucket)))
+    }
+
+    /// Drops entries of later frames.
+    pub fn retain(&mut self, keep: impl Fn(&Entry<T>) -> bool) {
+        let mut entries = Vec::new();
+        for bucket in self.near.iter_mut().chain(self.far.values_mut()) {
+            self.pages
+                .drain(std::mem::replace(bucket, Bucket::EMPTY), &mut entries);
+            for entry in entries.drain(..) {
+                if keep(&entry) {
+                    self.pages.push(bucket, entry);
+                } else {
+                    self.len -= 1;
+                }
+            }
+        }
+        self.far.retain(|_, bucket| bucket.first != NO_PAGE);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::{FRAME, Stream};
+
+    #[test]
+    fn entries_come_out_in_their_frame_by_due_time_then_number() {
+        let mut random = Stream::seeded(5);
+        let mut wheel = Wheel::<u8>::default();
+        let (mut expected, mut got) = (Vec::new(), Vec::new());
+        for frame in 0..5_000 {
+            while let Some(entry) = wheel.pop() {
+                assert_eq!(Clock::frame_at(entry.due), frame as u64);
+                got.push(entry);
+            }
+            for _ in 0..if frame < 2_000 { 20 } else { 0 } {
+                let due = frame * FRAME + random.between(1, 5_000) * FRAME / 2;
+                let entry = Entry {
+                    due,
+                    number: expected.len() as u64,
+                    item: 0,
+                };
+                wheel.push(entry);
+                expected.push(entry);
+            }
+            if frame == 1_000 {
+                wheel.retain(|_| true);
+                assert_eq!(wheel.iter().count(), wheel.len());
+            }
+            wheel.advance();
+        }
+        expected.sort_unstable();
+        assert_eq!(got, expected);
+        assert_eq!(wheel.len(), 0);
+    }
+}
