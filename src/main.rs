@@ -1,1 +1,5 @@
-fn main() {}
+//! The `worldloom` command.
+
+fn main() -> std::process::ExitCode {
+    worldloom::cli::main()
+}

@@ -1,0 +1,151 @@
+//! What a running world tells the game.
+
+use std::fmt;
+
+use miette::{LabeledSpan, SourceCode};
+
+use crate::diagnostic::{Location, SourceMap, one_line};
+use crate::run::{Incident, TraceEntry, TraceKind};
+
+/// Something that happened, from [`Runtime::events`](crate::Runtime::events).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A line from `print`.
+    Print(String),
+    /// A queued terminal line had something to say, or failed.
+    Reply(Reply),
+    /// A block of actions was cut short. The world goes on.
+    Fault(Fault),
+    /// A line of the trace, if it is switched on.
+    Trace(Trace),
+}
+
+/// What came of a queued terminal line.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The line.
+    pub line: String,
+    /// Where it is written, unless the game queued it.
+    pub location: Option<Location>,
+    /// The reply, or why the line changed nothing.
+    pub result: Result<String, String>,
+}
+
+/// The reply, or a line that says which command failed and why.
+impl fmt::Display for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let why = match &self.result {
+            Ok(reply) => return f.write_str(reply),
+            Err(why) => why,
+        };
+        if let Some(location) = &self.location {
+            write!(f, "{location}: ")?;
+        }
+        write!(f, "the command `{}` failed: {why}", one_line(&self.line))
+    }
+}
+
+/// A mistake that showed only while running, such as a division by zero.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// What went wrong.
+    pub message: String,
+    /// The words of the action.
+    pub location: Location,
+    /// The name of the entity that was acting, if any was.
+    pub entity: Option<String>,
+    /// The frame.
+    pub frame: u64,
+}
+
+impl Fault {
+    pub(crate) fn new(sources: &SourceMap, incident: Incident) -> Fault {
+        let Incident {
+            message,
+            span,
+            entity,
+            frame,
+        } = incident;
+        Fault {
+            message,
+            location: Location::new(sources, span),
+            entity,
+            frame,
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let circumstances = Incident::describe(self.entity.as_deref(), self.frame);
+        write!(
+            f,
+            "{}: fault: {} ({circumstances})",
+            self.location, self.message
+        )
+    }
+}
+
+impl std::error::Error for Fault {}
+
+impl miette::Diagnostic for Fault {
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        self.location.source_code()
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        self.location.labels()
+    }
+}
+
+/// One transition, delivery, drop, call, attach, detach, spawn or removal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Trace {
+    /// Which of those it is.
+    pub kind: TraceKind,
+    /// The frame.
+    pub frame: u64,
+    /// The name of the entity that it happened to, if any.
+    pub entity: Option<String>,
+    /// The particulars, for people to read. The wording may change.
+    pub text: String,
+    /// The handler or statement behind it.
+    pub location: Location,
+}
+
+impl Trace {
+    pub(crate) fn new(sources: &SourceMap, entry: TraceEntry) -> Trace {
+        let TraceEntry {
+            kind,
+            frame,
+            entity,
+            text,
+            span,
+        } = entry;
+        Trace {
+            kind,
+            frame,
+            entity,
+            text,
+            location: Location::new(sources, span),
+        }
+    }
+}
+
+impl fmt::Display for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let entity = self.entity.as_deref().unwrap_or("world");
+        let what = format!("{} {entity} {}", self.kind, self.text);
+        write!(
+            f,
+            "[{}] {} ({})",
+            self.frame,
+            what.trim_end(),
+            self.location
+        )
+    }
+}

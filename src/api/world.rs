@@ -1,0 +1,95 @@
+//! Loading a world.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::check;
+use crate::diagnostic::{Diagnostics, Problems, SourceMap};
+use crate::limits::Limits;
+use crate::load::{Folder, Source};
+use crate::model;
+use crate::program::Program;
+use crate::run::Layout;
+
+/// A world's files, checked and compiled.
+///
+/// It never changes and is cheap to clone. Any number of [`Runtime`](crate::Runtime)s can run it.
+#[derive(Clone)]
+pub struct World {
+    pub(crate) program: Arc<Program>,
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) limits: Limits,
+    warnings: Arc<Diagnostics>,
+}
+
+impl World {
+    /// Loads a root file and its includes from disk.
+    ///
+    /// # Errors
+    ///
+    /// Every problem in the files, if any is an error.
+    pub fn load(path: impl AsRef<Path>) -> Result<World, Diagnostics> {
+        let (folder, root) = Folder::around(path.as_ref());
+        World::load_from(&folder, &root)
+    }
+
+    /// Loads a root file and its includes from any source.
+    ///
+    /// # Errors
+    ///
+    /// Every problem in the files, if any is an error.
+    pub fn load_from(source: &dyn Source, root: &str) -> Result<World, Diagnostics> {
+        World::load_with_limits(source, root, Limits::default())
+    }
+
+    /// As [`World::load_from`], with other limits. They also hold for its runtimes.
+    ///
+    /// # Errors
+    ///
+    /// Every problem in the files, if any is an error.
+    pub fn load_with_limits(
+        source: &dyn Source,
+        root: &str,
+        limits: Limits,
+    ) -> Result<World, Diagnostics> {
+        let limits = limits.attainable();
+        let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
+        let loaded = model::read(source, root, &limits, &mut sources, &mut problems);
+        let program = check::check(&loaded, sources, &limits, &mut problems);
+        let is_sound = problems.errors() == 0;
+        let diagnostics = Diagnostics::new(&program.sources, &problems.into_vec());
+        if !is_sound {
+            return Err(diagnostics);
+        }
+        Ok(World {
+            layout: Arc::new(Layout::new(&program)),
+            program: Arc::new(program),
+            limits,
+            warnings: Arc::new(diagnostics),
+        })
+    }
+
+    /// The root file's `world`, or nothing if it has none.
+    pub fn name(&self) -> &str {
+        &self.program.name
+    }
+
+    /// Frames per second.
+    pub fn tick_rate(&self) -> u32 {
+        self.program.clock.tick_rate
+    }
+
+    /// What looks like a mistake, but did not stop it from loading.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("name", &self.name())
+            .finish_non_exhaustive()
+    }
+}

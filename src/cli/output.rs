@@ -1,0 +1,106 @@
+//! Standard output for results, standard error for the rest, and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::process::ExitCode;
+
+use miette::{GraphicalReportHandler, GraphicalTheme};
+
+use crate::diagnostic::{Diagnostic, one_line};
+
+/// How many diagnostics are drawn for people to read.
+const MOST_DRAWN: usize = 100;
+
+/// What a command that ran to its end found.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Verdict {
+    Fine = 0,
+    /// The content is wrong.
+    Wrong = 1,
+    /// A named file cannot be read.
+    Unreadable = 2,
+}
+
+/// Why a command stopped early.
+pub(super) enum Failure {
+    /// The call is wrong, or a named file cannot be read or written.
+    Call(String),
+    /// Nobody reads standard output any more.
+    ClosedPipe,
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::Call(format!("cannot write the output: {error}")),
+        }
+    }
+}
+
+/// `1 error`, `2 errors`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(super) struct Output {
+    results: BufWriter<StdoutLock<'static>>,
+}
+
+impl Output {
+    pub fn new() -> Output {
+        Output {
+            results: BufWriter::new(io::stdout().lock()),
+        }
+    }
+
+    /// Writes a line to standard output.
+    pub fn result(&mut self, line: impl Display) -> Result<(), Failure> {
+        Ok(writeln!(self.results, "{line}")?)
+    }
+
+    pub fn flush(&mut self) -> Result<(), Failure> {
+        Ok(self.results.flush()?)
+    }
+
+    /// Writes a line to standard error, after the results so far.
+    pub fn remark(&mut self, line: impl Display) -> Result<(), Failure> {
+        self.flush()?;
+        // With standard error gone there is nobody left to tell.
+        let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+        Ok(())
+    }
+
+    pub fn finish(mut self, outcome: Result<Verdict, Failure>) -> ExitCode {
+        let flushed = self.flush();
+        match (outcome, flushed) {
+            (Err(Failure::Call(why)), _) | (_, Err(Failure::Call(why))) => {
+                let _ = writeln!(io::stderr(), "error: {}", one_line(&why));
+                ExitCode::from(Verdict::Unreadable as u8)
+            }
+            (Ok(verdict), _) => ExitCode::from(verdict as u8),
+            (Err(Failure::ClosedPipe), _) => ExitCode::SUCCESS,
+        }
+    }
+}
+
+/// Diagnostics with their source lines, for a stream that is a terminal or is not.
+pub(super) fn draw(diagnostics: &[Diagnostic], is_terminal: bool) -> String {
+    let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let theme = match is_terminal && wants_colour {
+        true => GraphicalTheme::unicode(),
+        false => GraphicalTheme::unicode_nocolor(),
+    };
+    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
+    let mut text = String::new();
+    for diagnostic in diagnostics.iter().take(MOST_DRAWN) {
+        if handler.render_report(&mut text, diagnostic).is_err() {
+            text += &diagnostic.short();
+        }
+        text.push('\n');
+    }
+    if diagnostics.len() > MOST_DRAWN {
+        text += &format!("... and {} more\n", diagnostics.len() - MOST_DRAWN);
+    }
+    text.trim_end().to_owned()
+}

@@ -1,0 +1,171 @@
+//! Running a world's own `tests`.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::diagnostic::{Span, nearest};
+use crate::limits::Limits;
+use crate::program::{BlockId, Line, Program, Step, Test};
+use crate::run::{Engine, Flow, Incident, Layout, Machine, Output, QueuedLine, StandIns};
+use crate::terminal;
+use crate::value::{Clock, Value};
+
+/// How many printed lines a failure shows.
+const SHOWN_LINES: usize = 8;
+
+/// Why a test failed.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub span: Span,
+    pub message: String,
+    /// What was found instead, a line each.
+    pub details: Vec<String>,
+}
+
+impl Failure {
+    fn new(span: Span, message: String) -> Failure {
+        Failure {
+            span,
+            message,
+            details: Vec::new(),
+        }
+    }
+
+    fn of_incident(kind: &str, incident: &Incident) -> Failure {
+        let mut failure = Failure::new(incident.span, format!("{kind}: {}", incident.message));
+        failure.details.push(incident.circumstances());
+        failure
+    }
+
+    fn of_command(line: &str, span: Span, why: &str) -> Failure {
+        Failure::new(span, format!("the command `{line}` failed: {why}"))
+    }
+}
+
+struct Trial {
+    engine: Engine,
+    /// Lines from `print` since the last one that a `printed` matched.
+    printed: VecDeque<String>,
+    printed_bytes: usize,
+}
+
+/// Runs one test in a fresh world.
+pub(crate) fn run(
+    program: &Arc<Program>,
+    layout: &Arc<Layout>,
+    limits: Limits,
+    test: &Test,
+) -> Result<(), Failure> {
+    let engine = Engine::new(program.clone(), layout.clone(), program.seed, limits);
+    let mut trial = Trial {
+        engine,
+        printed: VecDeque::new(),
+        printed_bytes: 0,
+    };
+    trial.act(terminal::start)?;
+    test.steps.iter().try_for_each(|step| trial.step(step))
+}
+
+impl Trial {
+    /// Acts on the world. A fault, a halt or a failed command on the way is the test's failure.
+    fn act<T: Default>(
+        &mut self,
+        action: impl FnOnce(&mut Machine) -> Flow<T>,
+    ) -> Result<T, Failure> {
+        let result = action(&mut self.engine.machine(&mut StandIns));
+        for output in self.engine.state.outbox.unread.drain(..) {
+            match output {
+                Output::Print(line) => {
+                    self.printed_bytes += line.len() + size_of::<String>();
+                    self.printed.push_back(line);
+                }
+                Output::Fault(fault) => return Err(Failure::of_incident("fault", &fault)),
+                Output::Reply {
+                    line,
+                    span,
+                    outcome: Err(why),
+                } => {
+                    return Err(Failure::of_command(&line, span.unwrap_or_default(), &why));
+                }
+                _ => {}
+            }
+        }
+        if self.printed_bytes as u64 > self.engine.limits.memory {
+            let message = "the test printed more than the limit on memory".to_owned();
+            return Err(Failure::new(Span::default(), message));
+        }
+        match &self.engine.state.halt {
+            Some(halt) => Err(Failure::of_incident("halt", halt)),
+            None => Ok(result.unwrap_or_default()),
+        }
+    }
+
+    fn evaluate(&mut self, block: BlockId) -> Result<Option<Value>, Failure> {
+        let result = self.act(|machine| machine.operation(|machine| machine.evaluate(block)))?;
+        Ok(result.flatten())
+    }
+
+    fn step(&mut self, step: &Step) -> Result<(), Failure> {
+        match step {
+            Step::Do(actions) => self.evaluate(*actions).map(drop),
+            Step::Expect { condition, written } => self.expect(*condition, written),
+            Step::Printed(line) => self.find_printed(line),
+            Step::Run(duration) => {
+                (0..Clock::frame_at(*duration)).try_for_each(|_| self.act(terminal::step))
+            }
+            Step::Command { line, reply } => self.command(line, reply.as_ref()),
+        }
+    }
+
+    fn expect(&mut self, condition: BlockId, written: &Line) -> Result<(), Failure> {
+        if self.evaluate(condition)? == Some(Value::Bool(true)) {
+            return Ok(());
+        }
+        let mut failure = Failure::new(written.span, format!("expected `{}`", written.text.trim()));
+        let program = self.engine.program.clone();
+        for (text, operand) in &program[condition].operands {
+            // A side that faults is one that `and` or `or` never reached.
+            if let Ok(Some(value)) = self.evaluate(*operand) {
+                failure
+                    .details
+                    .push(format!("`{text}` is {}", self.engine.view().show(&value)));
+            }
+        }
+        Err(failure)
+    }
+
+    fn find_printed(&mut self, wanted: &Line) -> Result<(), Failure> {
+        if let Some(at) = self.printed.iter().position(|line| *line == wanted.text) {
+            self.printed.drain(..=at);
+            return Ok(());
+        }
+        let mut failure = Failure::new(wanted.span, format!("`{}` was not printed", wanted.text));
+        let lines = self.printed.iter().map(String::as_str);
+        failure.details = match nearest(&wanted.text, lines.clone()) {
+            Some(line) => vec![format!("the nearest line is: {line}")],
+            None if self.printed.is_empty() => vec!["nothing new was printed".to_owned()],
+            None => {
+                let last = lines.skip(self.printed.len().saturating_sub(SHOWN_LINES));
+                last.map(|line| format!("printed: {line}")).collect()
+            }
+        };
+        Err(failure)
+    }
+
+    fn command(&mut self, line: &Line, wanted: Option<&Line>) -> Result<(), Failure> {
+        let queued = QueuedLine::typed(&line.text, Some(line.span));
+        let outcome = self.act(|machine| terminal::run_line(machine, &queued).map(Some))?;
+        let reply = outcome.unwrap_or(Ok(None));
+        let reply = reply.map_err(|why| Failure::of_command(&line.text, line.span, &why))?;
+        match wanted {
+            Some(wanted) if reply.as_deref().unwrap_or("") != wanted.text => Err(Failure {
+                span: wanted.span,
+                message: format!("expected the reply `{}`", wanted.text),
+                details: vec![reply.map_or("there was none".to_owned(), |reply| {
+                    format!("it was `{reply}`")
+                })],
+            }),
+            _ => Ok(()),
+        }
+    }
+}

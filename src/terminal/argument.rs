@@ -1,0 +1,205 @@
+//! Reading a word by the type that is expected.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::command::{Reader, unknown};
+use super::words::{Letter, Word};
+use crate::program::{ComponentId, Field};
+use crate::value::{DurationError, EntityRef, FnRef, Key, Signature, Type, Value};
+
+/// Whose methods a `fn` argument may name.
+pub(super) type Receiver = Option<(EntityRef, ComponentId)>;
+
+impl Reader<'_> {
+    /// A value for a field, which must be within its range.
+    pub fn field_value(
+        &self,
+        word: Word,
+        field: &Field,
+        receiver: Receiver,
+    ) -> Result<Value, String> {
+        let value = self.argument(word, &field.ty, receiver)?;
+        self.program
+            .range_refusal(field, &value)
+            .map_or(Ok(value), Err)
+    }
+
+    /// The remaining words as a list: one that reads as the whole list, or else an element each.
+    pub fn rest(
+        &self,
+        words: &[Word],
+        element: &Type,
+        receiver: Receiver,
+    ) -> Result<Value, String> {
+        let list = Type::List(Arc::new(element.clone()));
+        if let [only] = words
+            && let Ok(whole) = self.exactly(*only, &list, receiver)
+        {
+            return Ok(whole);
+        }
+        let elements = words
+            .iter()
+            .map(|&word| self.argument(word, element, receiver));
+        match (elements.collect::<Result<Vec<Value>, String>>(), words) {
+            (Err(why), [only]) => self.argument(*only, &list, receiver).or(Err(why)),
+            (elements, _) => elements.map(Value::list),
+        }
+    }
+
+    pub fn argument(&self, word: Word, ty: &Type, receiver: Receiver) -> Result<Value, String> {
+        self.exactly(word, ty, receiver).or_else(|why| {
+            // A list or a vector may have come in quotes, or as text.
+            let letters: Vec<Letter> = word.text().chars().map(Letter::Typed).collect();
+            let is_new = letters.len() != word.0.len();
+            if is_new {
+                self.exactly(Word(&letters), ty, receiver).or(Err(why))
+            } else {
+                Err(why)
+            }
+        })
+    }
+
+    fn exactly(&self, word: Word, ty: &Type, receiver: Receiver) -> Result<Value, String> {
+        if let Some(value) = word
+            .data()
+            .filter(|value| self.program.is_storable(value, ty))
+        {
+            return Ok(value.clone());
+        }
+        let text = word.text();
+        let float = |word: Word| {
+            word.text()
+                .replace('_', "")
+                .parse()
+                .ok()
+                .filter(|x: &f64| x.is_finite())
+        };
+        let parts = || {
+            let parts = word
+                .elements('(', ')')
+                .or_else(|| word.elements('[', ']'))?;
+            parts.into_iter().map(float).collect::<Option<Vec<f64>>>()
+        };
+        let value = match ty {
+            Type::Bool => text.parse().ok().map(Value::Bool),
+            Type::Int => text.replace('_', "").parse().ok().map(Value::Int),
+            Type::Float => float(word).map(Value::Float),
+            Type::Text => Some(Value::text(&text)),
+            Type::Duration => match self.program.clock.parse(&text) {
+                Err(DurationError::NoUnit) => {
+                    return Err(format!("`{text}` needs a unit, as in `{text}s`"));
+                }
+                parsed => parsed.ok().map(Value::Duration),
+            },
+            Type::Vec2 => parts()
+                .and_then(|parts| parts.try_into().ok())
+                .map(Value::Vec2),
+            Type::Vec3 => parts()
+                .and_then(|parts| parts.try_into().ok())
+                .map(Value::Vec3),
+            Type::Enum(id) => {
+                let (positions, name) = (
+                    &self.program[*id].positions,
+                    &self.program[*id].declared.name,
+                );
+                let unknown =
+                    || unknown(&format!("`{name}` has no value"), &text, positions.names());
+                Some(Value::Enum(*id, positions.get(&text).ok_or_else(unknown)?))
+            }
+            Type::Entity | Type::Timer | Type::Fn(_) if text == "none" => Some(ty.zero()),
+            Type::Entity => Some(Value::Entity(self.entity(&text)?)),
+            Type::Timer => text
+                .parse()
+                .ok()
+                .filter(|&id| self.directory.has_timer(id))
+                .map(Value::Timer),
+            Type::Fn(signature) => Some(self.function_value(&text, signature, receiver)?),
+            Type::List(element) => self.list(word, element, receiver)?,
+            Type::Map(key, element) => self.map(word, [key, element], receiver)?,
+            Type::Unknown => None,
+        };
+        value.ok_or_else(|| {
+            format!(
+                "`{text}` is not a value of type `{}`",
+                self.program.type_name(ty)
+            )
+        })
+    }
+
+    fn list(
+        &self,
+        word: Word,
+        element: &Type,
+        receiver: Receiver,
+    ) -> Result<Option<Value>, String> {
+        let Some(words) = word.elements('[', ']') else {
+            return Ok(None);
+        };
+        let elements = words
+            .into_iter()
+            .map(|word| self.exactly(word, element, receiver));
+        Ok(Some(Value::list(
+            elements.collect::<Result<Vec<Value>, String>>()?,
+        )))
+    }
+
+    fn map(
+        &self,
+        word: Word,
+        [key, element]: [&Type; 2],
+        receiver: Receiver,
+    ) -> Result<Option<Value>, String> {
+        let Some(entries) = word.elements('{', '}') else {
+            return Ok(None);
+        };
+        let mut map = BTreeMap::new();
+        for entry in entries {
+            let Some((name, value)) = entry.split_once(&[':', '=']) else {
+                return Ok(None);
+            };
+            let Some(key) = Key::of(&self.exactly(name, key, receiver)?) else {
+                return Ok(None);
+            };
+            if map
+                .insert(key, self.exactly(value, element, receiver)?)
+                .is_some()
+            {
+                return Err(format!("the key `{}` is given twice", name.text()));
+            }
+        }
+        Ok(Some(Value::Map(Arc::new(map))))
+    }
+
+    fn function_value(
+        &self,
+        name: &str,
+        signature: &Signature,
+        receiver: Receiver,
+    ) -> Result<Value, String> {
+        let functions = &self.program.names.functions;
+        let methods =
+            receiver.map(|(entity, component)| (entity, &self.program[component].methods));
+        let method = methods.and_then(|(entity, methods)| Some((methods.get(name)?, entity)));
+        let Some((function, entity)) =
+            method.or(functions.get(name).map(|id| (id, EntityRef::NONE)))
+        else {
+            let methods = methods.into_iter().flat_map(|(_, methods)| methods.names());
+            return Err(unknown(
+                "there is no function or method",
+                name,
+                methods.chain(functions.names()),
+            ));
+        };
+        if self.program[function].signature() != *signature {
+            let wanted = self
+                .program
+                .type_name(&Type::Fn(Arc::new(signature.clone())));
+            return Err(format!("`{name}` is not a `{wanted}`"));
+        }
+        Ok(Value::Fn(FnRef {
+            function: Some(function),
+            entity,
+        }))
+    }
+}

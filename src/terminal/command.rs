@@ -1,0 +1,391 @@
+//! Reading a line into a command. Nothing here changes the world.
+
+use super::argument::Receiver;
+use super::words::{self, Word};
+use crate::diagnostic::{did_you_mean, nearest, one_of};
+use crate::program::{
+    Component, ComponentId, FieldId, MessageId, Names, PrefabId, Program, Route, StateId,
+};
+use crate::run::QueuedLine;
+use crate::value::{EntityRef, FunctionId, Type, Value};
+
+/// The built-in commands, each with what follows it.
+pub(super) const ENTITY_COMMANDS: [(&str, &str); 8] = [
+    ("get", "ATTRIBUTE"),
+    ("set", "ATTRIBUTE VALUE"),
+    ("send", "MESSAGE FIELD=VALUE..."),
+    ("goto", "COMPONENT STATE"),
+    ("attach", "COMPONENT FIELD=VALUE..."),
+    ("detach", "COMPONENT"),
+    ("despawn", ""),
+    ("show", ""),
+];
+pub(super) const WORLD_COMMANDS: [(&str, &str); 9] = [
+    ("get", "ATTRIBUTE"),
+    ("set", "ATTRIBUTE VALUE"),
+    ("broadcast", "MESSAGE FIELD=VALUE..."),
+    ("spawn", "PREFAB COMPONENT.FIELD=VALUE..."),
+    ("show", ""),
+    ("entities", ""),
+    ("schedules", ""),
+    ("telegrams", ""),
+    ("cancel", "ID"),
+];
+
+/// The entities that a line can name.
+pub(super) trait Directory {
+    fn find(&self, name: &str) -> Option<EntityRef>;
+    fn components(&self, entity: EntityRef) -> Vec<ComponentId>;
+    /// Names to suggest. They need not be all.
+    fn some_names(&self) -> Vec<String>;
+    /// Whether a timer ID has been given out.
+    fn has_timer(&self, id: u64) -> bool;
+}
+
+pub(super) type Values = Vec<(FieldId, Value)>;
+
+/// A command whose entity is `NONE` is the world's.
+pub(super) enum Command {
+    Call(EntityRef, FunctionId, Vec<Value>),
+    Get(EntityRef, FieldId),
+    Set(EntityRef, FieldId, Value),
+    Send(Route<EntityRef>, MessageId, Values),
+    Goto(EntityRef, ComponentId, StateId),
+    Attach(EntityRef, ComponentId, Values),
+    Detach(EntityRef, ComponentId),
+    Despawn(EntityRef),
+    Spawn(PrefabId, Values),
+    Show(EntityRef),
+    Entities,
+    Schedules,
+    Telegrams,
+    Cancel(Value),
+}
+
+pub(super) struct Reader<'a> {
+    pub program: &'a Program,
+    pub directory: &'a dyn Directory,
+}
+
+/// "`start` `word`", with the nearest name.
+pub(super) fn unknown<'a>(
+    start: &str,
+    word: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> String {
+    match nearest(word, names) {
+        Some(name) => format!("{start} `{word}`; {}", did_you_mean(name)),
+        None => format!("{start} `{word}`"),
+    }
+}
+
+fn look_up<T: Copy>(names: &Names<T>, word: Word, start: &str) -> Result<T, String> {
+    let name = word.text();
+    names
+        .get(&name)
+        .ok_or_else(|| unknown(start, &name, names.names()))
+}
+
+/// What a command is given to.
+struct Object {
+    name: String,
+    entity: EntityRef,
+    components: Vec<ComponentId>,
+}
+
+impl Reader<'_> {
+    /// `None` for a line with no words.
+    pub fn read(&self, line: &QueuedLine) -> Result<Option<Command>, String> {
+        let letters = words::letters(line);
+        let words = words::split(&letters)?;
+        let Some((object, rest)) = words.split_first() else {
+            return Ok(None);
+        };
+        let object = self.object(object.text())?;
+        let Some((verb, arguments)) = rest.split_first() else {
+            return Err(format!(
+                "a command must follow `{0}`, as in `{0} show`",
+                object.name
+            ));
+        };
+        let verb = verb.text();
+        let function = match object.entity {
+            EntityRef::NONE => self.program.names.functions.get(&verb),
+            _ => self.member(&object.components, &verb, |component| &component.methods)?,
+        };
+        let command = match function {
+            Some(function) => self.call(&object, function, arguments),
+            None => self.built_in(&object, &verb, arguments),
+        };
+        command.map(Some)
+    }
+
+    fn object(&self, name: String) -> Result<Object, String> {
+        if name == "world" {
+            return Ok(Object {
+                name,
+                entity: EntityRef::NONE,
+                components: Vec::new(),
+            });
+        }
+        let entity = self.entity(&name)?;
+        Ok(Object {
+            name,
+            entity,
+            components: self.directory.components(entity),
+        })
+    }
+
+    pub fn entity(&self, name: &str) -> Result<EntityRef, String> {
+        let name = name.strip_prefix('@').unwrap_or(name);
+        self.directory.find(name).ok_or_else(|| {
+            let names = self.directory.some_names();
+            unknown(
+                "there is no entity",
+                name,
+                names.iter().map(String::as_str).chain(["world"]),
+            )
+        })
+    }
+
+    /// A field or a method of one of some components, by its bare name or as `health.hp`.
+    fn member<T: Copy>(
+        &self,
+        components: &[ComponentId],
+        name: &str,
+        members: fn(&Component) -> &Names<T>,
+    ) -> Result<Option<T>, String> {
+        let (owner, bare) = name
+            .split_once('.')
+            .map_or((None, name), |(c, m)| (Some(c), m));
+        let components = components.iter().map(|&id| &self.program[id]);
+        let found: Vec<(&str, T)> = components
+            .filter(|component| owner.is_none_or(|owner| component.declared.name == owner))
+            .filter_map(|c| Some((c.declared.name.as_str(), members(c).get(bare)?)))
+            .collect();
+        if found.len() > 1 {
+            let full: Vec<String> = found
+                .iter()
+                .map(|(owner, _)| format!("{owner}.{bare}"))
+                .collect();
+            return Err(format!(
+                "`{bare}` could be {}",
+                one_of(full.iter().map(String::as_str))
+            ));
+        }
+        Ok(found.first().map(|(_, member)| *member))
+    }
+
+    /// Each member's name, bare and in full.
+    fn member_names<T: Copy>(
+        &self,
+        components: &[ComponentId],
+        members: fn(&Component) -> &Names<T>,
+    ) -> Vec<String> {
+        let mut names = Vec::new();
+        for component in components.iter().map(|&id| &self.program[id]) {
+            for name in members(component).names() {
+                names.extend([
+                    name.to_owned(),
+                    format!("{}.{name}", component.declared.name),
+                ]);
+            }
+        }
+        names
+    }
+
+    fn field_among(
+        &self,
+        components: &[ComponentId],
+        owner: &str,
+        name: &str,
+    ) -> Result<FieldId, String> {
+        self.member(components, name, |component| &component.fields)?
+            .ok_or_else(|| {
+                let names = self.member_names(components, |component| &component.fields);
+                unknown(
+                    &format!("`{owner}` has no attribute"),
+                    name,
+                    names.iter().map(String::as_str),
+                )
+            })
+    }
+
+    fn attribute(&self, object: &Object, word: Word) -> Result<FieldId, String> {
+        match object.entity {
+            EntityRef::NONE => look_up(
+                &self.program.names.globals,
+                word,
+                "`world` has no attribute",
+            ),
+            _ => self.field_among(&object.components, &object.name, &word.text()),
+        }
+    }
+
+    fn call(&self, object: &Object, id: FunctionId, words: &[Word]) -> Result<Command, String> {
+        let function = &self.program[id];
+        let receiver = function
+            .component
+            .map(|component| (object.entity, component));
+        let (params, rest) = match function.params.split_last() {
+            Some((last, others)) if let Type::List(element) = &last.ty => (others, Some(element)),
+            _ => (function.params.as_slice(), None),
+        };
+        if words.len() < params.len() || rest.is_none() && words.len() > params.len() {
+            let (name, wanted, given) =
+                (&function.declared.name, function.params.len(), words.len());
+            let plural = if wanted == 1 { "" } else { "s" };
+            let usage = self.program.parameter_list(id);
+            return Err(format!(
+                "`{name}({usage})` takes {wanted} argument{plural}, but was given {given}"
+            ));
+        }
+        let mut args = Vec::new();
+        for (param, &word) in params.iter().zip(words) {
+            args.push(self.argument(word, &param.ty, receiver)?);
+        }
+        if let Some(element) = rest {
+            args.push(self.rest(&words[params.len()..], element, receiver)?);
+        }
+        Ok(Command::Call(object.entity, id, args))
+    }
+
+    fn built_in(&self, object: &Object, verb: &str, words: &[Word]) -> Result<Command, String> {
+        let (program, entity) = (self.program, object.entity);
+        let usage = self.usage(object, verb)?;
+        let component =
+            |word: Word| look_up(&program.names.components, word, "there is no component");
+        Ok(match (verb, words) {
+            ("get", &[name]) => Command::Get(entity, self.attribute(object, name)?),
+            ("set", &[name, value]) => {
+                let id = self.attribute(object, name)?;
+                let receiver = program[id].owner.component().map(|owner| (entity, owner));
+                Command::Set(entity, id, self.field_value(value, &program[id], receiver)?)
+            }
+            ("send", [name, values @ ..]) => self.telegram(Route::Direct(entity), *name, values)?,
+            ("broadcast", [name, values @ ..]) => self.telegram(Route::Broadcast, *name, values)?,
+            ("goto", &[name, state]) => {
+                let (id, name) = (component(name)?, name.text());
+                if !object.components.contains(&id) {
+                    return Err(format!("`{}` has no `{name}`", object.name));
+                }
+                let start = format!("`{name}` has no state");
+                Command::Goto(
+                    entity,
+                    id,
+                    look_up(&program[id].state_names, state, &start)?,
+                )
+            }
+            ("attach", [name, values @ ..]) => {
+                let id = component(*name)?;
+                let values = self
+                    .named_values(values, |field| self.field_among(&[id], &name.text(), field))?;
+                if !object.components.contains(&id) {
+                    program
+                        .unfilled(program[id].fields.ids(), &values)
+                        .map_or(Ok(()), Err)?;
+                }
+                Command::Attach(entity, id, values)
+            }
+            ("detach", &[name]) => Command::Detach(entity, component(name)?),
+            ("spawn", [name, values @ ..]) => self.spawn(*name, values)?,
+            ("cancel", &[id]) => Command::Cancel(self.argument(id, &Type::Timer, None)?),
+            ("despawn", []) => Command::Despawn(entity),
+            ("show", []) => Command::Show(entity),
+            ("entities", []) => Command::Entities,
+            ("schedules", []) => Command::Schedules,
+            ("telegrams", []) => Command::Telegrams,
+            _ => {
+                return Err(format!(
+                    "write it as `{}`",
+                    format!("{} {verb} {usage}", object.name).trim_end()
+                ));
+            }
+        })
+    }
+
+    /// What follows a built-in command of an object.
+    fn usage(&self, object: &Object, verb: &str) -> Result<&'static str, String> {
+        let (built_in, own): (&[(&str, &'static str)], Vec<String>) = match object.entity {
+            EntityRef::NONE => (
+                &WORLD_COMMANDS,
+                self.program
+                    .names
+                    .functions
+                    .names()
+                    .map(str::to_owned)
+                    .collect(),
+            ),
+            _ => (
+                &ENTITY_COMMANDS,
+                self.member_names(&object.components, |component| &component.methods),
+            ),
+        };
+        let found = built_in.iter().find(|(name, _)| *name == verb);
+        found.map(|(_, usage)| *usage).ok_or_else(|| {
+            let names = own
+                .iter()
+                .map(String::as_str)
+                .chain(built_in.iter().map(|(name, _)| *name));
+            unknown(&format!("`{}` has no command", object.name), verb, names)
+        })
+    }
+
+    fn telegram(
+        &self,
+        route: Route<EntityRef>,
+        name: Word,
+        words: &[Word],
+    ) -> Result<Command, String> {
+        let id = look_up(&self.program.names.messages, name, "there is no message")?;
+        let fields = &self.program[id].fields;
+        let start = format!("`{}` has no field", name.text());
+        let find = |field: &str| {
+            fields
+                .get(field)
+                .ok_or_else(|| unknown(&start, field, fields.names()))
+        };
+        let values = self.named_values(words, find)?;
+        self.program
+            .unfilled(fields.ids(), &values)
+            .map_or(Ok(Command::Send(route, id, values)), Err)
+    }
+
+    fn spawn(&self, name: Word, words: &[Word]) -> Result<Command, String> {
+        let id = look_up(&self.program.names.prefabs, name, "there is no prefab")?;
+        let parts = self.program[self.program[id].template].parts.iter();
+        let components: Vec<ComponentId> = parts.map(|part| part.component).collect();
+        let values = self.named_values(words, |field| {
+            self.field_among(&components, &name.text(), field)
+        })?;
+        self.program
+            .spawn_refusal(id, &values)
+            .map_or(Ok(Command::Spawn(id, values)), Err)
+    }
+
+    /// Words of the form `damage=5`.
+    fn named_values(
+        &self,
+        words: &[Word],
+        find: impl Fn(&str) -> Result<FieldId, String>,
+    ) -> Result<Values, String> {
+        let mut values = Values::new();
+        for word in words {
+            let Some((name, value)) = word.split_once(&['=']) else {
+                return Err(format!("write `{}` as FIELD=VALUE", word.text()));
+            };
+            let id = find(&name.text())?;
+            if values.iter().any(|(earlier, _)| *earlier == id) {
+                return Err(format!("`{}` is given twice", name.text()));
+            }
+            // A method is bound to its entity when the value is stored.
+            let field = &self.program[id];
+            let receiver: Receiver = field
+                .owner
+                .component()
+                .map(|owner| (EntityRef::NONE, owner));
+            values.push((id, self.field_value(value, field, receiver)?));
+        }
+        Ok(values)
+    }
+}

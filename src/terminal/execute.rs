@@ -1,0 +1,164 @@
+//! Carrying out a command.
+
+use super::Outcome;
+use super::command::{Command, Directory, Reader};
+use super::listing;
+use crate::diagnostic::{Span, one_line};
+use crate::program::{ComponentId, FieldId, Target};
+use crate::run::{Dispatch, Flow, Instance, Machine, Payload, QueuedLine, Telegram, View};
+use crate::value::{EntityRef, Value};
+
+/// What reading a line costs beside its bytes, and what failing does, in steps.
+const STEPS_PER_LINE: usize = 20;
+const STEPS_PER_FAILURE: usize = View::SUGGESTED_NAMES;
+
+impl Directory for View<'_> {
+    fn find(&self, name: &str) -> Option<EntityRef> {
+        View::find(self, name)
+    }
+
+    fn components(&self, entity: EntityRef) -> Vec<ComponentId> {
+        View::components(self, entity).to_vec()
+    }
+
+    fn some_names(&self) -> Vec<String> {
+        View::some_names(self)
+    }
+
+    fn has_timer(&self, id: u64) -> bool {
+        (1..=self.state.agenda.ids).contains(&id)
+    }
+}
+
+/// Reads a line and carries it out, within an operation.
+pub(super) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Outcome> {
+    let span = line.span.unwrap_or_default();
+    let bytes: usize = line.pieces.iter().map(|piece| piece.text().len()).sum();
+    machine.charge(STEPS_PER_LINE + bytes, &span)?;
+    machine.state.changed_since_update = true;
+    let view = machine.view();
+    let reader = Reader {
+        program: view.program,
+        directory: &view,
+    };
+    match reader
+        .read(line)
+        .and_then(|command| permitted(view, command))
+    {
+        Ok(Some(command)) => run(machine, command, line.span).map(Ok),
+        Ok(None) => Ok(Ok(None)),
+        Err(why) => {
+            let entities = machine.state.entities.count as usize;
+            machine.charge(STEPS_PER_FAILURE.min(entities) + entities / 100, &span)?;
+            Ok(Err(one_line(&why)))
+        }
+    }
+}
+
+fn permitted(view: View, command: Option<Command>) -> Result<Option<Command>, String> {
+    let refusal = match command {
+        Some(Command::Attach(entity, component, _)) => view.attach_refusal(entity, component),
+        Some(Command::Detach(entity, component)) => view.detach_refusal(entity, component),
+        _ => None,
+    };
+    refusal.map_or(Ok(command), Err)
+}
+
+/// A line that the host typed has no place, so what it names stands in.
+fn run(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow<Option<String>> {
+    let program = machine.program;
+    let span = place.unwrap_or_default();
+    let listing = match command {
+        Command::Call(entity, function, args) => {
+            args.iter()
+                .for_each(|arg| machine.state.agenda.index_within(arg));
+            let span = place.unwrap_or(program[function].declared.span);
+            let result = machine.call(function, entity, &args, &span)?;
+            return result
+                .map(|value| machine.printed(&value, &span))
+                .transpose();
+        }
+        Command::Get(entity, field) => {
+            let value = machine.view().field(entity, field).unwrap_or_default();
+            return machine.printed(&value, &span).map(Some);
+        }
+        Command::Spawn(prefab, values) => {
+            values
+                .iter()
+                .for_each(|(_, value)| machine.state.agenda.index_within(value));
+            let span = place.unwrap_or(program[prefab].declared.span);
+            let entity = machine.spawn(prefab, values, EntityRef::NONE, &span)?;
+            return Ok(Some(machine.view().name(entity)));
+        }
+        Command::Show(entity) => listing::show(machine.view(), entity),
+        Command::Entities => listing::entities(machine.view()),
+        Command::Schedules => listing::schedules(machine.view()),
+        Command::Telegrams => listing::telegrams(machine.view()),
+        silent => return run_silent(machine, silent, place).map(|()| None),
+    };
+    machine.charge(listing.iter().map(String::len).sum(), &span)?;
+    Ok((!listing.is_empty()).then(|| listing.join("\n")))
+}
+
+fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow {
+    let program = machine.program;
+    let of = |component: ComponentId| place.unwrap_or(program[component].declared.span);
+    match command {
+        Command::Set(entity, field, value) => set(machine, entity, field, value),
+        Command::Send(route, message, values) => {
+            values
+                .iter()
+                .for_each(|(_, value)| machine.state.agenda.index_within(value));
+            let telegram = Telegram {
+                message,
+                sender: EntityRef::NONE,
+                payload: Payload::with_values(program, message, values),
+                span: place.unwrap_or(program[message].declared.span),
+            };
+            machine
+                .dispatch(&Dispatch {
+                    telegram,
+                    route,
+                    receipt: false,
+                })
+                .map(drop)
+        }
+        Command::Goto(entity, component, state) => machine.goto(
+            entity,
+            component,
+            &Target::States(vec![state]),
+            &of(component),
+        ),
+        Command::Attach(entity, component, values) => {
+            values
+                .iter()
+                .for_each(|(_, value)| machine.state.agenda.index_within(value));
+            machine.attach(entity, component, values, &of(component))
+        }
+        Command::Detach(entity, component) => machine.detach(entity, component, &of(component)),
+        Command::Despawn(entity) => machine.despawn(entity, &place.unwrap_or_default()),
+        Command::Cancel(Value::Timer(id)) => {
+            machine.state.agenda.index(id);
+            machine.state.agenda.cancel(id);
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn set(machine: &mut Machine, entity: EntityRef, id: FieldId, value: Value) -> Flow {
+    let field = &machine.program[id];
+    machine.state.agenda.index_within(&value);
+    let store = |machine: &mut Machine, at: Instance| {
+        machine.state.store.write(field, at.row, value);
+        machine.run_actions(field.on_set, at, None)
+    };
+    match field
+        .owner
+        .component()
+        .and_then(|owner| machine.state.store.instance(entity, owner))
+    {
+        Some(at) => machine.turn(entity, &field.declared.span, |machine| store(machine, at)),
+        None => store(machine, Instance::default()),
+    }
+}

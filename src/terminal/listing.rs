@@ -1,0 +1,126 @@
+//! The lines that `show`, `entities`, `schedules` and `telegrams` reply with.
+
+use crate::program::{FieldId, Route};
+use crate::run::{Pending, Task, View};
+use crate::value::EntityRef;
+
+fn assignment(view: View, entity: EntityRef, field: FieldId) -> String {
+    let value = view.field(entity, field).unwrap_or_default();
+    format!(
+        "{} = {}",
+        view.program[field].declared.name,
+        view.show(&value)
+    )
+}
+
+/// An entity's components with their states and fields, or for `NONE` the globals.
+pub(super) fn show(view: View, entity: EntityRef) -> Vec<String> {
+    let program = view.program;
+    if entity == EntityRef::NONE {
+        let clock = format!(
+            "frame {}, at {}",
+            view.state.frame,
+            program.clock.format(view.state.now())
+        );
+        let globals = program
+            .names
+            .globals
+            .ids()
+            .map(|global| assignment(view, entity, global));
+        return std::iter::once(clock).chain(globals).collect();
+    }
+    let mut lines = Vec::new();
+    for &id in view.components(entity) {
+        let component = &program[id];
+        let at = view.state.store.instance(entity, id);
+        let states = at.into_iter().flat_map(|at| view.active_states(at));
+        let states: Vec<&str> = states
+            .map(|id| component.state(id).declared.name.as_str())
+            .collect();
+        lines.push(match states.as_slice() {
+            [] => component.declared.name.clone(),
+            _ => format!("{} is {}", component.declared.name, states.join(", ")),
+        });
+        lines.extend(
+            component
+                .fields
+                .ids()
+                .map(|field| format!("  {}", assignment(view, entity, field))),
+        );
+    }
+    lines
+}
+
+/// The entity tree, each entity with its components.
+pub(super) fn entities(view: View) -> Vec<String> {
+    let lines = view.tree().into_iter().map(|(entity, level)| {
+        let components = view.components(entity).iter();
+        let names: Vec<&str> = components
+            .map(|&id| view.program[id].declared.name.as_str())
+            .collect();
+        format!(
+            "{}{} ({})",
+            "  ".repeat(level),
+            view.name(entity),
+            names.join(", ")
+        )
+    });
+    lines.collect()
+}
+
+fn pending_lines(view: View, describe: impl Fn(&Task) -> Option<String>) -> Vec<String> {
+    let mut pending: Vec<&Pending> = view.state.agenda.tasks().collect();
+    pending.sort_unstable_by_key(|pending| (pending.due, pending.number));
+    let lines = pending.into_iter().filter_map(|pending| {
+        let left = view
+            .program
+            .clock
+            .format((pending.due - view.state.now()).max(0));
+        Some(format!(
+            "{}: in {left}, {}",
+            pending.id,
+            describe(&pending.task)?
+        ))
+    });
+    lines.collect()
+}
+
+pub(super) fn schedules(view: View) -> Vec<String> {
+    pending_lines(view, |task| {
+        let Task::Call(call) = task else {
+            return None;
+        };
+        let owner = if call.entity == EntityRef::NONE {
+            "world".to_owned()
+        } else {
+            view.name(call.entity)
+        };
+        let period = call
+            .every
+            .map(|period| format!(" every {}", view.program.clock.format(period)));
+        Some(format!(
+            "{owner} {}{}",
+            view.show_call(call.function, &call.args),
+            period.unwrap_or_default()
+        ))
+    })
+}
+
+pub(super) fn telegrams(view: View) -> Vec<String> {
+    pending_lines(view, |task| {
+        let Task::Telegram(dispatch) = task else {
+            return None;
+        };
+        let to = match dispatch.route {
+            Route::Direct(entity) => view.name(entity),
+            Route::Broadcast => "its listeners".to_owned(),
+            Route::Notify => "its observers".to_owned(),
+            Route::Cascade(entity) => format!("{} and its descendants", view.name(entity)),
+        };
+        let (telegram, sender) = (
+            view.show_telegram(&dispatch.telegram),
+            view.name(dispatch.telegram.sender),
+        );
+        Some(format!("{telegram} from {sender} to {to}"))
+    })
+}

@@ -1,0 +1,52 @@
+//! The command terminal: every method is a command, and every field an attribute.
+
+mod argument;
+mod command;
+mod execute;
+mod listing;
+mod words;
+
+use crate::run::{Flow, Machine, Output, QueuedLine};
+
+/// What a line came to: its reply, if it has one, or why it changed nothing.
+pub(crate) type Outcome = Result<Option<String>, String>;
+
+/// Runs one line as an operation.
+pub(crate) fn run_line(machine: &mut Machine, line: &QueuedLine) -> Flow<Outcome> {
+    let outcome = machine.operation(|machine| execute::read_and_run(machine, line))?;
+    Ok(outcome.unwrap_or(Ok(None)))
+}
+
+/// Runs the queue. A line that is queued meanwhile waits for the next frame.
+fn run_queue(machine: &mut Machine) -> Flow {
+    for _ in 0..machine.state.commands.len() {
+        let Some(line) = machine.state.commands.pop_front() else {
+            break;
+        };
+        machine.operation(|machine| {
+            let outcome = execute::read_and_run(machine, &line)?;
+            if outcome == Ok(None) {
+                return Ok(());
+            }
+            let reply = Output::Reply {
+                line: line.text(),
+                span: line.span,
+                outcome,
+            };
+            machine.emit(reply, &line.span.unwrap_or_default())
+        })?;
+    }
+    Ok(())
+}
+
+/// Frame 0, with its commands.
+pub(crate) fn start(machine: &mut Machine) -> Flow {
+    machine.start()?;
+    run_queue(machine)
+}
+
+/// A later frame, with its commands.
+pub(crate) fn step(machine: &mut Machine) -> Flow {
+    machine.advance()?;
+    run_queue(machine)
+}
