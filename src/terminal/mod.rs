@@ -4,7 +4,10 @@ mod argument;
 mod command;
 mod execute;
 mod listing;
+mod preview;
 mod words;
+
+pub(crate) use preview::check_commands;
 
 use crate::run::{Flow, Machine, Output, QueuedLine};
 
