@@ -28,6 +28,16 @@ impl Phase {
     }
 }
 
+/// How far the update has got with a group.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Updating,
+    Settling,
+    /// Its descendants are done too.
+    Closing,
+}
+
 #[derive(Default)]
 pub(super) struct Update {
     /// While an update runs: how many entities had been made when it began.
@@ -42,8 +52,8 @@ pub(super) struct Update {
     /// Members that gained an `always` during this update, by path. They have no seat for it
     /// yet, but settle with their group.
     latecomers: BTreeSet<(Vec<i64>, Aged)>,
-    /// The last path that has settled, and whether all that are below it have too.
-    passed: (Vec<i64>, bool),
+    /// The path of the group at work. Every earlier one has settled, even if it has no crew.
+    reached: (Vec<i64>, Stage),
     pub path: Vec<i64>,
     pub members: Vec<(Member, [bool; 4])>,
 }
@@ -54,8 +64,8 @@ impl Machine<'_> {
         self.state.changed_since_update = false;
         let update = &mut self.work.update;
         update.made_before = Some(self.state.entities.made);
-        update.passed.0.clear();
-        update.passed.1 = false;
+        update.reached.0.clear();
+        update.reached.1 = Stage::Updating;
 
         let mut next = 0;
         loop {
@@ -70,7 +80,7 @@ impl Machine<'_> {
                 self.work.update.open.pop();
                 self.update_after(open)?;
             } else if let Some(path) = late {
-                self.work.update.passed = (path.clone(), false);
+                self.work.update.reached = (path.clone(), Stage::Settling);
                 self.sweep(None)?;
             } else if group.is_some() {
                 self.update_group(next)?;
@@ -91,6 +101,7 @@ impl Machine<'_> {
     }
 
     fn update_group(&mut self, group: usize) -> Flow {
+        self.reach(group, Stage::Updating);
         let mut updates_after = false;
         for position in 0..self.crew_count(group) {
             let crew = self.crew_id(group, position);
@@ -98,7 +109,7 @@ impl Machine<'_> {
             let component = self.state.crews.all[crew.index()].component;
             updates_after |= !self.layout.chart(component).update_after.is_empty();
         }
-        self.pass(group, false);
+        self.reach(group, Stage::Settling);
         for position in 0..self.crew_count(group) {
             let crew = self.crew_id(group, position);
             self.enlist(crew, Lane::Polled);
@@ -110,10 +121,10 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn pass(&mut self, group: usize, with_descendants: bool) {
-        let passed = &mut self.work.update.passed;
-        passed.0.clone_from(&self.state.crews.groups[group].path);
-        passed.1 = with_descendants;
+    fn reach(&mut self, group: usize, stage: Stage) {
+        let reached = &mut self.work.update.reached;
+        reached.0.clone_from(&self.state.crews.groups[group].path);
+        reached.1 = stage;
     }
 
     fn update_crew(&mut self, id: CrewId) -> Flow {
@@ -131,7 +142,7 @@ impl Machine<'_> {
     }
 
     fn update_after(&mut self, group: usize) -> Flow {
-        self.pass(group, true);
+        self.reach(group, Stage::Closing);
         for position in 0..self.crew_count(group) {
             self.enlist(self.crew_id(group, position), Lane::UpdateAfter);
         }
@@ -197,7 +208,7 @@ impl Machine<'_> {
             .extend(crew.positions(lane).map(aged));
     }
 
-    /// Settles the members of the group just passed that may have an `always` that holds.
+    /// Settles the members of the group just reached that may have an `always` that holds.
     fn sweep(&mut self, group: Option<usize>) -> Flow {
         let update = &mut self.work.update;
         update.sweep = Some((group.unwrap_or(usize::MAX), 0));
@@ -205,7 +216,7 @@ impl Machine<'_> {
         while update
             .latecomers
             .first()
-            .is_some_and(|(path, _)| *path == update.passed.0)
+            .is_some_and(|(path, _)| *path == update.reached.0)
         {
             update
                 .woken
@@ -283,12 +294,12 @@ impl Machine<'_> {
         let mut path = Vec::new();
         self.find_path(entity, &mut path);
         let update = &mut self.work.update;
-        let (passed, with_descendants) = &update.passed;
-        if path == *passed {
+        let (reached, stage) = &update.reached;
+        if path == *reached && *stage != Stage::Updating {
             if update.sweep.is_some_and(|(_, least_age)| age >= least_age) {
                 update.woken.push(Reverse((age, entity)));
             }
-        } else if path > *passed && !(*with_descendants && path.starts_with(passed)) {
+        } else if path >= *reached && !(*stage == Stage::Closing && path.starts_with(reached)) {
             update.latecomers.insert((path, (age, entity)));
         }
     }
