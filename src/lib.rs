@@ -1,4 +1,4 @@
-//! Declarative game worlds.
+#![doc = include_str!("../README.md")]
 
 mod api;
 mod check;

@@ -1,5 +1,8 @@
 //! What the integration tests share.
 
+pub mod chart;
+pub mod dice;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

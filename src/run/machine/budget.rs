@@ -58,12 +58,19 @@ impl Machine<'_> {
         )
     }
 
+    /// Notes growth that the next [`Machine::grow`] will judge, while a value is out of its place
+    /// and could not be measured.
+    #[inline]
+    pub(super) fn grow_unchecked(&mut self, bytes: usize) {
+        let memory = &mut self.work.memory;
+        memory.at_most = memory.at_most.saturating_add(bytes as u64);
+    }
+
     /// Notes that the world may hold this many more bytes.
     #[inline]
     pub(super) fn grow(&mut self, bytes: usize, span: &Span) -> Flow {
-        let memory = &mut self.work.memory;
-        memory.at_most = memory.at_most.saturating_add(bytes as u64);
-        if memory.at_most <= self.limits.memory {
+        self.grow_unchecked(bytes);
+        if self.work.memory.at_most <= self.limits.memory {
             Ok(())
         } else {
             self.measure(bytes, span)

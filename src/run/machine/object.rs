@@ -85,6 +85,7 @@ impl Machine<'_> {
         let mut object = std::mem::take(self.object_at(place, at.row));
         let outcome = self.change_within(&mut object, path, change, span);
         *self.object_at(place, at.row) = object;
+        self.grow(0, span)?;
         if let Place::Field(Holder::Entity(_), field) = place {
             self.wrote(at.entity, field);
         }
@@ -126,7 +127,7 @@ impl Machine<'_> {
     ) -> Flow<&'v mut T> {
         if Arc::strong_count(shared) > 1 {
             self.charge(length, span)?;
-            self.grow(length * ELEMENT_BYTES, span)?;
+            self.grow_unchecked(length * ELEMENT_BYTES);
         }
         Ok(Arc::make_mut(shared))
     }
@@ -148,7 +149,7 @@ impl Machine<'_> {
                 }
                 (Value::Map(map), _, Some(key)) if may_add || map.contains_key(&key) => {
                     self.charge_key(&step, span)?;
-                    self.grow(ELEMENT_BYTES, span)?;
+                    self.grow_unchecked(ELEMENT_BYTES);
                     let length = map.len();
                     self.unshare(map, length, span)?.entry(key).or_default()
                 }
@@ -164,7 +165,7 @@ impl Machine<'_> {
             (Value::Vec2(parts), Change::SetPart(part, value)) => parts[part] = value,
             (Value::Vec3(parts), Change::SetPart(part, value)) => parts[part] = value,
             (Value::List(list), Change::Push(value)) => {
-                self.grow(ELEMENT_BYTES, span)?;
+                self.grow_unchecked(ELEMENT_BYTES);
                 let length = list.len();
                 self.unshare(list, length, span)?.push(value);
             }
