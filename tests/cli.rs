@@ -139,3 +139,108 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+const FAULTY: &str = "world = 'w'
+entities.'ż'.extends = 'wulf'
+prefabs.wolf = {}
+include = 'a, 50%.toml'";
+
+/// Checks a folder that holds these files.
+fn check_files(files: &[(&str, &str)], flags: &[&str]) -> Finished {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    worldloom(folder.path(), &[&["check", "."], flags].concat())
+}
+
+#[test]
+fn each_format_carries_places_help_and_the_second_place() {
+    let files = [
+        ("w.toml", FAULTY),
+        ("a, 50%.toml", "prefabs.wolf.extends = '{x}%0A'"),
+    ];
+    for format in ["human", "short", "json", "github"] {
+        let run = check_files(&files, &["--format", format]);
+        assert_eq!(
+            (run.status, run.stderr.as_str()),
+            (1, "checked 1 world: 3 errors, 0 warnings\n")
+        );
+        insta::assert_snapshot!(format!("format_{format}"), run.stdout);
+    }
+    let log = check_files(&files, &["--format", "sarif"]).stdout;
+    let log: serde_json::Value = serde_json::from_str(&log).unwrap();
+    assert_eq!(
+        log["runs"][0]["tool"]["driver"]["rules"][0]["id"],
+        "duplicate-name"
+    );
+    insta::assert_snapshot!("format_sarif", format!("{:#}", log["runs"][0]["results"]));
+}
+
+#[test]
+fn the_human_format_stops_after_a_hundred() {
+    let entities: String = (0..130)
+        .map(|n| format!("entities.e{n}.extends = 'p'\n"))
+        .collect();
+    let run = on_world(&entities, "check w.toml");
+    assert_eq!(run.stdout.matches("unknown-prefab").count(), 100);
+    assert!(run.stdout.ends_with("... and 30 more\n"));
+    assert_eq!(
+        on_world(&entities, "check w.toml --format short")
+            .stdout
+            .lines()
+            .count(),
+        130
+    );
+}
+
+#[test]
+fn a_world_file_that_no_root_includes_is_a_warning() {
+    let files = [
+        ("w.toml", "world = 'w'\ninclude = 'used.ron'"),
+        ("used.ron", "(entities: {})"),
+        ("lost.toml", "[entities.e]"),
+        ("draft.toml", "allow = 'orphan-file'\n[entities.e]"),
+        ("Cargo.toml", "[package]"),
+    ];
+    let run = check_files(&files, &["--format", "short"]);
+    assert_eq!((run.status, run.stdout.lines().count()), (0, 1));
+    assert!(
+        run.stdout
+            .starts_with("lost.toml:1:2: warning[orphan-file]"),
+        "{run:?}"
+    );
+    assert_eq!(check_files(&files, &["--deny-warnings"]).status, 1);
+}
+
+#[test]
+fn a_new_world_passes_and_is_never_written_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |args: &[&str]| worldloom(folder.path(), args);
+    assert_eq!(run(&["new", "my \"game\""]).status, 0);
+    assert_eq!(run(&["check", ".", "--deny-warnings"]).status, 0);
+    assert_eq!(
+        run(&["test", "."]).stdout,
+        "ok     my__game_::guards_stand_down\n"
+    );
+    assert_eq!(run(&["new", "my \"game\""]).status, 2);
+}
+
+#[test]
+fn codes_are_explained_and_shells_completed() {
+    assert!(
+        on_world("", "explain unknown-state")
+            .stdout
+            .starts_with("error[unknown-state]\n")
+    );
+    assert!(
+        on_world("", "explain unknown-stat")
+            .stderr
+            .contains("did you mean `unknown-state`?")
+    );
+    assert!(
+        on_world("", "completions bash")
+            .stdout
+            .contains("--deny-warnings")
+    );
+}

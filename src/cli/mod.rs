@@ -1,14 +1,17 @@
 //! The `worldloom` command. Nothing else in the crate prints or exits.
 
 mod check;
+mod explain;
+mod formats;
 mod output;
 mod roots;
 mod run;
+mod starter;
 mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use output::{Failure, Output, Verdict};
 
@@ -30,6 +33,12 @@ enum Command {
     Test(test::Arguments),
     /// Print the JSON Schema of world files
     Schema,
+    /// Make a folder with a small world to start from
+    New(starter::Arguments),
+    /// Say more about a diagnostic's code, with an example
+    Explain(explain::Arguments),
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
@@ -37,6 +46,14 @@ fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
         Command::Check(arguments) => check::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
         Command::Test(arguments) => test::run(&arguments, output),
+        Command::New(arguments) => starter::run(&arguments, output),
+        Command::Explain(arguments) => explain::run(&arguments, output),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "worldloom", &mut script);
+            output.result(String::from_utf8_lossy(&script).trim_end())?;
+            Ok(Verdict::Fine)
+        }
         Command::Schema => {
             output.result(format_args!("{:#}", crate::model::schema()))?;
             Ok(Verdict::Fine)

@@ -94,6 +94,8 @@ pub(super) fn draw(diagnostics: &[Diagnostic], is_terminal: bool) -> String {
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let mut text = String::new();
     for diagnostic in diagnostics.iter().take(MOST_DRAWN) {
+        // miette opens with the bare code, and shows the severity only by a sign.
+        text += &format!("{}: ", diagnostic.severity());
         if handler.render_report(&mut text, diagnostic).is_err() {
             text += &diagnostic.short();
         }

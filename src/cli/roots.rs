@@ -2,17 +2,19 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::output::{Failure, Output, Verdict, counted, draw};
-use crate::diagnostic::{Code, Diagnostics, SourceMap};
-use crate::load::{self, Format};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Problem, SourceMap};
+use crate::load::{self, Format, Kind, Node, Pair};
 use crate::{Limits, Source, World};
 
 fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
     Failure::Call(format!("cannot read `{}`: {error}", path.display()))
 }
 
-/// The `.toml` and `.ron` files in a folder and below it, sorted, without hidden ones.
+/// The `.toml` and `.ron` files in a folder and below it, sorted, without hidden ones
+/// and caches.
 fn world_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     while let Some(folder) = folders.pop() {
@@ -26,7 +28,9 @@ fn world_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
                 continue;
             }
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.push(entry.path());
+                // Cargo marks `target` so, and it may hold copies of worlds.
+                let is_cache = entry.path().join("CACHEDIR.TAG").exists();
+                folders.extend((!is_cache).then(|| entry.path()));
             } else if Format::of(&name).is_some() && entry.path().is_file() {
                 files.push(entry.path());
             }
@@ -36,21 +40,55 @@ fn world_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(files)
 }
 
+/// Parses one file on its own, and asks something of its tree.
+fn inspect<T>(path: &Path, ask: impl FnOnce(&Node, &SourceMap) -> T) -> Result<T, Problem> {
+    let ((folder, name), limits) = (load::Folder::around(path), Limits::default());
+    let mut sources = SourceMap::default();
+    let (file, format) = load::read_text(&folder, &name, &limits, &mut sources)?;
+    let document = load::parse(&sources.file(file).text, file, format, limits.nesting)?;
+    Ok(ask(&document.root, &sources))
+}
+
 /// Whether a file has a top-level `world`. One that does not parse is judged by its looks, so
 /// that a broken root is reported rather than passed over.
 fn is_root(path: &Path) -> bool {
-    let ((folder, name), limits) = (load::Folder::around(path), Limits::default());
-    let mut sources = SourceMap::default();
-    let parsed =
-        load::read_text(&folder, &name, &limits, &mut sources).and_then(|(file, format)| {
-            let document = load::parse(&sources.file(file).text, file, format, limits.nesting)?;
-            Ok(document.root.pair("world").is_some())
-        });
-    parsed.unwrap_or_else(|_| {
+    let is_name = |pair: &Pair| !matches!(pair.value.kind, Kind::Table(_));
+    inspect(path, |root, _| root.pair("world").is_some_and(is_name)).unwrap_or_else(|_| {
+        let (folder, name) = load::Folder::around(path);
         folder
-            .read(&name, limits.file_bytes)
+            .read(&name, Limits::default().file_bytes)
             .map_or(true, names_a_world)
     })
+}
+
+/// The warning for a file that no root includes, unless it is no part of a world, as
+/// `Cargo.toml` is not, or allows it.
+pub(super) fn orphan_warning(path: &Path) -> Option<Diagnostic> {
+    static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(crate::model::schema);
+    let warn = |root: &Node, sources: &SourceMap| {
+        let Kind::Table(pairs) = &root.kind else {
+            return None;
+        };
+        let is_ours = |pair: &Pair| SCHEMA["properties"].get(&*pair.key).is_some();
+        let is_allowed = root
+            .pair("allow")
+            .is_some_and(|pair| lists(&pair.value, Code::OrphanFile));
+        let first = pairs
+            .first()
+            .filter(|_| pairs.iter().all(is_ours) && !is_allowed)?;
+        let mut problem = Problem::new(Code::OrphanFile, first.span, "no world includes this file");
+        problem.help("add it to an `include`, or make it a root with a top-level `world`");
+        Some(Diagnostic::new(sources, &problem))
+    };
+    inspect(path, warn).ok().flatten()
+}
+
+fn lists(node: &Node, code: Code) -> bool {
+    match &node.kind {
+        Kind::Text(text) => text == code.name(),
+        Kind::List(items) => items.iter().any(|item| lists(item, code)),
+        _ => false,
+    }
 }
 
 fn names_a_world(mut bytes: Vec<u8>) -> bool {
@@ -60,26 +98,29 @@ fn names_a_world(mut bytes: Vec<u8>) -> bool {
     entries.any(|entry| entry.starts_with(b"world=") || entry.starts_with(b"world:"))
 }
 
-/// The file itself, or every root file in a folder.
-pub(super) fn roots(path: &Path) -> Result<Vec<PathBuf>, Failure> {
+/// The file itself; or the root files in a folder, and its other `.toml` and `.ron` files.
+pub(super) fn search(path: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>), Failure> {
     if !path
         .metadata()
         .map_err(|error| unreadable(path, &error))?
         .is_dir()
     {
-        return Ok(vec![path.to_owned()]);
+        return Ok((vec![path.to_owned()], Vec::new()));
     }
     Ok(world_files(path)?
         .into_iter()
-        .filter(|file| is_root(file))
-        .collect())
+        .partition(|file| is_root(file)))
+}
+
+pub(super) fn roots(path: &Path) -> Result<Vec<PathBuf>, Failure> {
+    Ok(search(path)?.0)
 }
 
 /// What diagnostics mean for the exit status.
 pub(super) fn verdict_of(diagnostics: &Diagnostics) -> Verdict {
     let is_unreadable = diagnostics
         .iter()
-        .any(|found| found.code() == Code::UnreadableFile.name());
+        .any(|found| found.kind() == Code::UnreadableFile);
     if is_unreadable {
         Verdict::Unreadable
     } else {

@@ -206,6 +206,11 @@ impl Diagnostic {
         self.code.name()
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn kind(&self) -> Code {
+        self.code
+    }
+
     /// The fault, in one line.
     pub fn message(&self) -> &str {
         &self.message
