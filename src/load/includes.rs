@@ -9,6 +9,9 @@ use super::{Document, Format, Source, encoding, parse, path};
 use crate::diagnostic::{Code, FileId, Problem, Problems, SourceMap, Span};
 use crate::limits::Limits;
 
+/// A world counts as large once it holds one part in this many of the limit on all files.
+const LARGE_SHARE: u64 = 64;
+
 /// A path or glob that a file names.
 #[derive(Debug)]
 pub(crate) struct Include {
@@ -40,6 +43,7 @@ pub(crate) fn load_all<T>(
         seen: HashSet::new(),
         matches: HashMap::new(),
         bytes: 0,
+        has_looked_ahead: false,
         is_full: false,
         is_incomplete: false,
     };
@@ -141,6 +145,7 @@ struct Walk<'a, T> {
     /// which keeps a folder where every file includes `*` linear.
     matches: HashMap<(String, String), vec::IntoIter<String>>,
     bytes: u64,
+    has_looked_ahead: bool,
     is_full: bool,
     is_incomplete: bool,
 }
@@ -218,16 +223,48 @@ impl<T> Walk<'_, T> {
     }
 
     fn check_totals(&mut self, more_bytes: usize, span: Span) -> Result<(), Problem> {
-        let passed = if self.seen.len() > self.limits.files {
-            format!("{} files", self.limits.files)
-        } else if self.bytes + more_bytes as u64 > self.limits.total_bytes {
-            size(self.limits.total_bytes)
+        let (bytes, most) = (self.bytes + more_bytes as u64, self.limits.total_bytes);
+        let (passed, span) = if self.seen.len() > self.limits.files {
+            (format!("{} files", self.limits.files), span)
+        } else if bytes > most {
+            (size(most), span)
+        } else if bytes > most / LARGE_SHARE
+            && !std::mem::replace(&mut self.has_looked_ahead, true)
+            && let Some(later) = self.first_include_past(most - bytes)
+        {
+            (size(most), later)
         } else {
             return Ok(());
         };
         self.is_full = true;
         let message = format!("this takes the world past the limit of {passed}");
         Err(Problem::new(Code::Limit, span, message))
+    }
+
+    /// Weighs the files that are named but not yet read. Parsing takes many times a file's size
+    /// in memory, so a world that is too large is best refused before that.
+    fn first_include_past(&self, mut room: u64) -> Option<Span> {
+        let mut seen = self.seen.clone();
+        let mut patterns = HashSet::new();
+        for file in self.open.iter().rev() {
+            for include in file.includes.iter().rev() {
+                if !patterns.insert((&file.folder, &include.pattern)) {
+                    continue;
+                }
+                for path in named_paths(self.source, &file.folder, include) {
+                    if self.source.identity(&path).is_ok_and(|it| seen.insert(it))
+                        && let Ok((bytes, _)) =
+                            read_bytes(self.source, &path, self.limits.file_bytes)
+                    {
+                        if bytes.len() as u64 > room {
+                            return Some(include.span);
+                        }
+                        room -= bytes.len() as u64;
+                    }
+                }
+            }
+        }
+        None
     }
 
     fn enter(&mut self, id: FileId, format: Format) {
@@ -265,6 +302,17 @@ fn check_portable(Include { pattern, span, .. }: &Include) -> Result<(), Problem
     let mut problem = Problem::new(Code::BadInclude, *span, format!("`{pattern}` {fault}"));
     problem.help(help);
     Err(problem)
+}
+
+/// The files that an include names. A faulty one names none.
+fn named_paths(source: &dyn Source, folder: &str, include: &Include) -> Vec<String> {
+    if check_portable(include).is_err() {
+        Vec::new()
+    } else if glob::has_wildcard(&include.pattern) {
+        expand(source, folder, include).unwrap_or_default()
+    } else {
+        vec![path::join(folder, &include.pattern)]
+    }
 }
 
 fn expand(source: &dyn Source, folder: &str, include: &Include) -> Result<Vec<String>, Problem> {

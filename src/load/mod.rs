@@ -5,6 +5,7 @@ mod folder;
 mod glob;
 mod includes;
 mod literal;
+mod lookalikes;
 mod path;
 mod ron;
 mod source;

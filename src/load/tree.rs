@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{ron, toml};
+use super::{lookalikes, ron, toml};
 use crate::diagnostic::{Code, FileId, Problem, Span};
 
 /// The two ways to write a world.
@@ -90,10 +90,11 @@ pub(crate) fn parse(
     format: Format,
     nesting: usize,
 ) -> Result<Document<'_>, Problem> {
-    match format {
+    let parsed = match format {
         Format::Toml => toml::parse(text, file, nesting),
         Format::Ron => ron::parse(text, file, nesting),
-    }
+    };
+    parsed.map_err(|problem| lookalikes::unmask(problem, text))
 }
 
 pub(super) fn too_deep(span: Span, nesting: usize) -> Problem {

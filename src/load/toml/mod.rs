@@ -15,8 +15,9 @@ use super::{Document, Kind, Node, Pair};
 use crate::diagnostic::{Code, FileId, Problem, Span};
 
 pub(super) fn parse(text: &str, file: FileId, nesting: usize) -> Result<Document<'_>, Problem> {
-    let text = survey::worth_parsing(text, nesting)
-        .map_err(|offset| too_deep(Span::new(file, offset..offset + 1), nesting))?;
+    if let Some(offset) = survey::first_too_deep(text, nesting) {
+        return Err(too_deep(Span::new(file, offset..offset + 1), nesting));
+    }
     let table = DeTable::parse(text).map_err(|error| errors::explain(&error, text, file))?;
     let mut converter = Converter {
         text,
@@ -48,7 +49,7 @@ impl<'a> Converter<'a> {
                 value: self.node(value, depth + 1)?,
             });
         }
-        // `toml` moves a table to its own header, even if a child's header came earlier.
+        // `toml` does not keep the written order.
         if !pairs.is_sorted_by_key(first_appearance) {
             pairs.sort_by_cached_key(first_appearance);
         }

@@ -98,10 +98,8 @@ fn brackets_in_text_and_comments_are_not_nesting() {
 }
 
 #[test]
-fn parsing_ends_at_a_header_that_cannot_come_twice() {
+fn a_header_comes_twice_only_within_a_list() {
     let once = "[e.a]\n[e.b]\n[[t]]\n";
-    let cut = format!("{once}[e.a]\n");
-    assert_eq!(survey::worth_parsing(&once.repeat(2), 64), Ok(&*cut));
     assert_eq!(refusal(&once.repeat(2)).message, "`a` is written twice");
     for sound in [
         "[[t]]\n[t.d]\n[[t]]\n[t.d]\n[z]",

@@ -1,0 +1,63 @@
+//! Syntax errors whose cause an author cannot see, as in text pasted from a web page.
+
+use crate::diagnostic::{Code, Problem, Span};
+
+/// The problem as it is, unless a character that passes for another explains it better.
+pub(super) fn unmask(problem: Problem, text: &str) -> Problem {
+    if problem.code != Code::Syntax {
+        return problem;
+    }
+    let found = old_line_end(text).or_else(|| lookalike(text, problem.span));
+    let Some(Culprit { at, message, help }) = found else {
+        return problem;
+    };
+    let span = Span::new(problem.span.file, at..text.ceil_char_boundary(at + 1));
+    let mut unmasked = Problem::new(Code::Syntax, span, message);
+    unmasked.help(help);
+    unmasked
+}
+
+struct Culprit {
+    at: usize,
+    message: String,
+    help: &'static str,
+}
+
+fn old_line_end(text: &str) -> Option<Culprit> {
+    let at = text.find('\r').filter(|_| !text.contains('\n'))?;
+    Some(Culprit {
+        at,
+        message: "this file's lines end in a carriage return alone".to_owned(),
+        help: "save it with LF or CRLF line ends",
+    })
+}
+
+/// Looks as far as the first straight quote, since text may hold any character.
+fn lookalike(text: &str, span: Span) -> Option<Culprit> {
+    let start = span.range().start;
+    let end = text.ceil_char_boundary(span.range().end.max(start + 1));
+    let unquoted = text.get(start..end)?.split(['"', '\'']).next()?;
+    unquoted.char_indices().find_map(|(offset, letter)| {
+        let (what, help) = describe(letter)?;
+        Some(Culprit {
+            at: start + offset,
+            message: format!("this is {what} (U+{:04X})", u32::from(letter)),
+            help,
+        })
+    })
+}
+
+fn describe(letter: char) -> Option<(&'static str, &'static str)> {
+    match letter {
+        '‘' | '’' | '“' | '”' | '„' => {
+            Some(("a curly quote", "write a straight one, `\"`"))
+        }
+        '\u{200B}'..='\u{200D}' | '\u{2060}' | '\u{FEFF}' => {
+            Some(("an invisible character", "remove it"))
+        }
+        _ if letter.is_whitespace() && !letter.is_ascii() => {
+            Some(("a special kind of space", "write an ordinary space"))
+        }
+        _ => None,
+    }
+}
