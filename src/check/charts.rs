@@ -66,6 +66,9 @@ impl<'a> Checker<'a> {
             self.state_mut(&chart, StateId::ROOT).kind = StateKind::Parallel;
         }
         self.add_children(&mut chart, StateId::ROOT, &written.states, 1);
+        if chart.is_partial {
+            self.doubts.components.insert(id);
+        }
         chart
     }
 

@@ -34,8 +34,10 @@ impl<'a> Checker<'a> {
                 requires: without_repeats(requires[position].iter().map(|&other| ids[other])),
                 ..Component::default()
             };
-            let lost_members =
-                written.is_some_and(|it| it.fields.is_broken || it.methods.is_broken);
+            let lost_members = written.is_some_and(|it| {
+                let lost_requires = it.requires.iter().any(|name| name.value.is_none());
+                it.fields.is_broken || it.methods.is_broken || lost_requires
+            });
             if is_damaged(&entry.value) || lost_members {
                 self.doubts.components.insert(id);
             }

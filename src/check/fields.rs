@@ -2,6 +2,7 @@
 
 use super::job::Context;
 use super::names::{Kind, Lookup, Scope};
+use super::values::example;
 use super::{Checker, Components, is_set};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry, Form, Raw, Spanned};
@@ -96,9 +97,11 @@ impl<'a> Checker<'a> {
         let ty = self.spelt_type(text)?;
         let name = &entry.name;
         let message = format!("`\"{text}\"` is the default of `{name}` here, not its type");
-        let help = format!(
-            "write `{name} = {{ type = \"{text}\" }}`, or for that text `{{ default = \"{text}\" }}`"
-        );
+        let [as_type, as_text] = ["type", "default"].map(|key| {
+            let toml = format!("{name} = {{ {key} = \"{text}\" }}");
+            example(&self.program.sources, entry.span, &toml)
+        });
+        let help = format!("write `{as_type}`, or for that text `{as_text}`");
         self.problems
             .report(Code::InvalidValue, default.span, message)
             .help(help);
@@ -112,7 +115,7 @@ impl<'a> Checker<'a> {
         if let Some(text) = &written.type_name {
             return self.read_type(text);
         }
-        let example = match written.default.as_ref().map(Spanned::get) {
+        let long_form = match written.default.as_ref().map(Spanned::get) {
             Some(Some(Raw::Bool(_))) => return Type::Bool,
             Some(Some(Raw::Int(_))) => return Type::Int,
             Some(Some(Raw::Float(_))) => return Type::Float,
@@ -130,13 +133,18 @@ impl<'a> Checker<'a> {
             None => "{ type = \"int\" }",
         };
         let name = &entry.name;
+        let long_form = example(
+            &self.program.sources,
+            entry.span,
+            &format!("{name} = {long_form}"),
+        );
         self.problems
             .report(
                 Code::MissingKey,
                 entry.span,
                 format!("`{name}` needs a `type`"),
             )
-            .help(format!("write it like `{name} = {example}`"));
+            .help(format!("write it like `{long_form}`"));
         Type::Unknown
     }
 

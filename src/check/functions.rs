@@ -53,7 +53,7 @@ impl<'a> Checker<'a> {
             body,
         };
         if let Some(written) = written {
-            function.params = self.read_parameters(&written.params);
+            function.params = self.read_parameters(id, &written.params);
             function.returns = written.returns.as_ref().map(|text| self.read_type(text));
             function.host = is_set(&written.host);
             function.pure = is_set(&written.pure);
@@ -68,8 +68,11 @@ impl<'a> Checker<'a> {
         id
     }
 
-    fn read_parameters(&mut self, list: &[Text]) -> Vec<Param> {
-        let params: Vec<Param> = list.iter().map(|text| self.read_parameter(text)).collect();
+    fn read_parameters(&mut self, id: FunctionId, list: &[Text]) -> Vec<Param> {
+        let params: Vec<Param> = list
+            .iter()
+            .map(|text| self.read_parameter(id, text))
+            .collect();
         let mut seen = HashMap::new();
         for param in params.iter().filter(|param| !param.name.is_empty()) {
             if let Some(first) = seen.insert(&param.name, param.span) {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Checker;
 use super::names::Kind;
-use crate::diagnostic::{Code, Span, did_you_mean};
+use super::{Checker, Doubts};
+use crate::diagnostic::{Code, Problems, Span, did_you_mean};
 use crate::load::LiteralMap;
 use crate::model::Text;
-use crate::program::Param;
+use crate::program::{Param, Program};
 use crate::syntax::ast::{Name, SyntaxError, TextRange, TypeExpr, TypeKind};
 use crate::syntax::{parse_parameter, parse_type};
-use crate::value::{Signature, Type};
+use crate::value::{FunctionId, Signature, Type};
 
 impl Checker<'_> {
     pub(super) fn read_type(&mut self, text: &Text) -> Type {
@@ -24,8 +24,8 @@ impl Checker<'_> {
         self.resolve_type(text.span, &parsed.tree)
     }
 
-    /// One that cannot be read still counts, so that calls have the right number of arguments.
-    pub(super) fn read_parameter(&mut self, text: &Text) -> Param {
+    /// One that cannot be read still counts, and puts its function in doubt.
+    pub(super) fn read_parameter(&mut self, function: FunctionId, text: &Text) -> Param {
         let source = text.as_str().unwrap_or("");
         let mut param = Param {
             name: source.split([':', ' ']).next().unwrap_or("").to_owned(),
@@ -33,6 +33,7 @@ impl Checker<'_> {
             ty: Type::Unknown,
         };
         if text.value.is_none() {
+            self.doubts.functions.insert(function);
             return param;
         }
         let parsed = parse_parameter(source, self.limits.nesting);
@@ -41,6 +42,8 @@ impl Checker<'_> {
             param.span = self.span_within(text.span, tree.name.range);
             param.ty = self.resolve_type(text.span, &tree.annotation);
             self.check_name(Kind::Parameter, &param.name, param.span);
+        } else {
+            self.doubts.functions.insert(function);
         }
         param
     }
@@ -75,24 +78,49 @@ impl Checker<'_> {
     }
 
     fn resolve_type(&mut self, literal: Span, written: &TypeExpr) -> Type {
-        self.try_type(literal, written).unwrap_or(Type::Unknown)
+        let mut resolver = TypeResolver {
+            program: &self.program,
+            doubts: &self.doubts,
+            literal: &LiteralMap::new(&self.program.sources, literal),
+            problems: self.problems,
+        };
+        resolver.resolve(written)
+    }
+}
+
+/// Gives a written type its meaning, in a declaration or in a `let`.
+pub(super) struct TypeResolver<'a> {
+    pub program: &'a Program,
+    pub doubts: &'a Doubts,
+    /// The text that the type is written in.
+    pub literal: &'a LiteralMap,
+    pub problems: &'a mut Problems,
+}
+
+impl TypeResolver<'_> {
+    pub fn resolve(&mut self, written: &TypeExpr) -> Type {
+        self.try_type(written).unwrap_or(Type::Unknown)
+    }
+
+    fn span(&self, range: TextRange) -> Span {
+        self.literal.span(range.start..range.end)
     }
 
     /// `None` if any part of it is unknown. Every part is looked at.
-    fn try_type(&mut self, literal: Span, written: &TypeExpr) -> Option<Type> {
+    fn try_type(&mut self, written: &TypeExpr) -> Option<Type> {
         match &written.kind {
-            TypeKind::Named(name) => self.named_type(literal, name),
-            TypeKind::List(element) => Some(Type::List(self.try_type(literal, element)?.into())),
+            TypeKind::Named(name) => self.named_type(name),
+            TypeKind::List(element) => Some(Type::List(self.try_type(element)?.into())),
             TypeKind::Map { key, value } => {
-                let key = self.key_type(literal, key);
-                let value = self.try_type(literal, value);
+                let key = self.key_type(key);
+                let value = self.try_type(value);
                 Some(Type::Map(key?.into(), value?.into()))
             }
             TypeKind::Function {
                 parameters,
                 returns,
             } => {
-                let mut resolve = |ty| self.try_type(literal, ty);
+                let mut resolve = |ty| self.try_type(ty);
                 let params: Vec<Option<Type>> = parameters.iter().map(&mut resolve).collect();
                 let returns = match returns {
                     Some(ty) => Some(resolve(ty)?),
@@ -105,19 +133,19 @@ impl Checker<'_> {
         }
     }
 
-    fn key_type(&mut self, literal: Span, written: &TypeExpr) -> Option<Type> {
-        let ty = self.try_type(literal, written)?;
+    fn key_type(&mut self, written: &TypeExpr) -> Option<Type> {
+        let ty = self.try_type(written)?;
         if matches!(ty, Type::Text | Type::Enum(_)) {
             return Some(ty);
         }
         let name = self.program.type_name(&ty);
         let message = format!("the keys of a map are `string` or an enum, not `{name}`");
-        let span = self.span_within(literal, written.range);
+        let span = self.span(written.range);
         self.problems.report(Code::TypeMismatch, span, message);
         None
     }
 
-    fn named_type(&mut self, literal: Span, name: &Name) -> Option<Type> {
+    fn named_type(&mut self, name: &Name) -> Option<Type> {
         let word = name.text;
         let simple = Type::SIMPLE.into_iter().find(|(name, _)| *name == word);
         let enums = &self.program.names.enums;
@@ -129,10 +157,13 @@ impl Checker<'_> {
         }
         let known = Type::SIMPLE.map(|(name, _)| name).into_iter();
         let nearest = self.problems.nearest(word, known.chain(enums.names()));
-        let span = self.span_within(literal, name.range);
+        let span = self.span(name.range);
         let message = format!("unknown type `{word}`");
-        self.problems.report(Code::UnknownType, span, message).help =
-            our_spelling(word).or(nearest).map(did_you_mean);
+        let help = our_spelling(word).or(nearest).map(did_you_mean);
+        self.problems.report(Code::UnknownType, span, message).help(
+            help.as_deref()
+                .unwrap_or("a type is an enum's name, or built in, like `int` or `list<string>`"),
+        );
         None
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Checker;
-use crate::diagnostic::{Code, Span, did_you_mean, one_of};
+use crate::diagnostic::{Code, SourceMap, Span, did_you_mean, one_of};
+use crate::load::Format;
 use crate::model::{Entry, Raw, Spanned};
 use crate::program::{Children, ComponentId, Found};
 use crate::value::{DurationError, EntityRef, EnumId, FnRef, Key, Signature, Type, Value};
@@ -288,4 +289,14 @@ fn describe(raw: &Raw) -> String {
         Raw::Table(_) => "a table".to_owned(),
         Raw::Empty => "`()`".to_owned(),
     }
+}
+
+/// An example for a hint, given in TOML, in the format of the file that the hint is about.
+pub(super) fn example(sources: &SourceMap, place: Span, toml: &str) -> String {
+    if Format::of(&sources.file(place.file).name) != Some(Format::Ron) {
+        return toml.to_owned();
+    }
+    toml.replace("{ ", "(")
+        .replace(" }", ")")
+        .replace(" = ", ": ")
 }

@@ -41,6 +41,7 @@ pub(crate) fn foreign_name_hint(name: &str) -> Option<&'static str> {
         "True" | "TRUE" => "write `true`",
         "False" | "FALSE" => "write `false`",
         "this" => "write `self`",
+        "range" => "count with `for i in 0..n`",
         _ => return None,
     })
 }

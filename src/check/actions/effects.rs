@@ -251,6 +251,11 @@ impl<'p> Analysis<'p> {
             EffectKind::Acts(_) | EffectKind::Writes { .. } => {
                 format!("{rule}, but this {}", self.describe(effect.kind))
             }
+            EffectKind::Draws => {
+                let call = self.program.sources.text(effect.span);
+                let name = call.split_once('(').map_or(call, |(name, _)| name);
+                format!("{rule}, but `{}` does", name.trim())
+            }
             _ => rule,
         };
         problem.help(match (ban, cause.kind) {

@@ -8,16 +8,16 @@ mod tests;
 mod tree;
 mod typing;
 
+use super::Doubts;
 use super::job::Job;
 use crate::diagnostic::Problems;
 use crate::program::{BlockId, Code, Program, Reg};
 use catalog::Catalog;
 
-pub(super) struct Settings {
+pub(super) struct Settings<'a> {
     /// The limit on nested brackets and types.
     pub nesting: usize,
-    /// A file could not be read, so a top-level name that is not found may well be declared.
-    pub names_incomplete: bool,
+    pub doubts: &'a Doubts,
 }
 
 /// Compiles each job to the block with its index. The operands of each `expect` follow them.

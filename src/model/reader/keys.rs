@@ -78,6 +78,7 @@ impl FixedKeys {
     fn noun(&self) -> String {
         match self.name {
             "WorldFile" => "a world file".to_owned(),
+            "Method" if self.narrowed.is_none() => "a function".to_owned(),
             "Entity" => "an entity".to_owned(),
             name => format!("a {}", name.to_lowercase()),
         }
@@ -137,6 +138,12 @@ impl FixedKeys {
             (_, _, Some(narrowed)) if narrowed.without.contains(&key) => Some(narrowed.help),
             ("Component", "enter", _) => Some("a component has `on_attach`; states have `enter`"),
             ("Component", "exit", _) => Some("a component has `on_detach`; states have `exit`"),
+            ("Handler", "target" | "next", _) => Some("the state to go to is `to`"),
+            ("Handler", "guard" | "when" | "cond" | "condition", _) => {
+                Some("the condition is `if`")
+            }
+            ("Handler", "action" | "actions" | "run", _) => Some("the actions are `do`"),
+            ("Entity", "prefab" | "inherits" | "base", _) => Some("prefabs are named in `extends`"),
             _ => None,
         }
     }

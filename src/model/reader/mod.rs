@@ -6,6 +6,8 @@ mod keys;
 mod traps;
 mod wrappers;
 
+use std::mem;
+
 use serde::Deserialize;
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
@@ -29,6 +31,8 @@ pub(super) struct Findings {
     lacks_tick_rate: bool,
     /// The declaration that was read last lost a key.
     had_unknown_key: bool,
+    /// In the declaration that is being read, a value did not fit the key that was guessed for it.
+    guessed_wrong: bool,
 }
 
 /// Reads a file's declarations, unless it is not even a table.
@@ -84,7 +88,10 @@ impl<'a> Reader<'_, 'a> {
         }) {
             Ok(value) => Some(value),
             // A value that does not fit the guessed key only shows that the guess was wrong.
-            Err(_) if place.is_guess => None,
+            Err(_) if place.is_guess => {
+                findings.guessed_wrong = true;
+                None
+            }
             Err(fault) => {
                 findings.problems.extend(fault.into_problem(span, place));
                 None
@@ -99,7 +106,7 @@ impl<'a> Reader<'_, 'a> {
     /// Takes a table's pairs, less any that were meant for the top level.
     fn take_pairs(&mut self, fixed_keys: Option<&[&str]>) -> Result<Vec<Pair<'a>>, Fault> {
         let mut pairs = match &mut self.node.kind {
-            Kind::Table(pairs) => std::mem::take(pairs),
+            Kind::Table(pairs) => mem::take(pairs),
             Kind::Empty => Vec::new(),
             _ => return Err(self.wrong_shape("a table")),
         };
@@ -209,9 +216,11 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
         if keys.contains(&"states") {
             traps::join_split_durations(&mut pairs, &mut self.findings.problems);
         }
+        let outer_guessed_wrong = mem::take(&mut self.findings.guessed_wrong);
         let pairs = Pairs::new(pairs, &mended.guesses, self.place.key, self.findings);
         let result = visitor.visit_map(pairs);
-        self.findings.had_unknown_key = mended.lost_a_key;
+        let guessed_wrong = mem::replace(&mut self.findings.guessed_wrong, outer_guessed_wrong);
+        self.findings.had_unknown_key = mended.lost_a_key || guessed_wrong;
         match result {
             Err(Fault::MissingKey(_)) if mended.lost_a_key => Err(Fault::Reported),
             result => result,

@@ -5,7 +5,7 @@ use super::postfix::{Callable, Subject};
 use crate::check::actions::effects::EffectKind;
 use crate::check::actions::tree::{Call, Change, Head, LinkKind, Root, Term};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::syntax::ast::Expr;
+use crate::syntax::ast::{Expr, ExprKind};
 use crate::value::{FunctionId, Type};
 
 impl Typer<'_, '_> {
@@ -30,14 +30,17 @@ impl Typer<'_, '_> {
     ) -> Subject {
         let declared = &self.program[function];
         if args.len() != declared.params.len() {
-            self.report_function_arity(function, args.len(), span);
+            if !self.lost_params(function) {
+                self.report_function_arity(function, args.len(), span);
+            }
             return self.abandon(args, span);
         }
         let args = self.arguments(args, declared.params.iter().map(|param| &param.ty));
         let own = entity.is_own_entity() && declared.component == self.job.context.component;
         self.note(EffectKind::Calls { function, own }, span);
+        let returns = self.result_of(function);
         let function = Some(function);
-        outcome(entity, Call { function, args }, &declared.returns, span)
+        outcome(entity, Call { function, args }, &returns, span)
     }
 
     fn report_function_arity(&mut self, function: FunctionId, given: usize, span: Span) {
@@ -96,7 +99,13 @@ impl Typer<'_, '_> {
 
     /// Gives up on a call, but still looks for faults in its arguments.
     pub(super) fn abandon(&mut self, args: &[Expr], span: Span) -> Subject {
-        self.arguments(args, std::iter::repeat(&Type::Unknown));
+        let components = &self.program.names.components;
+        for arg in args {
+            // The callee may have been `all`, which takes any component.
+            if !matches!(&arg.kind, ExprKind::Name(name) if components.get(name.text).is_some()) {
+                self.expect(arg, &Type::Unknown);
+            }
+        }
         Subject::invalid(span)
     }
 

@@ -130,7 +130,9 @@ impl Typer<'_, '_> {
             let value = Value::Enum(id, position);
             return Some(Term::literal(value, Type::Enum(id), span));
         }
+        // An enum without values has been reported.
         let values = declared.positions.names();
+        values.clone().next()?;
         let message = format!("`{text}` is not a value of `{}`", declared.declared.name);
         self.problems
             .report_unknown(Code::InvalidValue, span, message, text, values.clone())
@@ -141,6 +143,9 @@ impl Typer<'_, '_> {
 
     fn fn_literal(&mut self, text: &str, ty: &Type, span: Span) -> Option<Term> {
         let function = self.function_named(text, span)?;
+        if self.settings.doubts.functions.contains(&function) {
+            return None;
+        }
         let found = Type::Fn(Arc::new(self.program[function].signature()));
         if !same(&found, ty) {
             let (expected, found) = (self.quoted(ty), self.quoted(&found));
@@ -171,7 +176,7 @@ impl Typer<'_, '_> {
             .map(|component| &program[component].methods)
             .chain([&program.names.functions]);
         let found = tables.clone().find_map(|table| table.get(text));
-        if found.is_none() && !self.settings.names_incomplete {
+        if found.is_none() && !self.lost_callees() {
             let message = format!("unknown method or function `{text}`");
             let names = tables.flat_map(|table| table.names());
             self.problems

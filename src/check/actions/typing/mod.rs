@@ -1,9 +1,9 @@
 //! The type checker: from one job's text to its typed tree and the list of its effects.
 
-mod annotations;
 mod builtins;
 mod calls;
 mod coercion;
+mod doubts;
 mod expressions;
 mod names;
 mod operators;
@@ -19,12 +19,14 @@ use super::catalog::Catalog;
 use super::effects::{Effect, EffectKind};
 use super::tree::{Routine, Statement, Term};
 use crate::check::job::{Job, Role};
+use crate::check::type_text::TypeResolver;
+use crate::check::values::example;
 use crate::diagnostic::{Code, Problem, Problems, Span};
 use crate::load::LiteralMap;
 use crate::program::{Component, ComponentId, Function, Program};
-use crate::syntax::ast::{Expr, ExprKind, Name, SyntaxError, TextRange};
+use crate::syntax::ast::{Expr, ExprKind, Name, SyntaxError, TextRange, TypeExpr};
 use crate::syntax::{parse_block, parse_expression};
-use crate::value::Type;
+use crate::value::{FunctionId, Type};
 use scope::Scope;
 
 pub(super) struct Typed {
@@ -37,7 +39,7 @@ pub(super) struct Typed {
 pub(super) fn check<'a, 'p>(
     program: &'p Program,
     job: &'a Job<'a>,
-    settings: &'a Settings,
+    settings: &'a Settings<'a>,
     catalog: &'a mut Catalog<'p>,
     problems: &'a mut Problems,
 ) -> Typed {
@@ -71,7 +73,7 @@ pub(super) fn check<'a, 'p>(
 struct Typer<'a, 'p> {
     program: &'p Program,
     job: &'a Job<'a>,
-    settings: &'a Settings,
+    settings: &'a Settings<'a>,
     catalog: &'a mut Catalog<'p>,
     problems: &'a mut Problems,
     literal: LiteralMap,
@@ -97,7 +99,7 @@ impl<'p> Typer<'_, 'p> {
     }
 
     fn whole_block(&mut self) -> Vec<Statement> {
-        if let Some(function) = self.function() {
+        if let Role::Body(function) = self.job.role {
             self.enter(function);
         }
         let Some(text) = self.job.text else {
@@ -112,8 +114,9 @@ impl<'p> Typer<'_, 'p> {
         self.block(&parsed.tree)
     }
 
-    fn enter(&mut self, function: &Function) {
-        self.returns = function.returns.clone();
+    fn enter(&mut self, id: FunctionId) {
+        let function = &self.program[id];
+        self.returns = self.result_of(id);
         for param in &function.params {
             self.scope.declare(&param.name, param.ty.clone());
         }
@@ -184,9 +187,10 @@ impl<'p> Typer<'_, 'p> {
             return false;
         }
         let message = format!("`{word}` is a state, but a handler that is a string holds actions");
+        let handler = self.example(&format!("{{ to = \"{word}\" }}"));
         self.problems
             .report(Code::InvalidHandler, self.job.span, message)
-            .help(format!("to go there, write `{{ to = \"{word}\" }}`"));
+            .help(format!("to go there, write `{handler}`"));
         true
     }
 
@@ -199,6 +203,16 @@ impl<'p> Typer<'_, 'p> {
             };
             self.report(code, error.range, error.message).help = error.help;
         }
+    }
+
+    fn annotation(&mut self, written: &TypeExpr) -> Type {
+        let mut resolver = TypeResolver {
+            program: self.program,
+            doubts: self.settings.doubts,
+            literal: &self.literal,
+            problems: self.problems,
+        };
+        resolver.resolve(written)
     }
 
     fn function(&self) -> Option<&'p Function> {
@@ -236,6 +250,10 @@ impl<'p> Typer<'_, 'p> {
         let span = self.span(name.range);
         self.problems
             .report_unknown(code, span, message, name.text, candidates)
+    }
+
+    fn example(&self, toml: &str) -> String {
+        example(&self.program.sources, self.job.span, toml)
     }
 
     /// A type in backticks.

@@ -111,23 +111,51 @@ impl Typer<'_, '_> {
                 .help(format!("say whose it is, as in `e.{name}`"));
             return;
         };
-        if self.settings.names_incomplete {
+        let id = self.job.context.component;
+        if self.settings.doubts.top_level || id.is_some_and(|id| self.lost_requires(id)) {
             return;
         }
         let own = &own.declared.name;
         let message = format!("`{own}` uses `{name}` but does not require it");
+        let requires = self.example(&format!("requires = [\"{name}\"]"));
         self.report(Code::MissingRequires, component.range, message)
             .help(format!(
-                "add `requires = [\"{name}\"]` to `{own}`, or write `self.{name}` if it may be absent"
+                "add `{requires}` to `{own}`, or write `self.{name}` if it may be absent"
             ));
     }
 
     fn report_unknown_name(&mut self, name: Name) {
-        if self.settings.names_incomplete {
+        if self.lost_bare_names() {
             return;
         }
+        let help = self.unknown_name_help(name);
+        let message = format!("unknown name `{}`", name.text);
+        self.report(Code::UnknownName, name.range, message).help = help;
+    }
+
+    /// Reports an assignment that seems to lack its `let`, and tells whether this is one.
+    pub(super) fn refuse_undeclared(&mut self, name: Name) -> bool {
+        let (names, word) = (&self.program.names, name.text);
+        let is_known = self.scope.find(word).is_some()
+            || self.own().is_some_and(|own| own.fields.get(word).is_some())
+            || names.components.get(word).is_some()
+            || names.constants.get(word).is_some()
+            || CLOCK_NAMES.contains(&word);
+        if is_known || self.lost_bare_names() || self.unknown_name_help(name).is_some() {
+            return false;
+        }
+        self.report(
+            Code::UnknownName,
+            name.range,
+            format!("unknown name `{word}`"),
+        )
+        .help(format!("to make a local, write `let {word} = ...`"));
+        true
+    }
+
+    fn unknown_name_help(&mut self, name: Name) -> Option<String> {
         let program = self.program;
-        let help = self.misplaced_name_help(name.text).or_else(|| {
+        self.misplaced_name_help(name.text).or_else(|| {
             let own = self.own();
             let fields = own.into_iter().flat_map(|own| own.fields.names());
             let candidates = (self.scope.names().chain(fields))
@@ -137,9 +165,7 @@ impl Typer<'_, '_> {
                 .chain(program.names.components.names());
             let nearest = self.problems.nearest(name.text, candidates);
             nearest.map(did_you_mean)
-        });
-        let message = format!("unknown name `{}`", name.text);
-        self.report(Code::UnknownName, name.range, message).help = help;
+        })
     }
 
     /// Help for a name that is spelt right, but cannot stand alone.
@@ -199,7 +225,7 @@ impl Typer<'_, '_> {
     }
 
     fn report_unknown_function(&mut self, name: Name) {
-        if self.settings.names_incomplete {
+        if self.lost_callees() {
             return;
         }
         let methods = self.own().into_iter().flat_map(|own| own.methods.names());
@@ -207,7 +233,8 @@ impl Typer<'_, '_> {
         let help = self.other_component_help(name.text).or_else(|| {
             let candidates = methods.chain(functions).chain(builtins::names());
             let nearest = self.problems.nearest(name.text, candidates);
-            nearest.map(did_you_mean)
+            let foreign = foreign_name_hint(name.text).map(Into::into);
+            nearest.map(did_you_mean).or(foreign)
         });
         let message = format!("unknown method or function `{}`", name.text);
         self.report(Code::UnknownFunction, name.range, message).help = help;
@@ -240,7 +267,7 @@ impl Typer<'_, '_> {
         name: Name,
     ) -> Option<Id> {
         let found = names.get(name.text);
-        if found.is_none() && !self.settings.names_incomplete {
+        if found.is_none() && !self.settings.doubts.top_level {
             let message = format!("unknown {kind} `{}`", name.text);
             self.report_unknown(code, name, message, names.names());
         }
@@ -257,24 +284,38 @@ impl Typer<'_, '_> {
         self.declared(names, "message", Code::UnknownMessage, name)
     }
 
-    pub(super) fn state_named(&mut self, component: ComponentId, name: Name) -> Option<StateId> {
-        let component = &self.program[component];
-        let found = component.state_names.get(name.text);
-        if found.is_none() {
-            let message = format!("`{}` has no state `{}`", component.declared.name, name.text);
-            let states = component.state_names.names();
-            self.report_unknown(Code::UnknownState, name, message, states);
+    pub(super) fn state_named(&mut self, id: ComponentId, name: Name) -> Option<StateId> {
+        let component = &self.program[id];
+        let states = &component.state_names;
+        if let Some(state) = states.get(name.text) {
+            return Some(state);
         }
-        found
+        // States may be lost at any depth, so there only a likely misspelling is reported.
+        let nearest = self.problems.nearest(name.text, states.names());
+        if nearest.is_some() || self.damaged(id).is_none() {
+            let message = format!("`{}` has no state `{}`", component.declared.name, name.text);
+            self.report(Code::UnknownState, name.range, message).help = nearest.map(did_you_mean);
+        }
+        None
     }
 
-    /// Looks up a field of a component or a message.
-    pub(super) fn field_named(
-        &mut self,
-        owner: &str,
-        fields: &Names<FieldId>,
-        name: Name,
-    ) -> Option<FieldId> {
+    pub(super) fn component_field(&mut self, id: ComponentId, name: Name) -> Option<FieldId> {
+        if self.lost_fields(id) {
+            return None;
+        }
+        let component = &self.program[id];
+        self.field_named(&component.declared.name, &component.fields, name)
+    }
+
+    pub(super) fn message_field(&mut self, id: MessageId, name: Name) -> Option<FieldId> {
+        if self.lost_message_fields(id) {
+            return None;
+        }
+        let message = &self.program[id];
+        self.field_named(&message.declared.name, &message.fields, name)
+    }
+
+    fn field_named(&mut self, owner: &str, fields: &Names<FieldId>, name: Name) -> Option<FieldId> {
         let found = fields.get(name.text);
         if found.is_none() {
             let message = format!("`{owner}` has no field `{}`", name.text);
@@ -313,6 +354,8 @@ impl Typer<'_, '_> {
     fn report_unknown_path(&mut self, path: Name) {
         let program = self.program;
         let (mut siblings, mut start) = (&program.entities, path.range.start);
+        let doubts = self.settings.doubts;
+        let mut is_partial = doubts.top_level;
         for segment in path.text.split('/') {
             let text = segment.split('[').next().unwrap_or(segment);
             let range = TextRange::new(start, start + segment.len());
@@ -321,6 +364,7 @@ impl Typer<'_, '_> {
             let help = match (program.find_path(siblings, segment), whole) {
                 (Some(found), _) if is_last || !found.is_list => {
                     (siblings, start) = (&program[found.template].children, range.end + 1);
+                    is_partial |= doubts.templates.contains(&found.template);
                     continue;
                 }
                 (_, Some(whole)) if whole.is_list => Some(format!(
@@ -328,7 +372,7 @@ impl Typer<'_, '_> {
                     whole.group.count
                 )),
                 (_, Some(_)) => Some(format!("`{text}` has no `count`, so it takes no index")),
-                _ if self.settings.names_incomplete => return,
+                _ if is_partial => return,
                 _ => {
                     let names = siblings.list.iter().map(|it| it.declared.name.as_str());
                     self.problems.nearest(text, names).map(did_you_mean)

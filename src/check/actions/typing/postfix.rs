@@ -143,16 +143,12 @@ impl Typer<'_, '_> {
     }
 
     fn member(&mut self, subject: Subject, name: &Name, called: bool, span: Span) -> Subject {
-        let program = self.program;
         let field = match subject {
             Subject::Component(entity, component) => {
                 return self.component_member(entity, component, *name, called, span);
             }
             Subject::World => self.global(*name),
-            Subject::Message(message) => {
-                let message = &program[message];
-                self.field_named(&message.declared.name, &message.fields, *name)
-            }
+            Subject::Message(message) => self.message_field(message, *name),
             other => {
                 let value = self.value_of(other, span);
                 return self.value_member(value, *name, called, span);
@@ -179,12 +175,12 @@ impl Typer<'_, '_> {
     fn component_member(
         &mut self,
         entity: Term,
-        component: ComponentId,
+        id: ComponentId,
         name: Name,
         called: bool,
         span: Span,
     ) -> Subject {
-        let component = &self.program[component];
+        let component = &self.program[id];
         let (owner, word) = (&component.declared.name, name.text);
         let method = component.methods.get(word);
         let field = component.fields.get(word).filter(|&field| {
@@ -200,13 +196,14 @@ impl Typer<'_, '_> {
                 self.report(Code::UnknownField, name.range, message)
                     .help(format!("call it with brackets: `{word}()`"));
             }
+            (None, None) if called && self.lost_methods(id) => {}
             (None, None) if called => {
                 let message = format!("`{owner}` has no method `{word}`");
                 let names = component.methods.names().chain(component.fields.names());
                 self.report_unknown(Code::UnknownFunction, name, message, names);
             }
             (None, None) => {
-                self.field_named(owner, &component.fields, name);
+                self.component_field(id, name);
             }
         }
         Subject::invalid(span)
@@ -243,6 +240,7 @@ impl Typer<'_, '_> {
                 Some("use `len(x)`".to_owned())
             }
             (Type::List(_) | Type::Map(..), "contains") => Some("use `x in y`".to_owned()),
+            (Type::List(_), "append" | "add") => Some("use `.push(x)`".to_owned()),
             _ if builtins::find(word).is_some() => Some(format!("write `{word}(x)`")),
             (Type::Map(..), _) if members.is_empty() => {
                 Some(format!("look up a key with `['{word}']`"))

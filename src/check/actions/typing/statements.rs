@@ -80,6 +80,13 @@ impl Typer<'_, '_> {
         value: &RightSide,
         span: Span,
     ) -> Option<Statement> {
+        if let (ast::ExprKind::Name(name), None) = (&target.kind, operator)
+            && self.refuse_undeclared(*name)
+        {
+            self.right_side(value, Some(&Type::Unknown));
+            self.scope.declare(name.text, Type::Unknown);
+            return None;
+        }
         let target = self.infer(target, None);
         let ty = target.ty().clone();
         let Some(place) = self.place(target) else {
@@ -187,7 +194,10 @@ impl Typer<'_, '_> {
         let help = match (self.function(), value.ty()) {
             (None, _) => "only a method or a function gives a value: write `return` alone".into(),
             (Some(_), Type::Unknown) => "declare its type with `returns`".into(),
-            (Some(_), ty) => format!("declare it: `returns = \"{}\"`", self.program.type_name(ty)),
+            (Some(_), ty) => {
+                let returns = format!("returns = \"{}\"", self.program.type_name(ty));
+                format!("declare it: `{}`", self.example(&returns))
+            }
         };
         let message = "this `return` gives a value, but none is expected";
         self.problems

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Typer;
 use crate::check::actions::tree::Values;
 use crate::diagnostic::{Code, Span};
-use crate::program::{ComponentId, FieldId, MessageId, Owner, PrefabId, Template};
+use crate::program::{ComponentId, FieldId, MessageId, Owner, PrefabId, Template, TemplateId};
 use crate::syntax::ast::{ComponentValue, Expr, FieldValue, Name, Spawn, Telegram};
 use crate::value::Type;
 
@@ -25,8 +25,7 @@ impl Typer<'_, '_> {
         let message = id.map(|id| &self.program[id]);
         let mut given = Given::default();
         for FieldValue { field: name, value } in &telegram.fields {
-            let field =
-                message.and_then(|it| self.field_named(&it.declared.name, &it.fields, *name));
+            let field = id.and_then(|id| self.message_field(id, *name));
             self.give(&mut given, field, *name, value);
         }
         let fields = message.into_iter().flat_map(|it| it.fields.ids());
@@ -58,11 +57,10 @@ impl Typer<'_, '_> {
         let template = prefab.map(|id| program[id].template);
         let mut given = Given::default();
         for written in &spawn.fields {
-            let field =
-                template.and_then(|it| self.prefab_field(&program[it], spawn.prefab, written));
+            let field = template.and_then(|it| self.prefab_field(it, spawn.prefab, written));
             self.give(&mut given, field, written.field, &written.value);
         }
-        if let Some(template) = template.filter(|_| !self.settings.names_incomplete) {
+        if let Some(template) = template.filter(|&it| !self.lost_contents(it)) {
             let open = self.catalog.open_fields(template).to_vec();
             self.require_values(&given, &open, spawn.prefab, true);
             self.require_complete_children(&program[template], spawn.prefab);
@@ -70,22 +68,17 @@ impl Typer<'_, '_> {
         given.values
     }
 
-    fn component_field(&mut self, component: ComponentId, name: Name) -> Option<FieldId> {
-        let component = &self.program[component];
-        self.field_named(&component.declared.name, &component.fields, name)
-    }
-
     fn prefab_field(
         &mut self,
-        template: &Template,
+        template: TemplateId,
         prefab: Name,
         written: &ComponentValue,
     ) -> Option<FieldId> {
         let name = written.component;
         let component = self.component_named(name)?;
-        let parts = &template.parts;
+        let parts = &self.program[template].parts;
         let found = parts.binary_search_by_key(&component, |part| part.component);
-        if found.is_err() && !self.settings.names_incomplete {
+        if found.is_err() && !self.lost_contents(template) {
             let message = format!("prefab `{}` has no component `{}`", prefab.text, name.text);
             self.report(Code::UnknownComponent, name.range, message)
                 .help("add it to the prefab, or `attach` it to the new entity");
