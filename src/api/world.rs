@@ -11,6 +11,7 @@ use crate::load::{Folder, Source};
 use crate::model;
 use crate::program::Program;
 use crate::run::Layout;
+use crate::terminal;
 
 /// A world's files, checked and compiled.
 ///
@@ -58,7 +59,12 @@ impl World {
         let loaded = model::read(source, root, &limits, &mut sources, &mut problems);
         let program = check::check(&loaded, sources, &limits, &mut problems);
         let is_sound = problems.errors() == 0;
-        let diagnostics = Diagnostics::new(&program.sources, &problems.into_vec());
+        if is_sound {
+            check::lint(&program, &mut problems);
+            terminal::check_commands(&program, &mut problems);
+        }
+        let problems = check::without_allowed(&loaded, problems);
+        let diagnostics = Diagnostics::new(&program.sources, &problems);
         if !is_sound {
             return Err(diagnostics);
         }

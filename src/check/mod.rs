@@ -15,6 +15,7 @@ mod graph;
 mod handlers;
 mod initial;
 mod job;
+mod lints;
 mod merge;
 mod names;
 mod population;
@@ -36,6 +37,7 @@ use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
 use crate::value::FunctionId;
 use job::{Context, Job, Role};
+pub(crate) use lints::{lint, without_allowed};
 
 /// The program may be run only if no error was reported.
 pub(crate) fn check(
@@ -151,7 +153,7 @@ impl<'a> Checker<'a> {
     fn compile_actions(mut self) -> Program {
         let settings = actions::Settings {
             nesting: self.limits.nesting,
-            names_incomplete: self.doubts.top_level,
+            doubts: &self.doubts,
         };
         self.program.code = actions::compile(&self.program, &self.jobs, &settings, self.problems);
         self.program

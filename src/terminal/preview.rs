@@ -1,50 +1,170 @@
-//! Reading a world's `commands` before it runs, against the entities as declared.
+//! Reading a world's `commands` before it runs, against the entities as declared and as the
+//! earlier lines leave them.
 
-use super::command::{Directory, Reader};
+use std::collections::{BTreeSet, HashMap};
+
+use super::command::{Command, Directory, Reader};
 use crate::diagnostic::{Code, Problems, one_line};
-use crate::program::{ComponentId, Program};
+use crate::program::{Action, ComponentId, PrefabId, Program, TemplateId};
 use crate::run::{QueuedLine, View};
 use crate::value::EntityRef;
 
-/// Each warning costs a search for the nearest name.
-const MOST_WARNINGS: usize = 100;
+/// Each failure costs a search for the nearest name.
+const MOST_FAILURES: usize = 100;
 
-/// Warns of lines that would fail in the world as declared. The program must have no errors.
+/// Warns of lines that would fail. The program must have no errors.
 pub(crate) fn check_commands(program: &Program, problems: &mut Problems) {
-    let reader = Reader {
-        program,
-        directory: program,
-    };
+    if program.commands.is_empty() {
+        return;
+    }
+    let mut preview = Preview::new(program);
     let failures = program.commands.iter().filter_map(|line| {
-        let why = reader.read(&QueuedLine::typed(&line.text, None)).err()?;
-        Some((line.span, one_line(&why)))
+        let queued = QueuedLine::typed(&line.text, None);
+        let why = preview.follow(&queued).err()?;
+        Some((line.span, why, preview.reads_after_attaching(&queued)))
     });
-    for (span, why) in failures.take(MOST_WARNINGS) {
-        problems
-            .report(Code::BadCommand, span, why)
-            .help("the line fails unless what it names is spawned, attached or registered first");
+    for (span, why, is_excused) in failures.take(MOST_FAILURES) {
+        if !is_excused {
+            problems
+                .report(Code::BadCommand, span, one_line(&why))
+                .help(
+                    "correct the line, or spawn, attach or register what it names before it runs",
+                );
+        }
     }
 }
 
-impl Directory for Program {
+/// The entities that a line may find. All that are spawned from one template count as one, whose
+/// position comes after the declared entities.
+struct Preview<'a> {
+    program: &'a Program,
+    /// How many of each prefab there may be.
+    spawned: HashMap<PrefabId, u64>,
+    /// The components of each entity that a line has changed, by position.
+    changed: HashMap<u32, Vec<ComponentId>>,
+    /// What actions attach, requirements included.
+    attachable: Vec<ComponentId>,
+    /// Every entity is taken to have all of `attachable`.
+    assumes_attached: bool,
+}
+
+impl Preview<'_> {
+    fn new(program: &Program) -> Preview<'_> {
+        let (mut spawned, mut attached) = (HashMap::new(), Vec::new());
+        for (action, _) in program.code.blocks.iter().flat_map(|block| block.actions()) {
+            match *action {
+                Action::Spawn { prefab, .. } => {
+                    spawned.insert(prefab, u64::MAX);
+                }
+                Action::Attach { component, .. } => attached.push(component),
+                _ => {}
+            }
+        }
+        Preview {
+            program,
+            spawned,
+            changed: HashMap::new(),
+            attachable: program.with_requirements(attached),
+            assumes_attached: false,
+        }
+    }
+
+    fn read(&self, line: &QueuedLine) -> Result<Option<Command>, String> {
+        let reader = Reader {
+            program: self.program,
+            directory: self,
+        };
+        reader.read(line)
+    }
+
+    /// Reads a line, and remembers what it makes.
+    fn follow(&mut self, line: &QueuedLine) -> Result<(), String> {
+        match self.read(line)? {
+            Some(Command::Spawn(prefab, _)) => {
+                let count = self.spawned.entry(prefab).or_default();
+                *count = count.saturating_add(1);
+            }
+            Some(Command::Attach(entity, component, _)) => {
+                let all = self.components(entity).into_iter().chain([component]);
+                let all = self.program.with_requirements(all);
+                self.changed.insert(entity.slot(), all);
+            }
+            Some(Command::Detach(entity, component)) => {
+                let mut rest = self.components(entity);
+                rest.retain(|&id| id != component);
+                self.changed.insert(entity.slot(), rest);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether a line would do if an action had attached something first.
+    fn reads_after_attaching(&mut self, line: &QueuedLine) -> bool {
+        self.assumes_attached = true;
+        let reads = self.read(line).is_ok();
+        self.assumes_attached = false;
+        reads
+    }
+
+    /// The template of `wolf#1` or of `wolf#1/tail`.
+    fn find_spawned(&self, name: &str) -> Option<TemplateId> {
+        let program = self.program;
+        let (root, path) = name
+            .split_once('/')
+            .map_or((name, None), |(root, path)| (root, Some(path)));
+        let (prefab, number) = root.split_once('#')?;
+        let prefab = program.names.prefabs.get(prefab)?;
+        if !(1..=*self.spawned.get(&prefab)?).contains(&number.parse().ok()?) {
+            return None;
+        }
+        let template = program[prefab].template;
+        path.map_or(Some(template), |path| {
+            let found = program.find_path(&program[template].children, path)?;
+            (!found.is_list).then_some(found.template)
+        })
+    }
+
+    fn template_at(&self, position: u32) -> Option<TemplateId> {
+        let declared = &self.program.entities;
+        match u64::from(position).checked_sub(declared.size + 1) {
+            Some(template) => Some(TemplateId::from(template as usize)),
+            None => Some(self.program.descend(declared, position).last()?.0.template),
+        }
+    }
+}
+
+impl Directory for Preview<'_> {
     fn find(&self, name: &str) -> Option<EntityRef> {
-        let found = self.find_path(&self.entities, name)?;
+        let declared = &self.program.entities;
+        if let Some(template) = self.find_spawned(name) {
+            let position = declared.size + 1 + template.index() as u64;
+            return Some(EntityRef::declared(position.try_into().ok()?));
+        }
+        let found = self.program.find_path(declared, name)?;
         (!found.is_list).then(|| EntityRef::declared(found.group.first))
     }
 
     fn components(&self, entity: EntityRef) -> Vec<ComponentId> {
-        let entry = self.descend(&self.entities, entity.slot()).last();
-        let parts = entry
-            .iter()
-            .flat_map(|(it, _)| self[it.template].parts.iter());
-        parts.map(|part| part.component).collect()
+        let mut components: BTreeSet<ComponentId> = BTreeSet::new();
+        if let Some(changed) = self.changed.get(&entity.slot()) {
+            components.extend(changed);
+        } else if let Some(template) = self.template_at(entity.slot()) {
+            let parts = self.program[template].parts.iter();
+            components.extend(parts.map(|part| part.component));
+        }
+        if self.assumes_attached {
+            components.extend(&self.attachable);
+        }
+        components.into_iter().collect()
     }
 
     fn some_names(&self) -> Vec<String> {
-        let positions = 1..=self.entities.size.min(View::SUGGESTED_NAMES as u64) as u32;
+        let declared = &self.program.entities;
+        let positions = 1..=declared.size.min(View::SUGGESTED_NAMES as u64) as u32;
         let names = positions.map(|position| {
             let mut name = String::new();
-            self.append_path(&mut name, &self.entities, position);
+            self.program.append_path(&mut name, declared, position);
             name
         });
         names.collect()
