@@ -1,13 +1,17 @@
 //! The `worldloom` command. Nothing else in the crate prints or exits.
 
 mod check;
+mod convert;
 mod explain;
 mod formats;
 mod output;
 mod roots;
 mod run;
+mod schema;
+mod show;
 mod starter;
 mod test;
+mod tree;
 
 use std::process::ExitCode;
 
@@ -31,8 +35,12 @@ enum Command {
     Run(run::Arguments),
     /// Run the tests written in worlds
     Test(test::Arguments),
-    /// Print the JSON Schema of world files
-    Schema,
+    /// Show a prefab or an entity after merging, and where each value came from
+    Show(show::Arguments),
+    /// Print the JSON Schema of world files, or of one world's
+    Schema(schema::Arguments),
+    /// Print a file in the other format
+    Convert(convert::Arguments),
     /// Make a folder with a small world to start from
     New(starter::Arguments),
     /// Say more about a diagnostic's code, with an example
@@ -46,16 +54,15 @@ fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
         Command::Check(arguments) => check::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
         Command::Test(arguments) => test::run(&arguments, output),
+        Command::Show(arguments) => show::run(&arguments, output),
+        Command::Schema(arguments) => schema::run(&arguments, output),
+        Command::Convert(arguments) => convert::run(&arguments, output),
         Command::New(arguments) => starter::run(&arguments, output),
         Command::Explain(arguments) => explain::run(&arguments, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "worldloom", &mut script);
             output.result(String::from_utf8_lossy(&script).trim_end())?;
-            Ok(Verdict::Fine)
-        }
-        Command::Schema => {
-            output.result(format_args!("{:#}", crate::model::schema()))?;
             Ok(Verdict::Fine)
         }
     }

@@ -1,0 +1,95 @@
+//! From a name to the prefabs and entities that it stands for.
+
+use crate::diagnostic::{did_you_mean, nearest};
+use crate::program::{Children, Declared, Program, TemplateId};
+
+pub(super) struct Subject<'a> {
+    /// `prefab` or `entity`.
+    pub noun: &'static str,
+    pub declared: &'a Declared,
+    pub template: TemplateId,
+    /// How many there are, if the name is a `count`'s bare name.
+    pub count: Option<u32>,
+}
+
+/// A prefab, or a descendant of one.
+pub(super) fn prefab<'a>(program: &'a Program, path: &str) -> Option<Subject<'a>> {
+    let (name, below) = path.split_once('/').unzip();
+    let prefab = &program[program.names.prefabs.get(name.unwrap_or(path))?];
+    match below {
+        Some(below) => descendant(program, "prefab", &program[prefab.template].children, below),
+        None => Some(Subject {
+            noun: "prefab",
+            declared: &prefab.declared,
+            template: prefab.template,
+            count: None,
+        }),
+    }
+}
+
+pub(super) fn entity<'a>(program: &'a Program, path: &str) -> Option<Subject<'a>> {
+    descendant(program, "entity", &program.entities, path)
+}
+
+fn descendant<'a>(
+    program: &'a Program,
+    noun: &'static str,
+    top: &'a Children,
+    path: &str,
+) -> Option<Subject<'a>> {
+    let found = program.find_path(top, path)?;
+    let (siblings, last) = match path.rsplit_once('/') {
+        Some((parent, last)) => {
+            let parent = program.find_path(top, parent)?;
+            (&program[parent.template].children, last)
+        }
+        None => (top, path),
+    };
+    let mut children = siblings.list.iter();
+    let child = children.find(|child| child.declared.name == bare(last))?;
+    Some(Subject {
+        noun,
+        declared: &child.declared,
+        template: found.template,
+        count: child.count.filter(|_| found.is_list),
+    })
+}
+
+/// `wolf` for `wolf[3]`.
+pub(super) fn bare(segment: &str) -> &str {
+    segment.split('[').next().unwrap_or(segment)
+}
+
+/// A hint about the first step of a path that leads nowhere.
+pub(super) fn hint(program: &Program, path: &str) -> Option<String> {
+    let mut names: Vec<&str> = names_of(&program.entities).collect();
+    names.extend(program.names.prefabs.names());
+    let find = |path: &str| entity(program, path).or_else(|| prefab(program, path));
+    let mut start = 0;
+    for segment in path.split('/') {
+        let (name_end, end) = (start + bare(segment).len(), start + segment.len());
+        let Some(named) = find(&path[..name_end]) else {
+            let near = nearest(bare(segment), names)?;
+            let (before, after) = (&path[..start], &path[name_end..]);
+            return Some(did_you_mean(&format!("{before}{near}{after}")));
+        };
+        let Some(one) = find(&path[..end]).filter(|found| found.count.is_none()) else {
+            return Some(index_hint(&path[..name_end], named.count));
+        };
+        names = names_of(&program[one.template].children).collect();
+        start = end + 1;
+    }
+    None
+}
+
+fn names_of(children: &Children) -> impl Iterator<Item = &str> {
+    children.list.iter().map(|it| it.declared.name.as_str())
+}
+
+fn index_hint(name: &str, count: Option<u32>) -> String {
+    match count {
+        None => format!("`{name}` has no `count`, so it takes no index"),
+        Some(0) => format!("the `count` of `{name}` is 0"),
+        Some(count) => format!("there are `{name}[0]` to `{name}[{}]`", count - 1),
+    }
+}
