@@ -70,7 +70,7 @@ impl<S> Builder<S> {
 /// A running world, and the game's own state `S`.
 pub struct Runtime<S = ()> {
     id: RuntimeId,
-    engine: Engine,
+    pub(crate) engine: Engine,
     state: S,
 }
 

@@ -1,15 +1,18 @@
 //! The `worldloom` command. Nothing else in the crate prints or exits.
 
 mod check;
+mod clock;
 mod convert;
 mod explain;
 mod formats;
 mod output;
+mod progress;
 mod roots;
 mod run;
 mod schema;
 mod show;
 mod starter;
+mod stats;
 mod test;
 mod tree;
 

@@ -1,7 +1,7 @@
 //! Standard output for results, standard error for the rest, and the exit status.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::process::ExitCode;
 
 use miette::{GraphicalReportHandler, GraphicalTheme};
@@ -45,18 +45,26 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 
 pub(super) struct Output {
     results: BufWriter<StdoutLock<'static>>,
+    /// Somebody is reading along, so each line is written at once.
+    pub is_watched: bool,
 }
 
 impl Output {
     pub fn new() -> Output {
         Output {
             results: BufWriter::new(io::stdout().lock()),
+            is_watched: io::stdout().is_terminal(),
         }
     }
 
     /// Writes a line to standard output.
     pub fn result(&mut self, line: impl Display) -> Result<(), Failure> {
-        Ok(writeln!(self.results, "{line}")?)
+        writeln!(self.results, "{line}")?;
+        if self.is_watched {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     pub fn flush(&mut self) -> Result<(), Failure> {

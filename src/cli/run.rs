@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::clock::Stopwatch;
 use super::output::{Failure, Output, Verdict, counted};
+use super::progress::Progress;
 use super::roots;
+use super::stats::Stats;
 use crate::value::{Clock, DurationError};
 use crate::{Event, Runtime, Trace, World};
 
@@ -34,6 +37,9 @@ pub(super) struct Arguments {
     /// Show each transition, delivery, drop, call, attach and spawn on standard error
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     trace: Option<TraceFormat>,
+    /// Show where the time went, by component, and what could not be batched
+    #[arg(long)]
+    stats: bool,
 }
 
 /// A negative seed stands for its bits, as in a file.
@@ -124,10 +130,22 @@ fn run_world(
         problems: 0,
     };
     reporter.drain(&mut runtime)?;
+    let mut stats = arguments.stats.then(|| Stats::begin(&mut runtime.engine));
+    let mut progress = Progress::new(last);
     while outcome.is_ok() && runtime.frame() < last && (length.is_some() || !runtime.is_at_rest()) {
+        let stopwatch = stats.is_some().then(Stopwatch::start);
         outcome = runtime.step();
-        reporter.drain(&mut runtime)?;
+        if let (Some(stats), Some(stopwatch)) = (&mut stats, stopwatch) {
+            stats.add_frame(runtime.frame(), stopwatch.elapsed());
+        }
+        if runtime.engine.state.outbox.unread.is_empty() {
+            progress.reach(runtime.frame());
+        } else {
+            progress.clear();
+            reporter.drain(&mut runtime)?;
+        }
     }
+    progress.clear();
 
     let problems = reporter.problems;
     if problems > MOST_SHOWN {
@@ -135,6 +153,9 @@ fn run_world(
             "... and {}",
             counted(problems - MOST_SHOWN, "more problem")
         ))?;
+    }
+    if let Some(stats) = stats {
+        output.remark(stats.report(&mut runtime.engine))?;
     }
     if let Err(halt) = &outcome {
         output.remark(halt)?;

@@ -177,7 +177,7 @@ impl<Entity> Route<Entity> {
 }
 
 /// The built-ins that are not plain arithmetic, each with its arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Builtin {
     /// Any number of elements.
     List,

@@ -21,7 +21,7 @@ pub(crate) use meta::{
     Param,
 };
 pub(crate) use names::Names;
-pub(crate) use operator::{Binary, Unary};
+pub(crate) use operator::{Binary, Unary, with_operators};
 pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
 pub(crate) use template::{
     Child, Children, Found, Given, Group, Part, Prefab, PrefabId, Reason, Template, TemplateId,

@@ -24,7 +24,7 @@ impl Arithmetic {
 
 type Outcome = Result<Word, Arithmetic>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Unary {
     Not,
     NegateInt,
@@ -46,7 +46,7 @@ pub(crate) enum Unary {
     Cos,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binary {
     /// Of two bools, both already evaluated.
     And,
@@ -81,6 +81,22 @@ pub(crate) enum Binary {
     DurationOverInt,
 }
 
+/// Hands a macro the name of every operator.
+macro_rules! with_operators {
+    ($define:ident) => {
+        $define! {
+            unary: Not NegateInt AbsInt SignInt IntToFloat NegateFloat AbsFloat SignFloat Floor
+                Ceil Round Sqrt Exp Ln Sin Cos;
+            binary: And Equal NotEqual LessInt AtMostInt AddInt SubtractInt MultiplyInt
+                FloorDivideInt RemainderInt MinInt MaxInt EqualFloat NotEqualFloat LessFloat
+                AtMostFloat AddFloat SubtractFloat MultiplyFloat DivideFloat FloorDivideFloat
+                RemainderFloat MinFloat MaxFloat Pow Atan2 DurationTimesFloat DurationOverFloat
+                DurationOverInt;
+        }
+    };
+}
+pub(crate) use with_operators;
+
 #[inline(always)]
 fn int(result: Option<i64>) -> Outcome {
     result
@@ -111,6 +127,16 @@ fn whole(result: Option<i64>) -> Outcome {
 }
 
 impl Unary {
+    pub fn can_fail(self) -> bool {
+        use Unary::{AbsInt, Ceil, Floor, NegateInt, Round};
+        matches!(self, NegateInt | AbsInt | Floor | Ceil | Round)
+    }
+
+    /// Whether it takes longer than a mispredicted branch.
+    pub fn is_costly(self) -> bool {
+        matches!(self, Unary::Exp | Unary::Ln | Unary::Sin | Unary::Cos)
+    }
+
     #[inline(always)]
     pub fn apply(self, a: Word) -> Outcome {
         let (i, x) = (a as i64, f64::from_bits(a));
@@ -173,6 +199,32 @@ fn float_remainder(a: f64, b: f64) -> f64 {
 }
 
 impl Binary {
+    pub fn can_fail(self) -> bool {
+        use Binary::{AddInt, DivideFloat, FloorDivideInt, MultiplyInt, RemainderInt, SubtractInt};
+        matches!(
+            self,
+            AddInt | SubtractInt | MultiplyInt | FloorDivideInt | RemainderInt | DivideFloat
+        ) || self.is_costly() && !matches!(self, Binary::Pow | Binary::Atan2)
+    }
+
+    /// Whether it takes longer than a mispredicted branch.
+    pub fn is_costly(self) -> bool {
+        use Binary::{
+            Atan2, DurationOverFloat, DurationOverInt, DurationTimesFloat, FloorDivideFloat, Pow,
+            RemainderFloat,
+        };
+        matches!(
+            self,
+            FloorDivideFloat
+                | RemainderFloat
+                | Pow
+                | Atan2
+                | DurationTimesFloat
+                | DurationOverFloat
+                | DurationOverInt
+        )
+    }
+
     #[inline(always)]
     pub fn apply(self, a: Word, b: Word) -> Outcome {
         let (i, j) = (a as i64, b as i64);

@@ -1,8 +1,10 @@
 //! Running a program: plain data in `state`, and the rules that change it in `machine`.
 
+mod kernel;
 mod layout;
 mod machine;
 mod output;
+mod profile;
 mod refusal;
 mod state;
 mod view;
@@ -11,9 +13,10 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 pub(crate) use layout::Layout;
-pub(crate) use machine::{Flow, Host, Machine, StandIns};
+pub(crate) use machine::{FEWEST_BATCHED, Flow, Host, Machine, StandIns};
 pub use output::TraceKind;
 pub(crate) use output::{Incident, Output, TraceEntry};
+pub(crate) use profile::{Account, Profile};
 pub(crate) use state::{
     Call, Dispatch, Instance, LinePiece, Payload, Pending, QueuedLine, Task, Telegram, Topic,
     WorldState,
@@ -21,7 +24,7 @@ pub(crate) use state::{
 pub(crate) use view::View;
 
 use crate::limits::Limits;
-use crate::program::Program;
+use crate::program::{ComponentId, Program};
 use crate::value::Word;
 
 /// One running world.
@@ -39,12 +42,23 @@ impl Engine {
     pub fn new(program: Arc<Program>, layout: Arc<Layout>, seed: u64, limits: Limits) -> Engine {
         Engine {
             state: WorldState::new(&program, &layout, seed),
-            registers: program.code.words.clone(),
+            // Every block's window of registers lies within the file.
+            registers: [program.code.words.as_slice(), &[0; layout::WINDOW]].concat(),
             work: machine::Work::new(&program),
             limits: limits.attainable(),
             program,
             layout,
         }
+    }
+
+    /// Where the work goes, if that is being counted.
+    pub fn profile(&mut self) -> &mut Option<Profile> {
+        &mut self.work.profile
+    }
+
+    /// What has kept turns from the batch machine, by component.
+    pub fn obstacles(&self) -> impl Iterator<Item = &(ComponentId, kernel::Obstacle)> {
+        self.work.batch.obstacles.iter()
     }
 
     pub fn view(&self) -> View<'_> {

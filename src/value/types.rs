@@ -31,7 +31,7 @@ pub(crate) struct Signature {
 }
 
 /// A type whose values are held in words. Text, lists and maps are held as shared objects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Bool,
     Int,

@@ -43,6 +43,8 @@ pub(crate) struct StateLayout {
     pub ticket: Column,
     /// Its first entry in [`Layout::timers`].
     pub first_timer: u32,
+    /// In a simple chart, the leaf that entering it ends in.
+    pub default_leaf: StateId,
     /// `previous` is written in it.
     pub remembers_previous: bool,
 }
@@ -58,6 +60,10 @@ pub(crate) struct ChartLayout {
     pub has_parallel: bool,
     /// It has a history state or uses `previous`.
     pub remembers: bool,
+    /// It has neither of those, so its transitions can take the shortcut.
+    pub is_simple: bool,
+    /// The first word of the states that have an `update` or an `always`.
+    pub in_frames: Word,
     pub update: StateSet,
     pub update_after: StateSet,
     pub always: StateSet,
@@ -90,6 +96,16 @@ impl ChartLayout {
             states[state.index()].remembers_previous = true;
         }
         let kinds = || component.states.iter().map(|state| state.kind);
+        let has_parallel = kinds().any(|kind| kind == StateKind::Parallel);
+        let remembers = kinds().any(StateKind::is_history)
+            || states.iter().any(|state| state.remembers_previous);
+        for (id, state) in component.states.iter().enumerate().rev() {
+            let below = state
+                .initial
+                .first()
+                .map(|initial| states[initial.index()].default_leaf);
+            states[id].default_leaf = below.unwrap_or(id.into());
+        }
         let reactions = component
             .states
             .iter()
@@ -99,10 +115,16 @@ impl ChartLayout {
             active: layout.add_columns(active_words),
             active_words,
             seat: works.then(|| layout.add_columns(1)),
-            has_parallel: kinds().any(|kind| kind == StateKind::Parallel),
-            remembers: kinds().any(StateKind::is_history)
-                || states.iter().any(|state| state.remembers_previous),
-            polled: StateSet::of(component, |state, _| watching.must_poll(component, state)),
+            has_parallel,
+            remembers,
+            is_simple: layout.is_optimised && !has_parallel && !remembers,
+            in_frames: [&update, &always]
+                .iter()
+                .filter_map(|set| set.words.first())
+                .fold(0, |all, word| all | word),
+            polled: StateSet::of(component, |_, state| {
+                !state.always.is_empty() && (!layout.is_optimised || watching.must_poll(state))
+            }),
             timed: StateSet::of(component, |_, state| watching.reads_clock(state)),
             handled: reactions.fold(0, |bits, reaction| bits | 1 << (reaction.message.0 % 64)),
             states,

@@ -1,9 +1,11 @@
 //! Tables derived from a program once, so that running looks nothing up twice.
 
 mod chart;
+mod steps;
 mod watch;
 
 pub(crate) use chart::{ChartLayout, StateSet};
+pub(crate) use steps::{Near, Step, WINDOW, with_quick_operators};
 pub(crate) use watch::Watch;
 
 use crate::program::{Column, ComponentId, FieldId, Owner, Program, StateId};
@@ -11,6 +13,10 @@ use crate::value::{Type, Value, Word};
 
 #[derive(Debug)]
 pub(crate) struct Layout {
+    /// Off only in the tests that show that no optimisation changes a run.
+    pub is_optimised: bool,
+    /// For each block, its steps.
+    pub steps: Vec<Box<[Step]>>,
     pub components: Vec<ComponentLayout>,
     /// What each of the program's word columns holds.
     pub columns: Vec<ColumnUse>,
@@ -18,7 +24,7 @@ pub(crate) struct Layout {
     pub word_columns: u32,
     pub timers: Vec<TimerSite>,
     /// For each field, who must hear of a write from outside its entity's turn.
-    pub watches: Vec<Watch>,
+    watches: Vec<Watch>,
     /// For each block, whether it writes its own entity's fields that a sleeping `always` reads.
     pub stirs: Vec<bool>,
     /// For each message, whether any component provides it.
@@ -54,8 +60,20 @@ pub(crate) struct ComponentLayout {
 
 impl Layout {
     pub fn new(program: &Program) -> Layout {
+        Layout::build(program, true)
+    }
+
+    /// A layout with no batching, no sleeping and no shortcuts.
+    #[cfg(test)]
+    pub fn plain(program: &Program) -> Layout {
+        Layout::build(program, false)
+    }
+
+    fn build(program: &Program, is_optimised: bool) -> Layout {
         let watching = watch::Watching::new(program);
         let mut layout = Layout {
+            is_optimised,
+            steps: Vec::new(),
             components: Vec::new(),
             columns: vec![ColumnUse::default(); program.word_columns as usize],
             word_columns: program.word_columns,
@@ -90,6 +108,12 @@ impl Layout {
             }
         }
         (layout.watches, layout.stirs) = watching.finish(program, &layout);
+        layout.steps = program
+            .code
+            .blocks
+            .iter()
+            .map(|block| steps::lower(block, &layout))
+            .collect();
         layout
     }
 
@@ -131,6 +155,11 @@ impl Layout {
         let first = Column(self.word_columns);
         self.word_columns += count as u32;
         first
+    }
+
+    #[inline]
+    pub fn watch(&self, field: FieldId) -> Watch {
+        self.watches[field.index()]
     }
 
     #[inline]

@@ -2,19 +2,19 @@
 
 use super::Layout;
 use crate::program::{
-    Action, Block, BlockId, Builtin, Callee, Component, ComponentId, FieldId, Holder, Op, Place,
-    Program, Reg, State, StateId, Target, Var,
+    Action, Block, BlockId, Builtin, Callee, ComponentId, FieldId, Holder, Op, Place, Program, Reg,
+    State, StateId, Target, Var,
 };
 use crate::value::{Scalar, Value};
 
-/// Whether an `always` reads a field.
+/// Whose sleeping `always` reads a field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Watch {
     #[default]
     Nobody,
-    /// Only ones that are asked in every frame anyway.
-    Polled,
-    Sleeper,
+    /// Only its own component's.
+    Own,
+    Others,
 }
 
 /// Facts about each block that include what it calls.
@@ -97,44 +97,43 @@ impl Watching {
         guards(state).any(|guard| self.reads_clock[guard.index()])
     }
 
-    /// A state that updates is not idle, and asking it costs less than waking it.
-    pub fn must_poll(&self, component: &Component, id: StateId) -> bool {
-        let state = component.state(id);
-        let updates = |id: StateId| component.state(id).update.is_some();
-        !state.always.is_empty()
-            && (guards(state).any(|guard| self.looks_outside[guard.index()])
-                || self.reads_clock(state)
-                || updates(id)
-                || component.ancestors(id).any(updates))
+    pub fn must_poll(&self, state: &State) -> bool {
+        self.reads_clock(state) || guards(state).any(|guard| self.looks_outside[guard.index()])
     }
 
     /// Gives [`Layout::watches`] and [`Layout::stirs`].
     pub fn finish(&self, program: &Program, layout: &Layout) -> (Vec<Watch>, Vec<bool>) {
-        let mut watches = vec![Watch::Nobody; program.fields.len()];
-        for watch in [Watch::Polled, Watch::Sleeper] {
-            let mut roots = Vec::new();
-            for (component, tables) in program.components.iter().zip(&layout.components) {
-                for (id, state) in component.states.iter().enumerate() {
-                    if tables.chart.polled.contains(id.into()) == (watch == Watch::Polled) {
-                        roots.extend(guards(state));
-                    }
-                }
-            }
-            let reached = spread(roots, &self.callees);
-            let blocks = program
+        let mut sleepers = Vec::new();
+        for (component, tables) in program.components.iter().zip(&layout.components) {
+            let states = component.states.iter().enumerate();
+            let sleeping = states.filter(|(id, _)| !tables.chart.polled.contains((*id).into()));
+            sleepers.extend(sleeping.flat_map(|(_, state)| guards(state)));
+        }
+        let reached = spread(sleepers, &self.callees);
+        let blocks = || {
+            program
                 .code
                 .blocks
                 .iter()
-                .zip(reached)
-                .filter(|(_, reached)| *reached);
-            for op in blocks.flat_map(|(block, _)| &block.ops) {
-                if let Some(field) = field_read(layout, op) {
-                    watches[field.index()] = watch;
-                }
+                .enumerate()
+                .filter(|(id, _)| reached[*id])
+        };
+        let calls = blocks()
+            .flat_map(|(id, block)| self.callees[id].iter().map(move |&callee| (block, callee)));
+        let crossings =
+            calls.filter(|(block, callee)| block.component != program[*callee].component);
+        let is_foreign = spread(crossings.map(|(_, callee)| callee), &self.callees);
+
+        let mut watches = vec![Watch::Nobody; program.fields.len()];
+        for (id, block) in blocks() {
+            for field in block.ops.iter().filter_map(|op| field_read(layout, op)) {
+                let is_own = !is_foreign[id] && program[field].owner.component() == block.component;
+                let watch = if is_own { Watch::Own } else { Watch::Others };
+                watches[field.index()] = watches[field.index()].max(watch);
             }
         }
         let stirs = |op: &Op| {
-            own_field_written(layout, op).is_some_and(|id| watches[id.index()] == Watch::Sleeper)
+            own_field_written(layout, op).is_some_and(|id| watches[id.index()] != Watch::Nobody)
         };
         let stirs = spread(blocks_with(program, stirs), &self.callers);
         (watches, stirs)

@@ -36,7 +36,8 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn transfer(&mut self, to: Var, from: Var) {
         if let (Var::Words(to, scalar), Var::Words(from, _)) = (to, from) {
-            return (0..scalar.width())
+            self.set(to, self.get(from));
+            return (1..scalar.width())
                 .for_each(|at| self.set(to.plus(at), self.get(from.plus(at))));
         }
         let value = self.read(from);
@@ -49,8 +50,8 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
-    pub(super) fn act(&mut self, action: &Action, scope: Scope, span: &Span) -> Flow {
+    #[inline(never)]
+    pub(super) fn act(&mut self, action: &Action, scope: &Scope, span: &Span) -> Flow {
         let at = scope.at;
         match *action {
             Action::Move { to, from } => {
@@ -74,7 +75,7 @@ impl Machine<'_> {
                 callee,
                 ref args,
                 to,
-            } => self.call_from_code(callee, args, to, span),
+            } => self.call_from_code(callee, args, to, scope, span),
             Action::Schedule {
                 callee,
                 ref args,
@@ -119,7 +120,7 @@ impl Machine<'_> {
         }
     }
 
-    fn follow(&mut self, topic: Topic, on: bool, scope: Scope, span: &Span) -> Flow {
+    fn follow(&mut self, topic: Topic, on: bool, scope: &Scope, span: &Span) -> Flow {
         if on {
             return self.subscribe(scope.at.entity, topic, scope.block.component, span);
         }
@@ -146,7 +147,7 @@ impl Machine<'_> {
             .collect()
     }
 
-    fn send_from_code(&mut self, send: &Send, scope: Scope, span: &Span) -> Flow {
+    fn send_from_code(&mut self, send: &Send, scope: &Scope, span: &Span) -> Flow {
         let dispatch = self.address(send, scope, span)?;
         let delay = send.after.map_or(0, |after| self.get(after) as i64);
         let timer = self.send(dispatch, delay, send.to.is_some())?;
@@ -155,11 +156,19 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn address(&mut self, send: &Send, scope: Scope, span: &Span) -> Flow<Dispatch> {
+    fn address(&mut self, send: &Send, scope: &Scope, span: &Span) -> Flow<Dispatch> {
         let mut payload = Payload::blank(&self.program[send.message]);
         for &(field, var) in &send.fields {
+            let declared = &self.program[field];
+            if let (Var::Words(word, scalar), None, None) = (var, &declared.min, &declared.max)
+                && scalar.width() == 1
+                && !scalar.is_floating()
+            {
+                payload.words_mut()[declared.cell as usize] = self.get(word);
+                continue;
+            }
             let value = self.admit(field, var, span)?;
-            payload.write(&self.program[field], value);
+            payload.write(declared, value);
         }
         self.grow(payload.bytes(), span)?;
         let sender = scope

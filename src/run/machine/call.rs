@@ -3,7 +3,7 @@
 use super::scalar::Scope;
 use super::{Flow, Machine};
 use crate::diagnostic::Span;
-use crate::program::{Callee, ComponentId, Reg, Var};
+use crate::program::{BlockId, Callee, ComponentId, Function, Reg, Var};
 use crate::run::{Instance, TraceKind, View};
 use crate::value::{EntityRef, FnRef, FunctionId, Scalar, Value};
 
@@ -73,13 +73,65 @@ impl Machine<'_> {
     }
 
     /// A call in an action.
+    #[inline]
     pub(super) fn call_from_code(
         &mut self,
         callee: Callee,
         args: &[Var],
         to: Option<Var>,
+        scope: &Scope,
         span: &Span,
     ) -> Flow {
+        if let Callee::Direct(function) = callee
+            && let Function {
+                host: false,
+                body: id,
+                ..
+            } = self.program[function]
+            && !self.work.running[id.index()]
+            && self.layout.is_optimised
+        {
+            return self.call_plainly(id, args, to, scope.at, span);
+        }
+        self.call_in_full(callee, args, to, span)
+    }
+
+    /// A function, or a method of the running component. The caller's entity is already busy if
+    /// that could change it, so this is never a turn.
+    fn call_plainly(
+        &mut self,
+        id: BlockId,
+        args: &[Var],
+        to: Option<Var>,
+        at: Instance,
+        span: &Span,
+    ) -> Flow {
+        self.check_depth(span)?;
+        self.charge(1, span)?;
+        let block = &self.program[id];
+        let entered = self.enter_block(id);
+        block
+            .params
+            .iter()
+            .zip(args)
+            .for_each(|(&param, &arg)| self.transfer(param, arg));
+        self.depth += 1;
+        let outcome = self.execute(&Scope {
+            id,
+            block,
+            at,
+            telegram: None,
+        });
+        self.depth -= 1;
+        if let (Ok(()), Some(to), Some(result)) = (outcome, to, block.result) {
+            self.transfer(to, result);
+        }
+        self.leave_block(entered);
+        outcome
+    }
+
+    #[inline(never)]
+    fn call_in_full(&mut self, callee: Callee, args: &[Var], to: Option<Var>, span: &Span) -> Flow {
         let (Some(function), at) = self.resolve(callee, span)? else {
             return args.iter().try_for_each(|&arg| {
                 let value = self.read(arg);
@@ -130,6 +182,9 @@ impl Machine<'_> {
                 machine.run_body(function, at, args, span)
             });
         }
+        if let Some(at) = at.filter(|_| self.program[self.program[function].body].changes_world) {
+            self.touch(at.entity);
+        }
         self.charge(1, span)?;
         self.depth += 1;
         let result = self.run_body(function, at.unwrap_or_default(), args, span);
@@ -169,7 +224,8 @@ impl Machine<'_> {
                     .for_each(|(&param, v)| self.write(param, v.clone()));
             }
         }
-        let outcome = self.execute(Scope {
+        let outcome = self.execute(&Scope {
+            id: function.body,
             block,
             at,
             telegram: None,

@@ -1,5 +1,6 @@
 //! Choosing which handlers a component takes, after appendix D of the W3C's SCXML.
 
+use super::hop::Hop;
 use super::turn::{Goto, Settling};
 use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
@@ -134,14 +135,16 @@ impl<'a> Machine<'a> {
             let Some(at) = at.filter(|at| store.any_active(chart, at.row, &chart.always)) else {
                 continue;
             };
-            let mark = self.mark();
             if chart.has_parallel {
+                let mark = self.mark();
                 self.choose_in_parallel(at, Stimulus::Always)?;
+                if self.work.choices.len() > mark.choices {
+                    return self.take_if_allowed(at, mark, settling).map(|()| true);
+                }
             } else if let Some((source, handler)) = self.innermost_holding(at, Stimulus::Always)? {
-                self.propose(at, source, handler, mark.choices)?;
-            }
-            if self.work.choices.len() > mark.choices {
-                self.take_if_allowed(at, mark, settling)?;
+                if self.may_take(settling, at, &handler.span)? {
+                    self.take_handler(at, source, handler, None)?;
+                }
                 return Ok(true);
             }
         }
@@ -161,9 +164,10 @@ impl<'a> Machine<'a> {
         let Some(handler) = self.first_holding(at, state, handlers, Stimulus::Own)? else {
             return Ok(());
         };
-        let mark = self.mark();
-        self.propose(at, state, handler, mark.choices)?;
-        self.take_if_allowed(at, mark, settling)
+        if self.may_take(settling, at, &handler.span)? {
+            self.take_handler(at, state, handler, None)?;
+        }
+        Ok(())
     }
 
     pub(super) fn take_goto(&mut self, goto: Goto, settling: &mut Settling) -> Flow {
@@ -181,9 +185,24 @@ impl<'a> Machine<'a> {
         };
         let (component, chart) = (&self.program[at.component], self.layout.chart(at.component));
         let is_active = |id: StateId| self.state.store.is_active(chart, at.row, id);
+        let domain = nearest_holding(component, extent, is_active);
+        if self.can_hop(at) {
+            self.release(mark);
+            let hop = Hop {
+                domain,
+                target: extent.1,
+                actions: None,
+                span: &goto.span,
+            };
+            return if self.may_take(settling, at, &goto.span)? {
+                self.hop(at, hop, None)
+            } else {
+                Ok(())
+            };
+        }
         self.work.choices.push(Choice {
             source: goto.written_in,
-            domain: Some(nearest_holding(component, extent, is_active)),
+            domain: Some(domain),
             targets,
             actions: None,
             consume: false,
@@ -210,9 +229,46 @@ impl<'a> Machine<'a> {
         handler: &Handler,
         telegram: Option<&Telegram>,
     ) -> Flow {
-        if handler.target.is_none() {
-            return self.run_actions(handler.actions, at, telegram);
+        let Handler {
+            actions,
+            ref span,
+            reenter,
+            ..
+        } = *handler;
+        match &handler.target {
+            None => self.run_actions(actions, at, telegram),
+            Some(Target::States(targets))
+                if let [target] = targets[..]
+                    && self.can_hop(at) =>
+            {
+                let domain = domain(
+                    &self.program[at.component],
+                    source,
+                    (target, target),
+                    reenter,
+                );
+                self.hop(
+                    at,
+                    Hop {
+                        domain,
+                        target,
+                        actions,
+                        span,
+                    },
+                    telegram,
+                )
+            }
+            Some(_) => self.take_in_full(at, source, handler, telegram),
         }
+    }
+
+    fn take_in_full(
+        &mut self,
+        at: Instance,
+        source: StateId,
+        handler: &Handler,
+        telegram: Option<&Telegram>,
+    ) -> Flow {
         let mark = self.mark();
         self.propose(at, source, handler, mark.choices)?;
         self.take(at, mark, telegram)

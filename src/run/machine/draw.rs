@@ -11,12 +11,17 @@ impl Machine<'_> {
             self.charge(weights.len(), span)?;
         }
         let this = self.this();
+        self.touch(this);
         let stream = &mut self.state.entities.record_mut(this).stream;
         sample(stream, builtin, args).map_err(|why| self.fault(span, why))
     }
 }
 
-fn sample(stream: &mut Stream, builtin: Builtin, args: &[Value]) -> Result<Value, &'static str> {
+pub(super) fn sample(
+    stream: &mut Stream,
+    builtin: Builtin,
+    args: &[Value],
+) -> Result<Value, &'static str> {
     match *args {
         [] => Ok(Value::Float(stream.unit())),
         [Value::Float(p)] if !p.is_nan() => Ok(Value::Bool(stream.unit() < p)),

@@ -83,14 +83,22 @@ impl Machine<'_> {
         self.state.frame += 1;
         self.show_time();
         self.state.agenda.advance(self.layout, &self.state.store);
-        while let Some(due) = self.state.agenda.next_due(self.layout, &self.state.store) {
+        loop {
+            if self.state.agenda.is_task_next() {
+                self.deliver_due()?;
+            }
+            let Some(due) = self.state.agenda.next_due(self.layout, &self.state.store) else {
+                break;
+            };
             self.operation(|machine| match due {
                 Due::StateTimer { timer, row, due } => machine.fire_state_timer(timer, row, due),
                 Due::Task(Task::Telegram(dispatch)) => machine.dispatch(&dispatch).map(drop),
                 Due::Task(Task::Call(call)) => machine.fire_call(&call),
             })?;
         }
-        self.update()
+        self.update()?;
+        self.account_to(None);
+        Ok(())
     }
 }
 

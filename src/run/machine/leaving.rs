@@ -65,6 +65,7 @@ impl Machine<'_> {
             return Ok(());
         }
         self.state.entities.status_mut(entity).fate = Fate::Doomed;
+        self.touch(entity);
         self.defer(Deferred::Removal(entity, *span), span)
     }
 

@@ -1,6 +1,7 @@
 //! The rules of running. Each file adds one job's methods to [`Machine`].
 
 mod act;
+mod batch;
 mod budget;
 mod builtin;
 mod call;
@@ -8,10 +9,12 @@ mod choose;
 mod draw;
 mod frame;
 mod greeting;
+mod hop;
 mod joining;
 mod leaving;
 mod object;
 mod post;
+mod quick;
 mod report;
 mod scalar;
 mod seating;
@@ -23,8 +26,10 @@ mod update;
 
 use std::cell::Cell;
 
+pub(crate) use batch::FEWEST_BATCHED;
+
 use super::state::Meter;
-use super::{Layout, View, WorldState};
+use super::{Layout, Profile, View, WorldState};
 use crate::limits::Limits;
 use crate::program::{Program, Reg, StateId};
 use crate::value::{EntityRef, FunctionId, Value, Word};
@@ -103,6 +108,8 @@ pub(super) struct Work {
     /// Entities being removed, each with the parent that it was found under.
     leaving: Vec<(EntityRef, EntityRef)>,
     memory: budget::Memory,
+    pub batch: batch::Batch,
+    pub profile: Option<Profile>,
 }
 
 impl Work {
@@ -137,6 +144,8 @@ pub(crate) struct Machine<'a> {
     depth: usize,
     /// Faults are not reported: the `always` guard being asked has had its one.
     muted: bool,
+    /// A chunk is being played, so what is touched must be noted.
+    is_playing: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -160,6 +169,7 @@ impl<'a> Machine<'a> {
             open_turns: 0,
             depth: 0,
             muted: false,
+            is_playing: false,
         };
         machine.set(Reg::SELF, EntityRef::NONE.0);
         machine.show_time();

@@ -45,7 +45,7 @@ impl Machine<'_> {
         to: Var,
         holder: Holder,
         id: FieldId,
-        scope: Scope,
+        scope: &Scope,
         span: &Span,
     ) -> Flow {
         let field = &self.program[id];

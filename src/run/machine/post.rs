@@ -98,16 +98,14 @@ impl Machine<'_> {
         telegram: &Telegram,
         receipt: Option<ReceiptId>,
     ) -> Flow<Reception> {
-        let mut reception = Reception::Ignored;
         let subscribed = self.state.subscriptions.roster(topic).len();
-        self.charge(1 + subscribed, &telegram.span)?;
-        for place in 0..subscribed {
-            let entity = self.state.subscriptions.roster(topic)[place].entity;
-            if entity != EntityRef::NONE {
-                reception = reception.max(self.deliver(entity, telegram, receipt)?);
-            }
-        }
-        Ok(reception)
+        self.charge(1, &telegram.span)?;
+        let handled = self.deliver_round((topic, subscribed), telegram, receipt)?;
+        Ok(if handled {
+            Reception::Handled
+        } else {
+            Reception::Ignored
+        })
     }
 
     fn cascade(
@@ -133,7 +131,7 @@ impl Machine<'_> {
 
     /// Gives one entity its copy.
     #[inline]
-    fn deliver(
+    pub(super) fn deliver(
         &mut self,
         to: EntityRef,
         telegram: &Telegram,

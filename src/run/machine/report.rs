@@ -3,7 +3,7 @@
 use super::{Flow, Machine, Stop};
 use crate::diagnostic::{Span, one_line};
 use crate::program::{ComponentId, FieldId};
-use crate::run::{Incident, Output, TraceEntry, TraceKind, View};
+use crate::run::{Account, Incident, Output, TraceEntry, TraceKind, View};
 use crate::value::EntityRef;
 
 impl Machine<'_> {
@@ -75,6 +75,21 @@ impl Machine<'_> {
         let bytes = output.bytes();
         self.state.outbox.unread.push_back(output);
         self.grow(bytes, span)
+    }
+
+    /// Gives the time from now on to a component, if the run is being profiled.
+    #[inline]
+    pub(super) fn account_to(&mut self, component: Option<ComponentId>) {
+        if let Some(profile) = &mut self.work.profile {
+            profile.switch(component);
+        }
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, component: ComponentId, add: impl FnOnce(&mut Account)) {
+        if let Some(profile) = &mut self.work.profile {
+            add(profile.account(Some(component)));
+        }
     }
 
     /// Adds a line to the trace, if there is one.

@@ -11,6 +11,7 @@ use crate::value::{EntityRef, Value, Word};
 /// What a block runs for.
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s> {
+    pub id: BlockId,
     pub block: &'s Block,
     /// Meaningless in a function or a test.
     pub at: Instance,
@@ -49,7 +50,8 @@ impl Machine<'_> {
     ) -> Flow<Word> {
         let block = &self.program[id];
         let entered = self.enter_block(id);
-        let outcome = self.execute(Scope {
+        let outcome = self.execute(&Scope {
+            id,
             block,
             at,
             telegram,
@@ -66,7 +68,8 @@ impl Machine<'_> {
     pub fn evaluate(&mut self, id: BlockId) -> Flow<Option<Value>> {
         let block = &self.program[id];
         let entered = self.enter_block(id);
-        let outcome = self.execute(Scope {
+        let outcome = self.execute(&Scope {
+            id,
             block,
             at: Instance::default(),
             telegram: None,
@@ -128,151 +131,182 @@ impl Machine<'_> {
     }
 
     /// Runs the ops of a block that has been entered.
-    pub(super) fn execute(&mut self, scope: Scope) -> Flow {
-        if scope.block.component.is_some() {
+    #[inline]
+    pub(super) fn execute(&mut self, scope: &Scope) -> Flow {
+        if self.work.profile.is_some() {
+            self.execute_profiled(scope)
+        } else {
+            self.run_ops(scope)
+        }
+    }
+
+    #[cold]
+    fn execute_profiled(&mut self, scope: &Scope) -> Flow {
+        let is_nested = self.this() != EntityRef::NONE;
+        let owner = scope.block.component;
+        let outer = self.work.profile.as_mut().and_then(|profile| {
+            profile.account(owner).blocks += 1;
+            // A function's time is its caller's.
+            if owner.is_none() && is_nested {
+                None
+            } else {
+                profile.switch(owner)
+            }
+        });
+        let outcome = self.run_ops(scope);
+        if is_nested && outer.is_some() {
+            self.account_to(outer);
+        }
+        outcome
+    }
+
+    #[inline(never)]
+    fn run_ops(&mut self, scope: &Scope) -> Flow {
+        let (block, steps) = (scope.block, &*self.layout.steps[scope.id.index()]);
+        if block.component.is_some() {
             self.set(Reg::SELF, scope.at.entity.0);
         }
         let mut next = 0;
-        while let Some(stopped_at) = self.compute(scope, next)? {
-            if let Op::Act(action) = &scope.block.ops[stopped_at] {
-                self.act(action, scope, &scope.block.spans[stopped_at])?;
-            }
-            next = stopped_at + 1;
+        loop {
+            let here = self.hurry(steps, scope, next);
+            next = match block.ops.get(here) {
+                None => return Ok(()),
+                Some(Op::Act(action)) => self
+                    .act(action, scope, &block.spans[here])
+                    .map(|()| here + 1)?,
+                Some(op) => self.compute(op, scope, here)?,
+            };
         }
-        Ok(())
     }
 
-    /// Runs ops until the block ends or one is an action, whose position it gives.
+    /// Runs one op in full, and gives the position of the next.
     ///
     /// Actions are left to the caller, so that this large frame is not on the stack while they nest.
-    fn compute(&mut self, scope: Scope, mut next: usize) -> Flow<Option<usize>> {
+    #[inline(never)]
+    fn compute(&mut self, op: &Op, scope: &Scope, here: usize) -> Flow<usize> {
         let Scope {
             block,
             at,
             telegram,
-        } = scope;
+            ..
+        } = *scope;
         let registers = self.registers;
         let get = |register: Reg| registers[register.index()].get();
         let set = |register: Reg, word: Word| registers[register.index()].set(word);
-        while let Some(op) = block.ops.get(next) {
-            let here = next;
-            let span = || &block.spans[here];
-            next += 1;
-            match *op {
-                Op::Copy { to, from } => set(to, get(from)),
-                Op::Unary { op, to, a } => match op.apply(get(a)) {
-                    Ok(word) => set(to, word),
-                    Err(why) => return Err(self.fault(span(), why.message())),
-                },
-                Op::Binary { op, to, a, b } => match op.apply(get(a), get(b)) {
-                    Ok(word) => set(to, word),
-                    Err(why) => return Err(self.fault(span(), why.message())),
-                },
-                Op::Jump { target } => next = target as usize,
-                Op::Branch {
-                    condition,
-                    when,
-                    target,
-                } => {
-                    if (get(condition) != 0) == when {
-                        next = target as usize;
-                    }
-                }
-                Op::Repeat { target } => {
-                    self.charge(1, span())?;
+        let span = || &block.spans[here];
+        let mut next = here + 1;
+        match *op {
+            Op::Copy { to, from } => set(to, get(from)),
+            Op::Unary { op, to, a } => match op.apply(get(a)) {
+                Ok(word) => set(to, word),
+                Err(why) => return Err(self.fault(span(), why.message())),
+            },
+            Op::Binary { op, to, a, b } => match op.apply(get(a), get(b)) {
+                Ok(word) => set(to, word),
+                Err(why) => return Err(self.fault(span(), why.message())),
+            },
+            Op::Jump { target } => next = target as usize,
+            Op::Branch {
+                condition,
+                when,
+                target,
+            } => {
+                if (get(condition) != 0) == when {
                     next = target as usize;
                 }
-                Op::Return => break,
-                Op::Require {
-                    condition,
-                    otherwise,
-                } => {
-                    if get(condition) == 0 {
-                        return Err(self.fault(span(), otherwise));
-                    }
-                }
-                Op::Finite { value, field } => {
-                    if !f64::from_bits(get(value)).is_finite() {
-                        return Err(self.not_finite(field, span()));
-                    }
-                }
-                Op::Load { to, column } => set(to, self.state.store.word(column, at.row)),
-                Op::Store {
-                    column,
-                    from,
-                    finite,
-                } => {
-                    self.store(column, at.row, get(from), finite, span)?;
-                }
-                Op::LoadGlobal { to, column } => set(to, self.state.store.word(column, 0)),
-                Op::StoreGlobal {
-                    column,
-                    from,
-                    finite,
-                } => {
-                    self.store(column, 0, get(from), finite, span)?;
-                }
-                Op::LoadOf { to, entity, column } => {
-                    let row = self.row_for(EntityRef(get(entity)), column, span)?;
-                    set(to, self.state.store.word(column, row));
-                }
-                Op::StoreOf {
-                    entity,
-                    column,
-                    from,
-                    finite,
-                } => {
-                    let entity = EntityRef(get(entity));
-                    let row = self.row_for(entity, column, span)?;
-                    self.store(column, row, get(from), finite, span)?;
-                    self.wrote(entity, self.layout.columns[column.index()].field);
-                }
-                Op::LoadMessage { to, cell } => {
-                    set(
-                        to,
-                        telegram.map_or(0, |telegram| telegram.payload.words()[cell as usize]),
-                    );
-                }
-                Op::Sender { to } => set(to, telegram.map_or(0, |telegram| telegram.sender.0)),
-                Op::Live { to, entity } => {
-                    set(to, self.state.entities.live(EntityRef(get(entity))).0)
-                }
-                Op::Has {
-                    to,
-                    entity,
-                    component,
-                } => {
-                    let at = self.state.store.instance(EntityRef(get(entity)), component);
-                    set(to, at.is_some().into());
-                }
-                Op::Is {
-                    to,
-                    entity,
-                    component,
-                    state,
-                } => {
-                    let at = self.instance(EntityRef(get(entity)), component, span())?;
-                    let chart = self.layout.chart(component);
-                    set(to, self.state.store.is_active(chart, at.row, state).into());
-                }
-                Op::IndexOf { to, entity } => {
-                    let entity = self.existing(EntityRef(get(entity)), "index", span())?;
-                    set(to, self.state.entities.status(entity).index.into());
-                }
-                Op::ParentOf { to, entity } => {
-                    let entity = self.existing(EntityRef(get(entity)), "parent", span())?;
-                    set(to, self.state.entities.parent(entity).0);
-                }
-                Op::Member { to, group, index } => match group.member(get(index) as i64) {
-                    Some(member) => set(to, member.0),
-                    None => {
-                        return Err(self.no_index(get(index) as i64, group.count as usize, span()));
-                    }
-                },
-                Op::Act(_) => return Ok(Some(here)),
             }
+            Op::Repeat { target } => {
+                self.charge(1, span())?;
+                next = target as usize;
+            }
+            Op::Return => next = block.ops.len(),
+            Op::Require {
+                condition,
+                otherwise,
+            } => {
+                if get(condition) == 0 {
+                    return Err(self.fault(span(), otherwise));
+                }
+            }
+            Op::Finite { value, field } => {
+                if !f64::from_bits(get(value)).is_finite() {
+                    return Err(self.not_finite(field, span()));
+                }
+            }
+            Op::Load { to, column } => set(to, self.state.store.word(column, at.row)),
+            Op::Store {
+                column,
+                from,
+                finite,
+            } => {
+                self.store(column, at.row, get(from), finite, span)?;
+            }
+            Op::LoadGlobal { to, column } => set(to, self.state.store.word(column, 0)),
+            Op::StoreGlobal {
+                column,
+                from,
+                finite,
+            } => {
+                self.store(column, 0, get(from), finite, span)?;
+            }
+            Op::LoadOf { to, entity, column } => {
+                let row = self.row_for(EntityRef(get(entity)), column, span)?;
+                set(to, self.state.store.word(column, row));
+            }
+            Op::StoreOf {
+                entity,
+                column,
+                from,
+                finite,
+            } => {
+                let entity = EntityRef(get(entity));
+                let row = self.row_for(entity, column, span)?;
+                self.store(column, row, get(from), finite, span)?;
+                self.wrote(entity, self.layout.columns[column.index()].field);
+            }
+            Op::LoadMessage { to, cell } => {
+                set(
+                    to,
+                    telegram.map_or(0, |telegram| telegram.payload.words()[cell as usize]),
+                );
+            }
+            Op::Sender { to } => set(to, telegram.map_or(0, |telegram| telegram.sender.0)),
+            Op::Live { to, entity } => set(to, self.state.entities.live(EntityRef(get(entity))).0),
+            Op::Has {
+                to,
+                entity,
+                component,
+            } => {
+                let at = self.state.store.instance(EntityRef(get(entity)), component);
+                set(to, at.is_some().into());
+            }
+            Op::Is {
+                to,
+                entity,
+                component,
+                state,
+            } => {
+                let at = self.instance(EntityRef(get(entity)), component, span())?;
+                let chart = self.layout.chart(component);
+                set(to, self.state.store.is_active(chart, at.row, state).into());
+            }
+            Op::IndexOf { to, entity } => {
+                let entity = self.existing(EntityRef(get(entity)), "index", span())?;
+                set(to, self.state.entities.status(entity).index.into());
+            }
+            Op::ParentOf { to, entity } => {
+                let entity = self.existing(EntityRef(get(entity)), "parent", span())?;
+                set(to, self.state.entities.parent(entity).0);
+            }
+            Op::Member { to, group, index } => match group.member(get(index) as i64) {
+                Some(member) => set(to, member.0),
+                None => {
+                    return Err(self.no_index(get(index) as i64, group.count as usize, span()));
+                }
+            },
+            Op::Act(_) => {}
         }
-        Ok(None)
+        Ok(next)
     }
 
     #[inline(always)]

@@ -67,10 +67,9 @@ impl Machine<'_> {
     /// Notes a write to an entity's field that may have come from outside its turn.
     #[inline]
     pub fn wrote(&mut self, entity: EntityRef, field: FieldId) {
-        match self.layout.watches[field.index()] {
-            Watch::Sleeper => self.wake(entity),
-            Watch::Polled if self.is_sweeping() => self.wake(entity),
-            Watch::Polled | Watch::Nobody => {}
+        self.touch(entity);
+        if self.layout.watch(field) != Watch::Nobody {
+            self.wake(entity);
         }
     }
 
@@ -131,6 +130,7 @@ impl Machine<'_> {
             return Err(self.fault(span, refusal));
         }
         self.note_move(entity);
+        self.touch(entity);
         self.state.entities.set_parent(entity, parent);
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Taking transitions: exits, actions, entries, and what history and `previous` remember.
 
 use super::choose::Mark;
+use super::hop::Hop;
 use super::{Flow, Machine};
 use crate::program::{BlockId, StateId, StateKind};
 use crate::run::{Instance, Telegram, TraceKind};
@@ -39,10 +40,18 @@ impl Machine<'_> {
         for position in entries.0..entries.1 {
             self.enter_state(at, self.work.states[position])?;
         }
-        self.refresh_lanes(at);
-        self.state.changed_since_update = true;
+        if entries.1 > entries.0 {
+            self.finish_transition(at);
+        }
         self.release(mark);
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn finish_transition(&mut self, at: Instance) {
+        self.refresh_lanes(at);
+        self.state.changed_since_update = true;
+        self.count(at.component, |account| account.transitions += 1);
     }
 
     /// Arms a new component's own timers, and enters its initial states.
@@ -51,6 +60,19 @@ impl Machine<'_> {
         let component = &self.program[at.component];
         if component.states.len() == 1 {
             return Ok(());
+        }
+        if self.can_hop(at) {
+            let (root, span) = (StateId::ROOT, &component.declared.span);
+            return self.hop(
+                at,
+                Hop {
+                    domain: root,
+                    target: root,
+                    actions: None,
+                    span,
+                },
+                None,
+            );
         }
         let mark = self.mark();
         let entries = self.push_below(at, StateId::ROOT, (mark.states, mark.states));
@@ -82,7 +104,8 @@ impl Machine<'_> {
         }
     }
 
-    fn exit_state(&mut self, at: Instance, id: StateId) -> Flow {
+    #[inline]
+    pub(super) fn exit_state(&mut self, at: Instance, id: StateId) -> Flow {
         let (state, chart) = (
             self.program[at.component].state(id),
             self.layout.chart(at.component),
@@ -111,7 +134,8 @@ impl Machine<'_> {
         }
     }
 
-    fn enter_state(&mut self, at: Instance, id: StateId) -> Flow {
+    #[inline]
+    pub(super) fn enter_state(&mut self, at: Instance, id: StateId) -> Flow {
         let (state, chart) = (
             self.program[at.component].state(id),
             self.layout.chart(at.component),

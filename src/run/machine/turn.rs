@@ -127,6 +127,7 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn open_turn(&mut self, entity: EntityRef, span: &Span) -> Flow {
         self.state.entities.status_mut(entity).busy = true;
+        self.touch(entity);
         self.open_turns += 1;
         self.depth += 1;
         self.charge(1, span)

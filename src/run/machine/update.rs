@@ -10,7 +10,7 @@ use crate::run::state::{CrewId, Lane, Member, Seat};
 use crate::value::EntityRef;
 
 /// An entity after its age, so that sorting puts the oldest first.
-type Aged = (u64, EntityRef);
+pub(super) type Aged = (u64, EntityRef);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -127,18 +127,15 @@ impl Machine<'_> {
         reached.1 = stage;
     }
 
-    fn update_crew(&mut self, id: CrewId) -> Flow {
-        let mut from = 0;
-        while let Some(position) = self.state.crews.all[id.index()].next(Lane::Update, from) {
-            from = position + 1;
-            let crew = &self.state.crews.all[id.index()];
-            let at = self
-                .state
-                .store
-                .instance_in(crew.component, crew.rows[position]);
-            self.operation(|machine| machine.update_turn(at, Phase::Update))?;
-        }
-        Ok(())
+    #[inline]
+    pub(super) fn update_member(&mut self, id: CrewId, position: usize) -> Flow {
+        let crew = &self.state.crews.all[id.index()];
+        let at = self
+            .state
+            .store
+            .instance_in(crew.component, crew.rows[position]);
+        self.operation(|machine| machine.update_turn(at, Phase::Update))
+            .map(drop)
     }
 
     fn update_after(&mut self, group: usize) -> Flow {
@@ -155,24 +152,14 @@ impl Machine<'_> {
                 self.update_members_after(component, &members)?;
             }
         }
+        let (entities, shapes) = (&self.state.entities, &self.state.shapes);
+        members.retain(|&(_, entity)| {
+            entities
+                .status_if_exists(entity)
+                .is_some_and(|status| !shapes.with_always(status.shape).is_empty())
+        });
         self.work.update.candidates = members;
         self.sweep_candidates()
-    }
-
-    fn update_members_after(&mut self, component: ComponentId, members: &[Aged]) -> Flow {
-        let chart = self.layout.chart(component);
-        for &(_, entity) in members {
-            if let Some(at) = self.state.store.instance(entity, component)
-                && self.seat_of(at).is_some()
-                && self
-                    .state
-                    .store
-                    .any_active(chart, at.row, &chart.update_after)
-            {
-                self.operation(|machine| machine.update_turn(at, Phase::UpdateAfter))?;
-            }
-        }
-        Ok(())
     }
 
     /// One component's update, which settles only if a `goto` or mail is waiting.
@@ -200,6 +187,9 @@ impl Machine<'_> {
     /// Adds a lane's members to the candidates.
     fn enlist(&mut self, crew: CrewId, lane: Lane) {
         let crew = &self.state.crews.all[crew.index()];
+        if crew.count(lane) == 0 {
+            return;
+        }
         let owners = &self.state.store.tables[crew.component.index()].owners;
         let aged = |at: usize| (crew.ages[at], owners[crew.rows[at] as usize]);
         self.work
@@ -213,6 +203,7 @@ impl Machine<'_> {
         let update = &mut self.work.update;
         update.sweep = Some((group.unwrap_or(usize::MAX), 0));
         update.candidates.sort_unstable();
+        update.candidates.dedup();
         while update
             .latecomers
             .first()
@@ -228,32 +219,44 @@ impl Machine<'_> {
     }
 
     fn sweep_candidates(&mut self) -> Flow {
-        let (mut next, mut least_age) = (0, 0);
+        let mut candidates = std::mem::take(&mut self.work.update.candidates);
+        let mut rest = candidates.as_slice();
         loop {
-            let update = &mut self.work.update;
-            let listed = update.candidates.get(next).copied();
-            let (age, entity) = match (listed, update.woken.peek().map(|woken| woken.0)) {
-                (listed, Some(woken)) if listed.is_none_or(|listed| woken < listed) => {
-                    update.woken.pop();
-                    woken
-                }
-                (Some(listed), _) => {
-                    next += 1;
-                    listed
-                }
-                (None, _) => break,
-            };
-            if age >= least_age {
-                least_age = age + 1;
-                update.sweep = update.sweep.map(|(group, _)| (group, least_age));
-                self.settling_turn(entity)?;
+            let woken = self.work.update.woken.peek().map(|woken| woken.0);
+            let older = woken.map_or(rest.len(), |woken| {
+                rest.partition_point(|&listed| listed < woken)
+            });
+            if older > 0 {
+                rest = &rest[self.settle_some(&rest[..older])?..];
+            } else if let Some(Reverse(woken)) = self.work.update.woken.pop() {
+                rest = rest.strip_prefix(&[woken]).unwrap_or(rest);
+                self.settle_member(woken)?;
+            } else {
+                break;
             }
         }
-        self.work.update.candidates.clear();
+        candidates.clear();
+        self.work.update.candidates = candidates;
         Ok(())
     }
 
-    fn settling_turn(&mut self, entity: EntityRef) -> Flow {
+    /// Whether an entity has been woken whose place comes no later than this one's.
+    #[inline]
+    pub(super) fn has_woken_before(&self, last: Aged) -> bool {
+        self.work
+            .update
+            .woken
+            .peek()
+            .is_some_and(|woken| woken.0 <= last)
+    }
+
+    pub(super) fn settle_member(&mut self, (age, entity): Aged) -> Flow {
+        if let Some((_, least_age)) = &mut self.work.update.sweep {
+            if age < *least_age {
+                return Ok(());
+            }
+            *least_age = age + 1;
+        }
         if !self.state.entities.is_alive(entity) {
             return Ok(());
         }
@@ -263,11 +266,6 @@ impl Machine<'_> {
             self.operation(|machine| machine.turn(entity, span, |_| Ok(())))?;
         }
         Ok(())
-    }
-
-    #[inline]
-    pub(super) fn is_sweeping(&self) -> bool {
-        self.work.update.sweep.is_some()
     }
 
     /// Has a seated entity settle in the sweep under way, if its place there is yet to come.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::wheel::{Entry, Wheel};
 use super::{Dispatch, Store};
 use crate::diagnostic::Span;
-use crate::program::Column;
+use crate::program::{Column, Route};
 use crate::run::Layout;
 use crate::value::{EntityRef, FunctionId, Value};
 
@@ -239,6 +239,49 @@ impl Agenda {
             self.swept = self.wheel.len();
         }
         self.wheel.advance();
+    }
+
+    #[inline]
+    pub fn is_task_next(&self) -> bool {
+        self.wheel
+            .peek()
+            .is_some_and(|entry| entry.item.timer == PENDING)
+    }
+
+    /// Takes the telegrams that are due next, as long as they go to one entity, want no receipt,
+    /// are not watched, and cannot be cancelled by what the earlier ones do.
+    pub fn take_plain_telegrams(
+        &mut self,
+        watched: &[bool],
+        most: usize,
+        into: &mut Vec<Dispatch>,
+    ) {
+        while into.len() < most
+            && let Some(&Entry {
+                number,
+                item:
+                    Alarm {
+                        timer: PENDING,
+                        place,
+                    },
+                ..
+            }) = self.wheel.peek()
+            && let Some(Pending {
+                number: set,
+                indexed: false,
+                task: Task::Telegram(dispatch),
+                ..
+            }) = &self.pending[place as usize]
+            && *set == number
+            && matches!(dispatch.route, Route::Direct(_))
+            && !dispatch.receipt
+            && !watched[dispatch.telegram.message.index()]
+        {
+            into.push(dispatch.clone());
+            self.pending[place as usize] = None;
+            self.free.push(place);
+            self.wheel.pop();
+        }
     }
 
     /// The next thing that is due in this frame. A repeating call is set again first.

@@ -77,18 +77,42 @@ impl Crew {
         self.counts[lane as usize]
     }
 
-    /// Gives whether that changed anything.
     #[inline]
-    pub fn set(&mut self, lane: Lane, position: usize, on: bool) -> bool {
+    pub fn is_in(&self, lane: Lane, position: usize) -> bool {
+        self.bits[lane as usize][position / 64] >> (position % 64) & 1 != 0
+    }
+
+    /// Appends a lane's positions from `from` on, until there are `most`.
+    pub fn push_positions(&self, lane: Lane, from: usize, most: usize, into: &mut Vec<u32>) {
+        let mut wanted = Word::MAX << (from % 64);
+        for (at, word) in self.bits[lane as usize].iter().enumerate().skip(from / 64) {
+            let (mut word, first) = (word & wanted, at as u32 * 64);
+            if word == Word::MAX {
+                into.extend(first..first + 64);
+            } else {
+                into.extend((0..word.count_ones()).map(|_| {
+                    let position = first + word.trailing_zeros();
+                    word &= word - 1;
+                    position
+                }));
+            }
+            wanted = Word::MAX;
+            if into.len() >= most {
+                return into.truncate(most);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: Lane, position: usize, on: bool) {
         let word = &mut self.bits[lane as usize][position / 64];
         let bit = 1 << (position % 64);
         if (*word & bit != 0) == on {
-            return false;
+            return;
         }
         *word ^= bit;
         let count = &mut self.counts[lane as usize];
         *count = if on { *count + 1 } else { *count - 1 };
-        true
     }
 
     /// The first position in a lane that is not before `from`.
@@ -146,9 +170,7 @@ impl Crew {
     pub fn tidy(&mut self, scratch: &mut Vec<(Member, [bool; 4])>) {
         for (position, (&row, &age)) in self.rows.iter().zip(&self.ages).enumerate() {
             if row != VACANT {
-                let is_in = |lane: Lane| {
-                    self.bits[lane as usize][position / 64] >> (position % 64) & 1 != 0
-                };
+                let is_in = |lane: Lane| self.is_in(lane, position);
                 scratch.push((Member { age, row }, LANES.map(is_in)));
             }
         }

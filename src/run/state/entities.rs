@@ -215,14 +215,25 @@ impl Entities {
     /// Whether it has not been removed. It may be doomed.
     #[inline]
     pub fn exists(&self, entity: EntityRef) -> bool {
+        self.status_if_exists(entity).is_some()
+    }
+
+    #[inline]
+    pub fn status_if_exists(&self, entity: EntityRef) -> Option<&Status> {
         let status = self.statuses.get(entity.slot() as usize);
-        status.is_some_and(|status| status.generation == entity.generation())
+        status.filter(|status| status.generation == entity.generation())
+    }
+
+    /// How many slots there are, in use or not.
+    pub fn slots(&self) -> usize {
+        self.statuses.len()
     }
 
     /// Whether it is neither doomed nor gone.
     #[inline]
     pub fn is_alive(&self, entity: EntityRef) -> bool {
-        self.exists(entity) && self.status(entity).fate == Fate::Alive
+        self.status_if_exists(entity)
+            .is_some_and(|status| status.fate == Fate::Alive)
     }
 
     /// The entity, or `NONE` if it has been removed.

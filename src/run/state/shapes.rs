@@ -1,6 +1,6 @@
 //! The sets of components that entities have, each stored once.
 
-use indexmap::IndexMap;
+use std::collections::BTreeMap;
 
 use crate::program::{ComponentId, Program, TemplateId};
 use crate::run::Layout;
@@ -11,22 +11,35 @@ id! {
     ShapeId
 }
 
+#[derive(Debug)]
+struct Shape {
+    /// In component order.
+    components: Box<[ComponentId]>,
+    with_always: Box<[ComponentId]>,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Shapes {
-    /// Each set in component order, and those of its components that have an `always`.
-    sets: IndexMap<Box<[ComponentId]>, Box<[ComponentId]>>,
+    all: Vec<Shape>,
+    by_components: BTreeMap<Box<[ComponentId]>, ShapeId>,
     of_templates: Vec<Option<ShapeId>>,
 }
 
 impl Shapes {
     /// Takes components in component order.
     pub fn intern(&mut self, components: &[ComponentId], layout: &Layout) -> ShapeId {
-        if let Some(known) = self.sets.get_index_of(components) {
-            return known.into();
+        if let Some(&known) = self.by_components.get(components) {
+            return known;
         }
         let has_always = |id: &ComponentId| !layout.chart(*id).always.is_empty();
-        let watchful = components.iter().copied().filter(has_always).collect();
-        self.sets.insert_full(components.into(), watchful).0.into()
+        let with_always = components.iter().copied().filter(has_always).collect();
+        let id = self.all.len().into();
+        self.all.push(Shape {
+            components: components.into(),
+            with_always,
+        });
+        self.by_components.insert(components.into(), id);
+        id
     }
 
     pub fn of_template(&mut self, id: TemplateId, program: &Program, layout: &Layout) -> ShapeId {
@@ -43,19 +56,22 @@ impl Shapes {
 
     #[inline]
     pub fn components(&self, shape: ShapeId) -> &[ComponentId] {
-        self.sets
-            .get_index(shape.index())
-            .map_or(&[], |(components, _)| components)
+        self.all
+            .get(shape.index())
+            .map_or(&[], |shape| &shape.components)
     }
 
     #[inline]
     pub fn with_always(&self, shape: ShapeId) -> &[ComponentId] {
-        self.sets
-            .get_index(shape.index())
-            .map_or(&[], |(_, watchful)| watchful)
+        self.all
+            .get(shape.index())
+            .map_or(&[], |shape| &shape.with_always)
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.sets.keys().map(|set| 64 + size_of_val(&**set)).sum()
+        self.all
+            .iter()
+            .map(|shape| 2 * (size_of::<Shape>() + size_of_val(&*shape.components)))
+            .sum()
     }
 }

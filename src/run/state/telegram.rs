@@ -35,10 +35,15 @@ pub(crate) struct Dispatch {
 impl Payload {
     pub const EMPTY: Payload = Payload::Inline([0; INLINE_WORDS]);
 
+    #[inline]
+    pub fn fits_inline(message: &Message) -> bool {
+        message.objects == 0 && message.words as usize <= INLINE_WORDS
+    }
+
     /// Room for a message's fields.
     #[inline]
     pub fn blank(message: &Message) -> Payload {
-        if message.objects == 0 && message.words as usize <= INLINE_WORDS {
+        if Payload::fits_inline(message) {
             return Payload::EMPTY;
         }
         let objects = vec![Value::default(); message.objects as usize];

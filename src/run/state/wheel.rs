@@ -158,6 +158,14 @@ impl<T: Copy + Default + Ord> Wheel<T> {
         (self.current, self.taken) = (entries, 0);
     }
 
+    /// What [`Wheel::pop`] would give, unless entries have been added for this frame.
+    #[inline]
+    pub fn peek(&self) -> Option<&Entry<T>> {
+        self.current
+            .get(self.taken)
+            .filter(|_| self.added.is_empty())
+    }
+
     /// The next entry that is due in this frame.
     #[inline]
     pub fn pop(&mut self) -> Option<Entry<T>> {

@@ -1,0 +1,320 @@
+//! Playing a chunk in order: applying what was worked out, and giving the other lanes their turns.
+
+use std::ops::Range;
+
+use super::Feed;
+use super::chunk::{Chunk, Lanes, Part};
+use super::evaluate::Mailbag;
+use crate::diagnostic::Span;
+use crate::program::Route;
+use crate::run::kernel::{Kernel, Node, NodeId};
+use crate::run::machine::{Flow, Machine};
+use crate::run::state::Agenda;
+use crate::run::{Dispatch, Payload, Task, Telegram};
+use crate::value::{EntityRef, Word};
+
+/// How far a chunk was played.
+pub(super) struct Played {
+    /// The last of its feed's turns that has been had.
+    pub last_turn: usize,
+    pub handled: bool,
+}
+
+impl Machine<'_> {
+    /// Plays a chunk that is not empty, as far as it stays valid.
+    ///
+    /// `scalar` gives one of the feed's turns to the scalar machine, and says whether the chunk
+    /// still holds the turns that come next.
+    pub(super) fn play(
+        &mut self,
+        mut chunk: Chunk,
+        (feed, mail, span): (Feed, Mailbag, &Span),
+        mut scalar: impl FnMut(&mut Self, usize, &[u32]) -> Flow<bool>,
+    ) -> Flow<Played> {
+        for part in &mut chunk.parts[..chunk.used] {
+            self.account_to(Some(part.key.1));
+            self.evaluate_part(part, mail, &mut chunk.bailed);
+        }
+        self.bail_readers_of_writers(&mut chunk);
+        if chunk.parts().any(|(_, kernel)| !kernel.postings.is_empty()) {
+            chunk.index_lanes();
+        }
+
+        let was_playing = std::mem::replace(&mut self.is_playing, true);
+        let (mut next, mut spared) = (0, 0);
+        while next < chunk.turns.len() {
+            let bailed = chunk.bailed.next(next).unwrap_or(chunk.turns.len());
+            self.apply_results(&mut chunk, next..bailed, span)?;
+            spared += bailed - next;
+            next = chunk.turns.len().min(bailed + 1);
+            if let Some(&turn) = chunk.turns.get(bailed) {
+                self.work.batch.touched.clear();
+                self.work.batch.upheaval = false;
+                if !(scalar(self, turn as usize, &chunk.turns)?
+                    && self.follow_up(&mut chunk, bailed))
+                {
+                    break;
+                }
+            }
+        }
+        // A chunk further out cannot tell what this one has changed.
+        (self.is_playing, self.work.batch.upheaval) = (was_playing, true);
+        self.adjust_pace(feed, chunk.turns.len(), spared);
+        let played = Played {
+            last_turn: chunk.turns[next - 1] as usize,
+            handled: chunk.handled,
+        };
+        self.work.batch.spare.push(chunk);
+        Ok(played)
+    }
+
+    /// Lets [`Machine::position_of`] find the entities of a chunk.
+    fn stamp(&mut self, chunk: &mut Chunk) {
+        if !chunk.entities.is_empty() {
+            return;
+        }
+        chunk.entities.resize(chunk.turns.len(), EntityRef::NONE);
+        let stamps = &mut self.work.batch.stamps;
+        stamps.resize(self.state.entities.slots(), 0);
+        for part in &chunk.parts[..chunk.used] {
+            let owners = &self.state.store.tables[part.key.1.index()].owners;
+            for lane in part.played..part.len {
+                let (entity, position) = (owners[part.rows[lane] as usize], part.positions[lane]);
+                chunk.entities[usize::from(position)] = entity;
+                stamps[entity.slot() as usize] = position;
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn position_of(&self, entity: EntityRef, entities: &[EntityRef]) -> Option<usize> {
+        let position = usize::from(*self.work.batch.stamps.get(entity.slot() as usize)?);
+        (*entities.get(position)? == entity && entity != EntityRef::NONE).then_some(position)
+    }
+
+    /// A lane that reads what an earlier one writes has read it too soon.
+    fn bail_readers_of_writers(&mut self, chunk: &mut Chunk) {
+        for index in 0..chunk.used {
+            let Some(kernel) = chunk.parts[index].kernel.clone() else {
+                continue;
+            };
+            for &other in &kernel.others {
+                let is_written = |&(column, entity): &(_, NodeId)| {
+                    entity == other
+                        && chunk
+                            .parts()
+                            .flat_map(|(_, kernel)| &kernel.writes)
+                            .any(|write| write.column == column)
+                };
+                if !kernel.other_columns.iter().any(is_written) {
+                    continue;
+                }
+                self.stamp(chunk);
+                let part = &chunk.parts[index];
+                let others = part.lanes(&kernel, other);
+                for (lane, &position) in part.positions[..part.len].iter().enumerate() {
+                    let writer = self.position_of(EntityRef(others.at(lane)), &chunk.entities);
+                    if writer.is_some_and(|writer| writer <= position.into()) {
+                        chunk.bailed.insert(position.into());
+                    }
+                }
+            }
+        }
+    }
+
+    /// Bails the lanes that depend on what a scalar turn has touched. False if the rest is void.
+    fn follow_up(&mut self, chunk: &mut Chunk, position: usize) -> bool {
+        let is_stale = |(part, kernel): (&Part, &Kernel)| {
+            kernel
+                .globals
+                .iter()
+                .any(|&node| match kernel.nodes[node.index()] {
+                    Node::Global(column) => {
+                        part.lanes(kernel, node).at(0) != self.state.store.word(column, 0)
+                    }
+                    _ => false,
+                })
+        };
+        if self.work.batch.upheaval || chunk.parts().any(is_stale) {
+            return false;
+        }
+        let mut bailed = chunk.bailed;
+        for &entity in &self.work.batch.touched {
+            if let Some(later) = self
+                .position_of(entity, &chunk.entities)
+                .filter(|&at| at > position)
+            {
+                bailed.insert(later);
+            }
+            for (part, kernel) in chunk.parts() {
+                for &other in &kernel.others {
+                    match part.lanes(kernel, other) {
+                        Lanes::Same(word) if word == entity.0 => return false,
+                        Lanes::Each(words) if words[part.played..].contains(&entity.0) => {
+                            let readers =
+                                (part.played..part.len).filter(|&lane| words[lane] == entity.0);
+                            readers.for_each(|lane| bailed.insert(part.positions[lane].into()));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        chunk.bailed = bailed;
+        true
+    }
+
+    /// Applies the results of some positions, none of which has bailed, and passes over the next.
+    fn apply_results(&mut self, chunk: &mut Chunk, positions: Range<usize>, span: &Span) -> Flow {
+        if positions.end < chunk.turns.len() {
+            self.stamp(chunk);
+        }
+        self.charge(positions.len(), span)?;
+        for part in &mut chunk.parts[..chunk.used] {
+            let waiting = &part.positions[part.played..part.len];
+            let lanes = part.played
+                ..part.played + waiting.partition_point(|&at| usize::from(at) < positions.end);
+            let is_next_bailed = waiting
+                .get(lanes.len())
+                .is_some_and(|&at| usize::from(at) == positions.end);
+            part.played = lanes.end + usize::from(is_next_bailed);
+            if let Some(kernel) = part.kernel.as_deref().filter(|_| !lanes.is_empty()) {
+                let handled = kernel.handled.map(|node| part.lanes(kernel, node));
+                chunk.handled = chunk.handled
+                    || handled
+                        .is_some_and(|handled| lanes.clone().any(|lane| handled.at(lane) != 0));
+                self.count(kernel.component, |account| {
+                    account.batched += lanes.len() as u64
+                });
+                self.apply_lanes(part, kernel, lanes);
+            }
+        }
+        let Some(lanes) = chunk.lanes.get(positions) else {
+            return Ok(());
+        };
+        let mut posted = 0;
+        for &(part, lane) in lanes {
+            posted += self.post_lane(&chunk.parts[usize::from(part)], lane.into());
+        }
+        self.grow(posted * Agenda::BYTES_PER_TASK, span)
+    }
+
+    fn apply_lanes(&mut self, part: &Part, kernel: &Kernel, lanes: Range<usize>) {
+        let rows = &part.rows[lanes.clone()];
+        for write in &kernel.writes {
+            let column = self.state.store.words[write.column.index()].as_mut_slice();
+            match (
+                write.row.map(|row| part.lanes(kernel, row)),
+                part.lanes(kernel, write.value),
+            ) {
+                (None, Lanes::Each(words)) => scatter(column, rows, &words[lanes.clone()]),
+                (None, Lanes::Same(word)) => {
+                    rows.iter().for_each(|&row| column[row as usize] = word)
+                }
+                (Some(rows), words) => {
+                    for lane in lanes.clone() {
+                        if let Some(cell) = column.get_mut(rows.at(lane) as usize) {
+                            *cell = words.at(lane);
+                        }
+                    }
+                }
+            }
+        }
+        if kernel.draws {
+            for (&row, stream) in rows.iter().zip(&part.streams[lanes.clone()]) {
+                let entity = self.state.store.instance_in(kernel.component, row).entity;
+                self.state.entities.record_mut(entity).stream = stream.clone();
+            }
+        }
+        let mut wake =
+            |row: u32| self.wake(self.state.store.instance_in(kernel.component, row).entity);
+        match kernel.wakes.map(|node| part.lanes(kernel, node)) {
+            None | Some(Lanes::Same(0)) => {}
+            Some(Lanes::Same(_)) => rows.iter().copied().for_each(wake),
+            Some(Lanes::Each(flags)) => {
+                for (flags, rows) in flags[lanes].chunks(8).zip(rows.chunks(8)) {
+                    if flags.iter().fold(0, |any, flag| any | flag) != 0 {
+                        flags
+                            .iter()
+                            .zip(rows)
+                            .filter(|(flag, _)| **flag != 0)
+                            .for_each(|(_, &row)| wake(row));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Queues a lane's delayed telegrams, and gives how many.
+    #[inline]
+    fn post_lane(&mut self, part: &Part, lane: usize) -> usize {
+        let Some(kernel) = part.kernel.as_deref() else {
+            return 0;
+        };
+        let word = |node: NodeId| part.lanes(kernel, node).at(lane);
+        let mut posted = 0;
+        for posting in kernel
+            .postings
+            .iter()
+            .filter(|posting| word(posting.mask) != 0)
+        {
+            let mut payload = Payload::EMPTY;
+            payload
+                .words_mut()
+                .iter_mut()
+                .zip(&posting.words)
+                .for_each(|(to, &node)| *to = word(node));
+            let sender = match posting.has_sender {
+                true => {
+                    self.state
+                        .store
+                        .instance_in(kernel.component, part.rows[lane])
+                        .entity
+                }
+                false => EntityRef::NONE,
+            };
+            let telegram = Telegram {
+                message: posting.message,
+                sender,
+                payload,
+                span: posting.span,
+            };
+            let dispatch = Dispatch {
+                telegram,
+                route: Route::Direct(EntityRef(word(posting.to))),
+                receipt: posting.receipt,
+            };
+            self.state
+                .agenda
+                .add(Task::Telegram(dispatch), word(posting.due) as i64, false);
+            posted += 1;
+        }
+        posted
+    }
+}
+
+#[inline(never)]
+fn scatter(column: &mut [Word], rows: &[u32], words: &[Word]) {
+    let ((fours, last_rows), (values, last_values)) =
+        (rows.as_chunks::<4>(), words.as_chunks::<4>());
+    for (rows, words) in fours.iter().zip(values) {
+        rows.iter()
+            .zip(words)
+            .for_each(|(&row, &word)| column[row as usize] = word);
+    }
+    last_rows
+        .iter()
+        .zip(last_values)
+        .for_each(|(&row, &word)| column[row as usize] = word);
+}
+
+impl Chunk {
+    fn index_lanes(&mut self) {
+        self.lanes.resize(self.turns.len(), (0, 0));
+        for (index, part) in (0..).zip(&self.parts[..self.used]) {
+            for (lane, &position) in (0..).zip(&part.positions[..part.len]) {
+                self.lanes[usize::from(position)] = (index, lane);
+            }
+        }
+    }
+}
