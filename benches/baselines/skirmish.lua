@@ -64,13 +64,13 @@ local function explode(shell)
 end
 
 local function fire(ship, victim)
-  local muzzle = ship.turret
+  local muzzle, weapon = ship.turret, ship.weapon
   local dx, dy = victim.x - muzzle.x, victim.y - muzzle.y
   local nx, ny = normalize(dx, dy)
-  local shell = { alive = true, x = muzzle.x, y = muzzle.y, vx = nx * ship.shell_speed, vy = ny * ship.shell_speed,
-    victim = victim, damage = ship.damage }
+  local shell = { alive = true, x = muzzle.x, y = muzzle.y, vx = nx * weapon.shell_speed, vy = ny * weapon.shell_speed,
+    victim = victim, damage = weapon.damage }
   shots, shells[#shells + 1] = shots + 1, shell
-  after(10 + floor(length(dx, dy) / ship.shell_speed * 60), explode, shell)
+  after(10 + floor(length(dx, dy) / weapon.shell_speed * 60), explode, shell)
 end
 
 function aim(ship)
@@ -78,10 +78,10 @@ function aim(ship)
   if not (target and target.alive) then
     ship.aiming = false
     after(15, searched, ship)
-  elseif length(ship.x - target.x, ship.y - target.y) < ship.range then
+  elseif length(ship.x - target.x, ship.y - target.y) < ship.weapon.range then
     ship.aiming = false
     fire(ship, target)
-    after(ship.reload, reloaded, ship)
+    after(ship.weapon.reload, reloaded, ship)
   end
 end
 
@@ -90,13 +90,14 @@ function launch(slot)
   local x, y = somewhere(slot, frame)
   local wx, wy = somewhere(slot, frame + 1)
   local turret = { x = x, y = y + 1.5, facing_x = 1.0, facing_y = 0.0, mount_x = 0.0, mount_y = 1.5 }
+  -- Seldom read, and kept apart so that a ship fits a table of sixteen slots.
+  local weapon = { reload = 30 + roll % 50, damage = 10.0 + hash(roll) % 25, range = 120.0, shell_speed = 150.0 }
   local ship = { alive = true, x = x, y = y, vx = 0.0, vy = 0.0, top_speed = 40.0,
     slot = slot, target = false, wx = wx, wy = wy, thrust = 60.0,
     hp = 100.0, max_hp = 100.0, regen = 2.0,
-    aiming = false, reload = 30 + roll % 50, damage = 10.0 + hash(roll) % 25, range = 120.0, shell_speed = 150.0,
-    turret = turret }
+    aiming = false, weapon = weapon, turret = turret }
   fleet[slot + 1], ships[#ships + 1] = ship, ship
-  after(ship.reload, reloaded, ship)
+  after(ship.weapon.reload, reloaded, ship)
 end
 
 local function move(bodies)

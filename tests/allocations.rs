@@ -1,0 +1,167 @@
+//! A steady frame allocates nothing, and a world in which things come and go does not grow.
+//!
+//! The allocator counts for each thread, so the tests do not disturb one another.
+
+pub mod support;
+
+use allocation_counter::measure;
+use support::{lines, world};
+use worldloom::{Files, Runtime, World};
+
+/// Together these stop short of frame 601, in which a workload prints its checksum.
+const WARM_UP_FRAMES: u32 = 300;
+const STEADY_FRAMES: u32 = 300;
+
+/// A benchmark's workload, with `count` agents cut to a few hundred.
+fn scaled_down(workload: &str, count: u32) -> World {
+    let count = format!("count = {count}");
+    assert!(workload.lines().any(|line| line == count));
+    let files = Files::new()
+        .with("world.toml", workload.replace(&count, "count = 300"))
+        .with("mix.toml", include_str!("../benches/workloads/mix.toml"));
+    World::load_from(&files, "world.toml").unwrap()
+}
+
+fn run(runtime: &mut Runtime, frames: u32) {
+    for _ in 0..frames {
+        runtime.step().unwrap();
+        assert_eq!(runtime.events().next(), None);
+    }
+}
+
+fn assert_steady_frames_allocate_nothing(world: &World) {
+    let mut runtime = Runtime::start(world).unwrap();
+    run(&mut runtime, WARM_UP_FRAMES);
+    for _ in 0..STEADY_FRAMES {
+        let allocated = measure(|| run(&mut runtime, 1));
+        let frame = runtime.frame();
+        assert_eq!(allocated.count_total, 0, "frame {frame}: {allocated:?}");
+    }
+    // The checksum shows that the agents did something, and its text that allocations are counted.
+    let report = measure(|| runtime.step().unwrap());
+    assert!(report.count_total > 0);
+    assert!(matches!(&lines(&mut runtime)[..], [checksum] if checksum != "0"));
+}
+
+#[test]
+fn a_steady_frame_of_patrol_allocates_nothing() {
+    let patrol = include_str!("../benches/workloads/patrol.toml");
+    assert_steady_frames_allocate_nothing(&scaled_down(patrol, 100_000));
+}
+
+#[test]
+fn a_steady_frame_of_alarm_allocates_nothing() {
+    let alarm = include_str!("../benches/workloads/alarm.toml");
+    assert_steady_frames_allocate_nothing(&scaled_down(alarm, 10_000));
+}
+
+#[test]
+fn a_steady_frame_of_relay_allocates_nothing() {
+    let relay = include_str!("../benches/workloads/relay.toml");
+    assert_steady_frames_allocate_nothing(&scaled_down(relay, 10_000));
+}
+
+const TICK_RATE: u32 = 2;
+const MINUTES_OF_WARM_UP: usize = 20;
+/// Each world below has at least 28,000 rounds an hour, so a byte lost in each passes this.
+const SLACK_BYTES: i64 = 16 * 1024;
+
+/// Runs an hour after the warm-up. The world counts its work in `world.rounds`.
+fn assert_memory_stays_flat(toml: &str) {
+    let header = format!("world = 'churn'\ntick_rate = {TICK_RATE}\nglobals.rounds = 0\n");
+    let mut runtime = Runtime::start(&world(&(header + toml))).unwrap();
+    let mut live = 0;
+    let mut run_minute = |_| {
+        live += measure(|| run(&mut runtime, 60 * TICK_RATE)).bytes_current;
+        live
+    };
+    // Peaks are compared, because cancelled timers are swept out only now and then.
+    let warm = (0..MINUTES_OF_WARM_UP).map(&mut run_minute).max().unwrap();
+    let hour: Vec<i64> = (0..60).map(&mut run_minute).collect();
+    assert!(
+        hour.iter().all(|&bytes| bytes <= warm + SLACK_BYTES),
+        "{warm} bytes when warm, then by the minute: {hour:?}"
+    );
+    let rounds = runtime.command("world get rounds").unwrap().unwrap();
+    assert!(rounds.parse::<u32>().unwrap() >= 28_000, "{rounds} rounds");
+}
+
+#[test]
+fn spawning_and_despawning_keep_memory_flat() {
+    assert_memory_stays_flat(
+        r#"
+        components.nest.update = "spawn fly(fly.tag: 'born at {frame}') under self"
+        components.fly.fields = { tag = "", trail = { type = "list<int>" } }
+        components.fly.update = "trail.push(frame)"
+        components.fly.after."random(1s, 3s)" = "world.rounds += 1; despawn self"
+        components.fly.after.10h = "print('too old')"
+        prefabs.fly = { components.fly = {}, children.wing.count = 2 }
+        entities.nest = { count = 4, components.nest = {} }
+        "#,
+    );
+}
+
+#[test]
+fn listening_and_observing_keep_memory_flat() {
+    assert_memory_stays_flat(
+        r#"
+        messages = { News = {}, Rumour = {}, Wave = {} }
+        components.crier.update = "broadcast News; notify Wave; observe spawn_guest()"
+        components.crier.on.Wave = "listen Rumour; unlisten Rumour"
+        functions.spawn_guest = { returns = "entity", do = "return spawn guest" }
+        prefabs.guest.components.guest = {}
+        entities.crier = { count = 4, components.crier = {} }
+        entities.statue = {}
+
+        [components.guest]
+        listens = ["News", "Rumour"]
+        on_attach = "observe @statue; observe pick(@crier)"
+        on.News = "unlisten News; notify Wave"
+        on.Wave = "listen News"
+        after.1s = "world.rounds += 1; despawn self"
+        "#,
+    );
+}
+
+#[test]
+fn scheduling_and_cancelling_calls_keep_memory_flat() {
+    assert_memory_stays_flat(
+        r#"
+        messages.Late.fields.note = ""
+        prefabs.temp.components.temp = {}
+        entities.clerk = { count = 4, components.clerk = {} }
+
+        [components.temp]
+        methods.leave = "world.rounds += 1; despawn self"
+        methods.retire = "print('retired')"
+        on_attach = "schedule leave() every 1s; schedule retire() after 10h"
+
+        [components.clerk]
+        fields = { call = { type = "timer" }, letter = { type = "timer" } }
+        on.Late = "print(msg.note)"
+        update = '''
+        cancel call
+        cancel letter
+        call = schedule print('late {frame}') after 5h
+        letter = send Late(note: 'late {frame}') to self after 1min * frame
+        spawn temp
+        '''
+        "#,
+    );
+}
+
+#[test]
+fn arming_and_cancelling_long_timers_keep_memory_flat() {
+    assert_memory_stays_flat(
+        r#"
+        entities.fidget = { count = 8, components.fidget = {} }
+
+        [components.fidget]
+        initial = "left"
+        states.left.after."random(2h, 1000h)" = "print('still')"
+        states.left.after."1 frame" = { to = "right" }
+        states.right.every.3h = "print('still')"
+        states.right.update = "world.rounds += 1; goto left"
+        "#,
+    );
+}
