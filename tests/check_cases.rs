@@ -146,3 +146,20 @@ fn an_allow_does_not_reach_into_included_files() {
     let warnings: Vec<&str> = world.warnings().iter().map(Diagnostic::message).collect();
     assert_eq!(warnings, ["prefab `b` is never used"]);
 }
+
+#[test]
+fn a_syntax_error_does_not_hide_a_fault_in_another_file() {
+    let root = "world = 'w'\ninclude = ['broken.toml', 'faulty.toml']\nentities.a.extends = 'wolf'";
+    let faulty = "[components.health]\nfields.hp = 1\nupdate = 'hp = true'";
+    let files = Files::new()
+        .with("world.toml", root)
+        .with("broken.toml", "[prefabs.wolf")
+        .with("faulty.toml", faulty);
+    let errors = World::load_from(&files, "world.toml").unwrap_err();
+    let found: Vec<_> = errors
+        .iter()
+        .map(|it| (it.location().file(), it.code()))
+        .collect();
+    let expected = [("broken.toml", "syntax"), ("faulty.toml", "type-mismatch")];
+    assert_eq!(found, expected);
+}

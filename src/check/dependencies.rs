@@ -38,7 +38,8 @@ impl<'a> Checker<'a> {
                 let lost_requires = it.requires.iter().any(|name| name.value.is_none());
                 it.fields.is_broken || it.methods.is_broken || lost_requires
             });
-            if is_damaged(&entry.value) || lost_members {
+            let is_redefined = self.doubts.is_redefined(&component.declared);
+            if is_damaged(&entry.value) || lost_members || is_redefined {
                 self.doubts.components.insert(id);
             }
             self.program.components.push(component);

@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
             extends: Vec::new(),
             children: Vec::new(),
             count: None,
-            is_doubtful: is_damaged(&entry.value),
+            is_doubtful: is_damaged(&entry.value) || self.doubts.redefined.contains(&entry.span),
         };
         if let Some(keys) = written.keys {
             self.read_bases(&mut written, &keys.extends, &mut entries.guesses);

@@ -319,14 +319,14 @@ impl<'a> Checker<'a> {
 
     fn find_field(&mut self, owner: Owner, word: &str, span: Span) -> Lookup<FieldId> {
         let (program, doubts) = (&self.program, &self.doubts);
-        let (declared, names, is_doubted) = match owner {
+        let (declared, names, is_partial) = match owner {
             Owner::Component(id) => {
-                let is_doubted = doubts.components.contains(&id);
-                (&program[id].declared, &program[id].fields, is_doubted)
+                let is_partial = doubts.lost_fields(program, id);
+                (&program[id].declared, &program[id].fields, is_partial)
             }
             Owner::Message(id) => {
-                let is_doubted = doubts.messages.contains(&id);
-                (&program[id].declared, &program[id].fields, is_doubted)
+                let is_partial = doubts.lost_message_fields(program, id);
+                (&program[id].declared, &program[id].fields, is_partial)
             }
             Owner::Global | Owner::Constant => return Lookup::Missing,
         };
@@ -334,7 +334,7 @@ impl<'a> Checker<'a> {
             names,
             kind: Kind::Field,
             owner: Some(&declared.name),
-            is_partial: is_doubted && names.ids().len() == 0,
+            is_partial,
         };
         scope.find(word, span, self.problems)
     }

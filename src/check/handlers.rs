@@ -57,9 +57,8 @@ impl<'a> Checker<'a> {
         let mut reactions = Vec::with_capacity(written.len());
         for entry in written {
             let lookup = self.find_message(&entry.name, entry.span);
-            let has_lost_fields = |&id: &MessageId| {
-                self.doubts.messages.contains(&id) && self.program[id].fields.ids().len() == 0
-            };
+            let has_lost_fields =
+                |&id: &MessageId| self.doubts.lost_message_fields(&self.program, id);
             let known = lookup.exact().filter(|id| !has_lost_fields(id));
             let context = Context {
                 trigger: trigger(known),

@@ -31,7 +31,7 @@ mod values;
 
 use std::collections::HashSet;
 
-use crate::diagnostic::{Problems, SourceMap};
+use crate::diagnostic::{Problems, SourceMap, Span};
 use crate::limits::Limits;
 use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
@@ -87,6 +87,8 @@ struct Checker<'a> {
 #[derive(Default)]
 struct Doubts {
     top_level: bool,
+    /// The first definitions of names that have a second, which is not read.
+    redefined: HashSet<Span>,
     components: HashSet<ComponentId>,
     messages: HashSet<MessageId>,
     functions: HashSet<FunctionId>,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Checker, Declarations, is_damaged, is_set};
 use crate::diagnostic::{Code, Problems, Span, did_you_mean};
 use crate::model::{self, Entry, OneOrMany, Text};
-use crate::program::{ComponentId, Declared, Enum, Message, MessageId, Names};
+use crate::program::{ComponentId, Declared, Enum, Message, MessageId, Names, Program};
 use crate::syntax::{is_name, is_reserved, is_verb};
 use crate::value::Type;
 
@@ -210,6 +210,7 @@ impl<'a> Checker<'a> {
                 return true;
             };
             self.report_duplicate(kind, &entry.name, entry.span, first);
+            self.doubts.redefined.insert(first);
             false
         });
         kept
@@ -217,7 +218,9 @@ impl<'a> Checker<'a> {
 
     /// Checks an entry's name, and gives it without notes.
     pub(super) fn named<T>(&mut self, kind: Kind, entry: &Entry<T>) -> Declared {
-        self.check_name(kind, &entry.name, entry.span);
+        if !entry.is_stand_in() {
+            self.check_name(kind, &entry.name, entry.span);
+        }
         Declared {
             name: entry.name.clone(),
             span: entry.span,
@@ -328,6 +331,23 @@ impl<'a> Checker<'a> {
 }
 
 impl super::Doubts {
+    /// Whether a member that it lacks may be in a second definition.
+    pub(super) fn is_redefined(&self, declared: &Declared) -> bool {
+        self.redefined.contains(&declared.span)
+    }
+
+    pub(super) fn lost_message_fields(&self, program: &Program, id: MessageId) -> bool {
+        let message = &program[id];
+        self.messages.contains(&id) && message.fields.ids().len() == 0
+            || self.is_redefined(&message.declared)
+    }
+
+    pub(super) fn lost_fields(&self, program: &Program, id: ComponentId) -> bool {
+        let component = &program[id];
+        self.components.contains(&id) && component.fields.ids().len() == 0
+            || self.is_redefined(&component.declared)
+    }
+
     pub(super) fn top_level_scope<'a, T>(&self, kind: Kind, names: &'a Names<T>) -> Scope<'a, T> {
         Scope {
             names,

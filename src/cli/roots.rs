@@ -2,9 +2,9 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use super::output::{Failure, Output, Verdict, counted, draw};
+use super::schema;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Problem, SourceMap};
 use crate::load::{self, Format, Kind, Node, Pair};
 use crate::{Limits, Source, World};
@@ -64,12 +64,11 @@ fn is_root(path: &Path) -> bool {
 /// The warning for a file that no root includes, unless it is no part of a world, as
 /// `Cargo.toml` is not, or allows it.
 pub(super) fn orphan_warning(path: &Path) -> Option<Diagnostic> {
-    static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(crate::model::schema);
     let warn = |root: &Node, sources: &SourceMap| {
         let Kind::Table(pairs) = &root.kind else {
             return None;
         };
-        let is_ours = |pair: &Pair| SCHEMA["properties"].get(&*pair.key).is_some();
+        let is_ours = |pair: &Pair| schema::general()["properties"].get(&*pair.key).is_some();
         let is_allowed = root
             .pair("allow")
             .is_some_and(|pair| lists(&pair.value, Code::OrphanFile));

@@ -22,6 +22,13 @@ pub(crate) struct Entry<T> {
     pub value: Spanned<T>,
 }
 
+impl<T> Entry<T> {
+    /// Whether it only stands in for a key that was written outside its table, and reported.
+    pub fn is_stand_in(&self) -> bool {
+        self.value.value.is_none() && self.value.span == self.span
+    }
+}
+
 /// A list, where a single item may also stand alone. It dereferences to its items.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct OneOrMany<T> {

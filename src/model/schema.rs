@@ -98,6 +98,8 @@ inline_schema!(<T> OneOrMany<T>, |generator| json_schema!({
 }));
 inline_schema!(<> Raw, |_| json_schema!({
     "type": ["boolean", "number", "string", "array", "object"],
+    // Without this, tombi's strict mode warns of every key.
+    "additionalProperties": true,
 }));
 inline_schema!(<> Form<Field>, |generator| json_schema!({
     "anyOf": [{ "type": ["boolean", "number", "string"] }, generator.subschema_for::<Field>()],

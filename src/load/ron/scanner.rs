@@ -84,7 +84,11 @@ impl<'a> Scanner<'a> {
             '#' => "a comment starts with `//` in RON",
             _ => "",
         };
-        self.fault(1, format!("expected {what}, found `{found}`"), help)
+        let rest = self.rest();
+        let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_');
+        let found = &rest[..word.unwrap_or(rest.len()).max(found.len_utf8())];
+        let message = format!("expected {what}, found `{found}`");
+        self.fault(found.len(), message, help)
     }
 
     /// Passes white space and comments, and gives the next byte.

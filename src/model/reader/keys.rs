@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::diagnostic::{Code, Problem, Span, did_you_mean, nearest};
-use crate::load::{Kind, Pair};
+use crate::load::{Kind, Node, Pair};
 
 /// A declaration that takes fewer keys in one table than it does elsewhere.
 pub(in crate::model) struct Narrowed {
@@ -102,12 +102,16 @@ impl FixedKeys {
             let advice = self.advice(&pair.key);
             let guess = nearest(&pair.key, self.keys()).filter(|_| advice.is_none());
             let help = advice.map(str::to_owned).or(guess.map(did_you_mean));
+            let help = help.or_else(|| self.field_advice(&pair));
             let message = format!("unknown key `{}` in {}", pair.key, self.noun());
             problems
                 .push_mut(Problem::new(Code::UnknownKey, pair.span, message))
                 .help(help.unwrap_or_else(|| self.listed()));
             let Some(guess) = guess else {
                 mended.lost_a_key = true;
+                if advice.is_none() && stand_in_as_field(pair, pairs) {
+                    merged.push("fields");
+                }
                 continue;
             };
             match pairs.iter_mut().find(|known| known.key == guess) {
@@ -132,6 +136,16 @@ impl FixedKeys {
         mended
     }
 
+    /// Help for a number or a flag that is written beside `fields` rather than in it.
+    fn field_advice(&self, pair: &Pair) -> Option<String> {
+        let is_value = matches!(
+            pair.value.kind,
+            Kind::Bool(_) | Kind::Int(_) | Kind::Float(_)
+        );
+        (is_value && self.keys.contains(&"fields"))
+            .then(|| format!("if `{}` is a field, put it under `fields`", pair.key))
+    }
+
     /// Help for a key that belongs to a neighbouring kind of declaration.
     fn advice(&self, key: &str) -> Option<&'static str> {
         match (self.name, key, self.narrowed) {
@@ -146,6 +160,19 @@ impl FixedKeys {
             ("Entity", "prefab" | "inherits" | "base", _) => Some("prefabs are named in `extends`"),
             _ => None,
         }
+    }
+}
+
+/// Adds an unknown key to the `fields` beside it, if there are any, as a field of no known type.
+fn stand_in_as_field<'a>(mut stray: Pair<'a>, known: &mut [Pair<'a>]) -> bool {
+    let fields = known.iter_mut().find(|pair| pair.key == "fields");
+    match fields.map(|pair| &mut pair.value.kind) {
+        Some(Kind::Table(fields)) if !fields.is_empty() => {
+            stray.value = Node::new(stray.span, Kind::Broken);
+            fields.push(stray);
+            true
+        }
+        _ => false,
     }
 }
 

@@ -15,13 +15,13 @@ impl<'p> Typer<'_, 'p> {
     }
 
     pub(super) fn lost_fields(&self, id: ComponentId) -> bool {
-        self.damaged(id)
-            .is_some_and(|it| it.fields.ids().len() == 0)
+        self.settings.doubts.lost_fields(self.program, id)
     }
 
     pub(super) fn lost_methods(&self, id: ComponentId) -> bool {
-        self.damaged(id)
-            .is_some_and(|it| it.methods.ids().len() == 0)
+        self.damaged(id).is_some_and(|it| {
+            it.methods.ids().len() == 0 || self.settings.doubts.is_redefined(&it.declared)
+        })
     }
 
     pub(super) fn lost_requires(&self, id: ComponentId) -> bool {
@@ -29,7 +29,7 @@ impl<'p> Typer<'_, 'p> {
     }
 
     pub(super) fn lost_message_fields(&self, id: MessageId) -> bool {
-        self.settings.doubts.messages.contains(&id) && self.program[id].fields.ids().len() == 0
+        self.settings.doubts.lost_message_fields(self.program, id)
     }
 
     pub(super) fn lost_contents(&self, id: TemplateId) -> bool {
