@@ -6,6 +6,8 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
+#[cfg(test)]
+mod differential;
 mod limits;
 mod load;
 mod model;

@@ -1,0 +1,353 @@
+//! Random worlds: crowds whose turns can mostly be batched, with trouble in a few lanes.
+
+use super::grammar::{Dice, MESSAGES, Place};
+
+/// Each world does without some of these, so that no kind of trouble always hides another.
+const FEATURES: [&[&str]; 15] = [
+    &["$other"],
+    &[
+        "$other.body.a",
+        "$other.body.x",
+        "$other.body.v",
+        "$other.body.flag",
+        "$other.body.peek",
+    ],
+    &["$mishap"],
+    &["world."],
+    &["for "],
+    &["broadcast $telegram }"],
+    &["goto", "jump"],
+    &["attach", "detach"],
+    &["spawn"],
+    &["despawn"],
+    &["set_parent", "set_order"],
+    &["listen", "retune", "observe"],
+    &["$near.", "pal.mind.a =", "pal.extra.nudge"],
+    &["alarm", "schedule"],
+    &["receipt"],
+];
+const DRAWS: &[&str] = &["random", "chance", "roll("];
+const TELEGRAM: &[&str] = &["msg.", "sender"];
+const LOCALS: &[&str] = &["tmp_"];
+const SENDS: &[&str] = &["$telegram", "$message", "forward("];
+const MOVES: &[&str] = &["goto", "jump"];
+/// What keeps an `always` from sleeping.
+const OUTSIDE: &[&str] = &["$other", "pal", "world.", "frame", "time", "dt"];
+
+const PRELUDE: &str = r#"world = "generated"
+tick_rate = 10
+enums.moods = ["calm", "wild"]
+globals = { level = 3, wind = 0.5, log = 0 }
+messages.Ping.fields = { n = 0, f = 0.5 }
+messages.Pong.fields = { n = 0, f = 0.5 }
+messages.Tap.fields = { n = 0, f = 0.5, who = { type = "entity" } }
+
+[functions]
+twist = { params = ["m: int", "n: int"], returns = "int", do = "if m > n { return m - n }; return (m + n) % 7" }
+roll = { params = ["n: int"], returns = "int", do = "if n % 2 == 0 { return n }; return random(0, 5)" }
+forward = { params = ["e: entity", "n: int"], do = "send Tap(n: n, who: e) to e after 1 frames" }
+
+[prefabs.sprite]
+components = { body = {}, mind = {} }
+"#;
+
+/// `fuel` is what an `always` or a `done` uses up, so that settling ends soon. Only trouble writes
+/// `mark`, so a lane that reads a neighbour's is batched.
+const FIELDS: &str = r#"fields.a = 1
+fields.b = 2
+fields.mark = 0
+fields.gauge = { default = 3, min = 0, max = 9 }
+fields.x = 0.5
+fields.heat = { default = 0.0, min = -4.0, max = 4.0 }
+fields.v = { type = "vec2", default = [1, 2] }
+fields.flag = false
+fields.mood = { type = "moods" }
+fields.rest = "50ms"
+fields.pal = { type = "entity" }
+fields.alarm = { type = "timer" }
+fields.fuel = 5
+methods.retune = "unlisten Ping; if a % 2 == 0 { listen Ping }""#;
+
+/// States by their paths, each with the keys that shape the chart. The first is the component.
+type Chart = &'static [(&'static str, &'static str)];
+
+const STATELESS: Chart = &[("", "")];
+const FLAT: Chart = &[("", "initial = 'p'"), ("p", ""), ("q", ""), ("r", "")];
+const NESTED: Chart = &[
+    ("", "initial = 'p'"),
+    ("p", "initial = 'q'"),
+    ("p.back", "type = 'history'"),
+    ("p.deep", "type = 'deep_history'"),
+    ("p.q", "initial = 'r'"),
+    ("p.q.r", ""),
+    ("p.q.s", ""),
+    ("p.end", "type = 'final'"),
+    ("t", ""),
+];
+const PARALLEL: Chart = &[
+    ("", "initial = 'both'"),
+    ("both", "type = 'parallel'"),
+    ("both.left", "initial = 'p'"),
+    ("both.left.p", ""),
+    ("both.left.end", "type = 'final'"),
+    ("both.right", "initial = 'q'"),
+    ("both.right.q", ""),
+    ("both.right.r", ""),
+    ("t", ""),
+];
+
+fn last_name(path: &'static str) -> &'static str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
+struct Writer {
+    dice: Dice,
+    lines: Vec<String>,
+    /// How many in a hundred blocks have trouble, and how many states an `always`.
+    trouble: usize,
+    always: usize,
+    /// For each message, the component that handles it. Two handlers in an entity stop batching.
+    handlers: [&'static str; MESSAGES.len()],
+}
+
+/// The text of the world for a seed. It has a statement to a line, which suits shrinking.
+pub(super) fn world(seed: u64) -> String {
+    let mut dice = Dice::new(seed);
+    let absent = FEATURES.iter().filter(|_| dice.chance(35));
+    let place = Place {
+        banned: absent.copied().flatten().copied().collect(),
+        component: "body",
+        states: Vec::new(),
+        messages: &MESSAGES,
+        crowd: match seed % 16 {
+            15 => dice.between(513, 600),
+            _ => dice.between(30, 150),
+        },
+    };
+    let mut writer = Writer {
+        trouble: dice.pick(&[10, 40, 80]),
+        always: dice.pick(&[0, 30, 70]),
+        handlers: MESSAGES.map(|_| dice.pick(&["body", "body", "mind"])),
+        lines: vec![format!("seed = {seed}"), PRELUDE.to_owned()],
+        dice,
+    };
+    for component in ["body", "mind", "extra"] {
+        writer.component(Place {
+            component,
+            ..place.clone()
+        });
+    }
+    writer.entities(&place.without(TELEGRAM).without(LOCALS));
+    writer.lines.join("\n") + "\n"
+}
+
+impl Writer {
+    fn line(&mut self, place: &Place, text: &str) {
+        self.lines.push(place.expand(text, &mut self.dice));
+    }
+
+    fn maybe(&mut self, percent: usize, place: &Place, text: &str) {
+        if self.dice.chance(percent) {
+            self.line(place, text);
+        }
+    }
+
+    fn block(&mut self, key: &str, place: &Place, first: &str) {
+        self.line(place, &format!("{key} = \"\"\"{first}"));
+        let bare = place.without(LOCALS);
+        let has_locals = self.dice.chance(40);
+        if has_locals {
+            self.line(&bare, "let tmp_int = $int % 50");
+            self.line(&bare, "let tmp_float = $float_leaf");
+        }
+        let place = if has_locals { place } else { &bare };
+        for _ in 0..self.dice.between(1, 3) {
+            self.maybe(self.trouble / 2, place, "if $rarely { $trouble }");
+            self.line(place, "$statement");
+        }
+        self.maybe(self.trouble, place, "if $rarely { $trouble; $change }");
+        self.line(place, "\"\"\"");
+    }
+
+    fn component(&mut self, mut place: Place) {
+        let charts = [STATELESS, STATELESS, FLAT, FLAT, FLAT, NESTED, PARALLEL];
+        let chart = self.dice.pick(&charts);
+        let real = chart[1..]
+            .iter()
+            .filter(|state| !state.1.contains("history"));
+        place.states = real.map(|state| last_name(state.0)).collect();
+        let targets: Vec<&str> = chart[1..].iter().map(|state| last_name(state.0)).collect();
+        for &(path, keys) in chart {
+            let names = path.split('.').filter(|name| !name.is_empty());
+            let below: String = names.map(|name| format!(".states.{name}")).collect();
+            let table = format!("components.{}{below}", place.component);
+            self.line(&place, &format!("\n[{table}]\n{keys}"));
+            if path.is_empty() {
+                self.members(&place.without(TELEGRAM).without(LOCALS));
+            }
+            if !keys.contains("history") && !keys.contains("final") {
+                self.actions(&place.without(TELEGRAM), path.is_empty());
+                self.handlers(&table, &place, &targets);
+            }
+            if matches!(path, "p" | "both.left") && chart != FLAT {
+                self.line(&place, &format!("[[{table}.done]]\nif = 'fuel > 0'"));
+                self.line(&place, "to = 't'\ndo = 'fuel -= 1'");
+            }
+            // Pushes the real states out of the first word of active states.
+            if path.is_empty() && chart.len() > 1 && self.dice.chance(10) {
+                let spares = (0..62).map(|number| format!("[{table}.states.spare{number}]"));
+                self.lines.extend(spares);
+            }
+        }
+    }
+
+    /// What a component has beside its states.
+    fn members(&mut self, place: &Place) {
+        self.line(place, FIELDS);
+        let is_body = place.component == "body";
+        if !is_body {
+            self.line(place, "requires = 'body'");
+        }
+        self.maybe(80, place, "listens = ['Ping', 'Pong', 'Tap']");
+        let simple = place.without(&["peek(", "nudge("]);
+        self.line(
+            &simple.without(DRAWS).without(&["$other", "pal"]),
+            "methods.peek = { params = ['n: int'], returns = 'int', do = \"return (n + $int) % 61\" }",
+        );
+        self.line(
+            &simple,
+            "methods.nudge = { params = ['n: int'], do = \"a = (a + n) % 97; $change\" }",
+        );
+        match place.states.is_empty() {
+            true => self.line(place, "methods.jump = 'b += 1'"),
+            false => self.line(place, "methods.jump = 'goto $state'"),
+        }
+        self.line(place, "on_attach = \"\"\"");
+        self.line(place, "a = (index(self) * $digit + $digit) % 97");
+        self.line(place, "x = index(self) / $digit % 7");
+        self.line(&place.without(&["pal"]), "pal = $near");
+        if !place.states.is_empty() {
+            self.maybe(70, place, "if index(self) % 3 == 1 { goto $state }");
+        }
+        if is_body {
+            self.maybe(60, place, "if index(self) % $digit == 0 { attach extra }");
+            self.maybe(40, place, "if index(self) % $digit == 0 { attach mind }");
+        }
+        self.line(place, "\"\"\"");
+        self.maybe(20, place, "on_detach = \"$near.body.a += 1\"");
+    }
+
+    fn actions(&mut self, place: &Place, is_component: bool) {
+        for (key, percent) in [("update", 55), ("update_after", 20)] {
+            if self.dice.chance(percent) {
+                self.block(key, place, "");
+            }
+        }
+        for key in ["enter", "exit"] {
+            if !is_component && self.dice.chance(25) {
+                self.block(key, &place.without(SENDS).without(MOVES), "");
+            }
+        }
+    }
+
+    fn handlers(&mut self, table: &str, place: &Place, targets: &[&str]) {
+        for (rank, message) in MESSAGES.iter().enumerate() {
+            let mut place = place.without(&["forward("]);
+            place.messages = &MESSAGES[rank + 1..];
+            let percent = match (self.handlers[rank] == place.component, targets) {
+                (false, _) => 2,
+                (true, []) => 95,
+                (true, _) => 45,
+            };
+            for (key, percent) in [
+                ("on", percent),
+                ("on", percent / 2),
+                ("on_receipt", percent / 5),
+            ] {
+                if self.dice.chance(percent) {
+                    let header = format!("[[{table}.{key}.{message}]]");
+                    match key {
+                        "on" => self.handler(&header, &place, targets),
+                        _ => self.handler(&header, &place.without(SENDS), targets),
+                    }
+                }
+            }
+        }
+        let place = place.without(TELEGRAM);
+        for timer in ["after.250ms", "every.300ms", "after.'rest + 100ms'"] {
+            if self.dice.chance(7) {
+                self.handler(&format!("[[{table}.{timer}]]"), &place, targets);
+            }
+        }
+        for percent in [self.always, self.always / 3] {
+            if !targets.is_empty() && self.dice.chance(percent) {
+                self.always(table, &place, targets);
+            }
+        }
+    }
+
+    fn handler(&mut self, header: &str, place: &Place, targets: &[&str]) {
+        self.line(place, header);
+        let guard = place.without(LOCALS);
+        if !targets.is_empty() && self.dice.chance(25) {
+            self.maybe(85, &guard, "if = \"$seldom\"");
+            self.target(targets);
+        } else {
+            self.maybe(50, &guard, "if = \"$bool\"");
+        }
+        self.block("do", place, "");
+    }
+
+    fn target(&mut self, targets: &[&str]) {
+        let target = match self.dice.chance(8) {
+            true => "previous",
+            false => self.dice.pick(targets),
+        };
+        self.lines.push(format!("to = '{target}'"));
+    }
+
+    fn always(&mut self, table: &str, place: &Place, targets: &[&str]) {
+        let mut guard = place.without(LOCALS).without(DRAWS);
+        if self.dice.chance(65) {
+            guard.banned.extend(OUTSIDE);
+        }
+        self.line(place, &format!("[[{table}.always]]"));
+        self.line(&guard, "if = \"fuel > 0 and $seldom\"");
+        self.target(targets);
+        let first = match self.dice.chance(35) {
+            true => "fuel -= 1; a += 1; $near.body.a += 1",
+            false => "fuel -= 1; a += 1",
+        };
+        let mut place = place.clone();
+        place.messages = &MESSAGES[2..];
+        self.block("do", &place, first);
+    }
+
+    fn entities(&mut self, place: &Place) {
+        self.line(place, "\n[components.director]\nrequires = 'body'");
+        self.line(place, FIELDS);
+        self.line(place, "on_receipt.Ping = 'b += 1'\nupdate = \"\"\"");
+        let calm = place.without(&["peek(", "pal", "$other"]);
+        for _ in 0..self.dice.between(1, 3) {
+            self.line(&calm, "$direction");
+        }
+        self.line(place, "\"\"\"\n[entities.boss]\ncomponents.director = {}");
+        self.maybe(30, place, "order = -1");
+
+        self.line(
+            place,
+            "[entities.crowd]\ncount = $size\ncomponents.body = {}",
+        );
+        self.maybe(60, place, "components.mind = {}");
+        self.maybe(70, place, "observes = 'boss'");
+        self.maybe(20, place, "children.pet.components.body = {}");
+        if self.dice.chance(40) {
+            self.line(
+                place,
+                "[entities.band]\ncount = 2$digit\ncomponents.extra = {}",
+            );
+            self.maybe(30, place, "order = 1");
+            self.maybe(50, place, "observes = ['boss', 'crowd[$member]']");
+        }
+    }
+}
