@@ -24,9 +24,11 @@ pub(crate) fn nearest<'a>(
         if candidate.eq_ignore_ascii_case(word) {
             return Some(candidate);
         }
+        if allowed == 0 || least_edits(letters, letter_set(candidate)) > allowed {
+            continue;
+        }
         let other_length = candidate.chars().count();
-        let new_letters = (letters ^ letter_set(candidate)).count_ones() as usize;
-        if other_length.abs_diff(length) > allowed || new_letters > 2 * allowed {
+        if other_length.abs_diff(length) > allowed {
             continue;
         }
         let distance = strsim::osa_distance(word, candidate);
@@ -38,10 +40,15 @@ pub(crate) fn nearest<'a>(
     best
 }
 
-/// One edit changes at most two bits of this, which rules most candidates out cheaply.
-fn letter_set(word: &str) -> u64 {
+fn letter_set(word: &str) -> u128 {
     word.chars()
-        .fold(0, |set, letter| set | 1 << (letter as u32 % 64))
+        .fold(0, |set, letter| set | 1 << (letter as u32 % 128))
+}
+
+/// One edit adds at most one letter and removes at most one, so this rules out most candidates.
+fn least_edits(letters: u128, others: u128) -> usize {
+    let (removed, added) = (letters & !others, others & !letters);
+    removed.count_ones().max(added.count_ones()) as usize
 }
 
 /// The hint for a name that was found with [`nearest`].

@@ -106,13 +106,8 @@ impl PartialEq for Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}:{}:{}",
-            printable(self.file()),
-            self.line(),
-            self.column()
-        )
+        let (line, column) = self.source.position(self.bytes.start);
+        write!(f, "{}:{line}:{column}", printable(self.file()))
     }
 }
 
