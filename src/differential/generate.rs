@@ -31,6 +31,8 @@ const TELEGRAM: &[&str] = &["msg.", "sender"];
 const LOCALS: &[&str] = &["tmp_"];
 const SENDS: &[&str] = &["$telegram", "$message", "forward("];
 const MOVES: &[&str] = &["goto", "jump"];
+/// A new entity enters states and settles, so spawning there would go on without end.
+const SPAWNS: &[&str] = &["spawn sprite"];
 /// What keeps an `always` from sleeping.
 const OUTSIDE: &[&str] = &["$other", "pal", "world.", "frame", "time", "dt"];
 
@@ -113,19 +115,24 @@ struct Writer {
 /// The text of the world for a seed. It has a statement to a line, which suits shrinking.
 pub(super) fn world(seed: u64) -> String {
     let mut dice = Dice::new(seed);
-    let absent = FEATURES.iter().filter(|_| dice.chance(35));
+    let favourites = [(); 3].map(|()| dice.production("trouble"));
+    let is_favoured = |word: &&str| favourites.iter().any(|text| text.contains(word));
+    let absent = FEATURES
+        .iter()
+        .filter(|words| dice.chance(35) && !words.iter().any(is_favoured));
     let place = Place {
         banned: absent.copied().flatten().copied().collect(),
         component: "body",
         states: Vec::new(),
         messages: &MESSAGES,
+        favourites,
         crowd: match seed % 16 {
             15 => dice.between(513, 600),
             _ => dice.between(30, 150),
         },
     };
     let mut writer = Writer {
-        trouble: dice.pick(&[10, 40, 80]),
+        trouble: dice.pick(&[25, 50, 90]),
         always: dice.pick(&[0, 30, 70]),
         handlers: MESSAGES.map(|_| dice.pick(&["body", "body", "mind"])),
         lines: vec![format!("seed = {seed}"), PRELUDE.to_owned()],
@@ -245,7 +252,11 @@ impl Writer {
         }
         for key in ["enter", "exit"] {
             if !is_component && self.dice.chance(25) {
-                self.block(key, &place.without(SENDS).without(MOVES), "");
+                self.block(
+                    key,
+                    &place.without(SENDS).without(MOVES).without(SPAWNS),
+                    "",
+                );
             }
         }
     }
@@ -318,7 +329,7 @@ impl Writer {
             true => "fuel -= 1; a += 1; $near.body.a += 1",
             false => "fuel -= 1; a += 1",
         };
-        let mut place = place.clone();
+        let mut place = place.without(SPAWNS);
         place.messages = &MESSAGES[2..];
         self.block("do", &place, first);
     }

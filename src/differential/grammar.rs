@@ -42,6 +42,10 @@ impl Dice {
         self.between(0, 99) < percent
     }
 
+    pub fn production(&mut self, rule: &str) -> &'static str {
+        self.pick(&RULES[rule])
+    }
+
     pub fn pick<T: Copy>(&mut self, among: &[T]) -> T {
         among[self.between(0, among.len() - 1)]
     }
@@ -58,6 +62,8 @@ pub(super) struct Place {
     pub messages: &'static [&'static str],
     /// How many entities `@crowd` has.
     pub crowd: usize,
+    /// The kinds of trouble that this world has most of, so that each meets many lanes.
+    pub favourites: [&'static str; 3],
 }
 
 impl Place {
@@ -91,6 +97,10 @@ impl Place {
             "size" => self.crowd.to_string(),
             "member" => dice.between(0, self.crowd - 1).to_string(),
             "digit" => dice.between(1, 9).to_string(),
+            "trouble" if dice.chance(80) => match dice.pick(&self.favourites) {
+                text if self.allows(text) => self.expand_at(text, depth + 1, dice),
+                _ => "b += 1".to_owned(),
+            },
             _ => {
                 let is_deep = dice.between(1, DEEPEST) <= depth;
                 let leaves = RULES.get(format!("{rule}_leaf").as_str());
