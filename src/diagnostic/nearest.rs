@@ -31,6 +31,10 @@ pub(crate) fn nearest<'a>(
         if other_length.abs_diff(length) > allowed {
             continue;
         }
+        // One edit changes at most two neighbouring letters.
+        if allowed == 1 && shared_ends(word, candidate) + 2 < length {
+            continue;
+        }
         let distance = strsim::osa_distance(word, candidate);
         if distance <= allowed && distance < length.max(other_length) {
             best = Some(candidate);
@@ -38,6 +42,13 @@ pub(crate) fn nearest<'a>(
         }
     }
     best
+}
+
+/// How many letters two words share at their starts, plus how many at their ends.
+fn shared_ends(word: &str, other: &str) -> usize {
+    let starts = word.chars().zip(other.chars());
+    let ends = word.chars().rev().zip(other.chars().rev());
+    starts.take_while(|(a, b)| a == b).count() + ends.take_while(|(a, b)| a == b).count()
 }
 
 fn letter_set(word: &str) -> u128 {

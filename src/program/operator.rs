@@ -132,7 +132,7 @@ impl Unary {
         matches!(self, NegateInt | AbsInt | Floor | Ceil | Round)
     }
 
-    /// Whether it takes longer than a mispredicted branch.
+    /// Whether it takes longer than a branch.
     pub fn is_costly(self) -> bool {
         matches!(self, Unary::Exp | Unary::Ln | Unary::Sin | Unary::Cos)
     }
@@ -200,22 +200,22 @@ fn float_remainder(a: f64, b: f64) -> f64 {
 
 impl Binary {
     pub fn can_fail(self) -> bool {
-        use Binary::{AddInt, DivideFloat, FloorDivideInt, MultiplyInt, RemainderInt, SubtractInt};
-        matches!(
-            self,
-            AddInt | SubtractInt | MultiplyInt | FloorDivideInt | RemainderInt | DivideFloat
-        ) || self.is_costly() && !matches!(self, Binary::Pow | Binary::Atan2)
+        use Binary::{AddInt, Atan2, DivideFloat, MultiplyInt, Pow, SubtractInt};
+        matches!(self, AddInt | SubtractInt | MultiplyInt | DivideFloat)
+            || self.is_costly() && !matches!(self, Pow | Atan2)
     }
 
-    /// Whether it takes longer than a mispredicted branch.
+    /// Whether it takes longer than a branch.
     pub fn is_costly(self) -> bool {
         use Binary::{
-            Atan2, DurationOverFloat, DurationOverInt, DurationTimesFloat, FloorDivideFloat, Pow,
-            RemainderFloat,
+            Atan2, DurationOverFloat, DurationOverInt, DurationTimesFloat, FloorDivideFloat,
+            FloorDivideInt, Pow, RemainderFloat, RemainderInt,
         };
         matches!(
             self,
-            FloorDivideFloat
+            FloorDivideInt
+                | RemainderInt
+                | FloorDivideFloat
                 | RemainderFloat
                 | Pow
                 | Atan2

@@ -33,13 +33,18 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn transfer(&mut self, to: Var, from: Var) {
         if let (Var::Words(to, scalar), Var::Words(from, _)) = (to, from) {
             self.set(to, self.get(from));
             return (1..scalar.width())
                 .for_each(|at| self.set(to.plus(at), self.get(from.plus(at))));
         }
+        self.transfer_object(to, from);
+    }
+
+    #[inline(never)]
+    fn transfer_object(&mut self, to: Var, from: Var) {
         let value = self.read(from);
         self.write(to, value);
     }

@@ -22,6 +22,7 @@ pub(super) struct Scope<'s> {
 pub(super) struct Entered {
     id: BlockId,
     was_running: bool,
+    has_objects: bool,
     outer_self: Word,
 }
 
@@ -49,6 +50,12 @@ impl Machine<'_> {
         telegram: Option<&Telegram>,
     ) -> Flow<Word> {
         let block = &self.program[id];
+        // A constant, such as most timers' durations.
+        if let ([Op::Copy { from, .. }], Some(Var::Words(..))) =
+            (block.ops.as_slice(), block.result)
+        {
+            return Ok(self.get(*from));
+        }
         let entered = self.enter_block(id);
         let outcome = self.execute(&Scope {
             id,
@@ -80,7 +87,7 @@ impl Machine<'_> {
     }
 
     /// Claims a block's registers, setting aside what they hold if it is already running.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter_block(&mut self, id: BlockId) -> Entered {
         let was_running = std::mem::replace(&mut self.work.running[id.index()], true);
         if was_running {
@@ -89,22 +96,31 @@ impl Machine<'_> {
         Entered {
             id,
             was_running,
+            has_objects: !self.program[id].objects.is_empty(),
             outer_self: self.get(Reg::SELF),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn leave_block(&mut self, entered: Entered) {
         self.set(Reg::SELF, entered.outer_self);
         if entered.was_running {
             return self.unspill(entered.id);
         }
         self.work.running[entered.id.index()] = false;
-        for slot in self.program[entered.id].objects.clone() {
+        if entered.has_objects {
+            self.clear_objects(entered.id);
+        }
+    }
+
+    #[inline(never)]
+    fn clear_objects(&mut self, id: BlockId) {
+        for slot in self.program[id].objects.clone() {
             self.work.objects[slot as usize] = Value::default();
         }
     }
 
+    #[cold]
     fn spill(&mut self, id: BlockId) {
         let (block, work) = (&self.program[id], &mut *self.work);
         let words = &self.registers[block.words.start as usize..block.words.end as usize];
@@ -114,6 +130,7 @@ impl Machine<'_> {
             .extend(objects.iter_mut().map(std::mem::take));
     }
 
+    #[cold]
     fn unspill(&mut self, id: BlockId) {
         let (block, work) = (&self.program[id], &mut *self.work);
         let words = work

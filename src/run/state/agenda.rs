@@ -102,7 +102,7 @@ impl Agenda {
     }
 
     /// Sets a task, and gives its timer ID. With `indexed` that can be looked up at once.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, task: Task, due: i64, indexed: bool) -> u64 {
         self.ids += 1;
         let id = self.ids;
@@ -277,8 +277,13 @@ impl Agenda {
             && !dispatch.receipt
             && !watched[dispatch.telegram.message.index()]
         {
-            into.push(dispatch.clone());
-            self.pending[place as usize] = None;
+            if let Some(Pending {
+                task: Task::Telegram(dispatch),
+                ..
+            }) = self.pending[place as usize].take()
+            {
+                into.push(dispatch);
+            }
             self.free.push(place);
             self.wheel.pop();
         }

@@ -224,6 +224,13 @@ impl Entities {
         status.filter(|status| status.generation == entity.generation())
     }
 
+    /// The shape of an entity that could have a turn now.
+    #[inline(always)]
+    pub fn ready_shape(&self, entity: EntityRef) -> Option<ShapeId> {
+        let status = self.status_if_exists(entity)?;
+        (status.fate == Fate::Alive && !status.busy).then_some(status.shape)
+    }
+
     /// How many slots there are, in use or not.
     pub fn slots(&self) -> usize {
         self.statuses.len()

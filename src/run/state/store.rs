@@ -42,6 +42,12 @@ fn put<T>(column: &mut Vec<T>, row: u32, value: T) {
 }
 
 impl Table {
+    /// Each slot's row, which means something only for an existing entity with the component.
+    #[inline]
+    pub fn rows_by_slot(&self) -> &[u32] {
+        &self.rows
+    }
+
     /// The row of an entity, unless it lacks the component or has been removed.
     #[inline]
     pub fn row(&self, entity: EntityRef) -> Option<u32> {

@@ -54,6 +54,7 @@ impl<T: Copy + Default> Pages<T> {
         bucket.filled += 1;
     }
 
+    #[inline(never)]
     fn extend(&mut self, bucket: &mut Bucket) {
         let page = self.free.pop().unwrap_or_else(|| {
             self.entries.push([Entry::default(); PAGE]);
@@ -125,18 +126,26 @@ impl<T: Copy + Default + Ord> Wheel<T> {
     #[inline]
     fn place(&mut self, entry: Entry<T>) {
         let frame = Clock::frame_at(entry.due);
-        if frame <= self.frame {
-            return self.added.push(Reverse(entry));
+        let is_near = frame > self.frame && frame / EPOCH <= self.frame / EPOCH + 1;
+        match self.near.get_mut((frame % (2 * EPOCH)) as usize) {
+            Some(bucket) if is_near => self.pages.push(bucket, entry),
+            _ => self.place_elsewhere(entry, frame, is_near),
         }
-        let bucket = if frame / EPOCH <= self.frame / EPOCH + 1 {
-            if self.near.is_empty() {
-                self.near.resize(2 * EPOCH as usize, Bucket::EMPTY);
-            }
-            &mut self.near[(frame % (2 * EPOCH)) as usize]
+    }
+
+    #[inline(never)]
+    fn place_elsewhere(&mut self, entry: Entry<T>, frame: u64, is_near: bool) {
+        if is_near {
+            self.near.resize(2 * EPOCH as usize, Bucket::EMPTY);
+            self.place(entry);
+        } else if frame <= self.frame {
+            self.added.push(Reverse(entry));
         } else {
-            self.far.entry(frame / EPOCH).or_insert(Bucket::EMPTY)
-        };
-        self.pages.push(bucket, entry);
+            self.pages.push(
+                self.far.entry(frame / EPOCH).or_insert(Bucket::EMPTY),
+                entry,
+            );
+        }
     }
 
     /// Moves on one frame. Every entry of the last one has been taken.

@@ -1,18 +1,18 @@
 //! A chunk: some turns in order, sorted into parts that each share a kernel.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::program::{ComponentId, StateId};
-use crate::run::Instance;
-use crate::run::kernel::{self, Job, Kernel, NodeId};
-use crate::run::machine::Machine;
+use crate::program::ComponentId;
+use crate::run::View;
+use crate::run::kernel::{Job, Kernel, NodeId};
 use crate::value::{EntityRef, Stream, Word};
 
 /// Turns in a chunk: enough to pay for dispatching, and few enough to stay in the cache.
 pub(super) const CHUNK: usize = 512;
 const MOST_PARTS: usize = 32;
-/// Parallel states can be active in very many ways, each of which would want a kernel.
-const MOST_KERNELS: usize = 4096;
+/// Places in the table from active states to parts.
+const HINTS: usize = 64;
 
 /// What decides a lane's kernel: the job, the component, and its active states as a word.
 pub(super) type Key = (Job, ComponentId, Word);
@@ -25,6 +25,8 @@ pub(super) struct Part {
     pub len: usize,
     pub rows: [u32; CHUNK],
     pub positions: [u16; CHUNK],
+    /// Its rows follow one another, so its columns can be copied whole.
+    pub is_contiguous: bool,
     /// Each node's word for each lane, node after node. One that does not vary has only its first.
     pub words: Vec<Word>,
     pub streams: Vec<Stream>,
@@ -64,13 +66,6 @@ impl Part {
     pub fn lanes(&self, kernel: &Kernel, node: NodeId) -> Lanes<'_> {
         Lanes::of(node, kernel, &self.words, self.len)
     }
-
-    #[inline(always)]
-    pub fn push(&mut self, position: usize, row: u32) {
-        self.rows[self.len % CHUNK] = row;
-        self.positions[self.len % CHUNK] = position as u16;
-        self.len += 1;
-    }
 }
 
 /// A bit for each position in a chunk.
@@ -85,21 +80,23 @@ impl Positions {
 
     pub fn next(&self, from: usize) -> Option<usize> {
         (from / 64..self.0.len()).find_map(|at| {
-            let word = self.0[at]
-                & if at == from / 64 {
-                    u64::MAX << (from % 64)
-                } else {
-                    u64::MAX
-                };
+            let wanted = if at == from / 64 {
+                u64::MAX << (from % 64)
+            } else {
+                u64::MAX
+            };
+            let word = self.0[at] & wanted;
             (word != 0).then(|| at * 64 + word.trailing_zeros() as usize)
         })
     }
 }
 
-#[derive(Default)]
+/// A position that is in no part and has not bailed is a turn with nothing to do.
 pub(super) struct Chunk {
     /// For each position, which of its feed's turns it is.
     pub turns: Vec<u32>,
+    /// For each position that is about to be sorted, its row.
+    pub rows: [u32; CHUNK],
     /// Those in use come first. The others are kept for their memory.
     pub parts: Vec<Part>,
     pub used: usize,
@@ -107,103 +104,142 @@ pub(super) struct Chunk {
     /// For each position, its entity, once the slots have been stamped.
     pub entities: Vec<EntityRef>,
     /// For each position, its part and lane, if any part sends telegrams.
-    pub lanes: Vec<(u16, u16)>,
+    pub lanes: Vec<Option<(u8, u16)>>,
     /// Whether any lane that has been played handled a telegram.
     pub handled: bool,
 }
 
 impl Chunk {
+    pub fn new() -> Box<Chunk> {
+        Box::new(Chunk {
+            turns: Vec::new(),
+            rows: [0; CHUNK],
+            parts: Vec::new(),
+            used: 0,
+            bailed: Positions::default(),
+            entities: Vec::new(),
+            lanes: Vec::new(),
+            handled: false,
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.turns.clear();
+        self.entities.clear();
+        self.lanes.clear();
+        (self.used, self.bailed, self.handled) = (0, Positions::default(), false);
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = (&Part, &Kernel)> {
         self.parts[..self.used]
             .iter()
             .filter_map(|part| Some((part, part.kernel.as_deref()?)))
     }
-}
 
-impl Machine<'_> {
-    pub(super) fn new_chunk(&mut self) -> Chunk {
-        let mut chunk = self.work.batch.spare.pop().unwrap_or_default();
-        chunk.turns.clear();
-        chunk.entities.clear();
-        chunk.lanes.clear();
-        (chunk.used, chunk.bailed, chunk.handled) = (0, Positions::default(), false);
-        chunk
-    }
-
-    /// An instance's active states as a word that decides its kernel.
-    #[inline(always)]
-    pub(super) fn states_word(&self, component: ComponentId, row: u32) -> Word {
-        let chart = self.layout.chart(component);
-        match chart.active_words {
-            1 => self.state.store.word(chart.active, row),
-            _ => self.state.store.last_active(chart, row).0.into(),
-        }
-    }
-
-    /// The part for a key, which `row` is an example of, unless the chunk has too many.
-    #[cold]
-    pub(super) fn part_for(&mut self, chunk: &mut Chunk, key: Key, row: u32) -> Option<usize> {
-        if let Some(known) = chunk.parts[..chunk.used]
+    /// The part for a key, unless the chunk has too many.
+    fn part_for(&mut self, key: Key) -> Option<usize> {
+        if let Some(known) = self.parts[..self.used]
             .iter()
             .position(|part| part.key == key)
         {
             return Some(known);
         }
-        if chunk.used == MOST_PARTS {
+        if self.used == MOST_PARTS {
             return None;
         }
-        let kernel = self.kernel_for(key, row);
-        let kernel = kernel.filter(|kernel| self.depth + kernel.depth < self.limits.calls);
-        match chunk.parts.get_mut(chunk.used) {
-            Some(part) => (part.key, part.kernel, part.len, part.played) = (key, kernel, 0, 0),
-            None => chunk.parts.push(Part {
+        match self.parts.get_mut(self.used) {
+            Some(part) => (part.key, part.len, part.played) = (key, 0, 0),
+            None => self.parts.push(Part {
                 key,
-                kernel,
+                kernel: None,
                 len: 0,
                 rows: [0; CHUNK],
                 positions: [0; CHUNK],
+                is_contiguous: false,
                 words: Vec::new(),
                 streams: Vec::new(),
                 played: 0,
             }),
         }
-        chunk.used += 1;
-        Some(chunk.used - 1)
+        self.used += 1;
+        Some(self.used - 1)
     }
 
-    fn kernel_for(&mut self, key: Key, row: u32) -> Option<Arc<Kernel>> {
-        let kernels = &self.work.batch.kernels;
-        if let Some(known) = kernels.get(&key) {
-            return known.clone();
+    /// Sorts positions that have one job on one component into parts, by their active states.
+    pub fn sort(&mut self, view: View, job: Job, component: ComponentId, positions: Range<usize>) {
+        if positions.is_empty() {
+            return;
         }
-        let (job, component, _) = key;
-        let chart = self.layout.chart(component);
-        let is_keyed = match job {
-            Job::Update | Job::UpdateAfter => !chart.has_parallel || chart.active_words == 1,
-            Job::Deliver { .. } => !chart.has_parallel,
-            Job::Settle(_) => true,
+        let (chart, store) = (view.layout.chart(component), &view.state.store);
+        let relevant = match job {
+            Job::Settle(_) => 1,
+            Job::Update => chart.in_frames | 1,
+            Job::UpdateAfter | Job::Deliver { .. } => Word::MAX,
         };
-        if !is_keyed || kernels.len() == MOST_KERNELS {
-            return None;
+        if relevant == 1 && chart.active_words == 1
+            || chart.states.len() == 1
+            || matches!(job, Job::Settle(_))
+        {
+            self.put_together((job, component, 0), positions);
+        } else if chart.active_words == 1 {
+            let active = store.words[chart.active.index()].as_slice();
+            self.put_apart((job, component), positions, |row| {
+                active[row as usize] & relevant
+            });
+        } else {
+            self.put_apart((job, component), positions, |row| {
+                store.last_active(chart, row).0.into()
+            });
         }
-        let at = Instance {
-            component,
-            row,
-            ..Instance::default()
+    }
+
+    fn put_together(&mut self, key: Key, positions: Range<usize>) {
+        let Some(part) = self.part_for(key) else {
+            return positions.for_each(|position| self.bailed.insert(position));
         };
-        let active: Vec<StateId> = [StateId::ROOT]
-            .into_iter()
-            .chain(self.view().active_states(at))
-            .collect();
-        let (kernel, obstacles) = kernel::compile(self.view(), job, component, &active);
-        let batch = &mut self.work.batch;
-        batch
-            .obstacles
-            .extend(obstacles.into_iter().map(|obstacle| (component, obstacle)));
-        batch
-            .kernels
-            .entry(key)
-            .or_insert(kernel.map(Arc::new))
-            .clone()
+        let part = &mut self.parts[part];
+        let lanes = part.len..part.len + positions.len();
+        part.rows[lanes.clone()].copy_from_slice(&self.rows[positions.clone()]);
+        for (offset, position) in part.positions[lanes.clone()].iter_mut().enumerate() {
+            *position = (positions.start + offset) as u16;
+        }
+        part.len = lanes.end;
+    }
+
+    #[inline(never)]
+    fn put_apart(
+        &mut self,
+        (job, component): (Job, ComponentId),
+        positions: Range<usize>,
+        states: impl Fn(u32) -> Word,
+    ) {
+        let hint_of = |states: Word| (states.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize;
+        // The states and the part that were last met with each hash.
+        let mut hints: [(Word, usize); HINTS] = [(0, usize::MAX); HINTS];
+        let mut position = positions.start;
+        while position < positions.end {
+            let parts = self.parts.as_mut_slice();
+            for &row in &self.rows[position..positions.end] {
+                let states = states(row);
+                let (known, part) = hints[hint_of(states)];
+                let Some(part) = parts.get_mut(part).filter(|_| known == states) else {
+                    break;
+                };
+                let lane = part.len % CHUNK;
+                (part.rows[lane], part.positions[lane], part.len) =
+                    (row, position as u16, part.len + 1);
+                position += 1;
+            }
+            if let Some(&row) = self.rows[..positions.end].get(position) {
+                let states = states(row);
+                match self.part_for((job, component, states)) {
+                    Some(part) => hints[hint_of(states)] = (states, part),
+                    None => {
+                        self.bailed.insert(position);
+                        position += 1;
+                    }
+                }
+            }
+        }
     }
 }

@@ -47,7 +47,23 @@ fn map(
     zip(out, a, Lanes::Same(0), mask, bails, |a, _| apply(a));
 }
 
-/// The loops have no branch of their own, so that the compiler can make vector code of them.
+/// Gives whether any lane had no result. The loop has no branch of its own, so that the compiler
+/// can make vector code of it.
+#[inline(always)]
+#[expect(
+    clippy::needless_range_loop,
+    reason = "one index for every slice removes their bounds checks"
+)]
+fn each(out: &mut [Word], result: impl Fn(usize) -> Option<Word>) -> bool {
+    let mut any_failed = false;
+    for lane in 0..out.len() {
+        let result = result(lane);
+        any_failed |= result.is_none();
+        out[lane] = result.unwrap_or(0);
+    }
+    any_failed
+}
+
 #[inline(always)]
 fn zip(
     out: &mut [Word],
@@ -57,30 +73,22 @@ fn zip(
     bails: &mut Bails,
     apply: impl Fn(Word, Word) -> Option<Word>,
 ) {
-    let mut any_failed = false;
-    let mut put = |out: &mut Word, a: Word, b: Word| {
-        let result = apply(a, b);
-        any_failed |= result.is_none();
-        *out = result.unwrap_or(0);
-    };
-    match (a, b) {
-        (Lanes::Each(a), Lanes::Each(b)) => out
-            .iter_mut()
-            .zip(a)
-            .zip(b)
-            .for_each(|((out, &a), &b)| put(out, a, b)),
+    let len = out.len();
+    let any_failed = match (a, b) {
+        (Lanes::Each(a), Lanes::Each(b)) => {
+            let (a, b) = (&a[..len], &b[..len]);
+            each(out, |lane| apply(a[lane], b[lane]))
+        }
         (Lanes::Each(a), Lanes::Same(b)) => {
-            out.iter_mut().zip(a).for_each(|(out, &a)| put(out, a, b))
+            let a = &a[..len];
+            each(out, |lane| apply(a[lane], b))
         }
         (Lanes::Same(a), Lanes::Each(b)) => {
-            out.iter_mut().zip(b).for_each(|(out, &b)| put(out, a, b))
+            let b = &b[..len];
+            each(out, |lane| apply(a, b[lane]))
         }
-        (Lanes::Same(a), Lanes::Same(b)) => {
-            let mut word = 0;
-            put(&mut word, a, b);
-            out.fill(word);
-        }
-    }
+        (Lanes::Same(a), Lanes::Same(b)) => each(&mut out[..1], |_| apply(a, b)),
+    };
     if any_failed {
         bails.mark(mask, &|lane| apply(a.at(lane), b.at(lane)).is_none());
     }
@@ -93,14 +101,19 @@ fn sparsely(
     bails: &mut Bails,
     mut apply: impl FnMut(usize) -> Option<Word>,
 ) {
-    for (lane, out) in out
-        .iter_mut()
-        .enumerate()
-        .filter(|(lane, _)| mask[*lane] != 0)
-    {
-        match apply(lane) {
-            Some(word) => *out = word,
-            None => bails.bailed.insert(bails.positions[lane].into()),
+    for (block, masks) in mask.chunks(16).enumerate() {
+        if masks.iter().fold(0, |any, mask| any | mask) == 0 {
+            continue;
+        }
+        for lane in (block * 16..)
+            .zip(masks)
+            .filter(|(_, mask)| **mask != 0)
+            .map(|(lane, _)| lane)
+        {
+            match apply(lane) {
+                Some(word) => out[lane] = word,
+                None => bails.bailed.insert(bails.positions[lane].into()),
+            }
         }
     }
 }
@@ -133,18 +146,16 @@ with_operators!(define_operators);
 #[inline(never)]
 fn select(out: &mut [Word], mask: Lanes, yes: Lanes, no: Lanes) {
     let blend = |mask: Word, yes: Word, no: Word| no ^ ((yes ^ no) & mask.wrapping_neg());
+    let len = out.len();
     match (mask, yes, no) {
         (Lanes::Each(mask), Lanes::Each(yes), Lanes::Each(no)) => {
-            for (((out, &mask), &yes), &no) in out.iter_mut().zip(mask).zip(yes).zip(no) {
-                *out = blend(mask, yes, no);
-            }
+            let (mask, yes, no) = (&mask[..len], &yes[..len], &no[..len]);
+            each(out, |lane| Some(blend(mask[lane], yes[lane], no[lane])))
         }
-        _ => {
-            for (lane, out) in out.iter_mut().enumerate() {
-                *out = blend(mask.at(lane), yes.at(lane), no.at(lane));
-            }
-        }
-    }
+        _ => each(out, |lane| {
+            Some(blend(mask.at(lane), yes.at(lane), no.at(lane)))
+        }),
+    };
 }
 
 /// Bails the lanes in a mask whose word has a top bit in `flaw(word)`.
@@ -172,6 +183,7 @@ impl Machine<'_> {
             len,
             rows,
             positions,
+            is_contiguous,
             words,
             streams,
             ..
@@ -187,6 +199,10 @@ impl Machine<'_> {
         if words.len() < kernel.nodes.len() * len {
             words.resize(kernel.nodes.len() * super::CHUNK, 0);
         }
+        let is_next =
+            |is_run: bool, (lane, &row): (u32, &u32)| is_run & (row == rows[0].wrapping_add(lane));
+        *is_contiguous = rows[len - 1].wrapping_sub(rows[0]) == len as u32 - 1
+            && (0..).zip(rows).fold(true, is_next);
         if kernel.draws {
             let entity = |&row: &u32| self.state.store.instance_in(kernel.component, row).entity;
             streams.clear();
@@ -199,6 +215,12 @@ impl Machine<'_> {
             let (earlier, out) = words.split_at_mut(at * len);
             let out = &mut out[..if kernel.varies[at] { len } else { 1 }];
             let of = |input: NodeId| Lanes::of(input, kernel, earlier, len);
+            if let (Node::Own(column), true) = (node, *is_contiguous) {
+                out.copy_from_slice(
+                    &self.state.store.words[column.index()][rows[0] as usize..][..len],
+                );
+                continue;
+            }
             let Node::Draw {
                 builtin,
                 args,
@@ -234,9 +256,9 @@ impl Machine<'_> {
         let all = Lanes::Same(1);
         let existing = |word: Word| Some(EntityRef(word)).filter(|&entity| entities.exists(entity));
         match node {
-            Node::Constant(word) => out.fill(word),
-            Node::Register(register) => out.fill(self.get(register)),
-            Node::Global(column) => out.fill(store.word(column, 0)),
+            Node::Constant(word) => out[0] = word,
+            Node::Register(register) => out[0] = self.get(register),
+            Node::Global(column) => out[0] = store.word(column, 0),
             Node::Message(cell) => mail.fill(out, bails.positions, |telegram| {
                 telegram.payload.words()[cell as usize]
             }),
@@ -248,6 +270,15 @@ impl Machine<'_> {
                     .for_each(|(out, &row)| *out = owners[row as usize].0);
             }
             Node::Own(column) => gather(out, &store.words[column.index()], rows),
+            Node::RowOf { entity, component } if kernel.nodes[entity.index()] == Node::Entity => {
+                let rows = store.tables[component.index()].rows_by_slot();
+                map(out, of(entity), all, bails, |own| {
+                    Some(
+                        rows.get(own as u32 as usize)
+                            .map_or(NO_ROW, |&row| row.into()),
+                    )
+                });
+            }
             Node::RowOf { entity, component } => {
                 let table = &store.tables[component.index()];
                 map(out, of(entity), all, bails, |entity| {
@@ -255,10 +286,7 @@ impl Machine<'_> {
                 });
             }
             Node::Gather { column, row } => {
-                let column = store.words[column.index()].as_slice();
-                map(out, of(row), all, bails, |row| {
-                    Some(column.get(row as usize).copied().unwrap_or(0))
-                });
+                gather_other(out, &store.words[column.index()], of(row));
             }
             Node::Unary { op, a, mask } => unary(op, out, of(a), of(mask), bails),
             Node::Binary { op, a, b, mask } => binary(op, out, [of(a), of(b), of(mask)], bails),
@@ -290,13 +318,34 @@ impl Machine<'_> {
 
 #[inline(never)]
 fn gather(out: &mut [Word], column: &[Word], rows: &[u32]) {
-    let (outs, last_outs) = out.as_chunks_mut::<4>();
-    let (fours, last_rows) = rows.as_chunks::<4>();
-    for (out, rows) in outs.iter_mut().zip(fours) {
-        *out = rows.map(|row| column[row as usize]);
+    let (outs, last_outs) = out.as_chunks_mut::<8>();
+    let (eights, last_rows) = rows.as_chunks::<8>();
+    for (out, rows) in outs.iter_mut().zip(eights) {
+        for at in 0..8 {
+            out[at] = column[rows[at] as usize];
+        }
     }
     for (out, &row) in last_outs.iter_mut().zip(last_rows) {
         *out = column[row as usize];
+    }
+}
+
+#[inline(never)]
+fn gather_other(out: &mut [Word], column: &[Word], rows: Lanes) {
+    let cell = |row: Word| column.get(row as usize).copied().unwrap_or(0);
+    let rows = match rows {
+        Lanes::Same(row) => return out[0] = cell(row),
+        Lanes::Each(rows) => rows,
+    };
+    let ((outs, last_outs), (eights, last_rows)) =
+        (out.as_chunks_mut::<8>(), rows.as_chunks::<8>());
+    for (out, rows) in outs.iter_mut().zip(eights) {
+        for at in 0..8 {
+            out[at] = cell(rows[at]);
+        }
+    }
+    for (out, &row) in last_outs.iter_mut().zip(last_rows) {
+        *out = cell(row);
     }
 }
 
@@ -305,7 +354,7 @@ impl Mailbag<'_> {
     fn fill(self, out: &mut [Word], positions: &[u16], read: impl Fn(&Telegram) -> Word) {
         match self {
             Mailbag::Empty => {}
-            Mailbag::Shared(telegram) => out.fill(read(telegram)),
+            Mailbag::Shared(telegram) => out[0] = read(telegram),
             Mailbag::Each(all) => {
                 for (out, &position) in out.iter_mut().zip(positions) {
                     *out = read(&all[usize::from(position)].telegram);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Feed;
-use super::chunk::{CHUNK, Chunk, Key};
+use super::chunk::{CHUNK, Chunk};
 use super::evaluate::Mailbag;
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, Route};
@@ -12,100 +12,77 @@ use crate::run::machine::choose::Reception;
 use crate::run::machine::post::ReceiptId;
 use crate::run::machine::update::{Aged, Phase};
 use crate::run::machine::{Flow, Machine};
-use crate::run::state::{CrewId, Fate, Lane, ShapeId};
-use crate::run::{Dispatch, Telegram, Topic};
-use crate::value::{EntityRef, Word};
-
-/// Remembers the last few answers to a question that is asked for every lane.
-struct Memo<K, V>([Option<(K, V)>; 64]);
-
-impl<K: Copy + PartialEq, V: Copy> Memo<K, V> {
-    fn new() -> Memo<K, V> {
-        Memo([None; 64])
-    }
-
-    #[inline(always)]
-    fn get(&mut self, hash: Word, key: K, answer: impl FnOnce() -> V) -> V {
-        let place = &mut self.0[(hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize];
-        match *place {
-            Some((known, value)) if known == key => value,
-            _ => place.insert((key, answer())).1,
-        }
-    }
-}
+use crate::run::state::{CrewId, Lane, ShapeId};
+use crate::run::{Dispatch, Telegram, Topic, View};
+use crate::value::EntityRef;
 
 impl Chunk {
-    /// Adds a turn, in a part and with its row, or else for the scalar machine.
-    #[inline(always)]
-    fn push(&mut self, turn: usize, lane: Option<(usize, u32)>) {
-        match lane {
-            Some((part, row)) => self.parts[part].push(self.turns.len(), row),
-            None => self.bailed.insert(self.turns.len()),
-        }
-        self.turns.push(turn as u32);
-    }
-}
-
-/// Finds the lanes for deliveries.
-struct Sorter {
-    shared: bool,
-    handlers: Memo<(ShapeId, MessageId), Option<ComponentId>>,
-    parts: Memo<(ShapeId, MessageId, Word), Option<usize>>,
-}
-
-impl Sorter {
-    fn new(shared: bool) -> Sorter {
-        Sorter {
-            shared,
-            handlers: Memo::new(),
-            parts: Memo::new(),
-        }
-    }
-
-    #[inline(always)]
-    fn lane(
+    /// Sorts the turns of some entities, which are at the positions from `first` on.
+    ///
+    /// `plan` gives the job and the component for a shape. An entity that is `NONE` has no turn.
+    #[inline]
+    fn sort_entities<T>(
         &mut self,
-        machine: &mut Machine,
-        chunk: &mut Chunk,
-        to: EntityRef,
-        message: MessageId,
-    ) -> Option<(usize, u32)> {
-        let shape = machine.ready_shape(to)?;
-        let hash = Word::from(shape.0) << 20 ^ Word::from(message.0) << 40;
-        let component = self.handlers.get(hash, (shape, message), || {
-            machine.only_handler(shape, message)
-        })?;
-        let row = machine.state.store.tables[component.index()].row(to)?;
-        let states = machine.states_word(component, row);
-        let part = self.parts.get(hash ^ states, (shape, message, states), || {
-            let key: Key = (
-                Job::Deliver {
-                    message,
-                    shape,
-                    shared: self.shared,
-                },
-                component,
-                states,
-            );
-            machine.part_for(chunk, key, row)
-        });
-        Some((part?, row))
+        view: View,
+        (turns, first): (&[T], usize),
+        entity_of: impl Fn(&T) -> EntityRef,
+        plan: impl Fn(ShapeId) -> Option<(Job, ComponentId)>,
+    ) {
+        let (entities, mut next) = (&view.state.entities, 0);
+        while let Some(entity) = turns.get(next).map(&entity_of) {
+            let planned = entities
+                .ready_shape(entity)
+                .and_then(|shape| Some((shape, plan(shape)?)));
+            let start = next;
+            if let Some((shape, (job, component))) = planned {
+                let rows = view.state.store.tables[component.index()].rows_by_slot();
+                let alike = turns[start..]
+                    .iter()
+                    .zip(&mut self.rows[first + start..])
+                    .map_while(|(turn, row)| {
+                        let entity = entity_of(turn);
+                        *row = *rows.get(entity.slot() as usize)?;
+                        (entities.ready_shape(entity) == Some(shape)).then_some(())
+                    });
+                next += alike.count();
+                self.sort(view, job, component, first + start..first + next);
+            }
+            if next == start {
+                if entity != EntityRef::NONE {
+                    self.bailed.insert(first + start);
+                }
+                next += 1;
+            }
+        }
     }
+}
+
+/// The job of delivering a message to a shape, if only one of its components may handle it.
+fn delivery(
+    view: View,
+    shape: ShapeId,
+    message: MessageId,
+    shared: bool,
+) -> Option<(Job, ComponentId)> {
+    let components = view.state.shapes.components(shape).iter().copied();
+    let mut handlers = components.filter(|&id| view.layout.chart(id).may_handle(message));
+    let only = handlers.next().filter(|_| handlers.next().is_none())?;
+    Some((
+        Job::Deliver {
+            message,
+            shape,
+            shared,
+        },
+        only,
+    ))
 }
 
 impl Machine<'_> {
-    /// The shape of an entity that could have a turn now.
-    #[inline(always)]
-    fn ready_shape(&self, entity: EntityRef) -> Option<ShapeId> {
-        let status = self.state.entities.status_if_exists(entity)?;
-        (status.fate == Fate::Alive && !status.busy).then_some(status.shape)
-    }
-
-    #[cold]
-    fn only_handler(&self, shape: ShapeId, message: MessageId) -> Option<ComponentId> {
-        let components = self.state.shapes.components(shape).iter().copied();
-        let mut handlers = components.filter(|&id| self.layout.chart(id).may_handle(message));
-        handlers.next().filter(|_| handlers.next().is_none())
+    fn new_chunk(&mut self, turns: Range<usize>) -> Box<Chunk> {
+        let mut chunk = self.work.batch.spare.pop().unwrap_or_else(Chunk::new);
+        chunk.clear();
+        chunk.turns.extend(turns.start as u32..turns.end as u32);
+        chunk
     }
 
     /// Runs `update` for a crew.
@@ -118,12 +95,8 @@ impl Machine<'_> {
         let (mut from, mut scalar_turns) = (0, 0);
         while let Some(position) = self.state.crews.all[id.index()].next(Lane::Update, from) {
             if scalar_turns == 0 {
-                scalar_turns = self.scalar_turns(
-                    feed,
-                    self.state.crews.all[id.index()]
-                        .count(Lane::Update)
-                        .min(CHUNK),
-                );
+                let waiting = self.state.crews.all[id.index()].count(Lane::Update);
+                scalar_turns = self.scalar_turns(feed, waiting.min(CHUNK));
             }
             if scalar_turns > 0 {
                 self.update_member(id, position)?;
@@ -146,68 +119,50 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn chunk_of_crew(&mut self, id: CrewId, from: usize) -> Chunk {
-        let mut chunk = self.new_chunk();
+    fn chunk_of_crew(&mut self, id: CrewId, from: usize) -> Box<Chunk> {
+        let mut chunk = self.new_chunk(0..0);
         let crew = &self.state.crews.all[id.index()];
         crew.push_positions(Lane::Update, from, CHUNK, &mut chunk.turns);
-        let (component, chart) = (crew.component, self.layout.chart(crew.component));
-        let mut parts: Memo<Word, Option<usize>> = Memo::new();
-        let (mut rows, mut keys) = ([0; CHUNK], [0; CHUNK]);
         let count = chunk.turns.len();
-        rows.iter_mut()
-            .zip(&chunk.turns)
-            .for_each(|(row, &position)| *row = crew.rows[position as usize]);
-        if chart.active_words == 1 {
-            let (active, relevant) = (
-                &self.state.store.words[chart.active.index()],
-                chart.in_frames,
-            );
-            keys.iter_mut()
-                .zip(&rows[..count])
-                .for_each(|(key, &row)| *key = active[row as usize] & relevant);
+        if chunk.turns.last() == Some(&((from + count - 1) as u32)) {
+            chunk.rows[..count].copy_from_slice(&crew.rows[from..][..count]);
         } else {
-            keys.iter_mut()
-                .zip(&rows[..count])
-                .for_each(|(key, &row)| *key = self.states_word(component, row));
+            let rows = crew.rows.as_slice();
+            chunk
+                .rows
+                .iter_mut()
+                .zip(&chunk.turns)
+                .for_each(|(row, &at)| *row = rows[at as usize]);
         }
-        for (position, (&row, &key)) in rows[..count].iter().zip(&keys).enumerate() {
-            match parts.get(key, key, || {
-                self.part_for(&mut chunk, (Job::Update, component, key), row)
-            }) {
-                Some(part) => chunk.parts[part].push(position, row),
-                None => chunk.bailed.insert(position),
-            }
-        }
+        chunk.sort(self.view(), Job::Update, crew.component, 0..count);
         chunk
     }
 
     /// Whether the last scalar turn gave work to a later member that a chunk has passed over.
     fn has_roused(&self, id: CrewId, position: usize, chunk: &[u32]) -> bool {
         let crew = &self.state.crews.all[id.index()];
-        self.work.batch.touched.iter().any(|&entity| {
-            let seat = self
-                .state
-                .store
-                .instance(entity, crew.component)
-                .and_then(|at| self.seat_of(at));
-            seat.is_some_and(|seat| {
-                let is_passed_over = chunk
-                    .binary_search(&(seat.position as u32))
-                    .is_err_and(|at| at < chunk.len());
-                seat.crew == id
-                    && seat.position > position
-                    && is_passed_over
-                    && crew.is_in(Lane::Update, seat.position)
+        let instances = self
+            .work
+            .batch
+            .touched
+            .iter()
+            .filter_map(|&entity| self.state.store.instance(entity, crew.component));
+        let seats = instances.filter_map(|at| self.seat_of(at));
+        seats
+            .filter(|seat| seat.crew == id && seat.position > position)
+            .any(|seat| {
+                let place = chunk.binary_search(&(seat.position as u32));
+                place.is_err_and(|at| at < chunk.len()) && crew.is_in(Lane::Update, seat.position)
             })
-        })
     }
 
-    /// Gives `count` turns in order, by chunks where that pays. `lane` places a turn in a chunk.
+    /// Gives `count` turns in order, by chunks where that pays. `sort` sorts a chunk's turns.
+    /// Gives whether a batched turn handled a telegram.
     fn run_turns(
         &mut self,
         (feed, mail, span): (Feed, Mailbag, &Span),
         count: usize,
-        mut fill: impl FnMut(&mut Self, &mut Chunk, Range<usize>),
+        sort: impl Fn(&mut Self, &mut Chunk, Range<usize>),
         mut scalar: impl FnMut(&mut Self, usize) -> Flow,
     ) -> Flow<bool> {
         let (mut next, mut handled) = (0, false);
@@ -216,8 +171,9 @@ impl Machine<'_> {
             (next..next + scalar_turns).try_for_each(|turn| scalar(self, turn))?;
             next += scalar_turns;
             if scalar_turns == 0 {
-                let mut chunk = self.new_chunk();
-                fill(self, &mut chunk, next..count.min(next + CHUNK));
+                let turns = next..count.min(next + CHUNK);
+                let mut chunk = self.new_chunk(turns.clone());
+                sort(self, &mut chunk, turns);
                 let mail = match mail {
                     Mailbag::Each(all) => Mailbag::Each(&all[next..]),
                     other => other,
@@ -239,44 +195,46 @@ impl Machine<'_> {
     ) -> Flow {
         let chart = self.layout.chart(component);
         let seated = |machine: &Self, turn: usize| {
-            machine
-                .state
-                .store
-                .instance(members[turn].1, component)
-                .filter(|&at| machine.seat_of(at).is_some())
+            let at = machine.state.store.instance(members[turn].1, component);
+            at.filter(|&at| machine.seat_of(at).is_some())
         };
-        let fill = |machine: &mut Self, chunk: &mut Chunk, turns: Range<usize>| {
-            let mut parts: Memo<Word, Option<usize>> = Memo::new();
-            for turn in turns {
-                let lane = seated(machine, turn).and_then(|at| {
-                    let key = machine.states_word(component, at.row);
-                    Some((
-                        parts.get(key, key, || {
-                            machine.part_for(chunk, (Job::UpdateAfter, component, key), at.row)
-                        })?,
-                        at.row,
-                    ))
-                });
-                chunk.push(turn, lane);
+        let sort = |machine: &mut Self, chunk: &mut Chunk, turns: Range<usize>| {
+            let mut start = 0;
+            for (position, turn) in turns.clone().enumerate() {
+                match seated(machine, turn) {
+                    Some(at) => chunk.rows[position] = at.row,
+                    None => {
+                        chunk.sort(machine.view(), Job::UpdateAfter, component, start..position);
+                        start = position + 1;
+                    }
+                }
             }
+            chunk.sort(
+                machine.view(),
+                Job::UpdateAfter,
+                component,
+                start..turns.len(),
+            );
+        };
+        let scalar = |machine: &mut Self, turn: usize| match seated(machine, turn) {
+            Some(at)
+                if machine
+                    .state
+                    .store
+                    .any_active(chart, at.row, &chart.update_after) =>
+            {
+                machine
+                    .operation(|machine| machine.update_turn(at, Phase::UpdateAfter))
+                    .map(drop)
+            }
+            _ => Ok(()),
         };
         let feed = (
             Feed::UpdateAfter(component),
             Mailbag::Empty,
             &self.program[component].declared.span,
         );
-        let scalar = |machine: &mut Self, turn: usize| match seated(machine, turn).filter(|at| {
-            machine
-                .state
-                .store
-                .any_active(chart, at.row, &chart.update_after)
-        }) {
-            Some(at) => machine
-                .operation(|machine| machine.update_turn(at, Phase::UpdateAfter))
-                .map(drop),
-            None => Ok(()),
-        };
-        self.run_turns(feed, members.len(), fill, scalar).map(drop)
+        self.run_turns(feed, members.len(), sort, scalar).map(drop)
     }
 
     /// Settles the first few of some candidates, which are sorted and distinct. Gives how many.
@@ -290,40 +248,27 @@ impl Machine<'_> {
                 return Ok(turn + 1);
             }
         }
-        let mut chunk = self.new_chunk();
-        let mut parts: Memo<ShapeId, Option<(ComponentId, usize)>> = Memo::new();
-        for (turn, &(_, entity)) in candidates.iter().enumerate() {
-            let lane = self.ready_shape(entity).and_then(|shape| {
-                let (component, part) = parts.get(shape.0.into(), shape, || {
-                    let at = self
-                        .state
-                        .store
-                        .instance(entity, *self.state.shapes.with_always(shape).first()?)?;
-                    Some((
-                        at.component,
-                        self.part_for(&mut chunk, (Job::Settle(shape), at.component, 0), at.row)?,
-                    ))
-                })?;
-                Some((part, self.state.store.instance(entity, component)?.row))
-            });
-            chunk.push(turn, lane);
-        }
-        let span = chunk
-            .parts()
-            .next()
-            .map(|(part, _)| self.program[part.key.1].declared.span);
-        let played = self.play(
-            chunk,
-            (Feed::Settle, Mailbag::Empty, &span.unwrap_or_default()),
-            |machine, turn, _| {
-                machine.settle_member(candidates[turn])?;
-                Ok(!machine.has_woken_before(last))
-            },
-        )?;
+        let mut chunk = self.new_chunk(0..candidates.len());
+        let view = self.view();
+        let plan = |shape: ShapeId| {
+            Some((
+                Job::Settle(shape),
+                *view.state.shapes.with_always(shape).first()?,
+            ))
+        };
+        chunk.sort_entities(view, (candidates, 0), |candidate| candidate.1, plan);
+        let span = chunk.parts[..chunk.used]
+            .first()
+            .map(|part| self.program[part.key.1].declared.span);
+        let feed = (Feed::Settle, Mailbag::Empty, &span.unwrap_or_default());
+        let played = self.play(chunk, feed, |machine, turn, _| {
+            machine.settle_member(candidates[turn])?;
+            Ok(!machine.has_woken_before(last))
+        })?;
         Ok(played.last_turn + 1)
     }
 
-    /// Gives a copy to each of the first places of a roster.
+    /// Gives a copy to each of the first places of a roster, and says whether any was handled.
     pub(in crate::run::machine) fn deliver_round(
         &mut self,
         (topic, places): (Topic, usize),
@@ -342,28 +287,18 @@ impl Machine<'_> {
                 .try_for_each(|place| scalar(self, place))
                 .map(|()| handled);
         }
-        let fill = |machine: &mut Self, chunk: &mut Chunk, places: Range<usize>| {
-            let mut sorter = Sorter::new(true);
-            let mut entities = [EntityRef::NONE; CHUNK];
-            let roster = &machine.state.subscriptions.roster(topic)[places.clone()];
-            entities
-                .iter_mut()
-                .zip(roster)
-                .for_each(|(entity, place)| *entity = place.entity);
-            for (place, entity) in places
-                .zip(entities)
-                .filter(|(_, entity)| *entity != EntityRef::NONE)
-            {
-                let lane = sorter.lane(machine, chunk, entity, telegram.message);
-                chunk.push(place, lane);
-            }
+        let sort = |machine: &mut Self, chunk: &mut Chunk, places: Range<usize>| {
+            let view = machine.view();
+            let roster = &view.state.subscriptions.roster(topic)[places];
+            let plan = |shape: ShapeId| delivery(view, shape, telegram.message, true);
+            chunk.sort_entities(view, (roster, 0), |place| place.entity, plan);
         };
         let feed = (
             Feed::Broadcast(telegram.message),
             Mailbag::Shared(telegram),
             &telegram.span,
         );
-        Ok(self.run_turns(feed, places, fill, scalar)? | handled)
+        Ok(self.run_turns(feed, places, sort, scalar)? | handled)
     }
 
     /// Delivers the plain direct telegrams that are due next, each as an operation.
@@ -380,8 +315,8 @@ impl Machine<'_> {
                 self.work.batch.due = due;
                 return Ok(());
             };
-            let fill = |machine: &mut Self, chunk: &mut Chunk, turns: Range<usize>| {
-                machine.sort_due(chunk, &due, turns)
+            let sort = |machine: &mut Self, chunk: &mut Chunk, turns: Range<usize>| {
+                machine.sort_due(chunk, &due[turns])
             };
             let scalar = |machine: &mut Self, turn: usize| {
                 machine
@@ -391,7 +326,7 @@ impl Machine<'_> {
             self.run_turns(
                 (Feed::Due, Mailbag::Each(&due), &first.telegram.span),
                 due.len(),
-                fill,
+                sort,
                 scalar,
             )?;
             due.clear();
@@ -399,28 +334,38 @@ impl Machine<'_> {
     }
 
     /// An entity has one lane at most, since a second telegram must see what the first did.
-    fn sort_due(&mut self, chunk: &mut Chunk, due: &[Dispatch], turns: Range<usize>) {
-        let mut sorter = Sorter::new(false);
+    fn sort_due(&mut self, chunk: &mut Chunk, due: &[Dispatch]) {
         self.work
             .batch
             .stamps
             .resize(self.state.entities.slots(), 0);
-        for turn in turns {
-            let Dispatch {
-                route,
-                ref telegram,
-                ..
-            } = due[turn];
-            let to = match route {
-                Route::Direct(to) if self.position_of(to, &chunk.entities).is_none() => to,
-                _ => EntityRef::NONE,
-            };
-            let lane = sorter.lane(self, chunk, to, telegram.message);
-            if let Some(stamp) = self.work.batch.stamps.get_mut(to.slot() as usize) {
-                *stamp = chunk.entities.len() as u16;
+        let mut entities = std::mem::take(&mut chunk.entities);
+        for (position, dispatch) in due.iter().enumerate() {
+            match dispatch.route {
+                Route::Direct(to)
+                    if self.state.entities.exists(to)
+                        && self.position_of(to, &entities).is_none() =>
+                {
+                    self.work.batch.stamps[to.slot() as usize] = position as u16;
+                    entities.push(to);
+                }
+                _ => {
+                    chunk.bailed.insert(position);
+                    entities.push(EntityRef::NONE);
+                }
             }
-            chunk.entities.push(to);
-            chunk.push(turn, lane);
         }
+        let (view, mut first) = (self.view(), 0);
+        for alike in due.chunk_by(|a, b| a.telegram.message == b.telegram.message) {
+            let plan = |shape: ShapeId| delivery(view, shape, alike[0].telegram.message, false);
+            chunk.sort_entities(
+                view,
+                (&entities[first..][..alike.len()], first),
+                |&entity| entity,
+                plan,
+            );
+            first += alike.len();
+        }
+        chunk.entities = entities;
     }
 }

@@ -13,16 +13,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Machine;
-use crate::program::{ComponentId, MessageId};
-use crate::run::Dispatch;
-use crate::run::kernel::{Job, Kernel, Obstacle};
-use crate::value::{EntityRef, Word};
-use chunk::{CHUNK, Chunk};
+use crate::program::{ComponentId, MessageId, StateId};
+use crate::run::kernel::{self, Job, Kernel, Obstacle};
+use crate::run::{Dispatch, Instance};
+use crate::value::EntityRef;
+use chunk::{CHUNK, Chunk, Key};
 
 /// Fewer turns than this are quicker one at a time.
 pub(crate) const FEWEST_BATCHED: usize = 24;
 /// Touched entities that are worth following up one by one.
 const MOST_TOUCHES: usize = 24;
+/// Parallel states can be active in very many ways, each of which would want a kernel.
+const MOST_KERNELS: usize = 4096;
 /// Turns that a kind of work rests for at most, after chunks that did not pay.
 const LONGEST_REST: usize = 64 * CHUNK;
 
@@ -46,10 +48,10 @@ struct Pace {
 
 #[derive(Default)]
 pub(in crate::run) struct Batch {
-    kernels: BTreeMap<(Job, ComponentId, Word), Option<Arc<Kernel>>>,
+    kernels: BTreeMap<Key, Option<Arc<Kernel>>>,
     pub obstacles: BTreeSet<(ComponentId, Obstacle)>,
     paces: BTreeMap<Feed, Pace>,
-    spare: Vec<Chunk>,
+    spare: Vec<Box<Chunk>>,
     /// For each slot, the last position in a chunk that its entity was given.
     stamps: Vec<u16>,
     /// Entities that the scalar turn under way has touched.
@@ -76,6 +78,48 @@ impl Machine<'_> {
         } else if batch.touched.last() != Some(&entity) {
             batch.touched.push(entity);
         }
+    }
+
+    /// The kernel for a key, of which `row` is an example, if there is one that can run now.
+    fn kernel_for(&mut self, key: Key, row: u32) -> Option<Arc<Kernel>> {
+        let kernel = match self.work.batch.kernels.get(&key) {
+            Some(known) => known.clone(),
+            None => self.compile_kernel(key, row),
+        };
+        kernel.filter(|kernel| self.depth + kernel.depth < self.limits.calls)
+    }
+
+    #[cold]
+    fn compile_kernel(&mut self, key: Key, row: u32) -> Option<Arc<Kernel>> {
+        let (job, component, _) = key;
+        let chart = self.layout.chart(component);
+        let is_keyed = match job {
+            Job::Update | Job::UpdateAfter => !chart.has_parallel || chart.active_words == 1,
+            Job::Deliver { .. } => !chart.has_parallel,
+            Job::Settle(_) => true,
+        };
+        if !is_keyed || self.work.batch.kernels.len() == MOST_KERNELS {
+            return None;
+        }
+        let at = Instance {
+            component,
+            row,
+            ..Instance::default()
+        };
+        let active: Vec<StateId> = [StateId::ROOT]
+            .into_iter()
+            .chain(self.view().active_states(at))
+            .collect();
+        let (kernel, obstacles) = kernel::compile(self.view(), job, component, &active);
+        let batch = &mut self.work.batch;
+        batch
+            .obstacles
+            .extend(obstacles.into_iter().map(|obstacle| (component, obstacle)));
+        batch
+            .kernels
+            .entry(key)
+            .or_insert(kernel.map(Arc::new))
+            .clone()
     }
 
     /// How many of some turns go to the scalar machine before a chunk is tried.

@@ -27,12 +27,13 @@ impl Machine<'_> {
     /// still holds the turns that come next.
     pub(super) fn play(
         &mut self,
-        mut chunk: Chunk,
+        mut chunk: Box<Chunk>,
         (feed, mail, span): (Feed, Mailbag, &Span),
         mut scalar: impl FnMut(&mut Self, usize, &[u32]) -> Flow<bool>,
     ) -> Flow<Played> {
         for part in &mut chunk.parts[..chunk.used] {
             self.account_to(Some(part.key.1));
+            part.kernel = self.kernel_for(part.key, part.rows[0]);
             self.evaluate_part(part, mail, &mut chunk.bailed);
         }
         self.bail_readers_of_writers(&mut chunk);
@@ -193,7 +194,7 @@ impl Machine<'_> {
             return Ok(());
         };
         let mut posted = 0;
-        for &(part, lane) in lanes {
+        for &(part, lane) in lanes.iter().flatten() {
             posted += self.post_lane(&chunk.parts[usize::from(part)], lane.into());
         }
         self.grow(posted * Agenda::BYTES_PER_TASK, span)
@@ -207,6 +208,9 @@ impl Machine<'_> {
                 write.row.map(|row| part.lanes(kernel, row)),
                 part.lanes(kernel, write.value),
             ) {
+                (None, Lanes::Each(words)) if part.is_contiguous => {
+                    column[rows[0] as usize..][..rows.len()].copy_from_slice(&words[lanes.clone()]);
+                }
                 (None, Lanes::Each(words)) => scatter(column, rows, &words[lanes.clone()]),
                 (None, Lanes::Same(word)) => {
                     rows.iter().for_each(|&row| column[row as usize] = word)
@@ -232,15 +236,20 @@ impl Machine<'_> {
             None | Some(Lanes::Same(0)) => {}
             Some(Lanes::Same(_)) => rows.iter().copied().for_each(wake),
             Some(Lanes::Each(flags)) => {
-                for (flags, rows) in flags[lanes].chunks(8).zip(rows.chunks(8)) {
+                let (eights, rest) = flags[lanes].as_chunks::<8>();
+                let mut wake_flagged = |flags: &[Word], rows: &[u32]| {
+                    flags
+                        .iter()
+                        .zip(rows)
+                        .filter(|(flag, _)| **flag != 0)
+                        .for_each(|(_, &row)| wake(row));
+                };
+                for (at, flags) in eights.iter().enumerate() {
                     if flags.iter().fold(0, |any, flag| any | flag) != 0 {
-                        flags
-                            .iter()
-                            .zip(rows)
-                            .filter(|(flag, _)| **flag != 0)
-                            .for_each(|(_, &row)| wake(row));
+                        wake_flagged(flags, &rows[at * 8..]);
                     }
                 }
+                wake_flagged(rest, &rows[eights.len() * 8..]);
             }
         }
     }
@@ -251,7 +260,9 @@ impl Machine<'_> {
         let Some(kernel) = part.kernel.as_deref() else {
             return 0;
         };
-        let word = |node: NodeId| part.lanes(kernel, node).at(lane);
+        let word = |node: NodeId| {
+            part.words[node.index() * part.len + if kernel.varies[node.index()] { lane } else { 0 }]
+        };
         let mut posted = 0;
         for posting in kernel
             .postings
@@ -295,25 +306,24 @@ impl Machine<'_> {
 
 #[inline(never)]
 fn scatter(column: &mut [Word], rows: &[u32], words: &[Word]) {
-    let ((fours, last_rows), (values, last_values)) =
-        (rows.as_chunks::<4>(), words.as_chunks::<4>());
-    for (rows, words) in fours.iter().zip(values) {
-        rows.iter()
-            .zip(words)
-            .for_each(|(&row, &word)| column[row as usize] = word);
+    let ((eights, last_rows), (values, last_values)) =
+        (rows.as_chunks::<8>(), words.as_chunks::<8>());
+    for (rows, words) in eights.iter().zip(values) {
+        for at in 0..8 {
+            column[rows[at] as usize] = words[at];
+        }
     }
-    last_rows
-        .iter()
-        .zip(last_values)
-        .for_each(|(&row, &word)| column[row as usize] = word);
+    for (&row, &word) in last_rows.iter().zip(last_values) {
+        column[row as usize] = word;
+    }
 }
 
 impl Chunk {
     fn index_lanes(&mut self) {
-        self.lanes.resize(self.turns.len(), (0, 0));
+        self.lanes.resize(self.turns.len(), None);
         for (index, part) in (0..).zip(&self.parts[..self.used]) {
             for (lane, &position) in (0..).zip(&part.positions[..part.len]) {
-                self.lanes[usize::from(position)] = (index, lane);
+                self.lanes[usize::from(position)] = Some((index, lane));
             }
         }
     }
