@@ -69,7 +69,7 @@ pub(super) fn entities(view: View) -> Vec<String> {
 }
 
 fn pending_lines(view: View, describe: impl Fn(&Task) -> Option<String>) -> Vec<String> {
-    let mut pending: Vec<&Pending> = view.state.agenda.tasks().collect();
+    let mut pending: Vec<Pending> = view.state.agenda.tasks().collect();
     pending.sort_unstable_by_key(|pending| (pending.due, pending.number));
     let lines = pending.into_iter().filter_map(|pending| {
         let left = view

@@ -1,5 +1,6 @@
 //! The start, and the parts of a frame that come before its commands.
 
+use super::warm::WARMED;
 use super::{Flow, Machine};
 use crate::diagnostic::Span;
 use crate::program::{InitialCall, InitialTelegram, Route};
@@ -19,6 +20,7 @@ impl Machine<'_> {
         for telegram in &program.telegrams {
             self.operation(|machine| machine.send_initial_telegram(telegram))?;
         }
+        self.state.agenda.note_all_set();
         let lines = program.commands.iter();
         self.state
             .commands
@@ -83,9 +85,12 @@ impl Machine<'_> {
         self.state.frame += 1;
         self.show_time();
         self.state.agenda.advance(self.layout, &self.state.store);
-        loop {
-            if self.state.agenda.is_task_next() {
+        for fired in 0_usize.. {
+            if self.state.agenda.is_parcel_next() {
                 self.deliver_due()?;
+            }
+            if fired % WARMED == 0 {
+                self.warm_timers();
             }
             let Some(due) = self.state.agenda.next_due(self.layout, &self.state.store) else {
                 break;

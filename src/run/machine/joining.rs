@@ -398,7 +398,7 @@ impl Machine<'_> {
         span: &Span,
     ) -> Flow {
         let shape = self.state.shapes.intern(components, self.layout);
-        self.state.entities.status_mut(entity).shape = shape;
+        self.state.entities.set_shape(entity, shape);
         self.grow(size_of_val(components), span)
     }
 }

@@ -64,7 +64,7 @@ impl Machine<'_> {
         if !self.state.entities.is_alive(entity) {
             return Ok(());
         }
-        self.state.entities.status_mut(entity).fate = Fate::Doomed;
+        self.state.entities.set_fate(entity, Fate::Doomed);
         self.touch(entity);
         self.defer(Deferred::Removal(entity, *span), span)
     }
@@ -127,7 +127,7 @@ impl Machine<'_> {
     }
 
     fn begin_removal(&mut self, entity: EntityRef, span: &Span) -> Flow {
-        self.state.entities.status_mut(entity).fate = Fate::Leaving;
+        self.state.entities.set_fate(entity, Fate::Leaving);
         self.open_turn(entity, span)?;
         self.trace(TraceKind::Despawn, entity, span, |_| String::new())?;
         self.for_each_component_reversed(entity, |machine, at| {
@@ -136,7 +136,7 @@ impl Machine<'_> {
     }
 
     fn finish_removal(&mut self, entity: EntityRef, span: &Span) -> Flow {
-        self.state.entities.status_mut(entity).fate = Fate::Childless;
+        self.state.entities.set_fate(entity, Fate::Childless);
         self.for_each_component_reversed(entity, Self::end_component)?;
         self.return_inbox(entity);
         self.close_turn(entity);

@@ -23,6 +23,7 @@ mod timers;
 mod transition;
 mod turn;
 mod update;
+mod warm;
 
 use std::cell::Cell;
 
@@ -139,8 +140,7 @@ pub(crate) struct Machine<'a> {
     work: &'a mut Work,
     host: &'a mut dyn Host,
     steps_left: i64,
-    /// Turns that are open, and those and calls together.
-    open_turns: usize,
+    /// Turns and calls that are open.
     depth: usize,
     /// Faults are not reported: the `always` guard being asked has had its one.
     muted: bool,
@@ -166,7 +166,6 @@ impl<'a> Machine<'a> {
             work,
             host,
             steps_left: steps as i64,
-            open_turns: 0,
             depth: 0,
             muted: false,
             is_playing: false,

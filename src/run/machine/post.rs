@@ -51,7 +51,7 @@ impl Machine<'_> {
             Route::Notify => (false, true),
             Route::Cascade(_) => (true, true),
         };
-        if waits || self.open_turns >= MOST_OPEN_TURNS {
+        if waits || self.work.turns.open.len() >= MOST_OPEN_TURNS {
             return self.defer(Deferred::Dispatch(dispatch), &span);
         }
         if opens_turn {
@@ -241,7 +241,7 @@ impl Machine<'_> {
             sender: EntityRef::NONE,
             ..telegram
         };
-        if self.open_turns >= MOST_OPEN_TURNS {
+        if self.work.turns.open.len() >= MOST_OPEN_TURNS {
             return self.defer(Deferred::Receipt(to, receipt), &span);
         }
         self.return_receipt(to, receipt)

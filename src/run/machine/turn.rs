@@ -50,6 +50,8 @@ pub(super) struct Inbox {
 
 #[derive(Default)]
 pub(super) struct Turns {
+    /// Whose turns are open, outermost first.
+    pub open: Vec<EntityRef>,
     /// An entity borrows one while it has something waiting. Its status holds the index plus one.
     inboxes: Vec<Inbox>,
     spare: Vec<u32>,
@@ -128,7 +130,7 @@ impl Machine<'_> {
     pub(super) fn open_turn(&mut self, entity: EntityRef, span: &Span) -> Flow {
         self.state.entities.status_mut(entity).busy = true;
         self.touch(entity);
-        self.open_turns += 1;
+        self.work.turns.open.push(entity);
         self.depth += 1;
         self.charge(1, span)
     }
@@ -136,7 +138,7 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn close_turn(&mut self, entity: EntityRef) {
         self.state.entities.status_mut(entity).busy = false;
-        self.open_turns -= 1;
+        self.work.turns.open.pop();
         self.depth -= 1;
     }
 

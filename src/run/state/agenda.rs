@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::wheel::{Entry, Wheel};
-use super::{Dispatch, Store};
+use super::{Dispatch, Parcel, Store};
 use crate::diagnostic::Span;
-use crate::program::{Column, Route};
+use crate::program::Column;
 use crate::run::Layout;
 use crate::value::{EntityRef, FunctionId, Value};
 
@@ -46,8 +46,6 @@ pub(crate) struct Pending {
     pub due: i64,
     /// Orders it among things that are due at the same time.
     pub number: u64,
-    /// It is in the index by ID. Most telegrams' timers are thrown away, and never looked up.
-    indexed: bool,
     pub task: Task,
 }
 
@@ -65,8 +63,10 @@ pub(crate) enum Due {
 #[derive(Debug, Default)]
 pub(crate) struct Agenda {
     wheel: Wheel<Alarm>,
+    parcels: Wheel<Parcel>,
     pending: Vec<Option<Pending>>,
     free: Vec<u32>,
+    /// Most telegrams' timers are thrown away, and those are left out.
     by_id: BTreeMap<u64, u32>,
     /// The scheduled calls of each entity's methods.
     by_entity: BTreeSet<(EntityRef, u64)>,
@@ -102,47 +102,75 @@ impl Agenda {
     }
 
     /// Sets a task, and gives its timer ID. With `indexed` that can be looked up at once.
-    #[inline(always)]
+    #[inline]
     pub fn add(&mut self, task: Task, due: i64, indexed: bool) -> u64 {
+        if let (Task::Telegram(dispatch), false) = (&task, indexed)
+            && let Some(parcel) = Parcel::of(dispatch)
+        {
+            return self.post(parcel, due);
+        }
+        let (id, number) = self.count_one();
+        self.insert(
+            Pending {
+                id,
+                due,
+                number,
+                task,
+            },
+            indexed,
+        );
+        id
+    }
+
+    /// Sets a parcel, and gives its timer ID.
+    #[inline(always)]
+    pub fn post(&mut self, parcel: Parcel, due: i64) -> u64 {
+        let (id, number) = self.count_one();
+        let item = Parcel { id, ..parcel };
+        self.parcels.push(Entry { due, number, item });
+        id
+    }
+
+    /// The next timer ID and number.
+    #[inline]
+    fn count_one(&mut self) -> (u64, u64) {
         self.ids += 1;
-        let id = self.ids;
+        self.numbers += 1;
+        (self.ids, self.numbers - 1)
+    }
+
+    /// Sets what already has its ID and number.
+    pub fn insert(&mut self, pending: Pending, indexed: bool) {
         let place = self.free.pop().unwrap_or_else(|| {
             self.pending.push(None);
             self.free.reserve(self.pending.len());
             self.pending.len() as u32 - 1
         });
-        let owner = task.owner();
+        let owner = pending.task.owner();
         let indexed = indexed || owner.is_some();
         if indexed {
-            self.by_id.insert(id, place);
-            self.by_entity.extend(owner.map(|entity| (entity, id)));
+            self.by_id.insert(pending.id, place);
+            self.by_entity
+                .extend(owner.map(|entity| (entity, pending.id)));
         }
-        let number = self.set(
-            due,
-            Alarm {
+        self.wheel.push(Entry {
+            due: pending.due,
+            number: pending.number,
+            item: Alarm {
                 timer: PENDING,
                 place,
             },
-        );
-        self.pending[place as usize] = Some(Pending {
-            id,
-            due,
-            number,
-            indexed,
-            task,
         });
-        id
+        self.pending[place as usize] = Some(pending);
     }
 
     #[inline]
     fn take(&mut self, place: u32) -> Option<Task> {
         let pending = self.pending[place as usize].take()?;
         self.free.push(place);
-        if pending.indexed {
-            self.by_id.remove(&pending.id);
-            if let Some(entity) = pending.task.owner() {
-                self.by_entity.remove(&(entity, pending.id));
-            }
+        self.by_id.remove(&pending.id);
+        if let Some(entity) = pending.task.owner() {
+            self.by_entity.remove(&(entity, pending.id));
         }
         Some(pending.task)
     }
@@ -152,11 +180,21 @@ impl Agenda {
         if self.by_id.contains_key(&id) {
             return;
         }
-        for (place, pending) in (0..).zip(&mut self.pending) {
-            if let Some(pending) = pending.as_mut().filter(|pending| pending.id == id) {
-                pending.indexed = true;
+        for (place, pending) in (0..).zip(&self.pending) {
+            if pending.as_ref().is_some_and(|pending| pending.id == id) {
                 self.by_id.insert(id, place);
+                return;
             }
+        }
+        let mut unpacked = None;
+        self.parcels.for_each_mut(|entry| {
+            if entry.item.id == id {
+                unpacked = unpack(entry);
+                entry.item.id = 0;
+            }
+        });
+        if let Some(pending) = unpacked {
+            self.insert(pending, true);
         }
     }
 
@@ -200,8 +238,9 @@ impl Agenda {
     }
 
     /// Delayed telegrams and scheduled calls, in no particular order.
-    pub fn tasks(&self) -> impl Iterator<Item = &Pending> {
-        self.pending.iter().flatten()
+    pub fn tasks(&self) -> impl Iterator<Item = Pending> {
+        let parcels = self.parcels.iter().filter_map(unpack);
+        self.pending.iter().flatten().cloned().chain(parcels)
     }
 
     /// The state timers that are set, as timer, row, due time and number, in no particular order.
@@ -227,7 +266,14 @@ impl Agenda {
     }
 
     pub fn is_empty(&self, layout: &Layout, store: &Store) -> bool {
-        self.pending.len() == self.free.len() && self.state_timers(layout, store).next().is_none()
+        self.pending.len() == self.free.len()
+            && self.parcels.iter().all(|entry| entry.item.id == 0)
+            && self.state_timers(layout, store).next().is_none()
+    }
+
+    /// Spares a sweep of entries that are known to be set.
+    pub fn note_all_set(&mut self) {
+        self.swept = self.wheel.len();
     }
 
     /// Moves on one frame, and sweeps out cancelled entries if they may be half of all.
@@ -239,61 +285,63 @@ impl Agenda {
             self.swept = self.wheel.len();
         }
         self.wheel.advance();
+        self.parcels.advance();
     }
 
     #[inline]
-    pub fn is_task_next(&self) -> bool {
-        self.wheel
-            .peek()
-            .is_some_and(|entry| entry.item.timer == PENDING)
+    pub fn is_parcel_next(&self) -> bool {
+        self.parcels.peek().is_some_and(|parcel| {
+            let other = self.wheel.peek();
+            other.is_none_or(|other| parcel.place_in_line() < other.place_in_line())
+        })
     }
 
-    /// Takes the telegrams that are due next, as long as they go to one entity, want no receipt,
-    /// are not watched, and cannot be cancelled by what the earlier ones do.
-    pub fn take_plain_telegrams(
-        &mut self,
-        watched: &[bool],
-        most: usize,
-        into: &mut Vec<Dispatch>,
-    ) {
-        while into.len() < most
-            && let Some(&Entry {
-                number,
-                item:
-                    Alarm {
-                        timer: PENDING,
-                        place,
-                    },
-                ..
-            }) = self.wheel.peek()
-            && let Some(Pending {
-                number: set,
-                indexed: false,
-                task: Task::Telegram(dispatch),
-                ..
-            }) = &self.pending[place as usize]
-            && *set == number
-            && matches!(dispatch.route, Route::Direct(_))
-            && !dispatch.receipt
-            && !watched[dispatch.telegram.message.index()]
-        {
-            if let Some(Pending {
-                task: Task::Telegram(dispatch),
-                ..
-            }) = self.pending[place as usize].take()
-            {
-                into.push(dispatch);
-            }
-            self.free.push(place);
-            self.wheel.pop();
-        }
+    /// Takes the parcels that are due next, up to one whose message is watched.
+    pub fn take_parcels(&mut self, watched: &[bool], most: usize, into: &mut Vec<Parcel>) {
+        let bound = self
+            .wheel
+            .peek()
+            .map_or((i64::MAX, u64::MAX), Entry::place_in_line);
+        let upcoming = self.parcels.upcoming();
+        let is_next = |entry: &&Entry<Parcel>| {
+            entry.place_in_line() < bound
+                && entry.item.id != 0
+                && !watched[entry.item.message.index()]
+        };
+        let count = upcoming.iter().take(most).take_while(is_next).count();
+        into.extend(upcoming[..count].iter().map(|entry| entry.item));
+        self.parcels.skip(count);
+    }
+
+    /// The state timers among the next few things that are due, as timer and row.
+    #[inline]
+    pub fn upcoming_timers(&self, most: usize) -> impl Iterator<Item = (usize, u32)> + Clone {
+        let alarms = self
+            .wheel
+            .upcoming()
+            .iter()
+            .take(most)
+            .map(|entry| entry.item);
+        alarms
+            .filter(|alarm| alarm.timer != PENDING)
+            .map(|alarm| (alarm.timer as usize, alarm.place))
     }
 
     /// The next thing that is due in this frame. A repeating call is set again first.
     #[inline]
     pub fn next_due(&mut self, layout: &Layout, store: &Store) -> Option<Due> {
-        let mut entries = std::iter::from_fn(|| self.wheel.pop());
-        let entry = entries.find(|entry| is_set(entry, &self.pending, layout, store))?;
+        let entry = loop {
+            if self.is_parcel_next() {
+                if let Some(pending) = unpack(&self.parcels.pop()?) {
+                    return Some(Due::Task(pending.task));
+                }
+                continue;
+            }
+            let entry = self.wheel.pop()?;
+            if is_set(&entry, &self.pending, layout, store) {
+                break entry;
+            }
+        };
         let Alarm { timer, place } = entry.item;
         if timer != PENDING {
             return Some(Due::StateTimer {
@@ -318,8 +366,21 @@ impl Agenda {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.wheel.len() * Agenda::BYTES_PER_TIMER + size_of_val(self.pending.as_slice())
+        self.parcels.len() * size_of::<Entry<Parcel>>()
+            + self.wheel.len() * Agenda::BYTES_PER_TIMER
+            + size_of_val(self.pending.as_slice())
     }
+}
+
+/// A parcel in the general form, unless it has been moved out.
+#[inline]
+fn unpack(entry: &Entry<Parcel>) -> Option<Pending> {
+    (entry.item.id != 0).then(|| Pending {
+        id: entry.item.id,
+        due: entry.due,
+        number: entry.number,
+        task: Task::Telegram(entry.item.dispatch()),
+    })
 }
 
 #[inline]

@@ -88,7 +88,9 @@ impl Crew {
         for (at, word) in self.bits[lane as usize].iter().enumerate().skip(from / 64) {
             let (mut word, first) = (word & wanted, at as u32 * 64);
             if word == Word::MAX {
-                into.extend(first..first + 64);
+                into.extend_from_slice(&std::array::from_fn::<u32, 64, _>(|bit| {
+                    first + bit as u32
+                }));
             } else {
                 into.extend((0..word.count_ones()).map(|_| {
                     let position = first + word.trailing_zeros();

@@ -84,6 +84,8 @@ pub(crate) struct Entities {
     /// How many there are, and how many there have been.
     pub count: u64,
     pub made: u64,
+    /// How often one has been doomed or given another shape.
+    pub changes: u64,
 }
 
 impl Birth {
@@ -145,6 +147,7 @@ impl Entities {
             broods: vec![Brood::default(); prefabs],
             count: 0,
             made: 0,
+            changes: 0,
         }
     }
 
@@ -210,6 +213,16 @@ impl Entities {
             self.free.push(entity.slot());
         }
         self.count -= 1;
+    }
+
+    pub fn set_fate(&mut self, entity: EntityRef, fate: Fate) {
+        self.status_mut(entity).fate = fate;
+        self.changes += 1;
+    }
+
+    pub fn set_shape(&mut self, entity: EntityRef, shape: ShapeId) {
+        self.status_mut(entity).shape = shape;
+        self.changes += 1;
     }
 
     /// Whether it has not been removed. It may be doomed.

@@ -21,7 +21,7 @@ pub(crate) use memory::Meter;
 pub(crate) use shapes::{ShapeId, Shapes};
 pub(crate) use store::{Instance, Store};
 pub(crate) use subscriptions::{Subscriber, Subscriptions, Topic};
-pub(crate) use telegram::{Dispatch, Payload, Telegram};
+pub(crate) use telegram::{Dispatch, Parcel, Payload, Telegram};
 
 use super::output::Outbox;
 use super::{Incident, Layout};

@@ -43,6 +43,8 @@ pub(crate) struct Subscriptions {
     untidy: Vec<Topic>,
     /// The next serial.
     pub serials: u64,
+    /// How often a roster has been changed.
+    pub changes: u64,
 }
 
 const LAST_HOLDER: Holder = Some(ComponentId(u32::MAX));
@@ -58,6 +60,7 @@ impl Subscriptions {
             held: BTreeMap::new(),
             untidy: Vec::new(),
             serials: 0,
+            changes: 0,
         }
     }
 
@@ -71,6 +74,7 @@ impl Subscriptions {
     }
 
     fn roster_mut(&mut self, topic: Topic) -> &mut Roster {
+        self.changes += 1;
         match topic {
             Topic::Listen(message) => &mut self.listeners[message.index()],
             Topic::Provide(message) => &mut self.providers[message.index()],

@@ -32,6 +32,52 @@ pub(crate) struct Dispatch {
     pub receipt: bool,
 }
 
+/// The commonest delayed telegram: to one entity, with no receipt and few fields. It is small and
+/// flat enough to wait in the wheel itself, where it is read in order instead of looked up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Parcel {
+    /// Its timer ID, or 0 once it has been moved out.
+    pub id: u64,
+    pub to: EntityRef,
+    pub sender: EntityRef,
+    pub message: MessageId,
+    pub span: Span,
+    pub words: [Word; INLINE_WORDS],
+}
+
+impl Parcel {
+    /// The telegram as a parcel with no ID yet, if it can be one.
+    #[inline]
+    pub fn of(dispatch: &Dispatch) -> Option<Parcel> {
+        let telegram = &dispatch.telegram;
+        match (dispatch.route, &telegram.payload) {
+            (Route::Direct(to), &Payload::Inline(words)) if !dispatch.receipt => Some(Parcel {
+                id: 0,
+                to,
+                sender: telegram.sender,
+                message: telegram.message,
+                span: telegram.span,
+                words,
+            }),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn dispatch(&self) -> Dispatch {
+        Dispatch {
+            telegram: Telegram {
+                message: self.message,
+                sender: self.sender,
+                payload: Payload::Inline(self.words),
+                span: self.span,
+            },
+            route: Route::Direct(self.to),
+            receipt: false,
+        }
+    }
+}
+
 impl Payload {
     pub const EMPTY: Payload = Payload::Inline([0; INLINE_WORDS]);
 

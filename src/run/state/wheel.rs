@@ -21,6 +21,13 @@ pub(crate) struct Entry<T> {
     pub item: T,
 }
 
+impl<T> Entry<T> {
+    #[inline]
+    pub fn place_in_line(&self) -> (i64, u64) {
+        (self.due, self.number)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Bucket {
     first: u32,
@@ -45,7 +52,7 @@ struct Pages<T> {
 }
 
 impl<T: Copy + Default> Pages<T> {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, bucket: &mut Bucket, entry: Entry<T>) {
         if bucket.filled == PAGE {
             self.extend(bucket);
@@ -117,13 +124,13 @@ impl<T: Copy + Default + Ord> Wheel<T> {
         self.len
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
         self.len += 1;
         self.place(entry);
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, entry: Entry<T>) {
         let frame = Clock::frame_at(entry.due);
         let is_near = frame > self.frame && frame / EPOCH <= self.frame / EPOCH + 1;
@@ -163,16 +170,32 @@ impl<T: Copy + Default + Ord> Wheel<T> {
             self.pages
                 .drain(std::mem::replace(bucket, Bucket::EMPTY), &mut entries);
         }
-        entries.sort_unstable_by_key(|entry| (entry.due, entry.number));
+        entries.sort_unstable_by_key(Entry::place_in_line);
         (self.current, self.taken) = (entries, 0);
     }
 
-    /// What [`Wheel::pop`] would give, unless entries have been added for this frame.
+    /// What [`Wheel::pop`] would give.
     #[inline]
     pub fn peek(&self) -> Option<&Entry<T>> {
-        self.current
-            .get(self.taken)
-            .filter(|_| self.added.is_empty())
+        match (self.current.get(self.taken), self.added.peek()) {
+            (Some(sorted), Some(Reverse(added))) => Some(sorted.min(added)),
+            (sorted, added) => sorted.or(added.map(|added| &added.0)),
+        }
+    }
+
+    /// The entries that come next, unless some have been added for this frame.
+    #[inline]
+    pub fn upcoming(&self) -> &[Entry<T>] {
+        match self.added.is_empty() {
+            true => &self.current[self.taken..],
+            false => &[],
+        }
+    }
+
+    /// Takes the first few of [`Wheel::upcoming`].
+    pub fn skip(&mut self, count: usize) {
+        self.taken += count;
+        self.len -= count;
     }
 
     /// The next entry that is due in this frame.
@@ -199,6 +222,24 @@ impl<T: Copy + Default + Ord> Wheel<T> {
             .iter()
             .chain(self.added.iter().map(|added| &added.0));
         now.chain(buckets.flat_map(|&bucket| self.pages.iter(bucket)))
+    }
+
+    /// Visits every entry. What orders it must not be changed.
+    pub fn for_each_mut(&mut self, mut visit: impl FnMut(&mut Entry<T>)) {
+        self.current[self.taken..].iter_mut().for_each(&mut visit);
+        let mut added = std::mem::take(&mut self.added).into_vec();
+        added.iter_mut().for_each(|added| visit(&mut added.0));
+        self.added = added.into();
+        for &bucket in self.near.iter().chain(self.far.values()) {
+            let mut page = bucket.first;
+            while page != NO_PAGE {
+                let length = self.pages.filled(bucket, page).len();
+                self.pages.entries[page as usize][..length]
+                    .iter_mut()
+                    .for_each(&mut visit);
+                page = self.pages.next[page as usize];
+            }
+        }
     }
 
     /// Drops entries of later frames.

@@ -2,10 +2,11 @@
 
 use super::chunk::{Lanes, Part, Positions};
 use crate::program::{Binary, Unary, with_operators};
+use crate::run::Telegram;
 use crate::run::kernel::{Kernel, NO_ROW, Node, NodeId};
 use crate::run::machine::Machine;
 use crate::run::machine::draw::sample;
-use crate::run::{Dispatch, Telegram};
+use crate::run::state::Parcel;
 use crate::value::{EntityRef, Value, Word};
 
 /// The telegrams of a chunk.
@@ -14,7 +15,7 @@ pub(super) enum Mailbag<'a> {
     Empty,
     Shared(&'a Telegram),
     /// One for each position.
-    Each(&'a [Dispatch]),
+    Each(&'a [Parcel]),
 }
 
 /// Marks lanes as bailed.
@@ -199,10 +200,12 @@ impl Machine<'_> {
         if words.len() < kernel.nodes.len() * len {
             words.resize(kernel.nodes.len() * super::CHUNK, 0);
         }
-        let is_next =
-            |is_run: bool, (lane, &row): (u32, &u32)| is_run & (row == rows[0].wrapping_add(lane));
+        let gaps = rows
+            .iter()
+            .zip(&rows[1..])
+            .map(|(row, next)| next.wrapping_sub(*row) ^ 1);
         *is_contiguous = rows[len - 1].wrapping_sub(rows[0]) == len as u32 - 1
-            && (0..).zip(rows).fold(true, is_next);
+            && gaps.fold(0, |any, gap| any | gap) == 0;
         if kernel.draws {
             let entity = |&row: &u32| self.state.store.instance_in(kernel.component, row).entity;
             streams.clear();
@@ -259,10 +262,8 @@ impl Machine<'_> {
             Node::Constant(word) => out[0] = word,
             Node::Register(register) => out[0] = self.get(register),
             Node::Global(column) => out[0] = store.word(column, 0),
-            Node::Message(cell) => mail.fill(out, bails.positions, |telegram| {
-                telegram.payload.words()[cell as usize]
-            }),
-            Node::Sender => mail.fill(out, bails.positions, |telegram| telegram.sender.0),
+            Node::Message(cell) => mail.fill(out, bails.positions, |_, words| words[cell as usize]),
+            Node::Sender => mail.fill(out, bails.positions, |sender, _| sender.0),
             Node::Entity => {
                 let owners = store.tables[kernel.component.index()].owners.as_slice();
                 out.iter_mut()
@@ -351,13 +352,14 @@ fn gather_other(out: &mut [Word], column: &[Word], rows: Lanes) {
 
 impl Mailbag<'_> {
     #[inline(always)]
-    fn fill(self, out: &mut [Word], positions: &[u16], read: impl Fn(&Telegram) -> Word) {
+    fn fill(self, out: &mut [Word], positions: &[u16], read: impl Fn(EntityRef, &[Word]) -> Word) {
         match self {
             Mailbag::Empty => {}
-            Mailbag::Shared(telegram) => out[0] = read(telegram),
+            Mailbag::Shared(telegram) => out[0] = read(telegram.sender, telegram.payload.words()),
             Mailbag::Each(all) => {
                 for (out, &position) in out.iter_mut().zip(positions) {
-                    *out = read(&all[usize::from(position)].telegram);
+                    let parcel = &all[usize::from(position)];
+                    *out = read(parcel.sender, &parcel.words);
                 }
             }
         }

@@ -6,14 +6,15 @@ use super::Feed;
 use super::chunk::{CHUNK, Chunk};
 use super::evaluate::Mailbag;
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, MessageId, Route};
+use crate::program::{ComponentId, MessageId};
 use crate::run::kernel::Job;
 use crate::run::machine::choose::Reception;
 use crate::run::machine::post::ReceiptId;
 use crate::run::machine::update::{Aged, Phase};
+use crate::run::machine::warm::WARMED;
 use crate::run::machine::{Flow, Machine};
-use crate::run::state::{CrewId, Lane, ShapeId};
-use crate::run::{Dispatch, Telegram, Topic, View};
+use crate::run::state::{CrewId, Lane, Parcel, ShapeId};
+use crate::run::{Telegram, Topic, View};
 use crate::value::EntityRef;
 
 impl Chunk {
@@ -58,7 +59,7 @@ impl Chunk {
 }
 
 /// The job of delivering a message to a shape, if only one of its components may handle it.
-fn delivery(
+pub(super) fn delivery(
     view: View,
     shape: ShapeId,
     message: MessageId,
@@ -88,10 +89,7 @@ impl Machine<'_> {
     /// Runs `update` for a crew.
     pub(in crate::run::machine) fn update_crew(&mut self, id: CrewId) -> Flow {
         let component = self.state.crews.all[id.index()].component;
-        let (feed, span) = (
-            Feed::Update(component),
-            &self.program[component].declared.span,
-        );
+        let (feed, span) = (Feed::Update(id), &self.program[component].declared.span);
         let (mut from, mut scalar_turns) = (0, 0);
         while let Some(position) = self.state.crews.all[id.index()].next(Lane::Update, from) {
             if scalar_turns == 0 {
@@ -243,6 +241,9 @@ impl Machine<'_> {
         let last = candidates.last().copied().unwrap_or_default();
         let scalar_turns = self.scalar_turns(Feed::Settle, candidates.len());
         for (turn, &candidate) in candidates[..scalar_turns].iter().enumerate() {
+            if turn % WARMED == 0 {
+                self.warm_settlers(&candidates[turn..scalar_turns]);
+            }
             self.settle_member(candidate)?;
             if turn + 1 == scalar_turns || self.has_woken_before(last) {
                 return Ok(turn + 1);
@@ -288,6 +289,9 @@ impl Machine<'_> {
                 .map(|()| handled);
         }
         let sort = |machine: &mut Self, chunk: &mut Chunk, places: Range<usize>| {
+            if machine.sort_known_audience(chunk, topic, places.clone()) {
+                return;
+            }
             let view = machine.view();
             let roster = &view.state.subscriptions.roster(topic)[places];
             let plan = |shape: ShapeId| delivery(view, shape, telegram.message, true);
@@ -310,7 +314,7 @@ impl Machine<'_> {
         loop {
             self.state
                 .agenda
-                .take_plain_telegrams(&self.state.outbox.watched, CHUNK, &mut due);
+                .take_parcels(&self.state.outbox.watched, CHUNK, &mut due);
             let Some(first) = due.first() else {
                 self.work.batch.due = due;
                 return Ok(());
@@ -320,11 +324,11 @@ impl Machine<'_> {
             };
             let scalar = |machine: &mut Self, turn: usize| {
                 machine
-                    .operation(|machine| machine.dispatch(&due[turn]))
+                    .operation(|machine| machine.dispatch(&due[turn].dispatch()))
                     .map(drop)
             };
             self.run_turns(
-                (Feed::Due, Mailbag::Each(&due), &first.telegram.span),
+                (Feed::Due, Mailbag::Each(&due), &first.span),
                 due.len(),
                 sort,
                 scalar,
@@ -334,30 +338,32 @@ impl Machine<'_> {
     }
 
     /// An entity has one lane at most, since a second telegram must see what the first did.
-    fn sort_due(&mut self, chunk: &mut Chunk, due: &[Dispatch]) {
+    fn sort_due(&mut self, chunk: &mut Chunk, due: &[Parcel]) {
         self.work
             .batch
             .stamps
             .resize(self.state.entities.slots(), 0);
         let mut entities = std::mem::take(&mut chunk.entities);
-        for (position, dispatch) in due.iter().enumerate() {
-            match dispatch.route {
-                Route::Direct(to)
-                    if self.state.entities.exists(to)
-                        && self.position_of(to, &entities).is_none() =>
-                {
-                    self.work.batch.stamps[to.slot() as usize] = position as u16;
-                    entities.push(to);
-                }
+        let stamps = self.work.batch.stamps.as_mut_slice();
+        entities.extend(due.iter().map(|parcel| parcel.to));
+        for position in 0..entities.len() {
+            let to = entities[position];
+            let is_first = |stamp: &&mut u16| {
+                entities[..position]
+                    .get(usize::from(**stamp))
+                    .is_none_or(|earlier| earlier.slot() != to.slot())
+            };
+            match stamps.get_mut(to.slot() as usize).filter(is_first) {
+                Some(stamp) if to != EntityRef::NONE => *stamp = position as u16,
                 _ => {
                     chunk.bailed.insert(position);
-                    entities.push(EntityRef::NONE);
+                    entities[position] = EntityRef::NONE;
                 }
             }
         }
         let (view, mut first) = (self.view(), 0);
-        for alike in due.chunk_by(|a, b| a.telegram.message == b.telegram.message) {
-            let plan = |shape: ShapeId| delivery(view, shape, alike[0].telegram.message, false);
+        for alike in due.chunk_by(|a, b| a.message == b.message) {
+            let plan = |shape: ShapeId| delivery(view, shape, alike[0].message, false);
             chunk.sort_entities(
                 view,
                 (&entities[first..][..alike.len()], first),

@@ -4,6 +4,7 @@
 //! the scalar machine. That turn may do anything, so what it touches is noted, and the later lanes
 //! that depend on it bail too. Deleting this folder and `kernel` changes nothing but speed.
 
+mod audience;
 mod chunk;
 mod evaluate;
 mod feeds;
@@ -14,9 +15,11 @@ use std::sync::Arc;
 
 use super::Machine;
 use crate::program::{ComponentId, MessageId, StateId};
+use crate::run::Instance;
 use crate::run::kernel::{self, Job, Kernel, Obstacle};
-use crate::run::{Dispatch, Instance};
+use crate::run::state::{CrewId, Parcel};
 use crate::value::EntityRef;
+use audience::Audience;
 use chunk::{CHUNK, Chunk, Key};
 
 /// Fewer turns than this are quicker one at a time.
@@ -31,7 +34,7 @@ const LONGEST_REST: usize = 64 * CHUNK;
 /// A run of like turns.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Feed {
-    Update(ComponentId),
+    Update(CrewId),
     UpdateAfter(ComponentId),
     Settle,
     Broadcast(MessageId),
@@ -59,7 +62,9 @@ pub(in crate::run) struct Batch {
     /// That turn has done too much to follow, so the rest of its chunk is void.
     upheaval: bool,
     /// Telegrams that have been taken from the agenda together.
-    due: Vec<Dispatch>,
+    due: Vec<Parcel>,
+    /// For each message that is broadcast to a crowd, what is known of its listeners.
+    audiences: BTreeMap<MessageId, Audience>,
 }
 
 impl Machine<'_> {

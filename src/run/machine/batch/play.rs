@@ -6,11 +6,10 @@ use super::Feed;
 use super::chunk::{Chunk, Lanes, Part};
 use super::evaluate::Mailbag;
 use crate::diagnostic::Span;
-use crate::program::Route;
 use crate::run::kernel::{Kernel, Node, NodeId};
 use crate::run::machine::{Flow, Machine};
-use crate::run::state::Agenda;
-use crate::run::{Dispatch, Payload, Task, Telegram};
+use crate::run::state::{Agenda, Lane, Parcel};
+use crate::run::{Dispatch, Task};
 use crate::value::{EntityRef, Word};
 
 /// How far a chunk was played.
@@ -45,7 +44,7 @@ impl Machine<'_> {
         let (mut next, mut spared) = (0, 0);
         while next < chunk.turns.len() {
             let bailed = chunk.bailed.next(next).unwrap_or(chunk.turns.len());
-            self.apply_results(&mut chunk, next..bailed, span)?;
+            self.apply_results(&mut chunk, next..bailed, (feed, span))?;
             spared += bailed - next;
             next = chunk.turns.len().min(bailed + 1);
             if let Some(&turn) = chunk.turns.get(bailed) {
@@ -166,7 +165,12 @@ impl Machine<'_> {
     }
 
     /// Applies the results of some positions, none of which has bailed, and passes over the next.
-    fn apply_results(&mut self, chunk: &mut Chunk, positions: Range<usize>, span: &Span) -> Flow {
+    fn apply_results(
+        &mut self,
+        chunk: &mut Chunk,
+        positions: Range<usize>,
+        (feed, span): (Feed, &Span),
+    ) -> Flow {
         if positions.end < chunk.turns.len() {
             self.stamp(chunk);
         }
@@ -187,7 +191,26 @@ impl Machine<'_> {
                 self.count(kernel.component, |account| {
                     account.batched += lanes.len() as u64
                 });
-                self.apply_lanes(part, kernel, lanes);
+                self.apply_lanes(part, kernel, lanes.clone());
+                if let Some(flags) = kernel.wakes.map(|node| part.lanes(kernel, node)) {
+                    for_each_flagged(flags, lanes, |lane| match feed {
+                        // Its seat is known, and no sweep is under way.
+                        Feed::Update(crew) => {
+                            let seat = chunk.turns[usize::from(part.positions[lane])];
+                            self.state.crews.all[crew.index()].set(
+                                Lane::Stirred,
+                                seat as usize,
+                                true,
+                            );
+                        }
+                        _ => self.wake(
+                            self.state
+                                .store
+                                .instance_in(kernel.component, part.rows[lane])
+                                .entity,
+                        ),
+                    });
+                }
             }
         }
         let Some(lanes) = chunk.lanes.get(positions) else {
@@ -230,28 +253,6 @@ impl Machine<'_> {
                 self.state.entities.record_mut(entity).stream = stream.clone();
             }
         }
-        let mut wake =
-            |row: u32| self.wake(self.state.store.instance_in(kernel.component, row).entity);
-        match kernel.wakes.map(|node| part.lanes(kernel, node)) {
-            None | Some(Lanes::Same(0)) => {}
-            Some(Lanes::Same(_)) => rows.iter().copied().for_each(wake),
-            Some(Lanes::Each(flags)) => {
-                let (eights, rest) = flags[lanes].as_chunks::<8>();
-                let mut wake_flagged = |flags: &[Word], rows: &[u32]| {
-                    flags
-                        .iter()
-                        .zip(rows)
-                        .filter(|(flag, _)| **flag != 0)
-                        .for_each(|(_, &row)| wake(row));
-                };
-                for (at, flags) in eights.iter().enumerate() {
-                    if flags.iter().fold(0, |any, flag| any | flag) != 0 {
-                        wake_flagged(flags, &rows[at * 8..]);
-                    }
-                }
-                wake_flagged(rest, &rows[eights.len() * 8..]);
-            }
-        }
     }
 
     /// Queues a lane's delayed telegrams, and gives how many.
@@ -269,39 +270,58 @@ impl Machine<'_> {
             .iter()
             .filter(|posting| word(posting.mask) != 0)
         {
-            let mut payload = Payload::EMPTY;
-            payload
-                .words_mut()
-                .iter_mut()
-                .zip(&posting.words)
-                .for_each(|(to, &node)| *to = word(node));
-            let sender = match posting.has_sender {
-                true => {
-                    self.state
-                        .store
-                        .instance_in(kernel.component, part.rows[lane])
-                        .entity
-                }
-                false => EntityRef::NONE,
-            };
-            let telegram = Telegram {
+            let owners = &self.state.store.tables[kernel.component.index()].owners;
+            let parcel = Parcel {
+                id: 0,
+                to: EntityRef(word(posting.to)),
+                sender: match posting.has_sender {
+                    true => owners[part.rows[lane] as usize],
+                    false => EntityRef::NONE,
+                },
                 message: posting.message,
-                sender,
-                payload,
                 span: posting.span,
+                words: std::array::from_fn(|at| {
+                    posting.words.get(at).map_or(0, |&node| word(node))
+                }),
             };
-            let dispatch = Dispatch {
-                telegram,
-                route: Route::Direct(EntityRef(word(posting.to))),
-                receipt: posting.receipt,
-            };
-            self.state
-                .agenda
-                .add(Task::Telegram(dispatch), word(posting.due) as i64, false);
+            let (agenda, due) = (&mut self.state.agenda, word(posting.due) as i64);
+            if posting.receipt {
+                let dispatch = Dispatch {
+                    receipt: true,
+                    ..parcel.dispatch()
+                };
+                agenda.add(Task::Telegram(dispatch), due, false);
+            } else {
+                agenda.post(parcel, due);
+            }
             posted += 1;
         }
         posted
     }
+}
+
+/// Few lanes are flagged, so they are passed over eight at a time.
+#[inline(always)]
+fn for_each_flagged(flags: Lanes, lanes: Range<usize>, mut visit: impl FnMut(usize)) {
+    let flags = match flags {
+        Lanes::Same(0) => return,
+        Lanes::Same(_) => return lanes.for_each(visit),
+        Lanes::Each(flags) => &flags[lanes.clone()],
+    };
+    let (eights, rest) = flags.as_chunks::<8>();
+    let mut visit_among = |flags: &[Word], first: usize| {
+        let mut bits = flags.iter().rev().fold(0, |bits, flag| bits << 1 | flag);
+        while bits != 0 {
+            visit(lanes.start + first + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+        }
+    };
+    for (at, flags) in eights.iter().enumerate() {
+        if flags.iter().fold(0, |any, flag| any | flag) != 0 {
+            visit_among(flags, at * 8);
+        }
+    }
+    visit_among(rest, eights.len() * 8);
 }
 
 #[inline(never)]
