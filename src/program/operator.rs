@@ -179,6 +179,9 @@ fn floor_divide(a: i64, b: i64) -> Option<i64> {
 
 #[inline(always)]
 fn remainder(a: i64, b: i64) -> i64 {
+    if a >= 0 && b > 0 {
+        return (a as u64 % b as u64) as i64;
+    }
     let rest = a.wrapping_rem(b);
     if rest != 0 && (rest < 0) != (b < 0) {
         rest + b

@@ -143,10 +143,16 @@ impl Graph {
                     .for_each(|input| needed[input.index()] = true);
             }
         }
-        let mut renumbered = Vec::new();
-        for (mut node, needed) in self.nodes.into_iter().zip(needed) {
-            renumbered.push(NodeId::from(kernel.nodes.len()));
-            if needed {
+        let mut renumbered = vec![NodeId::default(); self.nodes.len()];
+        let mut order: Vec<usize> = (0..self.nodes.len()).collect();
+        order.sort_by_key(|&at| !matches!(self.nodes[at], Node::Own(_)));
+        for at in order {
+            let mut node = self.nodes[at];
+            renumbered[at] = NodeId::from(kernel.nodes.len());
+            if needed[at] {
+                if let Node::Own(column) = node {
+                    kernel.loads.push(column);
+                }
                 node.inputs_mut()
                     .into_iter()
                     .for_each(|input| *input = renumbered[input.index()]);

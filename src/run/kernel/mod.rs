@@ -212,6 +212,8 @@ pub(crate) struct Obstacle {
 pub(crate) struct Kernel {
     pub component: ComponentId,
     pub nodes: Vec<Node>,
+    /// The first nodes are all that are `Own`. These are their columns.
+    pub loads: Vec<Column>,
     /// For each node, whether it may differ between lanes. If not, it is worked out once.
     pub varies: Vec<bool>,
     pub writes: Vec<Write>,

@@ -1,10 +1,12 @@
 //! Tables derived from a program once, so that running looks nothing up twice.
 
 mod chart;
+mod leaves;
 mod steps;
 mod watch;
 
 pub(crate) use chart::{ChartLayout, StateSet};
+pub(crate) use leaves::LeafCall;
 pub(crate) use steps::{Near, Step, WINDOW, with_quick_operators};
 pub(crate) use watch::Watch;
 
@@ -17,6 +19,7 @@ pub(crate) struct Layout {
     pub is_optimised: bool,
     /// For each block, its steps.
     pub steps: Vec<Box<[Step]>>,
+    pub leaf_calls: Vec<LeafCall>,
     pub components: Vec<ComponentLayout>,
     /// What each of the program's word columns holds.
     pub columns: Vec<ColumnUse>,
@@ -74,6 +77,7 @@ impl Layout {
         let mut layout = Layout {
             is_optimised,
             steps: Vec::new(),
+            leaf_calls: Vec::new(),
             components: Vec::new(),
             columns: vec![ColumnUse::default(); program.word_columns as usize],
             word_columns: program.word_columns,
@@ -108,12 +112,14 @@ impl Layout {
             }
         }
         (layout.watches, layout.stirs) = watching.finish(program, &layout);
+        let mut leaves = leaves::Leaves::new(program);
         layout.steps = program
             .code
             .blocks
             .iter()
-            .map(|block| steps::lower(block, &layout))
+            .map(|block| steps::lower(block, &layout, &mut leaves))
             .collect();
+        layout.leaf_calls = leaves.calls;
         layout
     }
 

@@ -4,6 +4,7 @@
 //! that they need no bounds checks. An op with no quick form is `General`, and so is, in effect,
 //! any step that would fault: the scalar machine then runs the op itself.
 
+use super::leaves::Leaves;
 use super::{Layout, Watch};
 use crate::program::{Binary, Block, Column, Op, Reg, Unary};
 
@@ -44,6 +45,8 @@ macro_rules! define_steps {
         #[derive(Clone, Copy, Debug)]
         pub(crate) enum Step {
             General,
+            /// An entry of [`Layout::leaf_calls`].
+            Call { leaf: u32 },
             Return,
             Copy { to: Near, from: Near },
             Jump { target: u32 },
@@ -91,8 +94,12 @@ macro_rules! define_steps {
 }
 with_quick_operators!(define_steps);
 
-pub(super) fn lower(block: &Block, layout: &Layout) -> Box<[Step]> {
-    let quick = |at: usize| fused(block, at).or_else(|| single(block, &block.ops[at], layout));
+pub(super) fn lower(block: &Block, layout: &Layout, leaves: &mut Leaves) -> Box<[Step]> {
+    let mut quick = |at: usize| {
+        let call = leaves.note(&block.ops[at]).map(|leaf| Step::Call { leaf });
+        call.or_else(|| fused(block, at))
+            .or_else(|| single(block, &block.ops[at], layout))
+    };
     let steps = (0..block.ops.len()).map(|at| quick(at).filter(|_| layout.is_optimised));
     steps.map(|step| step.unwrap_or(Step::General)).collect()
 }

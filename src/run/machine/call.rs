@@ -4,6 +4,7 @@ use super::scalar::Scope;
 use super::{Flow, Machine};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, Callee, ComponentId, Function, Reg, Var};
+use crate::run::layout::LeafCall;
 use crate::run::{Instance, TraceKind, View};
 use crate::value::{EntityRef, FnRef, FunctionId, Scalar, Value};
 
@@ -94,6 +95,25 @@ impl Machine<'_> {
             return self.call_plainly(id, args, to, scope.at, span);
         }
         self.call_in_full(callee, args, to, span)
+    }
+
+    #[inline(always)]
+    pub(super) fn call_leaf(&mut self, call: &LeafCall, at: Instance, span: &Span) -> Flow {
+        self.check_depth(span)?;
+        self.charge(1, span)?;
+        call.arguments
+            .iter()
+            .for_each(|&(to, from)| self.set(to, self.get(from)));
+        self.execute(&Scope {
+            id: call.body,
+            block: &self.program[call.body],
+            at,
+            telegram: None,
+        })?;
+        call.results
+            .iter()
+            .for_each(|&(to, from)| self.set(to, self.get(from)));
+        Ok(())
     }
 
     /// A function, or a method of the running component. The caller's entity is already busy if

@@ -55,7 +55,7 @@ impl Machine<'_> {
             (unary: $($unary:ident)*; binary: $($binary:ident)*; branch: $($test:ident $branch:ident),*;) => {
                 loop {
                     match *steps.get(*next)? {
-                        Step::General => return None,
+                        Step::General | Step::Call { .. } => return None,
                         Step::Return => *next = steps.len(),
                         Step::Copy { to, from } => set(to, get(from)),
                         Step::Jump { target } => {

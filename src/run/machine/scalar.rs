@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
 use crate::program::{Block, BlockId, Column, Op, Reg, Var};
+use crate::run::layout::Step;
 use crate::run::{Instance, Telegram};
 use crate::value::{EntityRef, Value, Word};
 
@@ -50,11 +51,13 @@ impl Machine<'_> {
         telegram: Option<&Telegram>,
     ) -> Flow<Word> {
         let block = &self.program[id];
-        // A constant, such as most timers' durations.
-        if let ([Op::Copy { from, .. }], Some(Var::Words(..))) =
-            (block.ops.as_slice(), block.result)
-        {
-            return Ok(self.get(*from));
+        // A constant or a field, such as most timers' durations.
+        match (block.ops.as_slice(), block.result) {
+            ([Op::Copy { from, .. }], Some(Var::Words(..))) => return Ok(self.get(*from)),
+            ([Op::Load { column, .. }], Some(Var::Words(..))) => {
+                return Ok(self.state.store.word(*column, at.row));
+            }
+            _ => {}
         }
         let entered = self.enter_block(id);
         let outcome = self.execute(&Scope {
@@ -186,6 +189,15 @@ impl Machine<'_> {
         let mut next = 0;
         loop {
             let here = self.hurry(steps, scope, next);
+            if let Some(&Step::Call { leaf }) = steps.get(here) {
+                self.call_leaf(
+                    &self.layout.leaf_calls[leaf as usize],
+                    scope.at,
+                    &block.spans[here],
+                )?;
+                next = here + 1;
+                continue;
+            }
             next = match block.ops.get(here) {
                 None => return Ok(()),
                 Some(Op::Act(action)) => self

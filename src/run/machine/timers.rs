@@ -52,6 +52,7 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn arm(&mut self, at: Instance, id: usize, timer: &StateTimer, from: i64) -> Flow {
         let delay = self.run(timer.delay, at, None)? as i64;
         if timer.repeats {

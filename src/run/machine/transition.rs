@@ -104,7 +104,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn exit_state(&mut self, at: Instance, id: StateId) -> Flow {
         let (state, chart) = (
             self.program[at.component].state(id),
@@ -117,7 +117,7 @@ impl Machine<'_> {
     }
 
     /// Cancels a state's timers, and lets its `always` guards report a fault again.
-    #[inline]
+    #[inline(always)]
     pub(super) fn leave_state(&mut self, at: Instance, id: StateId) {
         let state = self.program[at.component].state(id);
         if !state.timers.is_empty() {
@@ -134,7 +134,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter_state(&mut self, at: Instance, id: StateId) -> Flow {
         let (state, chart) = (
             self.program[at.component].state(id),

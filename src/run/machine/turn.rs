@@ -126,7 +126,7 @@ impl Machine<'_> {
         self.state.entities.status(entity).busy
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn open_turn(&mut self, entity: EntityRef, span: &Span) -> Flow {
         self.state.entities.status_mut(entity).busy = true;
         self.touch(entity);

@@ -81,7 +81,7 @@ impl Agenda {
     pub const BYTES_PER_TIMER: usize = size_of::<Entry<Alarm>>();
     pub const BYTES_PER_TASK: usize = size_of::<Entry<Alarm>>() + size_of::<Pending>();
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, due: i64, item: Alarm) -> u64 {
         let number = self.numbers;
         self.numbers += 1;
@@ -288,12 +288,13 @@ impl Agenda {
         self.parcels.advance();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_parcel_next(&self) -> bool {
-        self.parcels.peek().is_some_and(|parcel| {
-            let other = self.wheel.peek();
-            other.is_none_or(|other| parcel.place_in_line() < other.place_in_line())
-        })
+        self.parcels.len() > 0
+            && self.parcels.peek().is_some_and(|parcel| {
+                let other = self.wheel.peek();
+                other.is_none_or(|other| parcel.place_in_line() < other.place_in_line())
+            })
     }
 
     /// Takes the parcels that are due next, up to one whose message is watched.

@@ -81,8 +81,10 @@ impl Store {
         put(&mut table.owners, row, entity);
         let slot = entity.slot() as usize;
         let new_slots = (slot + 1).saturating_sub(table.rows.len());
-        table.rows.extend(std::iter::repeat_n(NO_ROW, new_slots));
-        table.rows[slot] = row;
+        if new_slots > 1 {
+            table.rows.resize(slot, NO_ROW);
+        }
+        put(&mut table.rows, slot as u32, row);
 
         let defaults = &layout.components[component.index()];
         for &(column, word) in &defaults.words {

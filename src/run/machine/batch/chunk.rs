@@ -103,7 +103,7 @@ pub(super) struct Chunk {
     pub bailed: Positions,
     /// For each position, its entity, once the slots have been stamped.
     pub entities: Vec<EntityRef>,
-    /// For each position, its part and lane, if any part sends telegrams.
+    /// For each position, its part and lane, if telegrams are sent from several places.
     pub lanes: Vec<Option<(u8, u16)>>,
     /// Whether any lane that has been played handled a telegram.
     pub handled: bool,

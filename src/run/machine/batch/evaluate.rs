@@ -1,6 +1,7 @@
 //! Working out a kernel's nodes for the lanes of one part. Nothing in the world changes here.
 
 use super::chunk::{Lanes, Part, Positions};
+use super::columns;
 use crate::program::{Binary, Unary, with_operators};
 use crate::run::Telegram;
 use crate::run::kernel::{Kernel, NO_ROW, Node, NodeId};
@@ -95,6 +96,31 @@ fn zip(
     }
 }
 
+/// Adds ints, and says whether none overflowed. A checked addition makes no vector code.
+fn add_without_overflow(out: &mut [Word], a: Lanes, b: Lanes) -> bool {
+    let mut overflows: Word = 0;
+    let mut add = |a: Word, b: Word| {
+        let sum = a.wrapping_add(b);
+        overflows |= (a ^ sum) & (b ^ sum);
+        sum
+    };
+    match (a, b) {
+        (Lanes::Each(a), Lanes::Each(b)) => {
+            out.iter_mut()
+                .zip(a)
+                .zip(b)
+                .for_each(|((out, &a), &b)| *out = add(a, b));
+        }
+        (Lanes::Each(each), Lanes::Same(same)) | (Lanes::Same(same), Lanes::Each(each)) => {
+            out.iter_mut()
+                .zip(each)
+                .for_each(|(out, &word)| *out = add(word, same));
+        }
+        (Lanes::Same(a), Lanes::Same(b)) => out[0] = add(a, b),
+    }
+    overflows >> 63 == 0
+}
+
 /// For what costs more than a branch: only the lanes in the mask.
 fn sparsely(
     out: &mut [Word],
@@ -137,6 +163,7 @@ macro_rules! define_operators {
                 (_, Lanes::Each(mask)) if op.is_costly() && out.len() == mask.len() => {
                     sparsely(out, mask, bails, |lane| op.apply(a.at(lane), b.at(lane)).ok());
                 }
+                (Binary::AddInt, _) if add_without_overflow(out, a, b) => {}
                 $((Binary::$binary, _) => zip(out, a, b, mask, bails, |a, b| Binary::$binary.apply(a, b).ok()),)*
             }
         }
@@ -214,16 +241,12 @@ impl Machine<'_> {
                     .map(|row| self.state.entities.record(entity(row)).stream.clone()),
             );
         }
-        for (at, &node) in kernel.nodes.iter().enumerate() {
+        let run = (*is_contiguous).then_some(rows[0] as usize);
+        columns::load(&self.state.store.words, &kernel.loads, (rows, run), words);
+        for (at, &node) in kernel.nodes.iter().enumerate().skip(kernel.loads.len()) {
             let (earlier, out) = words.split_at_mut(at * len);
             let out = &mut out[..if kernel.varies[at] { len } else { 1 }];
             let of = |input: NodeId| Lanes::of(input, kernel, earlier, len);
-            if let (Node::Own(column), true) = (node, *is_contiguous) {
-                out.copy_from_slice(
-                    &self.state.store.words[column.index()][rows[0] as usize..][..len],
-                );
-                continue;
-            }
             let Node::Draw {
                 builtin,
                 args,
@@ -270,7 +293,6 @@ impl Machine<'_> {
                     .zip(rows)
                     .for_each(|(out, &row)| *out = owners[row as usize].0);
             }
-            Node::Own(column) => gather(out, &store.words[column.index()], rows),
             Node::RowOf { entity, component } if kernel.nodes[entity.index()] == Node::Entity => {
                 let rows = store.tables[component.index()].rows_by_slot();
                 map(out, of(entity), all, bails, |own| {
@@ -312,22 +334,8 @@ impl Machine<'_> {
                 check(of(row), of(mask), bails, |row| row.wrapping_add(1) << 31)
             }
             Node::Bail { mask } => check(of(mask), of(mask), bails, |mask| mask << 63),
-            Node::Draw { .. } => {}
+            Node::Own(_) | Node::Draw { .. } => {}
         }
-    }
-}
-
-#[inline(never)]
-fn gather(out: &mut [Word], column: &[Word], rows: &[u32]) {
-    let (outs, last_outs) = out.as_chunks_mut::<8>();
-    let (eights, last_rows) = rows.as_chunks::<8>();
-    for (out, rows) in outs.iter_mut().zip(eights) {
-        for at in 0..8 {
-            out[at] = column[rows[at] as usize];
-        }
-    }
-    for (out, &row) in last_outs.iter_mut().zip(last_rows) {
-        *out = column[row as usize];
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod audience;
 mod chunk;
+mod columns;
 mod evaluate;
 mod feeds;
 mod play;

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::Feed;
 use super::chunk::{Chunk, Lanes, Part};
+use super::columns::{self, TOGETHER};
 use super::evaluate::Mailbag;
 use crate::diagnostic::Span;
-use crate::run::kernel::{Kernel, Node, NodeId};
+use crate::program::Column;
+use crate::run::kernel::{Kernel, Node, NodeId, Posting};
 use crate::run::machine::{Flow, Machine};
 use crate::run::state::{Agenda, Lane, Parcel};
 use crate::run::{Dispatch, Task};
@@ -36,7 +38,12 @@ impl Machine<'_> {
             self.evaluate_part(part, mail, &mut chunk.bailed);
         }
         self.bail_readers_of_writers(&mut chunk);
-        if chunk.parts().any(|(_, kernel)| !kernel.postings.is_empty()) {
+        if chunk
+            .parts()
+            .map(|(_, kernel)| kernel.postings.len())
+            .sum::<usize>()
+            > 1
+        {
             chunk.index_lanes();
         }
 
@@ -175,6 +182,7 @@ impl Machine<'_> {
             self.stamp(chunk);
         }
         self.charge(positions.len(), span)?;
+        let mut posted = 0;
         for part in &mut chunk.parts[..chunk.used] {
             let waiting = &part.positions[part.played..part.len];
             let lanes = part.played
@@ -192,6 +200,9 @@ impl Machine<'_> {
                     account.batched += lanes.len() as u64
                 });
                 self.apply_lanes(part, kernel, lanes.clone());
+                if let ([only], true) = (kernel.postings.as_slice(), chunk.lanes.is_empty()) {
+                    posted += self.post_lanes((part, kernel), only, lanes.clone());
+                }
                 if let Some(flags) = kernel.wakes.map(|node| part.lanes(kernel, node)) {
                     for_each_flagged(flags, lanes, |lane| match feed {
                         // Its seat is known, and no sweep is under way.
@@ -213,18 +224,20 @@ impl Machine<'_> {
                 }
             }
         }
-        let Some(lanes) = chunk.lanes.get(positions) else {
-            return Ok(());
-        };
-        let mut posted = 0;
-        for &(part, lane) in lanes.iter().flatten() {
-            posted += self.post_lane(&chunk.parts[usize::from(part)], lane.into());
+        for &(part, lane) in chunk.lanes.get(positions).into_iter().flatten().flatten() {
+            let (part, lane) = (&chunk.parts[usize::from(part)], usize::from(lane));
+            if let Some(kernel) = part.kernel.as_deref() {
+                for posting in &kernel.postings {
+                    posted += self.post_lanes((part, kernel), posting, lane..lane + 1);
+                }
+            }
         }
         self.grow(posted * Agenda::BYTES_PER_TASK, span)
     }
 
     fn apply_lanes(&mut self, part: &Part, kernel: &Kernel, lanes: Range<usize>) {
         let rows = &part.rows[lanes.clone()];
+        let (mut scattered, mut waiting) = ([(Column(0), [].as_slice()); TOGETHER], 0);
         for write in &kernel.writes {
             let column = self.state.store.words[write.column.index()].as_mut_slice();
             match (
@@ -234,7 +247,13 @@ impl Machine<'_> {
                 (None, Lanes::Each(words)) if part.is_contiguous => {
                     column[rows[0] as usize..][..rows.len()].copy_from_slice(&words[lanes.clone()]);
                 }
-                (None, Lanes::Each(words)) => scatter(column, rows, &words[lanes.clone()]),
+                (None, Lanes::Each(words)) => {
+                    scattered[waiting] = (write.column, &words[lanes.clone()]);
+                    waiting = (waiting + 1) % TOGETHER;
+                    if waiting == 0 {
+                        columns::store(&mut self.state.store.words, &scattered, rows);
+                    }
+                }
                 (None, Lanes::Same(word)) => {
                     rows.iter().for_each(|&row| column[row as usize] = word)
                 }
@@ -247,6 +266,7 @@ impl Machine<'_> {
                 }
             }
         }
+        columns::store(&mut self.state.store.words, &scattered[..waiting], rows);
         if kernel.draws {
             for (&row, stream) in rows.iter().zip(&part.streams[lanes.clone()]) {
                 let entity = self.state.store.instance_in(kernel.component, row).entity;
@@ -255,48 +275,49 @@ impl Machine<'_> {
         }
     }
 
-    /// Queues a lane's delayed telegrams, and gives how many.
-    #[inline]
-    fn post_lane(&mut self, part: &Part, lane: usize) -> usize {
-        let Some(kernel) = part.kernel.as_deref() else {
-            return 0;
-        };
-        let word = |node: NodeId| {
-            part.words[node.index() * part.len + if kernel.varies[node.index()] { lane } else { 0 }]
-        };
-        let mut posted = 0;
-        for posting in kernel
-            .postings
-            .iter()
-            .filter(|posting| word(posting.mask) != 0)
-        {
-            let owners = &self.state.store.tables[kernel.component.index()].owners;
+    /// Queues one statement's delayed telegrams for some lanes, and gives how many.
+    fn post_lanes(
+        &mut self,
+        (part, kernel): (&Part, &Kernel),
+        posting: &Posting,
+        lanes: Range<usize>,
+    ) -> usize {
+        let of = |node: NodeId| part.lanes(kernel, node);
+        let (mask, to, due) = (of(posting.mask), of(posting.to), of(posting.due));
+        let words = std::array::from_fn(|at| {
+            posting
+                .words
+                .get(at)
+                .map_or(Lanes::Same(0), |&node| of(node))
+        });
+        let owners = self.state.store.tables[kernel.component.index()]
+            .owners
+            .as_slice();
+        let (first_id, agenda) = (self.state.agenda.ids, &mut self.state.agenda);
+        for lane in lanes.filter(|&lane| mask.at(lane) != 0) {
+            let [a, b, c, d]: &[Lanes; 4] = &words;
             let parcel = Parcel {
                 id: 0,
-                to: EntityRef(word(posting.to)),
+                to: EntityRef(to.at(lane)),
                 sender: match posting.has_sender {
                     true => owners[part.rows[lane] as usize],
                     false => EntityRef::NONE,
                 },
                 message: posting.message,
                 span: posting.span,
-                words: std::array::from_fn(|at| {
-                    posting.words.get(at).map_or(0, |&node| word(node))
-                }),
+                words: [a.at(lane), b.at(lane), c.at(lane), d.at(lane)],
             };
-            let (agenda, due) = (&mut self.state.agenda, word(posting.due) as i64);
             if posting.receipt {
                 let dispatch = Dispatch {
                     receipt: true,
                     ..parcel.dispatch()
                 };
-                agenda.add(Task::Telegram(dispatch), due, false);
+                agenda.add(Task::Telegram(dispatch), due.at(lane) as i64, false);
             } else {
-                agenda.post(parcel, due);
+                agenda.post(parcel, due.at(lane) as i64);
             }
-            posted += 1;
         }
-        posted
+        (agenda.ids - first_id) as usize
     }
 }
 
@@ -322,20 +343,6 @@ fn for_each_flagged(flags: Lanes, lanes: Range<usize>, mut visit: impl FnMut(usi
         }
     }
     visit_among(rest, eights.len() * 8);
-}
-
-#[inline(never)]
-fn scatter(column: &mut [Word], rows: &[u32], words: &[Word]) {
-    let ((eights, last_rows), (values, last_values)) =
-        (rows.as_chunks::<8>(), words.as_chunks::<8>());
-    for (rows, words) in eights.iter().zip(values) {
-        for at in 0..8 {
-            column[rows[at] as usize] = words[at];
-        }
-    }
-    for (&row, &word) in last_rows.iter().zip(last_values) {
-        column[row as usize] = word;
-    }
 }
 
 impl Chunk {
