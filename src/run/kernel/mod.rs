@@ -24,6 +24,8 @@ id! {
 /// A kind of turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Job {
+    /// `on_create`, which is no turn but is as free of order.
+    Create,
     Update,
     UpdateAfter,
     /// The settling that follows a group's update.

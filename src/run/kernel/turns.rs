@@ -22,6 +22,9 @@ pub(crate) fn compile(
     let mut builder = Builder::new(view.program, view.layout, component);
     let start = Path::of_all_lanes();
     let end = match job {
+        Job::Create => view.program[component]
+            .on_create
+            .and_then(|actions| builder.follow(actions, start)),
         Job::Update | Job::UpdateAfter => builder.update(job, active, start),
         Job::Settle(shape) => builder.settle(view, shape, None, start),
         Job::Deliver { message, shape, .. } => {

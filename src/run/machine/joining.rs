@@ -1,8 +1,10 @@
 //! How entities and components begin: the declared ones, `spawn` and `attach`.
 
+use std::ops::Range;
+
 use super::greeting::Listening;
 use super::turn::Mail;
-use super::{Flow, Machine, contain};
+use super::{FEWEST_BATCHED, Flow, Machine, contain};
 use crate::diagnostic::Span;
 use crate::program::{Children, ComponentId, FieldId, PrefabId, StateId, TemplateId};
 use crate::run::state::{Birth, Entities, Fate, Origin};
@@ -12,7 +14,7 @@ use crate::value::{EntityRef, Stream, Type, Value};
 /// An entity that has been made, and has not yet had its first turn.
 #[derive(Clone, Copy)]
 pub(super) struct Newborn {
-    entity: EntityRef,
+    pub entity: EntityRef,
     template: TemplateId,
 }
 
@@ -30,6 +32,7 @@ impl Machine<'_> {
         let declared = &self.program.entities;
         self.make_room(declared.size, span)?;
         self.state.entities.reserve(declared.size as usize);
+        self.work.newborn.reserve(declared.size as usize);
         let mut origin = Origin {
             prefab: PrefabId(0),
             position: 1,
@@ -234,21 +237,16 @@ impl Machine<'_> {
         let batch = first..self.work.newborn.len();
         let parts = |id: TemplateId| program[id].parts.iter().map(|part| part.component);
         let mut listenings = Vec::new();
-        for position in batch.clone() {
-            let Newborn { entity, template } = self.work.newborn[position];
-            self.register_components(entity, parts(template), &mut listenings)?;
-            let listens = program[template]
-                .listens
+        let mut next = first;
+        while let Some(&Newborn { template, .. }) = self.work.newborn.get(next) {
+            let alike = self.work.newborn[next..]
                 .iter()
-                .map(|&message| Topic::Listen(message));
-            let observed = program[template]
-                .observes
-                .iter()
-                .flat_map(|group| group.members());
-            for topic in listens.chain(observed.map(Topic::Observe)) {
-                self.register_for_greeting(entity, topic, None, span, &mut listenings)?;
-            }
-            self.create_components(entity, parts(template))?;
+                .take_while(|new| new.template == template);
+            let alike = next..next + alike.count();
+            next = alike.end;
+            // No `on_create` can tell who has been registered, so the two need not alternate.
+            self.register_alike(template, alike.clone(), span, &mut listenings)?;
+            self.create_alike(template, alike)?;
         }
         let providers_before = self.state.subscriptions.serials;
         for position in batch {
@@ -261,6 +259,54 @@ impl Machine<'_> {
         listenings
             .into_iter()
             .try_for_each(|new| self.greet(new, providers_before, span))
+    }
+
+    fn register_alike(
+        &mut self,
+        template: TemplateId,
+        newborn: Range<usize>,
+        span: &Span,
+        listenings: &mut Vec<Listening>,
+    ) -> Flow {
+        let (program, template) = (self.program, &self.program[template]);
+        let parts = template.parts.iter().map(|part| part.component);
+        let is_silent =
+            |id: ComponentId| program[id].listens.is_empty() && program[id].provides.is_empty();
+        if template.listens.is_empty()
+            && template.observes.is_empty()
+            && parts.clone().all(is_silent)
+        {
+            return Ok(());
+        }
+        for position in newborn {
+            let entity = self.work.newborn[position].entity;
+            self.register_components(entity, parts.clone(), listenings)?;
+            let listens = template
+                .listens
+                .iter()
+                .map(|&message| Topic::Listen(message));
+            let observed = template.observes.iter().flat_map(|group| group.members());
+            for topic in listens.chain(observed.map(Topic::Observe)) {
+                self.register_for_greeting(entity, topic, None, span, listenings)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn create_alike(&mut self, template: TemplateId, mut newborn: Range<usize>) -> Flow {
+        let program = self.program;
+        let parts = program[template].parts.iter().map(|part| part.component);
+        let mut creators = parts.filter(|&id| program[id].on_create.is_some());
+        let all = creators.clone();
+        match (creators.next(), creators.next()) {
+            (None, _) => Ok(()),
+            (Some(only), None) if newborn.len() >= FEWEST_BATCHED => {
+                self.create_crowd(only, newborn)
+            }
+            _ => newborn.try_for_each(|at| {
+                self.create_components(self.work.newborn[at].entity, all.clone())
+            }),
+        }
     }
 
     fn register_for_greeting(

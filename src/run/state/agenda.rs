@@ -303,15 +303,24 @@ impl Agenda {
             .wheel
             .peek()
             .map_or((i64::MAX, u64::MAX), Entry::place_in_line);
-        let upcoming = self.parcels.upcoming();
         let is_next = |entry: &&Entry<Parcel>| {
             entry.place_in_line() < bound
                 && entry.item.id != 0
                 && !watched[entry.item.message.index()]
         };
-        let count = upcoming.iter().take(most).take_while(is_next).count();
-        into.extend(upcoming[..count].iter().map(|entry| entry.item));
-        self.parcels.skip(count);
+        loop {
+            let upcoming = self.parcels.upcoming();
+            let count = upcoming
+                .iter()
+                .take(most - into.len())
+                .take_while(is_next)
+                .count();
+            if count == 0 {
+                return;
+            }
+            into.extend(upcoming[..count].iter().map(|entry| entry.item));
+            self.parcels.skip(count);
+        }
     }
 
     /// The state timers among the next few things that are due, as timer and row.

@@ -43,10 +43,15 @@ impl Shapes {
     }
 
     pub fn of_template(&mut self, id: TemplateId, program: &Program, layout: &Layout) -> ShapeId {
-        self.of_templates.resize(program.templates.len(), None);
-        if let Some(known) = self.of_templates[id.index()] {
-            return known;
+        match self.of_templates.get(id.index()) {
+            Some(&Some(known)) => known,
+            _ => self.learn_template(id, program, layout),
         }
+    }
+
+    #[cold]
+    fn learn_template(&mut self, id: TemplateId, program: &Program, layout: &Layout) -> ShapeId {
+        self.of_templates.resize(program.templates.len(), None);
         let parts = program[id].parts.iter();
         let components: Vec<ComponentId> = parts.map(|part| part.component).collect();
         let shape = self.intern(&components, layout);

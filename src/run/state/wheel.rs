@@ -12,6 +12,8 @@ use crate::value::Clock;
 const EPOCH: u64 = 512;
 const PAGE: usize = 32;
 const NO_PAGE: u32 = u32::MAX;
+/// Pages of a sorted bucket that are taken at a time, so that they are reused while in the cache.
+const HELPING: usize = 4;
 
 /// Entries come out by due time, and of equals by number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +36,8 @@ struct Bucket {
     last: u32,
     /// Entries in the last page. The others are full.
     filled: usize,
+    /// The place in line of the last entry, or the greatest of all once they are out of order.
+    tail: (i64, u64),
 }
 
 impl Bucket {
@@ -41,7 +45,15 @@ impl Bucket {
         first: NO_PAGE,
         last: NO_PAGE,
         filled: PAGE,
+        tail: (i64::MIN, 0),
     };
+    const UNSORTED: (i64, u64) = (i64::MAX, u64::MAX);
+}
+
+impl Default for Bucket {
+    fn default() -> Bucket {
+        Bucket::EMPTY
+    }
 }
 
 #[derive(Debug, Default)]
@@ -59,6 +71,12 @@ impl<T: Copy + Default> Pages<T> {
         }
         self.entries[bucket.last as usize][bucket.filled] = entry;
         bucket.filled += 1;
+        let place = entry.place_in_line();
+        bucket.tail = if place >= bucket.tail {
+            place
+        } else {
+            Bucket::UNSORTED
+        };
     }
 
     #[inline(never)]
@@ -95,12 +113,18 @@ impl<T: Copy + Default> Pages<T> {
     }
 
     /// Moves a bucket's entries to the end of a list.
-    fn drain(&mut self, bucket: Bucket, into: &mut Vec<Entry<T>>) {
-        let mut page = bucket.first;
-        while page != NO_PAGE {
-            into.extend_from_slice(self.filled(bucket, page));
-            self.free.push(page);
-            page = self.next[page as usize];
+    fn drain(&mut self, mut bucket: Bucket, into: &mut Vec<Entry<T>>) {
+        self.drain_some(&mut bucket, usize::MAX, into);
+    }
+
+    fn drain_some(&mut self, bucket: &mut Bucket, pages: usize, into: &mut Vec<Entry<T>>) {
+        for _ in 0..pages {
+            if bucket.first == NO_PAGE {
+                return;
+            }
+            into.extend_from_slice(self.filled(*bucket, bucket.first));
+            self.free.push(bucket.first);
+            bucket.first = self.next[bucket.first as usize];
         }
     }
 }
@@ -111,9 +135,10 @@ pub(crate) struct Wheel<T> {
     near: Vec<Bucket>,
     far: BTreeMap<u64, Bucket>,
     pages: Pages<T>,
-    /// This frame's entries, sorted, and how many have been taken.
+    /// This frame's first entries, sorted; how many have been taken; and those that follow.
     current: Vec<Entry<T>>,
     taken: usize,
+    rest: Bucket,
     /// Entries that were added for this frame after it began.
     added: BinaryHeap<Reverse<Entry<T>>>,
     len: usize,
@@ -166,12 +191,31 @@ impl<T: Copy + Default + Ord> Wheel<T> {
             self.pages.drain(bucket, &mut entries);
             entries.drain(..).for_each(|entry| self.place(entry));
         }
-        if let Some(bucket) = self.near.get_mut((self.frame % (2 * EPOCH)) as usize) {
+        let bucket = self.near.get_mut((self.frame % (2 * EPOCH)) as usize);
+        self.rest = bucket.map(std::mem::take).unwrap_or_default();
+        if self.rest.tail == Bucket::UNSORTED {
             self.pages
-                .drain(std::mem::replace(bucket, Bucket::EMPTY), &mut entries);
+                .drain(std::mem::take(&mut self.rest), &mut entries);
+            entries.sort_unstable_by_key(Entry::place_in_line);
         }
-        entries.sort_unstable_by_key(Entry::place_in_line);
         (self.current, self.taken) = (entries, 0);
+        self.note_taken(0);
+    }
+
+    #[inline]
+    fn note_taken(&mut self, count: usize) {
+        self.taken += count;
+        if self.taken == self.current.len() && self.rest.first != NO_PAGE {
+            self.take_helping();
+        }
+    }
+
+    #[inline(never)]
+    fn take_helping(&mut self) {
+        self.current.clear();
+        self.taken = 0;
+        self.pages
+            .drain_some(&mut self.rest, HELPING, &mut self.current);
     }
 
     /// What [`Wheel::pop`] would give.
@@ -183,7 +227,7 @@ impl<T: Copy + Default + Ord> Wheel<T> {
         }
     }
 
-    /// The entries that come next, unless some have been added for this frame.
+    /// Some of the entries that come next, unless some have been added for this frame.
     #[inline]
     pub fn upcoming(&self) -> &[Entry<T>] {
         match self.added.is_empty() {
@@ -194,7 +238,7 @@ impl<T: Copy + Default + Ord> Wheel<T> {
 
     /// Takes the first few of [`Wheel::upcoming`].
     pub fn skip(&mut self, count: usize) {
-        self.taken += count;
+        self.note_taken(count);
         self.len -= count;
     }
 
@@ -207,7 +251,7 @@ impl<T: Copy + Default + Ord> Wheel<T> {
                 self.added.pop()?.0
             }
             _ => {
-                self.taken += usize::from(sorted.is_some());
+                self.note_taken(usize::from(sorted.is_some()));
                 sorted?
             }
         };
@@ -217,7 +261,11 @@ impl<T: Copy + Default + Ord> Wheel<T> {
 
     /// Every entry, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = &Entry<T>> {
-        let buckets = self.near.iter().chain(self.far.values());
+        let buckets = self
+            .near
+            .iter()
+            .chain(self.far.values())
+            .chain([&self.rest]);
         let now = self.current[self.taken..]
             .iter()
             .chain(self.added.iter().map(|added| &added.0));
@@ -230,7 +278,12 @@ impl<T: Copy + Default + Ord> Wheel<T> {
         let mut added = std::mem::take(&mut self.added).into_vec();
         added.iter_mut().for_each(|added| visit(&mut added.0));
         self.added = added.into();
-        for &bucket in self.near.iter().chain(self.far.values()) {
+        for &bucket in self
+            .near
+            .iter()
+            .chain(self.far.values())
+            .chain([&self.rest])
+        {
             let mut page = bucket.first;
             while page != NO_PAGE {
                 let length = self.pages.filled(bucket, page).len();
@@ -277,6 +330,12 @@ mod tests {
             }
             for _ in 0..if frame < 2_000 { 20 } else { 0 } {
                 let due = frame * FRAME + random.between(1, 5_000) * FRAME / 2;
+                // Some buckets are long and in order.
+                let due = if frame % 100 < 50 {
+                    due
+                } else {
+                    (frame / 100 + 50) * 60 * FRAME
+                };
                 let entry = Entry {
                     due,
                     number: expected.len() as u64,

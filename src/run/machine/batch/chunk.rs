@@ -172,13 +172,13 @@ impl Chunk {
         }
         let (chart, store) = (view.layout.chart(component), &view.state.store);
         let relevant = match job {
-            Job::Settle(_) => 1,
+            Job::Create | Job::Settle(_) => 1,
             Job::Update => chart.in_frames | 1,
             Job::UpdateAfter | Job::Deliver { .. } => Word::MAX,
         };
         if relevant == 1 && chart.active_words == 1
             || chart.states.len() == 1
-            || matches!(job, Job::Settle(_))
+            || matches!(job, Job::Create | Job::Settle(_))
         {
             self.put_together((job, component, 0), positions);
         } else if chart.active_words == 1 {

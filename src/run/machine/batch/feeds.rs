@@ -185,6 +185,39 @@ impl Machine<'_> {
         Ok(handled)
     }
 
+    /// Runs a component's `on_create` for some new entities, which all have it.
+    pub(in crate::run::machine) fn create_crowd(
+        &mut self,
+        component: ComponentId,
+        newborn: Range<usize>,
+    ) -> Flow {
+        let instance = |machine: &Self, turn: usize| {
+            let entity = machine.work.newborn[newborn.start + turn].entity;
+            machine
+                .state
+                .store
+                .instance(entity, component)
+                .unwrap_or_default()
+        };
+        let sort = |machine: &mut Self, chunk: &mut Chunk, turns: Range<usize>| {
+            for (row, turn) in chunk.rows.iter_mut().zip(turns.clone()) {
+                *row = instance(machine, turn).row;
+            }
+            chunk.sort(machine.view(), Job::Create, component, 0..turns.len());
+        };
+        let scalar = |machine: &mut Self, turn: usize| {
+            let at = instance(machine, turn);
+            machine.touch(at.entity);
+            machine.run_actions(machine.program[component].on_create, at, None)
+        };
+        let feed = (
+            Feed::Create(component),
+            Mailbag::Empty,
+            &self.program[component].declared.span,
+        );
+        self.run_turns(feed, newborn.len(), sort, scalar).map(drop)
+    }
+
     /// Runs a component's `update_after` for those of some members that have it.
     pub(in crate::run::machine) fn update_members_after(
         &mut self,

@@ -35,6 +35,7 @@ const LONGEST_REST: usize = 64 * CHUNK;
 /// A run of like turns.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Feed {
+    Create(ComponentId),
     Update(CrewId),
     UpdateAfter(ComponentId),
     Settle,
@@ -102,7 +103,7 @@ impl Machine<'_> {
         let is_keyed = match job {
             Job::Update | Job::UpdateAfter => !chart.has_parallel || chart.active_words == 1,
             Job::Deliver { .. } => !chart.has_parallel,
-            Job::Settle(_) => true,
+            Job::Create | Job::Settle(_) => true,
         };
         if !is_keyed || self.work.batch.kernels.len() == MOST_KERNELS {
             return None;
