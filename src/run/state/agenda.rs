@@ -107,7 +107,7 @@ impl Agenda {
         if let (Task::Telegram(dispatch), false) = (&task, indexed)
             && let Some(parcel) = Parcel::of(dispatch)
         {
-            return self.post(parcel, due);
+            return self.post(due, || parcel);
         }
         let (id, number) = self.count_one();
         self.insert(
@@ -124,10 +124,13 @@ impl Agenda {
 
     /// Sets a parcel, and gives its timer ID.
     #[inline(always)]
-    pub fn post(&mut self, parcel: Parcel, due: i64) -> u64 {
+    pub fn post(&mut self, due: i64, parcel: impl FnOnce() -> Parcel) -> u64 {
         let (id, number) = self.count_one();
-        let item = Parcel { id, ..parcel };
-        self.parcels.push(Entry { due, number, item });
+        self.parcels.push_with(
+            (due, number),
+            #[inline(always)]
+            || Parcel { id, ..parcel() },
+        );
         id
     }
 

@@ -64,19 +64,22 @@ struct Pages<T> {
 }
 
 impl<T: Copy + Default> Pages<T> {
-    #[inline(always)]
     fn push(&mut self, bucket: &mut Bucket, entry: Entry<T>) {
+        *self.make_room(bucket, entry.place_in_line()) = entry;
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, bucket: &mut Bucket, place: (i64, u64)) -> &mut Entry<T> {
         if bucket.filled == PAGE {
             self.extend(bucket);
         }
-        self.entries[bucket.last as usize][bucket.filled] = entry;
-        bucket.filled += 1;
-        let place = entry.place_in_line();
         bucket.tail = if place >= bucket.tail {
             place
         } else {
             Bucket::UNSORTED
         };
+        bucket.filled += 1;
+        &mut self.entries[bucket.last as usize][bucket.filled - 1]
     }
 
     #[inline(never)]
@@ -151,17 +154,33 @@ impl<T: Copy + Default + Ord> Wheel<T> {
 
     #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
-        self.len += 1;
-        self.place(entry);
+        self.push_with(entry.place_in_line(), || entry.item);
     }
 
+    /// Makes the item in its place. A large one that is made first goes by way of the stack.
     #[inline(always)]
-    fn place(&mut self, entry: Entry<T>) {
-        let frame = Clock::frame_at(entry.due);
+    pub fn push_with(&mut self, (due, number): (i64, u64), item: impl FnOnce() -> T) {
+        self.len += 1;
+        let frame = Clock::frame_at(due);
         let is_near = frame > self.frame && frame / EPOCH <= self.frame / EPOCH + 1;
         match self.near.get_mut((frame % (2 * EPOCH)) as usize) {
-            Some(bucket) if is_near => self.pages.push(bucket, entry),
-            _ => self.place_elsewhere(entry, frame, is_near),
+            Some(bucket) if is_near => {
+                let room = self.pages.make_room(bucket, (due, number));
+                *room = Entry {
+                    due,
+                    number,
+                    item: item(),
+                };
+            }
+            _ => self.place_elsewhere(
+                Entry {
+                    due,
+                    number,
+                    item: item(),
+                },
+                frame,
+                is_near,
+            ),
         }
     }
 
@@ -169,7 +188,8 @@ impl<T: Copy + Default + Ord> Wheel<T> {
     fn place_elsewhere(&mut self, entry: Entry<T>, frame: u64, is_near: bool) {
         if is_near {
             self.near.resize(2 * EPOCH as usize, Bucket::EMPTY);
-            self.place(entry);
+            self.pages
+                .push(&mut self.near[(frame % (2 * EPOCH)) as usize], entry);
         } else if frame <= self.frame {
             self.added.push(Reverse(entry));
         } else {
@@ -189,7 +209,8 @@ impl<T: Copy + Default + Ord> Wheel<T> {
             && let Some(bucket) = self.far.remove(&(self.frame / EPOCH + 1))
         {
             self.pages.drain(bucket, &mut entries);
-            entries.drain(..).for_each(|entry| self.place(entry));
+            self.len -= entries.len();
+            entries.drain(..).for_each(|entry| self.push(entry));
         }
         let bucket = self.near.get_mut((self.frame % (2 * EPOCH)) as usize);
         self.rest = bucket.map(std::mem::take).unwrap_or_default();

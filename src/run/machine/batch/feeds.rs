@@ -382,9 +382,9 @@ impl Machine<'_> {
         for position in 0..entities.len() {
             let to = entities[position];
             let is_first = |stamp: &&mut u16| {
-                entities[..position]
-                    .get(usize::from(**stamp))
-                    .is_none_or(|earlier| earlier.slot() != to.slot())
+                let stamped = entities.get(usize::from(**stamp));
+                stamped.is_none_or(|stamped| stamped.slot() != to.slot())
+                    || usize::from(**stamp) >= position
             };
             match stamps.get_mut(to.slot() as usize).filter(is_first) {
                 Some(stamp) if to != EntityRef::NONE => *stamp = position as u16,

@@ -296,7 +296,7 @@ impl Machine<'_> {
         let (first_id, agenda) = (self.state.agenda.ids, &mut self.state.agenda);
         for lane in lanes.filter(|&lane| mask.at(lane) != 0) {
             let [a, b, c, d]: &[Lanes; 4] = &words;
-            let parcel = Parcel {
+            let parcel = || Parcel {
                 id: 0,
                 to: EntityRef(to.at(lane)),
                 sender: match posting.has_sender {
@@ -310,11 +310,11 @@ impl Machine<'_> {
             if posting.receipt {
                 let dispatch = Dispatch {
                     receipt: true,
-                    ..parcel.dispatch()
+                    ..parcel().dispatch()
                 };
                 agenda.add(Task::Telegram(dispatch), due.at(lane) as i64, false);
             } else {
-                agenda.post(parcel, due.at(lane) as i64);
+                agenda.post(due.at(lane) as i64, parcel);
             }
         }
         (agenda.ids - first_id) as usize
