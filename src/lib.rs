@@ -1,4 +1,12 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some internals serve only the command line"
+    )
+)]
 
 mod api;
 mod check;
@@ -20,7 +28,10 @@ mod terminal;
 mod value;
 
 pub use api::{
-    Builder, Entity, Error, ErrorKind, Event, Fault, Field, FieldType, Reply, Runtime, Trace, World,
+    Builder, Callee, Completions, ComponentMeta, Entity, Error, ErrorKind, Event, Fault, Field,
+    FieldMeta, Function, FunctionMeta, HostFn, Line, MessageMeta, NameOrId, Pending, PrefabMeta,
+    Reply, Route, Runtime, Sent, StateMeta, Task, Telegram, Timer, Timing, Topic, Trace, ValueType,
+    World,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;

@@ -3,7 +3,7 @@
 pub mod support;
 
 use support::{lines, world};
-use worldloom::{ErrorKind, Event, Files, Runtime, World};
+use worldloom::{ErrorKind, Event, Files, Runtime, Sent, Telegram, World};
 
 const ARENA: &str = r#"
 messages.Hit.fields = { damage = { default = 1, max = 50 } }
@@ -29,8 +29,14 @@ fn a_game_steps_reads_sends_and_drains() {
     );
     game.step().unwrap();
     assert_eq!((game.frame(), game.get(alice, hp)), (1, Ok(11)));
-    assert_eq!(game.send(alice, "Hit", Hit { damage: 4 }), Ok(true));
-    assert_eq!(game.send(alice, "Wave", ()), Ok(false));
+    assert_eq!(
+        game.send(&Telegram::direct("Hit", alice).with_fields(Hit { damage: 4 })),
+        Ok(Sent::Handled)
+    );
+    assert_eq!(
+        game.send(&Telegram::direct("Wave", alice)),
+        Ok(Sent::Ignored)
+    );
     assert_eq!(lines(&mut game), ["alice has 7"]);
     assert!(lines(&mut game).is_empty());
 }
@@ -65,13 +71,14 @@ fn each_mistake_of_the_game_has_its_kind() {
         ErrorKind::ForeignHandle
     );
     assert_eq!(
-        game.send(alice, "Hit", Hit { damage: 51 })
+        game.send(&Telegram::direct("Hit", alice).with_fields(Hit { damage: 51 }))
             .unwrap_err()
             .kind(),
         ErrorKind::OutOfRange
     );
     assert_eq!(game.get(alice, hp), Ok(10));
-    game.send(alice, "Hit", Hit { damage: 50 }).unwrap();
+    game.send(&Telegram::direct("Hit", alice).with_fields(Hit { damage: 50 }))
+        .unwrap();
     assert_eq!(
         game.get(alice, hp).unwrap_err().kind(),
         ErrorKind::StaleHandle

@@ -180,7 +180,13 @@ fn no_mutated_case_panics() {
 
 #[test]
 fn no_mutated_shipped_world_panics() {
-    let root_of = |path: &str| format!("{}/world.toml", path.split('/').next().unwrap());
+    let root_of = |path: &str| {
+        let toml = format!("{}/world.toml", path.split('/').next().unwrap());
+        match repository("worlds").join(&toml).exists() {
+            true => toml,
+            false => toml.replace(".toml", ".ron"),
+        }
+    };
     let (loaded, refused) = on_small_stack(|| mutate_folder("worlds", 30, root_of));
     assert!(loaded > 5 && refused > 5, "{loaded} and {refused}");
 }

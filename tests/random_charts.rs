@@ -66,8 +66,8 @@ proptest! {
             prop_assert_eq!(shown.lines().next().unwrap(), format!("chart is {}", names.join(", ")));
             match dice.below(6) {
                 0 => runtime.step().unwrap(),
-                1 => drop(runtime.command(&format!("it goto chart s{}", chart.any_state(&mut dice))).unwrap()),
-                _ => drop(runtime.command(&format!("it send M{}", dice.below(MESSAGES))).unwrap()),
+                1 => drop(runtime.command(format!("it goto chart s{}", chart.any_state(&mut dice))).unwrap()),
+                _ => drop(runtime.command(format!("it send M{}", dice.below(MESSAGES))).unwrap()),
             }
         }
         runtime.command("it despawn").unwrap();

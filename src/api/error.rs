@@ -4,7 +4,8 @@ use std::fmt;
 
 use miette::{LabeledSpan, SourceCode};
 
-use crate::diagnostic::{Location, did_you_mean, nearest, one_line};
+use crate::diagnostic::{Location, one_line, unknown};
+use crate::program::Names;
 
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,7 +13,7 @@ use crate::diagnostic::{Location, did_you_mean, nearest, one_line};
 pub enum ErrorKind {
     /// A name that the world does not have.
     UnknownName,
-    /// A handle to an entity that has been removed.
+    /// A handle to something that has been removed.
     StaleHandle,
     /// A handle from another runtime.
     ForeignHandle,
@@ -22,26 +23,36 @@ pub enum ErrorKind {
     WrongType,
     /// A value outside its field's range, a NaN or an infinity.
     OutOfRange,
+    /// A host function is not bound, or is bound with other types than the world declares.
+    Binding,
+    /// A change that the rules do not allow, such as detaching a component that another requires.
+    Refused,
+    /// A fault cut the call short. What it had done by then stays done.
+    Fault,
     /// A terminal line that could not be carried out.
     Command,
     /// The world has passed a limit. It can still be read, but not changed.
     Halted,
 }
 
-/// A refused call. Unless the world halted, nothing has changed.
-#[derive(Clone, Debug, PartialEq)]
+/// A refused call. Unless the world faulted or halted, nothing has changed.
+#[derive(Clone, PartialEq)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     location: Option<Box<Location>>,
+    /// Further mistakes that were found with it.
+    others: Vec<Error>,
 }
 
 impl Error {
+    #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Error {
         Error {
             kind,
             message: one_line(message.as_ref()),
             location: None,
+            others: Vec::new(),
         }
     }
 
@@ -58,9 +69,27 @@ impl Error {
         name: &str,
         names: impl IntoIterator<Item = &'a str>,
     ) -> Error {
-        let hint = nearest(name, names).map(|near| format!("; {}", did_you_mean(near)));
-        let message = format!("there is no {what} `{name}`{}", hint.unwrap_or_default());
+        let message = unknown(&format!("there is no {what}"), name, names);
         Error::new(ErrorKind::UnknownName, message)
+    }
+
+    /// Says which field or parameter it is about.
+    pub(crate) fn within(self, name: &str) -> Error {
+        Error {
+            message: one_line(&format!("in `{name}`: {}", self.message)),
+            ..self
+        }
+    }
+
+    /// The first of some errors, holding the rest.
+    pub(crate) fn gather(errors: Vec<Error>) -> Result<(), Error> {
+        let mut errors = errors.into_iter();
+        errors.next().map_or(Ok(()), |first| {
+            Err(Error {
+                others: errors.collect(),
+                ..first
+            })
+        })
     }
 
     /// What kind of thing went wrong.
@@ -77,9 +106,19 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.location {
-            Some(location) => write!(f, "{location}: {}", self.message),
-            None => f.write_str(&self.message),
+            Some(location) => write!(f, "{location}: {}", self.message)?,
+            None => f.write_str(&self.message)?,
         }
+        self.others
+            .iter()
+            .try_for_each(|other| write!(f, "\n{other}"))
+    }
+}
+
+/// Reads as a message, since that is what `main` and `unwrap` show.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind)
     }
 }
 
@@ -93,4 +132,10 @@ impl miette::Diagnostic for Error {
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         self.location.as_ref()?.labels()
     }
+}
+
+pub(super) fn look_up<T: Copy>(names: &Names<T>, what: &str, name: &str) -> Result<T, Error> {
+    names
+        .get(name)
+        .ok_or_else(|| Error::unknown(what, name, names.names()))
 }

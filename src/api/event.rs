@@ -4,6 +4,7 @@ use std::fmt;
 
 use miette::{LabeledSpan, SourceCode};
 
+use super::{Entity, Telegram};
 use crate::diagnostic::{Location, SourceMap, one_line};
 use crate::run::{Incident, TraceEntry, TraceKind};
 
@@ -17,8 +18,16 @@ pub enum Event {
     Reply(Reply),
     /// A block of actions was cut short. The world goes on.
     Fault(Fault),
+    /// A telegram of a [watched](crate::Runtime::watch) message began its delivery.
+    Telegram(Telegram),
+    /// An entity was made, after its parent. The declared ones are there from the start, and have none.
+    Spawned(Entity),
+    /// An entity was removed, after its children. The handle is stale, but equal to earlier ones.
+    Despawned(Entity),
     /// A line of the trace, if it is switched on.
     Trace(Trace),
+    /// This many events went unread for too long, and were dropped.
+    Missed(u64),
 }
 
 /// What came of a queued terminal line.

@@ -1,35 +1,109 @@
 //! Handles that the game keeps.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{self, AtomicU32};
 
-use crate::program::FieldId;
-use crate::value::EntityRef;
+use serde::{Deserialize, Serialize};
+
+use crate::value::Word;
 
 /// Tells one runtime's handles from another's. It never reaches a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RuntimeId(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct RuntimeId(u32);
 
 impl RuntimeId {
-    pub(crate) fn fresh() -> RuntimeId {
+    pub fn fresh() -> RuntimeId {
         static NEXT: AtomicU32 = AtomicU32::new(0);
-        RuntimeId(NEXT.fetch_add(1, Ordering::Relaxed))
+        RuntimeId(NEXT.fetch_add(1, atomic::Ordering::Relaxed))
     }
 }
 
-/// An entity of one runtime. Once the entity is removed, the handle never names another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// An entity of one runtime.
+///
+/// Two handles to one entity are equal, so a handle can key the game's own tables. Once the entity
+/// is removed the handle is stale, and never names another.
+///
+/// It has serde's traits so that it can be a field of a payload or of an extracted component.
+/// It means nothing to another process: store the entity's [name](crate::Runtime::name) instead.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Entity {
     pub(crate) runtime: RuntimeId,
-    pub(crate) reference: EntityRef,
+    pub(crate) identity: u64,
+    /// Where it was, and how often the runtime's state had been replaced, when this was made.
+    pub(crate) reference: Word,
+    pub(crate) era: u32,
 }
 
-/// A component's field, found once and read as a `T`.
+/// A scheduled call or a delayed telegram of one runtime. It prints as its ID in the terminal.
+///
+/// Like [`Entity`], it has serde's traits but means nothing to another process.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Timer {
+    pub(crate) runtime: RuntimeId,
+    pub(crate) id: u64,
+    pub(crate) era: u32,
+}
+
+/// A component's field, found once by [`Runtime::field`](crate::Runtime::field) and read as a `T`.
 pub struct Field<T> {
     pub(crate) runtime: RuntimeId,
-    pub(crate) id: FieldId,
+    pub(crate) number: u32,
     pub(crate) ty: PhantomData<fn() -> T>,
+}
+
+/// A function or a method, found once by [`Runtime::function`](crate::Runtime::function).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Function {
+    pub(crate) runtime: RuntimeId,
+    pub(crate) number: u32,
+}
+
+/// Compares and shows a handle by its runtime and one more field.
+macro_rules! keyed_by {
+    ($handle:ident, $key:ident) => {
+        impl PartialEq for $handle {
+            fn eq(&self, other: &$handle) -> bool {
+                self.cmp(other).is_eq()
+            }
+        }
+
+        impl Eq for $handle {}
+
+        impl PartialOrd for $handle {
+            fn partial_cmp(&self, other: &$handle) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl Ord for $handle {
+            fn cmp(&self, other: &$handle) -> Ordering {
+                (self.runtime, self.$key).cmp(&(other.runtime, other.$key))
+            }
+        }
+
+        impl Hash for $handle {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.$key.hash(state);
+            }
+        }
+
+        impl fmt::Debug for $handle {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({:#x})", stringify!($handle), self.$key)
+            }
+        }
+    };
+}
+keyed_by!(Entity, identity);
+keyed_by!(Timer, id);
+
+impl fmt::Display for Timer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.id.fmt(f)
+    }
 }
 
 impl<T> Clone for Field<T> {
@@ -42,6 +116,6 @@ impl<T> Copy for Field<T> {}
 
 impl<T> fmt::Debug for Field<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Field").field(&self.id.0).finish()
+        f.debug_tuple("Field").field(&self.number).finish()
     }
 }

@@ -1,15 +1,38 @@
-//! What a game calls.
+//! What a game calls. Each file that extends [`Runtime`] gives it one job's methods.
 
-mod convert;
+mod bindings;
+mod builder;
+mod calls;
+mod closure;
+mod console;
+mod data;
+mod entities;
 mod error;
 mod event;
+mod fields;
 mod handle;
+mod identities;
+mod inbox;
+mod meta;
+mod post;
 mod runtime;
+mod scope;
+mod telegram;
+mod typed;
 mod world;
 
-pub use convert::FieldType;
+pub use builder::Builder;
+pub use calls::{Callee, Pending, Task, Timing};
+pub use closure::HostFn;
+pub use console::{Completions, Line};
 pub use error::{Error, ErrorKind};
 pub use event::{Event, Fault, Reply, Trace};
-pub use handle::{Entity, Field};
-pub use runtime::{Builder, Runtime};
+pub use handle::{Entity, Field, Function, Timer};
+pub use meta::{
+    ComponentMeta, FieldMeta, FunctionMeta, MessageMeta, NameOrId, PrefabMeta, StateMeta,
+};
+pub use post::{Sent, Topic};
+pub use runtime::Runtime;
+pub use telegram::{Route, Telegram};
+pub use typed::ValueType;
 pub use world::World;

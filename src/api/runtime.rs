@@ -1,85 +1,63 @@
-//! A running world.
+//! A running world: its time and its events.
 
 use std::fmt;
-use std::marker::PhantomData;
+use std::time::Duration;
 
-use serde::Serialize;
-
-use super::convert::{self, sealed::Carried};
-use super::handle::RuntimeId;
-use super::{Entity, Error, ErrorKind, Event, Fault, Field, FieldType, Reply, Trace, World};
+use super::bindings::{Bindings, Game};
+use super::identities::Identities;
+use super::inbox::Inbox;
+use super::scope::Scope;
+use super::{Builder, Error, ErrorKind, Event, World};
 use crate::diagnostic::Location;
-use crate::program::Route;
-use crate::run::{
-    Dispatch, Engine, Flow, Machine, Output, Payload, QueuedLine, StandIns, Telegram,
-};
+use crate::run::{Engine, Flow, Machine};
 use crate::terminal;
-use crate::value::EntityRef;
 
-/// The settings of a runtime that has not started.
-#[derive(Debug)]
-#[must_use]
-pub struct Builder<S> {
-    world: World,
-    state: S,
-    seed: u64,
-    trace: bool,
-}
+/// What [`Runtime::advance`] counts in: nanoseconds times the tick rate.
+const PARTS_OF_A_FRAME: u128 = 1_000_000_000;
 
-impl<S> Builder<S> {
-    /// Uses this random seed instead of the world's own.
-    pub fn seed(self, seed: u64) -> Builder<S> {
-        Builder { seed, ..self }
-    }
-
-    /// Switches [`Event::Trace`] on or off. It is off by default.
-    pub fn trace(self, trace: bool) -> Builder<S> {
-        Builder { trace, ..self }
-    }
-
-    /// Runs frame 0.
-    ///
-    /// # Errors
-    ///
-    /// The world halted.
-    pub fn start(self) -> Result<Runtime<S>, Error> {
-        let (runtime, outcome) = self.start_keeping_events();
-        outcome.map(|()| runtime)
-    }
-
-    /// Runs frame 0, and gives the runtime even if it halted.
-    pub(crate) fn start_keeping_events(self) -> (Runtime<S>, Result<(), Error>) {
-        let World {
-            program,
-            layout,
-            limits,
-            ..
-        } = self.world;
-        let mut engine = Engine::new(program, layout, self.seed, limits);
-        engine.state.outbox.tracing = self.trace;
-        let mut runtime = Runtime {
-            id: RuntimeId::fresh(),
-            engine,
-            state: self.state,
-        };
-        let outcome = runtime.act(terminal::start);
-        (runtime, outcome)
-    }
-}
-
-/// A running world, and the game's own state `S`.
+/// A running world, and the game's own state `S`, which it lends to the game's closures.
+///
+/// A call that is refused gives an [`Error`] and changes nothing. Every call that could change the
+/// world is refused once the world has halted; every call that takes a handle, if that is stale or
+/// belongs to another runtime. The methods' docs list only their other errors.
+///
+/// ```
+/// use std::time::Duration;
+/// use worldloom::{Event, Runtime, World};
+///
+/// let world = World::load("worlds/outpost/world.toml")?;
+/// let mut game = Runtime::start(&world)?;
+/// let hp = game.field::<i64>("health.hp")?;
+///
+/// game.advance(Duration::from_millis(100))?;
+/// for event in game.events() {
+///     if let Event::Print(line) = event {
+///         println!("{line}");
+///     }
+/// }
+/// for (entity, hp) in game.iter(hp)? {
+///     println!("{} has {hp}", game.name(entity)?);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Runtime<S = ()> {
-    id: RuntimeId,
+    pub(super) world: World,
     pub(crate) engine: Engine,
+    pub(super) identities: Identities,
+    pub(super) bindings: Bindings<S>,
+    pub(super) inbox: Inbox,
+    pub(super) max_catch_up: Duration,
+    /// Time given to `advance` that did not fill a frame, in parts of a frame.
+    remainder: u128,
     state: S,
 }
 
 impl Runtime {
-    /// Runs frame 0 of a world with the default settings.
+    /// Runs frame 0 of a world that has no host functions, with the default settings.
     ///
     /// # Errors
     ///
-    /// The world halted.
+    /// As [`Builder::start`].
     pub fn start(world: &World) -> Result<Runtime, Error> {
         Runtime::builder(world, ()).start()
     }
@@ -88,12 +66,27 @@ impl Runtime {
 impl<S> Runtime<S> {
     /// Begins the settings of a runtime.
     pub fn builder(world: &World, state: S) -> Builder<S> {
-        Builder {
+        Builder::new(world, state)
+    }
+
+    pub(super) fn empty(world: &World, state: S, bindings: Bindings<S>) -> Runtime<S> {
+        let mut engine = world.engine();
+        engine.state.outbox.census = true;
+        Runtime {
             world: world.clone(),
+            engine,
+            identities: Identities::new(),
+            bindings,
+            inbox: Inbox::default(),
+            max_catch_up: Duration::from_millis(250),
+            remainder: 0,
             state,
-            seed: world.program.seed,
-            trace: false,
         }
+    }
+
+    /// The world that it runs.
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     /// The game's own state.
@@ -101,9 +94,24 @@ impl<S> Runtime<S> {
         &self.state
     }
 
+    /// The game's own state.
+    pub fn state_mut(&mut self) -> &mut S {
+        &mut self.state
+    }
+
+    /// Ends the run, and gives the game's state back.
+    pub fn into_state(self) -> S {
+        self.state
+    }
+
     /// The number of the last frame that ran.
     pub fn frame(&self) -> u64 {
         self.engine.state.frame
+    }
+
+    /// The time of the last frame that ran.
+    pub fn time(&self) -> Duration {
+        self.engine.program.clock.duration(self.engine.state.now())
     }
 
     /// Whether no later frame can do anything, unless the game acts.
@@ -111,7 +119,66 @@ impl<S> Runtime<S> {
         self.engine.view().is_at_rest()
     }
 
-    fn check_running(&self) -> Result<(), Error> {
+    /// Switches [`Event::Trace`] on or off. It is off by default, and slows a large world down.
+    pub fn set_trace(&mut self, trace: bool) {
+        self.engine.state.outbox.tracing = trace;
+    }
+
+    /// Runs one frame.
+    ///
+    /// # Errors
+    ///
+    /// The world has passed a limit and halted.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.inbox.begin_step();
+        self.act(terminal::step).map(drop)
+    }
+
+    /// Runs the whole frames that fit in some real time, and gives how many.
+    ///
+    /// The remainder counts towards the next call. Time beyond [`Builder::max_catch_up`] is dropped,
+    /// so that after a stall the world runs late rather than ever slower.
+    ///
+    /// # Errors
+    ///
+    /// The world has passed a limit and halted.
+    pub fn advance(&mut self, elapsed: Duration) -> Result<u64, Error> {
+        self.check_running()?;
+        self.inbox.begin_step();
+        let rate = u128::from(self.world.tick_rate());
+        let owed = self.remainder + elapsed.as_nanos() * rate;
+        let most = (self.max_catch_up.as_nanos() * rate).div_ceil(PARTS_OF_A_FRAME);
+        let frames = (owed / PARTS_OF_A_FRAME).min(most.clamp(1, u64::MAX.into())) as u64;
+        self.remainder = owed % PARTS_OF_A_FRAME;
+        (0..frames).try_for_each(|_| self.act(terminal::step).map(drop))?;
+        Ok(frames)
+    }
+
+    /// How much of the next frame [`Runtime::advance`] has been given, from 0 up to 1.
+    /// A game can draw between two frames with it.
+    pub fn frame_fraction(&self) -> f64 {
+        self.remainder as f64 / PARTS_OF_A_FRAME as f64
+    }
+
+    /// Takes everything that has happened since this was last called, oldest first.
+    ///
+    /// The iterator does not borrow the runtime. A game that calls this after each step misses
+    /// nothing. Of older events only the last 65,536 or 64 MiB are kept: see [`Event::Missed`].
+    pub fn events(&mut self) -> impl Iterator<Item = Event> + use<S> {
+        self.inbox.take()
+    }
+
+    pub(crate) fn has_events(&self) -> bool {
+        !self.inbox.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn scope(&self) -> Scope<'_> {
+        Scope::new(self.engine.view(), &self.identities, &self.engine.limits)
+    }
+
+    #[inline]
+    pub(super) fn check_running(&self) -> Result<(), Error> {
         let Some(halt) = &self.engine.state.halt else {
             return Ok(());
         };
@@ -120,169 +187,44 @@ impl<S> Runtime<S> {
         Err(Error::new(ErrorKind::Halted, message).at(location))
     }
 
-    fn act<T: Default>(
+    /// Lets the machine work. Gives `None` if a fault cut it short.
+    pub(crate) fn act<T>(
+        &mut self,
+        action: impl FnOnce(&mut Machine) -> Flow<T>,
+    ) -> Result<Option<T>, Error> {
+        self.check_running()?;
+        let mut game = Game {
+            state: &mut self.state,
+            bindings: &mut self.bindings,
+            identities: &self.identities,
+            limits: self.engine.limits,
+        };
+        let result = action(&mut self.engine.machine(&mut game));
+        if !self.engine.state.outbox.unread.is_empty() {
+            self.inbox.collect(&mut self.engine, &self.identities);
+        }
+        self.check_running()?;
+        Ok(result.ok())
+    }
+
+    /// Does one operation for the game. A fault that cuts it short is also its error.
+    pub(super) fn operate<T>(
         &mut self,
         action: impl FnOnce(&mut Machine) -> Flow<T>,
     ) -> Result<T, Error> {
-        self.check_running()?;
-        let result = action(&mut self.engine.machine(&mut StandIns));
-        self.check_running()?;
-        Ok(result.unwrap_or_default())
-    }
-
-    /// Runs one frame.
-    ///
-    /// # Errors
-    ///
-    /// The world has halted.
-    pub fn step(&mut self) -> Result<(), Error> {
-        self.act(terminal::step)
-    }
-
-    /// Takes what has happened since this was last called, oldest first.
-    pub fn events(&mut self) -> impl Iterator<Item = Event> {
-        let sources = &self.engine.program.sources;
-        let unread = &mut self.engine.state.outbox.unread;
-        std::iter::from_fn(move || unread.pop_front()).filter_map(move |output| match output {
-            Output::Print(line) => Some(Event::Print(line)),
-            Output::Reply {
-                line,
-                span,
-                outcome,
-            } => Some(Event::Reply(Reply {
-                line,
-                location: span.map(|span| Location::new(sources, span)),
-                result: outcome.transpose()?,
-            })),
-            Output::Fault(incident) => Some(Event::Fault(Fault::new(sources, incident))),
-            Output::Trace(entry) => Some(Event::Trace(Trace::new(sources, entry))),
-            Output::Telegram(_) | Output::Spawned(..) | Output::Despawned(..) => None,
-        })
-    }
-
-    /// Finds an entity by its full name, such as `alice/sword`, `wolf[3]` or `imp#1`.
-    ///
-    /// # Errors
-    ///
-    /// There is none, or it has been removed.
-    pub fn entity(&self, name: &str) -> Result<Entity, Error> {
-        let view = self.engine.view();
-        let reference = view.find(name).ok_or_else(|| {
-            Error::unknown("entity", name, view.some_names().iter().map(String::as_str))
+        let mut fault = None;
+        let result = self.act(|machine| {
+            machine.operation(|machine| {
+                action(machine).inspect_err(|_| fault = machine.last_fault().cloned())
+            })
         })?;
-        Ok(Entity {
-            runtime: self.id,
-            reference,
+        result.flatten().ok_or_else(|| match fault {
+            Some(fault) => {
+                let location = Location::new(&self.engine.program.sources, fault.span);
+                Error::new(ErrorKind::Fault, fault.message).at(location)
+            }
+            None => Error::new(ErrorKind::Fault, "a fault cut this short"),
         })
-    }
-
-    fn check_own(&self, runtime: RuntimeId) -> Result<(), Error> {
-        let foreign = || Error::new(ErrorKind::ForeignHandle, "this handle is another runtime's");
-        (runtime == self.id).then_some(()).ok_or_else(foreign)
-    }
-
-    fn reference(&self, entity: Entity) -> Result<EntityRef, Error> {
-        self.check_own(entity.runtime)?;
-        let stale = || Error::new(ErrorKind::StaleHandle, "this entity has been removed");
-        let exists = self.engine.state.entities.exists(entity.reference);
-        exists.then_some(entity.reference).ok_or_else(stale)
-    }
-
-    /// Finds a field, written as `health.hp`.
-    ///
-    /// # Errors
-    ///
-    /// There is none, or its type is not `T`.
-    pub fn field<T: FieldType>(&self, path: &str) -> Result<Field<T>, Error> {
-        let program = &self.engine.program;
-        let (owner, name) = path.split_once('.').unwrap_or((path, ""));
-        let components = &program.names.components;
-        let component = components.get(owner);
-        let component =
-            component.ok_or_else(|| Error::unknown("component", owner, components.names()))?;
-        let fields = &program[component].fields;
-        let id = fields
-            .get(name)
-            .ok_or_else(|| Error::unknown("field", name, fields.names()))?;
-        let declared = program.type_name(&program[id].ty);
-        if declared != T::NAME {
-            let message = format!("`{path}` is of type `{declared}`, not `{}`", T::NAME);
-            return Err(Error::new(ErrorKind::WrongType, message));
-        }
-        Ok(Field {
-            runtime: self.id,
-            id,
-            ty: PhantomData,
-        })
-    }
-
-    /// Reads an entity's field.
-    ///
-    /// # Errors
-    ///
-    /// A handle is stale or foreign, or the entity lacks the component.
-    pub fn get<T: FieldType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
-        self.check_own(field.runtime)?;
-        let (view, entity) = (self.engine.view(), self.reference(entity)?);
-        let value = view
-            .field(entity, field.id)
-            .and_then(|value| T::from_value(Carried(value)));
-        value.ok_or_else(|| {
-            let name = &view.program[field.id].declared.name;
-            let message = format!(
-                "`{}` has no component with this `{name}`",
-                view.name(entity)
-            );
-            Error::new(ErrorKind::MissingComponent, message)
-        })
-    }
-
-    /// Sends a telegram at once, and gives whether it was handled.
-    ///
-    /// `fields` is any serde struct or map, or `()`. Those left out take their defaults.
-    ///
-    /// # Errors
-    ///
-    /// The message or a field is unknown, a value does not fit, or the handle is stale or foreign.
-    pub fn send(
-        &mut self,
-        to: Entity,
-        message: &str,
-        fields: impl Serialize,
-    ) -> Result<bool, Error> {
-        let (view, to) = (self.engine.view(), self.reference(to)?);
-        let (program, messages) = (view.program, &view.program.names.messages);
-        let id = messages
-            .get(message)
-            .ok_or_else(|| Error::unknown("message", message, messages.names()))?;
-        let values = convert::payload(view, &program[id], fields)?;
-        let telegram = Telegram {
-            message: id,
-            sender: EntityRef::NONE,
-            payload: Payload::with_values(program, id, values),
-            span: program[id].declared.span,
-        };
-        let dispatch = Dispatch {
-            telegram,
-            route: Route::Direct(to),
-            receipt: false,
-        };
-        let handled =
-            self.act(|machine| machine.operation(|machine| machine.dispatch(&dispatch)))?;
-        Ok(handled == Some(true))
-    }
-
-    /// Runs a terminal line at once, and gives its reply.
-    ///
-    /// # Errors
-    ///
-    /// The line is wrong, or the world has halted.
-    pub fn command(&mut self, line: &str) -> Result<Option<String>, Error> {
-        let line = QueuedLine::typed(line, None);
-        let outcome = self.act(|machine| terminal::run_line(machine, &line).map(Some))?;
-        outcome
-            .unwrap_or(Ok(None))
-            .map_err(|why| Error::new(ErrorKind::Command, why))
     }
 }
 
@@ -290,7 +232,7 @@ impl<S> fmt::Debug for Runtime<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut summary = f.debug_struct("Runtime");
         summary
-            .field("world", &self.engine.program.name)
+            .field("world", &self.world.name())
             .field("frame", &self.frame());
         summary.finish_non_exhaustive()
     }

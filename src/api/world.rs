@@ -10,7 +10,7 @@ use crate::limits::Limits;
 use crate::load::{Folder, Source};
 use crate::model;
 use crate::program::Program;
-use crate::run::Layout;
+use crate::run::{Engine, Layout};
 use crate::terminal;
 
 /// A world's files, checked and compiled.
@@ -74,6 +74,11 @@ impl World {
             limits,
             warnings: Arc::new(diagnostics),
         })
+    }
+
+    /// One with no entities yet.
+    pub(crate) fn engine(&self) -> Engine {
+        Engine::new(self.program.clone(), self.layout.clone(), self.limits)
     }
 
     /// The root file's `world`, or nothing if it has none.

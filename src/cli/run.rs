@@ -78,6 +78,7 @@ impl Reporter<'_> {
                 Some(TraceFormat::Json) => self.output.remark(trace_json(&trace)),
                 _ => self.output.remark(trace),
             },
+            _ => Ok(()),
         })
     }
 
@@ -121,9 +122,15 @@ fn run_world(
         None => arguments.frames,
     };
     let last = length.unwrap_or(OPEN_ENDED_SECONDS * u64::from(clock.tick_rate));
-    let builder = Runtime::builder(world, ()).trace(arguments.trace.is_some());
+    let builder = Runtime::builder(world, ())
+        .stand_ins()
+        .trace(arguments.trace.is_some());
     let builder = builder.seed(arguments.seed.unwrap_or(world.program.seed));
-    let (mut runtime, mut outcome) = builder.start_keeping_events();
+    let mut runtime = builder
+        .link()
+        .map_err(|why| Failure::Call(why.to_string()))?;
+    runtime.engine.state.outbox.census = false;
+    let mut outcome = runtime.act(crate::terminal::start).map(drop);
     let mut reporter = Reporter {
         output,
         trace: arguments.trace,
@@ -138,7 +145,7 @@ fn run_world(
         if let (Some(stats), Some(stopwatch)) = (&mut stats, stopwatch) {
             stats.add_frame(runtime.frame(), stopwatch.elapsed());
         }
-        if runtime.engine.state.outbox.unread.is_empty() {
+        if !runtime.has_events() {
             progress.reach(runtime.frame());
         } else {
             progress.clear();

@@ -8,7 +8,7 @@ mod report;
 mod source_map;
 
 pub(crate) use code::Code;
-pub(crate) use nearest::{did_you_mean, nearest, one_of};
+pub(crate) use nearest::{did_you_mean, nearest, one_of, unknown};
 pub(crate) use problem::{Problem, Problems};
 pub(crate) use report::one_line;
 pub use report::{Diagnostic, Diagnostics, Location, Related, Severity};

@@ -51,6 +51,18 @@ fn shared_ends(word: &str, other: &str) -> usize {
     starts.take_while(|(a, b)| a == b).count() + ends.take_while(|(a, b)| a == b).count()
 }
 
+/// "`start` `word`", with the nearest name.
+pub(crate) fn unknown<'a>(
+    start: &str,
+    word: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> String {
+    match nearest(word, names) {
+        Some(name) => format!("{start} `{word}`; {}", did_you_mean(name)),
+        None => format!("{start} `{word}`"),
+    }
+}
+
 fn letter_set(word: &str) -> u128 {
     word.chars()
         .fold(0, |set, letter| set | 1 << (letter as u32 % 128))

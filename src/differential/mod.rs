@@ -53,12 +53,7 @@ fn observe(engine: &mut Engine, frame: u64) -> Vec<String> {
 fn compare(world: &World, frames: u64) -> Result<Work, String> {
     let program = &world.program;
     let [mut plain, mut optimised] = [Layout::plain(program), Layout::new(program)].map(|layout| {
-        let mut engine = Engine::new(
-            program.clone(),
-            Arc::new(layout),
-            program.seed,
-            world.limits,
-        );
+        let mut engine = Engine::new(program.clone(), Arc::new(layout), world.limits);
         engine.state.outbox.census = true;
         engine
     });

@@ -4,6 +4,7 @@ mod action;
 mod admission;
 mod chart;
 mod code;
+mod lookup;
 mod meta;
 mod names;
 mod operands;

@@ -1,5 +1,6 @@
 //! Running a program: plain data in `state`, and the rules that change it in `machine`.
 
+mod host;
 mod kernel;
 mod layout;
 mod machine;
@@ -12,13 +13,14 @@ mod view;
 use std::cell::Cell;
 use std::sync::Arc;
 
+pub(crate) use host::{Host, Offer, Role, StandIns};
 pub(crate) use layout::Layout;
-pub(crate) use machine::{FEWEST_BATCHED, Flow, Host, Machine, StandIns};
+pub(crate) use machine::{FEWEST_BATCHED, Flow, Machine};
 pub use output::TraceKind;
 pub(crate) use output::{Incident, Output, TraceEntry};
 pub(crate) use profile::{Account, Profile};
 pub(crate) use state::{
-    Call, Dispatch, Instance, LinePiece, Payload, Pending, QueuedLine, Task, Telegram, Topic,
+    Call, Dispatch, Instance, LinePiece, Payload, Pending, QueuedLine, Tag, Task, Telegram, Topic,
     WorldState,
 };
 pub(crate) use view::View;
@@ -39,9 +41,9 @@ pub(crate) struct Engine {
 
 impl Engine {
     /// A world with no entities yet. [`Machine::start`] fills it.
-    pub fn new(program: Arc<Program>, layout: Arc<Layout>, seed: u64, limits: Limits) -> Engine {
+    pub fn new(program: Arc<Program>, layout: Arc<Layout>, limits: Limits) -> Engine {
         Engine {
-            state: WorldState::new(&program, &layout, seed),
+            state: WorldState::new(&program, &layout),
             // Every block's window of registers lies within the file.
             registers: [program.code.words.as_slice(), &[0; layout::WINDOW]].concat(),
             work: machine::Work::new(&program),
@@ -61,6 +63,7 @@ impl Engine {
         self.work.batch.obstacles.iter()
     }
 
+    #[inline]
     pub fn view(&self) -> View<'_> {
         View {
             program: &self.program,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::Dispatch;
+use super::{Dispatch, Tag};
 use crate::diagnostic::Span;
 use crate::value::EntityRef;
 
@@ -90,9 +90,8 @@ pub(crate) enum Output {
     Trace(TraceEntry),
     /// A telegram of a watched message, as its delivery begins.
     Telegram(Dispatch),
-    /// An entity and its age.
-    Spawned(EntityRef, u64),
-    Despawned(EntityRef, u64),
+    Spawned(EntityRef, Tag),
+    Despawned(EntityRef, Tag),
 }
 
 impl Output {

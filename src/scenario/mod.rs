@@ -56,7 +56,7 @@ pub(crate) fn run(
     limits: Limits,
     test: &Test,
 ) -> Result<(), Failure> {
-    let engine = Engine::new(program.clone(), layout.clone(), program.seed, limits);
+    let engine = Engine::new(program.clone(), layout.clone(), limits);
     let mut trial = Trial {
         engine,
         printed: VecDeque::new(),

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::command::{Reader, unknown};
+use super::command::Reader;
 use super::words::{Letter, Word};
+use crate::diagnostic::unknown;
 use crate::program::{ComponentId, Field};
-use crate::value::{DurationError, EntityRef, FnRef, Key, Signature, Type, Value};
+use crate::value::{DurationError, EntityRef, Key, Type, Value};
 
 /// Whose methods a `fn` argument may name.
 pub(super) type Receiver = Option<(EntityRef, ComponentId)>;
@@ -25,13 +26,38 @@ impl Reader<'_> {
             .map_or(Ok(value), Err)
     }
 
-    /// The remaining words as a list: one that reads as the whole list, or else an element each.
-    pub fn rest(
+    /// The arguments of a call. A last parameter that is a list takes the remaining words.
+    pub fn arguments(
         &self,
+        params: &[Type],
         words: &[Word],
-        element: &Type,
         receiver: Receiver,
-    ) -> Result<Value, String> {
+        usage: impl Fn() -> String,
+    ) -> Result<Vec<Value>, String> {
+        let (single, rest) = match params.split_last() {
+            Some((Type::List(element), others)) => (others, Some(element)),
+            _ => (params, None),
+        };
+        if words.len() < single.len() || rest.is_none() && words.len() > single.len() {
+            let (wanted, given) = (params.len(), words.len());
+            let plural = if wanted == 1 { "" } else { "s" };
+            return Err(format!(
+                "`{}` takes {wanted} argument{plural}, but was given {given}",
+                usage()
+            ));
+        }
+        let mut args = Vec::new();
+        for (ty, &word) in single.iter().zip(words) {
+            args.push(self.argument(word, ty, receiver)?);
+        }
+        if let Some(element) = rest {
+            args.push(self.rest(&words[single.len()..], element, receiver)?);
+        }
+        Ok(args)
+    }
+
+    /// The remaining words as a list: one that reads as the whole list, or else an element each.
+    fn rest(&self, words: &[Word], element: &Type, receiver: Receiver) -> Result<Value, String> {
         let list = Type::List(Arc::new(element.clone()));
         if let [only] = words
             && let Ok(whole) = self.exactly(*only, &list, receiver)
@@ -114,7 +140,7 @@ impl Reader<'_> {
                 .ok()
                 .filter(|&id| self.directory.has_timer(id))
                 .map(Value::Timer),
-            Type::Fn(signature) => Some(self.function_value(&text, signature, receiver)?),
+            Type::Fn(signature) => Some(self.program.function_value(&text, signature, receiver)?),
             Type::List(element) => self.list(word, element, receiver)?,
             Type::Map(key, element) => self.map(word, [key, element], receiver)?,
             Type::Unknown => None,
@@ -169,37 +195,5 @@ impl Reader<'_> {
             }
         }
         Ok(Some(Value::Map(Arc::new(map))))
-    }
-
-    fn function_value(
-        &self,
-        name: &str,
-        signature: &Signature,
-        receiver: Receiver,
-    ) -> Result<Value, String> {
-        let functions = &self.program.names.functions;
-        let methods =
-            receiver.map(|(entity, component)| (entity, &self.program[component].methods));
-        let method = methods.and_then(|(entity, methods)| Some((methods.get(name)?, entity)));
-        let Some((function, entity)) =
-            method.or(functions.get(name).map(|id| (id, EntityRef::NONE)))
-        else {
-            let methods = methods.into_iter().flat_map(|(_, methods)| methods.names());
-            return Err(unknown(
-                "there is no function or method",
-                name,
-                methods.chain(functions.names()),
-            ));
-        };
-        if self.program[function].signature() != *signature {
-            let wanted = self
-                .program
-                .type_name(&Type::Fn(Arc::new(signature.clone())));
-            return Err(format!("`{name}` is not a `{wanted}`"));
-        }
-        Ok(Value::Fn(FnRef {
-            function: Some(function),
-            entity,
-        }))
     }
 }

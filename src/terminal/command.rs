@@ -2,11 +2,11 @@
 
 use super::argument::Receiver;
 use super::words::{self, Word};
-use crate::diagnostic::{did_you_mean, nearest, one_of};
+use crate::diagnostic::unknown;
 use crate::program::{
     Component, ComponentId, FieldId, MessageId, Names, PrefabId, Program, Route, StateId,
 };
-use crate::run::QueuedLine;
+use crate::run::{Offer, QueuedLine};
 use crate::value::{EntityRef, FunctionId, Type, Value};
 
 /// The built-in commands, each with what follows it.
@@ -60,23 +60,16 @@ pub(super) enum Command {
     Schedules,
     Telegrams,
     Cancel(Value),
+    /// A closure of the game, by its position among the offers.
+    Offered(usize, Vec<Value>),
+    /// The attributes of one of the game's objects.
+    ShowOffered(Vec<usize>),
 }
 
 pub(super) struct Reader<'a> {
     pub program: &'a Program,
     pub directory: &'a dyn Directory,
-}
-
-/// "`start` `word`", with the nearest name.
-pub(super) fn unknown<'a>(
-    start: &str,
-    word: &str,
-    names: impl IntoIterator<Item = &'a str>,
-) -> String {
-    match nearest(word, names) {
-        Some(name) => format!("{start} `{word}`; {}", did_you_mean(name)),
-        None => format!("{start} `{word}`"),
-    }
+    pub offers: &'a [Offer],
 }
 
 fn look_up<T: Copy>(names: &Names<T>, word: Word, start: &str) -> Result<T, String> {
@@ -87,10 +80,10 @@ fn look_up<T: Copy>(names: &Names<T>, word: Word, start: &str) -> Result<T, Stri
 }
 
 /// What a command is given to.
-struct Object {
+pub(super) struct Object {
     name: String,
-    entity: EntityRef,
-    components: Vec<ComponentId>,
+    pub entity: EntityRef,
+    pub components: Vec<ComponentId>,
 }
 
 impl Reader<'_> {
@@ -101,6 +94,9 @@ impl Reader<'_> {
         let Some((object, rest)) = words.split_first() else {
             return Ok(None);
         };
+        if let Some(command) = self.offered(&object.text(), rest) {
+            return command.map(Some);
+        }
         let object = self.object(object.text())?;
         let Some((verb, arguments)) = rest.split_first() else {
             return Err(format!(
@@ -109,18 +105,24 @@ impl Reader<'_> {
             ));
         };
         let verb = verb.text();
-        let function = match object.entity {
-            EntityRef::NONE => self.program.names.functions.get(&verb),
-            _ => self.member(&object.components, &verb, |component| &component.methods)?,
-        };
-        let command = match function {
+        let command = match self.function(&object, &verb)? {
             Some(function) => self.call(&object, function, arguments),
             None => self.built_in(&object, &verb, arguments),
         };
         command.map(Some)
     }
 
-    fn object(&self, name: String) -> Result<Object, String> {
+    /// The function or method that a command names, if any.
+    pub fn function(&self, object: &Object, verb: &str) -> Result<Option<FunctionId>, String> {
+        match object.entity {
+            EntityRef::NONE => Ok(self.program.names.functions.get(verb)),
+            _ => self
+                .program
+                .member(&object.components, verb, |component| &component.methods),
+        }
+    }
+
+    pub fn object(&self, name: String) -> Result<Object, String> {
         if name == "world" {
             return Ok(Object {
                 name,
@@ -143,41 +145,17 @@ impl Reader<'_> {
             unknown(
                 "there is no entity",
                 name,
-                names.iter().map(String::as_str).chain(["world"]),
+                names
+                    .iter()
+                    .chain(self.offers.iter().map(|offer| &offer.object))
+                    .map(String::as_str)
+                    .chain(["world"]),
             )
         })
     }
 
-    /// A field or a method of one of some components, by its bare name or as `health.hp`.
-    fn member<T: Copy>(
-        &self,
-        components: &[ComponentId],
-        name: &str,
-        members: fn(&Component) -> &Names<T>,
-    ) -> Result<Option<T>, String> {
-        let (owner, bare) = name
-            .split_once('.')
-            .map_or((None, name), |(c, m)| (Some(c), m));
-        let components = components.iter().map(|&id| &self.program[id]);
-        let found: Vec<(&str, T)> = components
-            .filter(|component| owner.is_none_or(|owner| component.declared.name == owner))
-            .filter_map(|c| Some((c.declared.name.as_str(), members(c).get(bare)?)))
-            .collect();
-        if found.len() > 1 {
-            let full: Vec<String> = found
-                .iter()
-                .map(|(owner, _)| format!("{owner}.{bare}"))
-                .collect();
-            return Err(format!(
-                "`{bare}` could be {}",
-                one_of(full.iter().map(String::as_str))
-            ));
-        }
-        Ok(found.first().map(|(_, member)| *member))
-    }
-
     /// Each member's name, bare and in full.
-    fn member_names<T: Copy>(
+    pub fn member_names<T: Copy>(
         &self,
         components: &[ComponentId],
         members: fn(&Component) -> &Names<T>,
@@ -200,7 +178,8 @@ impl Reader<'_> {
         owner: &str,
         name: &str,
     ) -> Result<FieldId, String> {
-        self.member(components, name, |component| &component.fields)?
+        self.program
+            .member(components, name, |component| &component.fields)?
             .ok_or_else(|| {
                 let names = self.member_names(components, |component| &component.fields);
                 unknown(
@@ -211,14 +190,13 @@ impl Reader<'_> {
             })
     }
 
-    fn attribute(&self, object: &Object, word: Word) -> Result<FieldId, String> {
+    pub fn attribute(&self, object: &Object, name: &str) -> Result<FieldId, String> {
+        let globals = &self.program.names.globals;
         match object.entity {
-            EntityRef::NONE => look_up(
-                &self.program.names.globals,
-                word,
-                "`world` has no attribute",
-            ),
-            _ => self.field_among(&object.components, &object.name, &word.text()),
+            EntityRef::NONE => globals
+                .get(name)
+                .ok_or_else(|| unknown("`world` has no attribute", name, globals.names())),
+            _ => self.field_among(&object.components, &object.name, name),
         }
     }
 
@@ -227,26 +205,14 @@ impl Reader<'_> {
         let receiver = function
             .component
             .map(|component| (object.entity, component));
-        let (params, rest) = match function.params.split_last() {
-            Some((last, others)) if let Type::List(element) = &last.ty => (others, Some(element)),
-            _ => (function.params.as_slice(), None),
+        let usage = || {
+            format!(
+                "{}({})",
+                function.declared.name,
+                self.program.parameter_list(id)
+            )
         };
-        if words.len() < params.len() || rest.is_none() && words.len() > params.len() {
-            let (name, wanted, given) =
-                (&function.declared.name, function.params.len(), words.len());
-            let plural = if wanted == 1 { "" } else { "s" };
-            let usage = self.program.parameter_list(id);
-            return Err(format!(
-                "`{name}({usage})` takes {wanted} argument{plural}, but was given {given}"
-            ));
-        }
-        let mut args = Vec::new();
-        for (param, &word) in params.iter().zip(words) {
-            args.push(self.argument(word, &param.ty, receiver)?);
-        }
-        if let Some(element) = rest {
-            args.push(self.rest(&words[params.len()..], element, receiver)?);
-        }
+        let args = self.arguments(&function.signature().params, words, receiver, usage)?;
         Ok(Command::Call(object.entity, id, args))
     }
 
@@ -256,9 +222,9 @@ impl Reader<'_> {
         let component =
             |word: Word| look_up(&program.names.components, word, "there is no component");
         Ok(match (verb, words) {
-            ("get", &[name]) => Command::Get(entity, self.attribute(object, name)?),
+            ("get", &[name]) => Command::Get(entity, self.attribute(object, &name.text())?),
             ("set", &[name, value]) => {
-                let id = self.attribute(object, name)?;
+                let id = self.attribute(object, &name.text())?;
                 let receiver = program[id].owner.component().map(|owner| (entity, owner));
                 Command::Set(entity, id, self.field_value(value, &program[id], receiver)?)
             }

@@ -40,11 +40,14 @@ pub(super) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Out
     let reader = Reader {
         program: view.program,
         directory: &view,
+        offers: machine.host.offers(),
     };
     match reader
         .read(line)
         .and_then(|command| permitted(view, command))
     {
+        Ok(Some(Command::Offered(offer, args))) => Ok(take_up(machine, offer, &args)),
+        Ok(Some(Command::ShowOffered(getters))) => Ok(show_offered(machine, &getters)),
         Ok(Some(command)) => run(machine, command, line.span).map(Ok),
         Ok(None) => Ok(Ok(None)),
         Err(why) => {
@@ -53,6 +56,22 @@ pub(super) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Out
             Ok(Err(one_line(&why)))
         }
     }
+}
+
+fn take_up(machine: &mut Machine, offer: usize, args: &[Value]) -> Outcome {
+    let result = machine.ask_host(|host, view| host.take_up(offer, args, view));
+    Ok(result
+        .map_err(|why| one_line(&why))?
+        .map(|value| machine.view().show(&value)))
+}
+
+fn show_offered(machine: &mut Machine, getters: &[usize]) -> Outcome {
+    let mut lines = Vec::new();
+    for &getter in getters {
+        let value = take_up(machine, getter, &[])?.unwrap_or_default();
+        lines.push(format!("{} = {value}", machine.host.offers()[getter].name));
+    }
+    Ok((!lines.is_empty()).then(|| lines.join("\n")))
 }
 
 fn permitted(view: View, command: Option<Command>) -> Result<Option<Command>, String> {
@@ -70,8 +89,7 @@ fn run(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow<Opt
     let span = place.unwrap_or_default();
     let listing = match command {
         Command::Call(entity, function, args) => {
-            args.iter()
-                .for_each(|arg| machine.state.agenda.index_within(arg));
+            machine.welcome(&args);
             let span = place.unwrap_or(program[function].declared.span);
             let result = machine.call(function, entity, &args, &span)?;
             return result
@@ -83,9 +101,7 @@ fn run(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow<Opt
             return machine.printed(&value, &span).map(Some);
         }
         Command::Spawn(prefab, values) => {
-            values
-                .iter()
-                .for_each(|(_, value)| machine.state.agenda.index_within(value));
+            machine.welcome(values.iter().map(|(_, value)| value));
             let span = place.unwrap_or(program[prefab].declared.span);
             let entity = machine.spawn(prefab, values, EntityRef::NONE, &span)?;
             return Ok(Some(machine.view().name(entity)));
@@ -106,9 +122,7 @@ fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> F
     match command {
         Command::Set(entity, field, value) => set(machine, entity, field, value),
         Command::Send(route, message, values) => {
-            values
-                .iter()
-                .for_each(|(_, value)| machine.state.agenda.index_within(value));
+            machine.welcome(values.iter().map(|(_, value)| value));
             let telegram = Telegram {
                 message,
                 sender: EntityRef::NONE,
@@ -130,9 +144,7 @@ fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> F
             &of(component),
         ),
         Command::Attach(entity, component, values) => {
-            values
-                .iter()
-                .for_each(|(_, value)| machine.state.agenda.index_within(value));
+            machine.welcome(values.iter().map(|(_, value)| value));
             machine.attach(entity, component, values, &of(component))
         }
         Command::Detach(entity, component) => machine.detach(entity, component, &of(component)),
@@ -148,7 +160,7 @@ fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> F
 
 fn set(machine: &mut Machine, entity: EntityRef, id: FieldId, value: Value) -> Flow {
     let field = &machine.program[id];
-    machine.state.agenda.index_within(&value);
+    machine.welcome([&value]);
     let store = |machine: &mut Machine, at: Instance| {
         machine.state.store.write(field, at.row, value);
         machine.run_actions(field.on_set, at, None)

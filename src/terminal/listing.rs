@@ -1,7 +1,7 @@
 //! The lines that `show`, `entities`, `schedules` and `telegrams` reply with.
 
 use crate::program::{FieldId, Route};
-use crate::run::{Pending, Task, View};
+use crate::run::{Task, View};
 use crate::value::EntityRef;
 
 fn assignment(view: View, entity: EntityRef, field: FieldId) -> String {
@@ -69,19 +69,22 @@ pub(super) fn entities(view: View) -> Vec<String> {
 }
 
 fn pending_lines(view: View, describe: impl Fn(&Task) -> Option<String>) -> Vec<String> {
-    let mut pending: Vec<Pending> = view.state.agenda.tasks().collect();
-    pending.sort_unstable_by_key(|pending| (pending.due, pending.number));
-    let lines = pending.into_iter().filter_map(|pending| {
-        let left = view
-            .program
-            .clock
-            .format((pending.due - view.state.now()).max(0));
-        Some(format!(
-            "{}: in {left}, {}",
-            pending.id,
-            describe(&pending.task)?
-        ))
-    });
+    let lines = view
+        .state
+        .agenda
+        .tasks_in_order()
+        .into_iter()
+        .filter_map(|pending| {
+            let left = view
+                .program
+                .clock
+                .format((pending.due - view.state.now()).max(0));
+            Some(format!(
+                "{}: in {left}, {}",
+                pending.id,
+                describe(&pending.task)?
+            ))
+        });
     lines.collect()
 }
 

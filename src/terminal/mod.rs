@@ -2,11 +2,14 @@
 
 mod argument;
 mod command;
+mod complete;
 mod execute;
 mod listing;
+mod offered;
 mod preview;
 mod words;
 
+pub(crate) use complete::complete;
 pub(crate) use preview::check_commands;
 
 use crate::run::{Flow, Machine, Output, QueuedLine};

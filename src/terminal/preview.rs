@@ -73,6 +73,7 @@ impl Preview<'_> {
         let reader = Reader {
             program: self.program,
             directory: self,
+            offers: &[],
         };
         reader.read(line)
     }

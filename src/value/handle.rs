@@ -10,7 +10,8 @@ macro_rules! id {
         pub(crate) struct $name(pub u32);
 
         impl $name {
-            pub fn index(self) -> usize {
+            #[inline]
+pub fn index(self) -> usize {
                 self.0 as usize
             }
         }
@@ -53,10 +54,12 @@ impl EntityRef {
         EntityRef::new(position, 0)
     }
 
+    #[inline]
     pub fn slot(self) -> u32 {
         self.0 as u32
     }
 
+    #[inline]
     pub fn generation(self) -> u32 {
         (self.0 >> 32) as u32
     }

@@ -36,6 +36,12 @@ impl Stream {
         Stream::seeded(mix(self.0.stream(), number))
     }
 
+    /// Which stream it is, in 63 bits. Draws make no difference.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        self.0.stream()
+    }
+
     fn bits(&mut self) -> u64 {
         let low = self.0.next_u32();
         u64::from(self.0.next_u32()) << 32 | u64::from(low)

@@ -1,8 +1,11 @@
 //! Exact time: a count of units that holds both frames and microseconds.
 
+use std::time::Duration;
+
 /// Units in one frame, at any tick rate.
 pub(crate) const FRAME: i64 = 1_000_000;
 const MICROS_PER_SECOND: i64 = 1_000_000;
+const NANOS_PER_MICRO: u128 = 1000;
 /// Decimals of a written duration that are read. Later ones are far below one unit.
 const DECIMALS: usize = 18;
 
@@ -83,6 +86,20 @@ impl Clock {
         format!("{sign}{whole}{decimals}s")
     }
 
+    /// A length of real time, to the nearest unit, unless it is too long.
+    pub fn units(self, duration: Duration) -> Option<i64> {
+        let scaled = duration.as_nanos() * u128::from(self.tick_rate);
+        ((scaled + NANOS_PER_MICRO / 2) / NANOS_PER_MICRO)
+            .try_into()
+            .ok()
+    }
+
+    /// Units to the nearest nanosecond. A negative length gives zero.
+    pub fn duration(self, units: i64) -> Duration {
+        let rate = u128::from(self.tick_rate);
+        Duration::from_nanos_u128((units.max(0) as u128 * NANOS_PER_MICRO + rate / 2) / rate)
+    }
+
     /// The first frame at or after a time that is not negative.
     pub fn frame_at(units: i64) -> u64 {
         (units.max(0) as u64).div_ceil(FRAME as u64)
@@ -112,6 +129,20 @@ mod tests {
         for text in ["", "s", ".5s", "5.s", "1.2.3s", "5 days", "_1s"] {
             assert_eq!(CLOCK.parse(text), Err(DurationError::Malformed), "{text}");
         }
+    }
+
+    #[test]
+    fn units_survive_a_trip_through_real_time() {
+        for clock in [1, 7, 60, 1000].map(|tick_rate| Clock { tick_rate }) {
+            for units in [0, 1, FRAME, 1234567, i64::MAX] {
+                assert_eq!(clock.units(clock.duration(units)), Some(units));
+            }
+        }
+        assert_eq!(
+            CLOCK.units(Duration::from_secs_f64(1.0 / 60.0)),
+            Some(FRAME)
+        );
+        assert_eq!(CLOCK.units(Duration::MAX), None);
     }
 
     #[test]

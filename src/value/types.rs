@@ -76,6 +76,7 @@ impl Type {
     ];
 
     /// How it is held in words, or `None` if it is an object.
+    #[inline]
     pub fn scalar(&self) -> Option<Scalar> {
         Some(match self {
             Type::Bool => Scalar::Bool,

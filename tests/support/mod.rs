@@ -19,7 +19,7 @@ pub fn world_with(toml: &str, limits: Limits) -> World {
     World::load_with_limits(&files, "world.toml", limits).unwrap()
 }
 
-/// Takes a runtime's events, each as a line.
+/// Takes a runtime's events, each as a line. Entities that come and go are left out.
 pub fn lines<S>(runtime: &mut Runtime<S>) -> Vec<String> {
     let line = |event| match event {
         Event::Print(line) => line,
@@ -28,7 +28,8 @@ pub fn lines<S>(runtime: &mut Runtime<S>) -> Vec<String> {
         Event::Trace(trace) => trace.to_string(),
         other => format!("{other:?}"),
     };
-    runtime.events().map(line).collect()
+    let is_told = |event: &Event| !matches!(event, Event::Spawned(_) | Event::Despawned(_));
+    runtime.events().filter(is_told).map(line).collect()
 }
 
 /// A path within the repository.

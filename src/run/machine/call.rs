@@ -261,12 +261,9 @@ impl Machine<'_> {
         args: &[Value],
         span: &Span,
     ) -> Flow<Option<Value>> {
-        let view = View {
-            program: self.program,
-            layout: self.layout,
-            state: self.state,
-        };
-        self.host.call(function, args, view).map_err(|why| {
+        let outcome = self.ask_host(|host, view| host.call(function, args, view));
+        self.welcome(outcome.iter().flatten());
+        outcome.map_err(|why| {
             let name = &self.program[function].declared.name;
             self.fault(span, format!("`{name}` failed: {why}"))
         })

@@ -4,9 +4,9 @@ use super::choose::Stimulus;
 use super::turn::Mail;
 use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, MessageId, StateId};
+use crate::program::{ComponentId, MessageId, Route, StateId};
 use crate::run::state::{Subscriber, Subscriptions};
-use crate::run::{Payload, Telegram, Topic};
+use crate::run::{Dispatch, Payload, Telegram, Topic};
 use crate::value::EntityRef;
 
 /// A subscription that has just begun.
@@ -57,11 +57,12 @@ impl Machine<'_> {
         span: &Span,
     ) -> Flow {
         if let Topic::Listen(message) = topic
-            && !self
-                .state
-                .subscriptions
-                .roster(Topic::Provide(message))
-                .is_empty()
+            && (self.game_provides(message)
+                || !self
+                    .state
+                    .subscriptions
+                    .roster(Topic::Provide(message))
+                    .is_empty())
         {
             self.check_depth(span)?;
         }
@@ -89,7 +90,58 @@ impl Machine<'_> {
                 contain(self.hand(provider.entity, Mail::Greeting(greeting), span))?;
             }
         }
-        Ok(())
+        contain(self.greet_for_game(listening, span)).map(drop)
+    }
+
+    pub(super) fn game_provides(&self, message: MessageId) -> bool {
+        self.host.provides(&self.program[message].declared.name)
+    }
+
+    fn greet_for_game(&mut self, listening: Listening, span: &Span) -> Flow {
+        let Listening {
+            listener,
+            message,
+            serial,
+        } = listening;
+        if !self.game_provides(message)
+            || !self
+                .state
+                .subscriptions
+                .lasts(listener, Topic::Listen(message), serial)
+        {
+            return Ok(());
+        }
+        let declared = &self.program[message].declared;
+        let values = self
+            .ask_host(|host, view| host.greet(message, listener, view))
+            .map_err(|why| {
+                self.fault_of(
+                    listener,
+                    span,
+                    &format!("the game's provider of `{}` failed: {why}", declared.name),
+                )
+            })?;
+        let Some(values) = values else {
+            return Ok(());
+        };
+        self.welcome(values.iter().map(|(_, value)| value));
+        let telegram = Telegram {
+            message,
+            sender: EntityRef::NONE,
+            payload: Payload::with_values(self.program, message, values),
+            span: declared.span,
+        };
+        let route = Route::Direct(listener);
+        self.send(
+            Dispatch {
+                telegram,
+                route,
+                receipt: false,
+            },
+            0,
+            false,
+        )
+        .map(drop)
     }
 
     fn is_wanted(

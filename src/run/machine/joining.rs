@@ -181,7 +181,7 @@ impl Machine<'_> {
         });
         if origin.spawn != 0 && self.state.outbox.census {
             self.emit(
-                Output::Spawned(entity, self.state.entities.age(entity)),
+                Output::Spawned(entity, self.state.entities.tag(entity)),
                 span,
             )?;
         }
@@ -318,7 +318,7 @@ impl Machine<'_> {
         listenings: &mut Vec<Listening>,
     ) -> Flow {
         let listening = self.register(entity, topic, holder, span)?;
-        let is_provided = matches!(topic, Topic::Listen(id) if self.layout.provided[id.index()]);
+        let is_provided = matches!(topic, Topic::Listen(id) if self.layout.provided[id.index()] || self.game_provides(id));
         listenings.extend(listening.filter(|_| is_provided));
         Ok(())
     }

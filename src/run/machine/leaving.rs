@@ -142,11 +142,11 @@ impl Machine<'_> {
         self.close_turn(entity);
         self.state.subscriptions.leave_all(entity, None);
         self.state.subscriptions.clear(Topic::Observe(entity));
-        let age = self.state.entities.age(entity);
+        let tag = self.state.entities.tag(entity);
         self.state.entities.remove(entity);
         self.steps_left -= self.limits.steps_per_entity as i64;
         if self.state.outbox.census {
-            self.emit(Output::Despawned(entity, age), span)?;
+            self.emit(Output::Despawned(entity, tag), span)?;
         }
         Ok(())
     }

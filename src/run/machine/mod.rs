@@ -30,10 +30,10 @@ use std::cell::Cell;
 pub(crate) use batch::FEWEST_BATCHED;
 
 use super::state::Meter;
-use super::{Layout, Profile, View, WorldState};
+use super::{Host, Layout, Profile, View, WorldState};
 use crate::limits::Limits;
 use crate::program::{Program, Reg, StateId};
-use crate::value::{EntityRef, FunctionId, Value, Word};
+use crate::value::{EntityRef, Value, Word};
 
 /// Why something did not finish. Either has already been recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,33 +53,6 @@ fn contain<T>(flow: Flow<T>) -> Flow<Option<T>> {
         Ok(value) => Ok(Some(value)),
         Err(Stop::Fault) => Ok(None),
         Err(Stop::Halt) => Err(Stop::Halt),
-    }
-}
-
-/// The game, as the machine sees it.
-pub(crate) trait Host {
-    /// Whether the game supplies a host function. If not, its stand-in runs.
-    fn supplies(&self, function: FunctionId) -> bool;
-
-    /// Calls a function that it supplies. The result has the declared type.
-    fn call(
-        &mut self,
-        function: FunctionId,
-        args: &[Value],
-        view: View,
-    ) -> Result<Option<Value>, String>;
-}
-
-/// No game at all.
-pub(crate) struct StandIns;
-
-impl Host for StandIns {
-    fn supplies(&self, _: FunctionId) -> bool {
-        false
-    }
-
-    fn call(&mut self, _: FunctionId, _: &[Value], _: View) -> Result<Option<Value>, String> {
-        Err("no game supplies this function".to_owned())
     }
 }
 
@@ -138,7 +111,7 @@ pub(crate) struct Machine<'a> {
     registers: &'a [Cell<Word>],
     pub state: &'a mut WorldState,
     work: &'a mut Work,
-    host: &'a mut dyn Host,
+    pub host: &'a mut dyn Host,
     steps_left: i64,
     /// Turns and calls that are open.
     depth: usize,
@@ -182,6 +155,23 @@ impl<'a> Machine<'a> {
             layout: self.layout,
             state: self.state,
         }
+    }
+
+    /// Lets the game work, with a view of the world.
+    pub fn ask_host<T>(&mut self, ask: impl FnOnce(&mut dyn Host, View) -> T) -> T {
+        let view = View {
+            program: self.program,
+            layout: self.layout,
+            state: self.state,
+        };
+        ask(self.host, view)
+    }
+
+    /// Prepares for values from outside the world, whose timers it may have to look up.
+    pub fn welcome<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) {
+        values
+            .into_iter()
+            .for_each(|value| self.state.agenda.index_within(value));
     }
 
     fn show_time(&mut self) {

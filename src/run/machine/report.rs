@@ -39,6 +39,19 @@ impl Machine<'_> {
         self.emit(fault, span).err().unwrap_or(Stop::Fault)
     }
 
+    /// The fault that has just been reported.
+    pub fn last_fault(&self) -> Option<&Incident> {
+        self.state
+            .outbox
+            .unread
+            .iter()
+            .rev()
+            .find_map(|output| match output {
+                Output::Fault(fault) => Some(fault),
+                _ => None,
+            })
+    }
+
     #[cold]
     pub(super) fn halt(&mut self, span: &Span, message: String) -> Stop {
         let halt = self.incident(self.this(), span, &message);

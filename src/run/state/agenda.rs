@@ -68,6 +68,8 @@ pub(crate) struct Agenda {
     free: Vec<u32>,
     /// Most telegrams' timers are thrown away, and those are left out.
     by_id: BTreeMap<u64, u32>,
+    /// None with an ID up to this one is left out.
+    indexed_through: u64,
     /// The scheduled calls of each entity's methods.
     by_entity: BTreeSet<(EntityRef, u64)>,
     /// How many things have been set, and how many timer IDs given.
@@ -180,25 +182,23 @@ impl Agenda {
 
     /// Makes an ID from outside the world known to [`Agenda::get`], if it is pending.
     pub fn index(&mut self, id: u64) {
-        if self.by_id.contains_key(&id) {
+        if id <= self.indexed_through || self.by_id.contains_key(&id) {
             return;
         }
+        // Whoever asks for one has been scanning, and is likely to ask for more.
+        self.indexed_through = self.ids;
         for (place, pending) in (0..).zip(&self.pending) {
-            if pending.as_ref().is_some_and(|pending| pending.id == id) {
-                self.by_id.insert(id, place);
-                return;
-            }
+            self.by_id
+                .extend(pending.as_ref().map(|pending| (pending.id, place)));
         }
-        let mut unpacked = None;
+        let mut unpacked = Vec::new();
         self.parcels.for_each_mut(|entry| {
-            if entry.item.id == id {
-                unpacked = unpack(entry);
-                entry.item.id = 0;
-            }
+            unpacked.extend(unpack(entry));
+            entry.item.id = 0;
         });
-        if let Some(pending) = unpacked {
-            self.insert(pending, true);
-        }
+        unpacked
+            .into_iter()
+            .for_each(|pending| self.insert(pending, true));
     }
 
     /// Does [`Agenda::index`] for every timer in a value.
@@ -244,6 +244,13 @@ impl Agenda {
     pub fn tasks(&self) -> impl Iterator<Item = Pending> {
         let parcels = self.parcels.iter().filter_map(unpack);
         self.pending.iter().flatten().cloned().chain(parcels)
+    }
+
+    /// The same, in the order that they will happen.
+    pub fn tasks_in_order(&self) -> Vec<Pending> {
+        let mut tasks: Vec<Pending> = self.tasks().collect();
+        tasks.sort_unstable_by_key(|pending| (pending.due, pending.number));
+        tasks
     }
 
     /// The state timers that are set, as timer, row, due time and number, in no particular order.

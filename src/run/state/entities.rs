@@ -1,7 +1,7 @@
 //! The slots that entities live in.
 
 use super::ShapeId;
-use crate::program::PrefabId;
+use crate::program::{PrefabId, Program};
 use crate::value::{EntityRef, Stream};
 
 /// How far an entity is on its way out.
@@ -56,6 +56,15 @@ pub(crate) struct Record {
     pub(super) previous_sibling: u32,
 }
 
+/// Tells an entity from every other, in any save: a declared one by its position, and a spawned one
+/// by its random stream, which follows from who spawned it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tag(pub u64);
+
+impl Tag {
+    const SPAWNED: u64 = 1 << 63;
+}
+
 /// What a new entity is given.
 pub(crate) struct Birth {
     pub origin: Origin,
@@ -80,6 +89,8 @@ pub(crate) struct Entities {
     pub(super) statuses: Vec<Status>,
     pub(super) records: Vec<Record>,
     free: Vec<u32>,
+    /// The slots up to this one began with the declared entities.
+    declared: u32,
     pub broods: Vec<Brood>,
     /// How many there are, and how many there have been.
     pub count: u64,
@@ -124,7 +135,7 @@ impl Birth {
 impl Entities {
     pub const BYTES_EACH: usize = size_of::<Status>() + size_of::<Record>();
 
-    pub fn new(seed: u64, prefabs: usize) -> Entities {
+    pub fn new(program: &Program) -> Entities {
         let world = Birth {
             origin: Origin {
                 prefab: PrefabId(0),
@@ -134,7 +145,7 @@ impl Entities {
             shape: ShapeId(0),
             index: 0,
             order: 0,
-            stream: Stream::seeded(seed),
+            stream: Stream::seeded(program.seed),
         };
         let (status, record) = world.into_slot(u32::MAX, 0);
         Entities {
@@ -144,10 +155,25 @@ impl Entities {
             }],
             records: vec![record],
             free: Vec::new(),
-            broods: vec![Brood::default(); prefabs],
+            broods: vec![Brood::default(); program.prefabs.len()],
+            declared: program.entities.size as u32,
             count: 0,
             made: 0,
             changes: 0,
+        }
+    }
+
+    /// Replaces the world's own stream, from which those of later entities follow.
+    pub fn seed(&mut self, seed: u64) {
+        self.records[0].stream = Stream::seeded(seed);
+    }
+
+    /// Of an entity that exists.
+    #[inline]
+    pub fn tag(&self, entity: EntityRef) -> Tag {
+        match entity.0 <= self.declared.into() {
+            true => Tag(entity.0),
+            false => Tag(self.record(entity).stream.id() | Tag::SPAWNED),
         }
     }
 

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use agenda::{Agenda, Call, Due, Pending, Task};
 pub(crate) use crews::{Crew, CrewId, Crews, Lane, Member, Seat};
-pub(crate) use entities::{Birth, Entities, Fate, Origin};
+pub(crate) use entities::{Birth, Entities, Fate, Origin, Tag};
 pub(crate) use memory::Meter;
 pub(crate) use shapes::{ShapeId, Shapes};
 pub(crate) use store::{Instance, Store};
@@ -90,10 +90,10 @@ impl LinePiece {
 }
 
 impl WorldState {
-    pub fn new(program: &Program, layout: &Layout, seed: u64) -> WorldState {
+    pub fn new(program: &Program, layout: &Layout) -> WorldState {
         WorldState {
             frame: 0,
-            entities: Entities::new(seed, program.prefabs.len()),
+            entities: Entities::new(program),
             shapes: Shapes::default(),
             store: Store::new(program, layout),
             agenda: Agenda::default(),

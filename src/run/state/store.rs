@@ -4,7 +4,7 @@
 
 use crate::program::{Column, ComponentId, Field, Program, StateId};
 use crate::run::layout::{ChartLayout, Layout, StateSet};
-use crate::value::{EntityRef, Value, Word};
+use crate::value::{EntityRef, Type, Value, Word};
 
 /// One component of one entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -138,6 +138,7 @@ impl Store {
     }
 
     /// Every instance of a component, in no particular order.
+    #[inline]
     pub fn instances(&self, component: ComponentId) -> impl Iterator<Item = Instance> {
         let rows = (0..).zip(&self.tables[component.index()].owners);
         let used = rows.filter(|(_, owner)| **owner != EntityRef::NONE);
@@ -164,6 +165,17 @@ impl Store {
         match field.ty.scalar() {
             Some(scalar) => Value::from_words(scalar, |part| self.words[cell + part][row]),
             None => self.objects[cell][row].clone(),
+        }
+    }
+
+    /// Reads a field row after row. If the reader is told a type that is known when compiling,
+    /// it comes down to a load.
+    #[inline]
+    pub fn reader<'a>(&'a self, field: &'a Field) -> impl Fn(&Type, u32) -> Value + 'a {
+        let columns = self.words.get(field.cell as usize..).unwrap_or_default();
+        move |ty: &Type, row: u32| match ty.scalar() {
+            Some(scalar) => Value::from_words(scalar, |part| columns[part][row as usize]),
+            None => self.read(field, row),
         }
     }
 

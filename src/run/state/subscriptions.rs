@@ -151,10 +151,14 @@ impl Subscriptions {
     /// Ends every subscription to a topic.
     pub fn clear(&mut self, topic: Topic) {
         for at in 0..self.roster(topic).len() {
-            let entity = self.roster(topic)[at].entity;
-            while let Some((holder, _)) = { self.holders(entity, topic).next() } {
-                self.leave(entity, topic, holder);
-            }
+            self.expel(self.roster(topic)[at].entity, topic);
+        }
+    }
+
+    /// Ends an entity's subscription, whoever holds it.
+    pub fn expel(&mut self, entity: EntityRef, topic: Topic) {
+        while let Some((holder, _)) = { self.holders(entity, topic).next() } {
+            self.leave(entity, topic, holder);
         }
     }
 

@@ -56,6 +56,10 @@ pub(in crate::run) struct Batch {
     kernels: BTreeMap<Key, Option<Arc<Kernel>>>,
     pub obstacles: BTreeSet<(ComponentId, Obstacle)>,
     paces: BTreeMap<Feed, Pace>,
+    #[expect(
+        clippy::vec_box,
+        reason = "a chunk is large, and is moved in and out for each use"
+    )]
     spare: Vec<Box<Chunk>>,
     /// For each slot, the last position in a chunk that its entity was given.
     stamps: Vec<u16>,

@@ -1,0 +1,216 @@
+//! Everything that the game lends to a world, kept by name, and how the machine reaches it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value as Data;
+
+use super::closure::{Closure, Outcome};
+use super::data::{self, Values};
+use super::error::look_up;
+use super::identities::Identities;
+use super::scope::Scope;
+use super::typed::fits;
+use super::{Entity, Error, ErrorKind};
+use crate::diagnostic::Location;
+use crate::limits::Limits;
+use crate::program::{MessageId, Program};
+use crate::run::{Host, Offer, Role, View};
+use crate::value::{EntityRef, FunctionId, Signature, Type, Value};
+
+type Provider<S> = dyn FnMut(&mut S, Entity) -> Option<Result<Data, Error>> + Send;
+
+pub(super) struct Bindings<S> {
+    /// Host functions with no closure run their `do`.
+    pub has_stand_ins: bool,
+    function_names: BTreeMap<String, usize>,
+    functions: Vec<Closure<S>>,
+    /// For each function of the program, its closure.
+    pub bound: Vec<Option<usize>>,
+    pub providers: BTreeMap<String, Box<Provider<S>>>,
+    pub watched: BTreeSet<String>,
+    /// The game's terminal commands and attributes, and the closure of each.
+    pub offers: Vec<Offer>,
+    offered: Vec<Closure<S>>,
+}
+
+impl<S> Bindings<S> {
+    pub fn new() -> Bindings<S> {
+        Bindings {
+            has_stand_ins: false,
+            function_names: BTreeMap::new(),
+            functions: Vec::new(),
+            bound: Vec::new(),
+            providers: BTreeMap::new(),
+            watched: BTreeSet::new(),
+            offers: Vec::new(),
+            offered: Vec::new(),
+        }
+    }
+
+    pub fn bind(&mut self, name: &str, closure: Closure<S>) {
+        self.function_names
+            .insert(name.to_owned(), self.functions.len());
+        self.functions.push(closure);
+    }
+
+    pub fn provide<T: Serialize>(
+        &mut self,
+        message: &str,
+        mut provider: impl FnMut(&mut S, Entity) -> Option<T> + Send + 'static,
+    ) {
+        let encoding =
+            move |state: &mut S, listener: Entity| provider(state, listener).map(data::encode);
+        self.providers
+            .insert(message.to_owned(), Box::new(encoding));
+    }
+
+    /// Adds a command or a side of an attribute, in place of any that has its names.
+    pub fn offer(
+        &mut self,
+        (object, name): (&str, &str),
+        role: Role,
+        closure: Closure<S>,
+    ) -> Result<(), Error> {
+        let offer = Offer {
+            object: object.to_owned(),
+            name: name.to_owned(),
+            role,
+            signature: closure.signature.clone(),
+        };
+        if let Some(why) = offer.refusal() {
+            return Err(Error::new(ErrorKind::Refused, why));
+        }
+        self.withdraw(|old| old.object == object && old.name == name && old.role == role);
+        self.offers.push(offer);
+        self.offered.push(closure);
+        Ok(())
+    }
+
+    /// Gives whether there was any.
+    pub fn withdraw(&mut self, is_chosen: impl Fn(&Offer) -> bool) -> bool {
+        let (before, mut chosen) = (self.offers.len(), self.offers.iter().map(&is_chosen));
+        self.offered.retain(|_| chosen.next() != Some(true));
+        self.offers.retain(|offer| !is_chosen(offer));
+        self.offers.len() < before
+    }
+
+    /// The functions that the game has bound and a program does not ask for.
+    pub fn strays(&self, program: &Program) -> Vec<Error> {
+        let functions = self.function_names.keys().map(|name| {
+            let function = &program[look_up(&program.names.functions, "function", name)?];
+            let why = format!("`{name}` is bound by the game, but does not have `host = true`");
+            let place = Location::new(&program.sources, function.declared.span);
+            function
+                .host
+                .then_some(())
+                .ok_or_else(|| Error::new(ErrorKind::Binding, why).at(place))
+        });
+        functions.filter_map(Result::err).collect()
+    }
+
+    /// What `bound` is for a program, and each host function that is missing or mistyped.
+    pub fn link(&self, program: &Program) -> (Vec<Option<usize>>, Vec<Error>) {
+        let (mut bound, mut errors) = (vec![None; program.functions.len()], Vec::new());
+        for id in program.names.functions.ids().filter(|&id| program[id].host) {
+            let (name, declared) = (&program[id].declared.name, program[id].signature());
+            let show =
+                |signature: &Signature| program.type_name(&Type::Fn(Arc::new(signature.clone())));
+            bound[id.index()] = self.function_names.get(name).copied();
+            let why = match bound[id.index()].map(|at| &self.functions[at].signature) {
+                None if self.has_stand_ins => continue,
+                None => format!(
+                    "the game has not bound the host function `{name}`, a `{}`",
+                    show(&declared)
+                ),
+                Some(offered) if is_compatible(offered, &declared) => continue,
+                Some(offered) => format!(
+                    "`{name}` is declared as `{}`, but bound as `{}`",
+                    show(&declared),
+                    show(offered)
+                ),
+            };
+            let place = Location::new(&program.sources, program[id].declared.span);
+            errors.push(Error::new(ErrorKind::Binding, why).at(place));
+        }
+        (bound, errors)
+    }
+
+    /// For each message, whether it is watched.
+    pub fn watch_list(&self, program: &Program) -> Vec<bool> {
+        let messages = program.messages.iter();
+        messages
+            .map(|message| self.watched.contains(&message.declared.name))
+            .collect()
+    }
+}
+
+fn is_compatible(offered: &Signature, declared: &Signature) -> bool {
+    let mut params = offered.params.iter().zip(&declared.params);
+    offered.params.len() == declared.params.len()
+        && params.all(|(offered, declared)| fits(offered, declared))
+        && match (&offered.returns, &declared.returns) {
+            (Some(offered), Some(declared)) => fits(offered, declared),
+            (offered, declared) => offered == declared,
+        }
+}
+
+/// The game, for the length of one frame or call.
+pub(super) struct Game<'a, S> {
+    pub state: &'a mut S,
+    pub bindings: &'a mut Bindings<S>,
+    pub identities: &'a Identities,
+    pub limits: Limits,
+}
+
+impl<S> Host for Game<'_, S> {
+    fn supplies(&self, function: FunctionId) -> bool {
+        self.bindings.bound[function.index()].is_some()
+    }
+
+    fn call(&mut self, function: FunctionId, args: &[Value], view: View) -> Outcome {
+        let at = self.bindings.bound[function.index()].ok_or("it is not bound")?;
+        let scope = Scope::new(view, self.identities, &self.limits);
+        (self.bindings.functions[at].run)(
+            self.state,
+            args,
+            view.program[function].returns.as_ref(),
+            &scope,
+        )
+    }
+
+    fn provides(&self, message: &str) -> bool {
+        self.bindings.providers.contains_key(message)
+    }
+
+    fn greet(
+        &mut self,
+        message: MessageId,
+        listener: EntityRef,
+        view: View,
+    ) -> Result<Option<Values>, String> {
+        let (message, scope) = (
+            &view.program[message],
+            Scope::new(view, self.identities, &self.limits),
+        );
+        let provider = self.bindings.providers.get_mut(&message.declared.name);
+        let greeting = provider.and_then(|provider| provider(self.state, scope.existing(listener)));
+        let values = greeting.map(|data| scope.import_all_fields(&message.fields, &data?));
+        values.transpose().map_err(|error| error.to_string())
+    }
+
+    fn offers(&self) -> &[Offer] {
+        &self.bindings.offers
+    }
+
+    fn take_up(&mut self, offer: usize, args: &[Value], view: View) -> Outcome {
+        let Closure { signature, run } = &mut self.bindings.offered[offer];
+        run(
+            self.state,
+            args,
+            signature.returns.as_ref(),
+            &Scope::new(view, self.identities, &self.limits),
+        )
+    }
+}

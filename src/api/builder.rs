@@ -1,0 +1,160 @@
+//! Setting a runtime up.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::bindings::Bindings;
+use super::{Entity, Error, HostFn, Runtime, ValueType, World};
+use crate::terminal;
+
+/// The settings of a runtime that has not started, from [`Runtime::builder`].
+///
+/// ```
+/// use worldloom::{Files, Runtime, World};
+///
+/// let text = r#"
+/// functions.play = { host = true, params = ["sound: string"] }
+/// components.bell.on_attach = "play('ding')"
+/// entities.door.components.bell = {}
+/// "#;
+/// let world = World::load_from(&Files::new().with("w.toml", text), "w.toml")?;
+/// let game = Runtime::builder(&world, Vec::new())
+///     .bind("play", |played: &mut Vec<String>, sound: String| played.push(sound))
+///     .start()?;
+/// assert_eq!(game.state(), &["ding"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use]
+pub struct Builder<S> {
+    /// It has no entities until it starts.
+    runtime: Runtime<S>,
+    seed: u64,
+    mistakes: Vec<Error>,
+}
+
+impl<S> Builder<S> {
+    pub(super) fn new(world: &World, state: S) -> Builder<S> {
+        Builder {
+            runtime: Runtime::empty(world, state, Bindings::new()),
+            seed: world.program.seed,
+            mistakes: Vec::new(),
+        }
+    }
+
+    /// Uses this random seed instead of the world's own.
+    pub fn seed(self, seed: u64) -> Builder<S> {
+        Builder { seed, ..self }
+    }
+
+    /// As [`Runtime::set_trace`], in time for frame 0.
+    pub fn trace(mut self, trace: bool) -> Builder<S> {
+        self.runtime.set_trace(trace);
+        self
+    }
+
+    /// The most world time that one [`Runtime::advance`] runs, rounded up to whole frames and
+    /// at least one. The default is a quarter of a second.
+    pub fn max_catch_up(mut self, time: Duration) -> Builder<S> {
+        self.runtime.max_catch_up = time;
+        self
+    }
+
+    /// Supplies a function that the world declares with `host = true`.
+    ///
+    /// If the closure gives an `Err`, that is a fault at the line that called it.
+    pub fn bind<Params>(mut self, name: &str, function: impl HostFn<S, Params>) -> Builder<S> {
+        self.runtime.bindings.bind(name, function.into_closure());
+        self
+    }
+
+    /// Lets each host function that is not bound run its stand-in, as it does in `worldloom run`.
+    pub fn stand_ins(mut self) -> Builder<S> {
+        self.runtime.bindings.has_stand_ins = true;
+        self
+    }
+
+    /// As [`Runtime::watch`], in time for frame 0.
+    pub fn watch(mut self, message: &str) -> Builder<S> {
+        self.mistakes.extend(self.runtime.watch(message).err());
+        self
+    }
+
+    /// As [`Runtime::provide`], in time to greet the declared entities.
+    pub fn provide<T: Serialize>(
+        mut self,
+        message: &str,
+        provider: impl FnMut(&mut S, Entity) -> Option<T> + Send + 'static,
+    ) -> Builder<S> {
+        self.mistakes
+            .extend(self.runtime.provide(message, provider).err());
+        self
+    }
+
+    /// As [`Runtime::register_command`], in time for the world's own `commands`.
+    pub fn register_command<Params>(
+        mut self,
+        object: &str,
+        name: &str,
+        command: impl HostFn<S, Params>,
+    ) -> Builder<S> {
+        self.mistakes
+            .extend(self.runtime.register_command(object, name, command).err());
+        self
+    }
+
+    /// As [`Runtime::register_attribute`], in time for the world's own `commands`.
+    pub fn register_attribute<T: ValueType>(
+        mut self,
+        object: &str,
+        name: &str,
+        get: impl FnMut(&mut S) -> T + Send + 'static,
+        set: impl HostFn<S, (T,)>,
+    ) -> Builder<S> {
+        self.mistakes.extend(
+            self.runtime
+                .register_attribute(object, name, get, set)
+                .err(),
+        );
+        self
+    }
+
+    /// Runs frame 0.
+    ///
+    /// # Errors
+    ///
+    /// A host function is not bound or has other types, a name is unknown, or the world halted.
+    /// One error holds all the mistakes.
+    pub fn start(self) -> Result<Runtime<S>, Error> {
+        let mut runtime = self.link()?;
+        runtime.act(terminal::start)?;
+        Ok(runtime)
+    }
+
+    /// The runtime, ready for frame 0.
+    pub(crate) fn link(self) -> Result<Runtime<S>, Error> {
+        let Builder {
+            mut runtime,
+            seed,
+            mut mistakes,
+        } = self;
+        let program = &runtime.engine.program;
+        let (bound, unlinked) = runtime.bindings.link(program);
+        mistakes.extend(runtime.bindings.strays(program).into_iter().chain(unlinked));
+        Error::gather(mistakes)?;
+        runtime.bindings.bound = bound;
+        runtime.engine.state.entities.seed(seed);
+        Ok(runtime)
+    }
+}
+
+impl<S> fmt::Debug for Builder<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Builder");
+        summary
+            .field("world", self.runtime.world())
+            .field("seed", &self.seed);
+        summary.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,297 @@
+//! Calling and scheduling, and what is pending.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Data;
+
+use super::error::look_up;
+use super::{Entity, Error, ErrorKind, Function, Runtime, Telegram, Timer, data};
+use crate::program::Program;
+use crate::run::{self, Call};
+use crate::value::{EntityRef, FunctionId, Value};
+
+/// What to call: a name as a `&str`, or a [`Function`] that was found earlier.
+///
+/// A method is `health.heal`, or just `heal` where only one of the entity's components has one.
+#[expect(private_bounds, reason = "the trait is sealed")]
+pub trait Callee: Names {}
+
+impl Callee for &str {}
+impl Callee for Function {}
+
+trait Names {
+    fn resolve<S>(self, runtime: &Runtime<S>, entity: EntityRef) -> Result<FunctionId, Error>;
+}
+
+impl Names for Function {
+    fn resolve<S>(self, runtime: &Runtime<S>, _: EntityRef) -> Result<FunctionId, Error> {
+        runtime.identities.function_id(self)
+    }
+}
+
+impl Names for &str {
+    fn resolve<S>(self, runtime: &Runtime<S>, entity: EntityRef) -> Result<FunctionId, Error> {
+        let view = runtime.engine.view();
+        if entity == EntityRef::NONE || self.contains('.') {
+            return function_id(view.program, self);
+        }
+        let components = view.components(entity);
+        let found = view
+            .program
+            .member(components, self, |component| &component.methods);
+        found
+            .map_err(|why| Error::new(ErrorKind::UnknownName, why))?
+            .ok_or_else(|| {
+                Error::unknown(
+                    "method",
+                    self,
+                    components
+                        .iter()
+                        .flat_map(|&id| view.program[id].methods.names()),
+                )
+            })
+    }
+}
+
+fn function_id(program: &Program, path: &str) -> Result<FunctionId, Error> {
+    let Some((owner, name)) = path.split_once('.') else {
+        return look_up(&program.names.functions, "function", path);
+    };
+    let component = look_up(&program.names.components, "component", owner)?;
+    look_up(&program[component].methods, "method", name)
+}
+
+/// When a scheduled call runs, counting from the last frame that ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Timing {
+    after: Duration,
+    every: Option<Duration>,
+}
+
+impl Timing {
+    /// Once. With no delay, in the next frame.
+    pub fn after(delay: Duration) -> Timing {
+        Timing {
+            after: delay,
+            every: None,
+        }
+    }
+
+    /// Again and again, starting after one period.
+    pub fn every(period: Duration) -> Timing {
+        Timing::after(period).then_every(period)
+    }
+
+    /// The same start, and then again and again.
+    pub fn then_every(self, period: Duration) -> Timing {
+        Timing {
+            every: Some(period),
+            ..self
+        }
+    }
+}
+
+/// A delayed telegram or a scheduled call, from [`Runtime::pending`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pending {
+    /// What cancels it.
+    pub timer: Timer,
+    /// The time until it is due.
+    pub remaining: Duration,
+    /// What will happen then.
+    pub task: Task,
+}
+
+/// What a [`Pending`] will do.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Task {
+    /// Deliver a telegram.
+    Telegram(Telegram),
+    /// Make a call.
+    #[non_exhaustive]
+    Call {
+        /// `reset` for a function, `health.heal` for a method, or `print`.
+        function: String,
+        /// Whose method it is.
+        entity: Option<Entity>,
+        /// The period, if it repeats.
+        every: Option<Duration>,
+    },
+}
+
+/// Calls.
+impl<S> Runtime<S> {
+    /// Finds a function, or a method written as `health.heal`, to call without looking it up again.
+    ///
+    /// # Errors
+    ///
+    /// There is none.
+    pub fn function(&self, path: &str) -> Result<Function, Error> {
+        Ok(self
+            .identities
+            .function(function_id(&self.engine.program, path)?))
+    }
+
+    /// Calls an entity's method, or with `None` a function, and gives its result.
+    ///
+    /// `args` is a tuple, or `()`. The arguments and the result are any serde types, as for
+    /// [`Runtime::extract`].
+    ///
+    /// ```
+    /// # use worldloom::{Files, Runtime, World};
+    /// # let text = "entities.alice.components.health = {}\n[components.health]\nfields.hp = 10
+    /// # methods.heal = { params = ['by: int'], returns = 'int', do = 'hp += by; return hp' }";
+    /// # let world = World::load_from(&Files::new().with("w.toml", text), "w.toml")?;
+    /// # let mut game = Runtime::start(&world)?;
+    /// let alice = game.entity("alice")?;
+    /// let hp: i64 = game.call(alice, "heal", (5,))?;
+    /// assert_eq!(hp, 15);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The name is unknown, the component is not there, or an argument does not fit. Two errors
+    /// come after the call has run: a fault cut it short, or its result does not fit `T`.
+    pub fn call<T: DeserializeOwned>(
+        &mut self,
+        entity: impl Into<Option<Entity>>,
+        callee: impl Callee,
+        args: impl Serialize,
+    ) -> Result<T, Error> {
+        let (function, call) = self.prepare(entity.into(), callee, args)?;
+        let result = self.operate(|machine| {
+            machine.welcome(&call.args);
+            machine.call(function, call.entity, &call.args, &call.span)
+        })?;
+        data::decode(&result.map_or(Ok(Data::Null), |value| self.scope().export(&value))?)
+    }
+
+    /// As [`Runtime::call`], but later.
+    ///
+    /// # Errors
+    ///
+    /// The name is unknown, the component is not there, an argument does not fit, or the period is zero.
+    pub fn schedule(
+        &mut self,
+        entity: impl Into<Option<Entity>>,
+        callee: impl Callee,
+        args: impl Serialize,
+        timing: Timing,
+    ) -> Result<Timer, Error> {
+        let ((_, call), scope) = (self.prepare(entity.into(), callee, args)?, self.scope());
+        let after = scope.units(timing.after)?;
+        let every = timing.every.map(|period| scope.units(period)).transpose()?;
+        if every == Some(0) {
+            return Err(Error::new(
+                ErrorKind::OutOfRange,
+                "a period must be above zero",
+            ));
+        }
+        let id = self.operate(|machine| {
+            machine.welcome(&call.args);
+            machine.schedule(Call { every, ..call }, Some(after), true)
+        })?;
+        Ok(self.identities.timer(id))
+    }
+
+    fn prepare(
+        &self,
+        entity: Option<Entity>,
+        callee: impl Callee,
+        args: impl Serialize,
+    ) -> Result<(FunctionId, Call), Error> {
+        let (scope, program) = (self.scope(), &self.engine.program);
+        let reference = scope.reference_or_none(entity)?;
+        let id = callee.resolve(self, reference)?;
+        let wrong = |why: &str| {
+            Error::new(
+                ErrorKind::WrongType,
+                format!("`{}` {why}", program.function_name(id)),
+            )
+        };
+        match (program[id].component, entity) {
+            (Some(component), Some(entity)) => drop(self.instance(entity, component)?),
+            (Some(_), None) => return Err(wrong("is a method, and needs an entity")),
+            (None, Some(_)) => return Err(wrong("is a function, and takes no entity")),
+            (None, None) => {}
+        }
+        let (data, params) = (data::encode(args)?, &program[id].params);
+        let given = data
+            .as_array()
+            .map(Vec::as_slice)
+            .or(data.is_null().then_some(&[]));
+        let given = given.filter(|given| given.len() == params.len());
+        let given = given.ok_or_else(|| {
+            wrong(&format!(
+                "takes the tuple `({})`",
+                program.parameter_list(id)
+            ))
+        })?;
+        let args = params.iter().zip(given).map(|(param, data)| {
+            scope
+                .import(data, &param.ty, None)
+                .map_err(|error| error.within(&param.name))
+        });
+        let call = Call {
+            function: Some(id),
+            entity: reference,
+            args: args.collect::<Result<Vec<Value>, Error>>()?,
+            every: None,
+            span: program[id].declared.span,
+        };
+        Ok((id, call))
+    }
+
+    /// Every delayed telegram and scheduled call, in the order that they will happen.
+    pub fn pending(&self) -> Vec<Pending> {
+        let view = self.engine.view();
+        let describe = |pending: run::Pending| {
+            let scope = self.scope();
+            let task = match &pending.task {
+                run::Task::Telegram(dispatch) => Task::Telegram(Telegram::seen(dispatch, &scope)),
+                run::Task::Call(call) => Task::Call {
+                    function: call
+                        .function
+                        .map_or("print".to_owned(), |id| view.program.function_name(id)),
+                    entity: scope.entity(call.entity),
+                    every: call.every.map(|period| scope.duration(period)),
+                },
+            };
+            Pending {
+                timer: self.identities.timer(pending.id),
+                remaining: scope.duration(pending.due - view.state.now()),
+                task,
+            }
+        };
+        view.state
+            .agenda
+            .tasks_in_order()
+            .into_iter()
+            .map(describe)
+            .collect()
+    }
+
+    /// Cancels a scheduled call or a delayed telegram, and gives whether it was still pending.
+    pub fn cancel(&mut self, timer: Timer) -> Result<bool, Error> {
+        let id = self.identities.timer_id(timer)?;
+        self.operate(|machine| {
+            machine.state.agenda.index(id);
+            Ok(machine.state.agenda.cancel(id))
+        })
+    }
+
+    /// Cancels every scheduled call of an entity's methods.
+    pub fn cancel_all(&mut self, entity: Entity) -> Result<(), Error> {
+        let entity = self.scope().reference(entity)?;
+        self.operate(|machine| {
+            machine.state.agenda.cancel_calls(entity, |_| true);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! The game's closures, with their types erased.
+
+use std::fmt::Display;
+
+use super::ValueType;
+use super::scope::Scope;
+use super::typed::Convert;
+use crate::value::{Signature, Type, Value};
+
+/// A closure that a world can call.
+///
+/// It takes the game's state as `&mut S`, and then up to eight [`ValueType`]s. It gives `()`, a
+/// [`ValueType`], or a `Result` of either. Write out the type of each parameter.
+#[expect(private_bounds, reason = "the trait is sealed")]
+#[diagnostic::on_unimplemented(
+    message = "this closure cannot be called by a world",
+    note = "write it as `|state: &mut {S}, name: String| ...`, with the type of each parameter",
+    note = "`worldloom::ValueType` lists the types that it may take and give"
+)]
+pub trait HostFn<S, Params>: IntoClosure<S, Params> {}
+
+impl<S, Params, F: IntoClosure<S, Params>> HostFn<S, Params> for F {}
+
+pub(super) type Outcome = Result<Option<Value>, String>;
+
+/// Takes arguments that fit, and the type that the result is to have.
+type Run<S> = dyn FnMut(&mut S, &[Value], Option<&Type>, &Scope) -> Outcome + Send;
+
+pub(super) struct Closure<S> {
+    /// In terms of [`Convert::ty`].
+    pub signature: Signature,
+    pub run: Box<Run<S>>,
+}
+
+pub(super) trait IntoClosure<S, Params> {
+    fn into_closure(self) -> Closure<S>;
+}
+
+trait Returned {
+    fn ty() -> Option<Type>;
+    fn give(self, ty: Option<&Type>, scope: &Scope) -> Outcome;
+}
+
+impl Returned for () {
+    fn ty() -> Option<Type> {
+        None
+    }
+
+    fn give(self, _: Option<&Type>, _: &Scope) -> Outcome {
+        Ok(None)
+    }
+}
+
+impl<T: Convert> Returned for T {
+    fn ty() -> Option<Type> {
+        Some(T::ty())
+    }
+
+    fn give(self, ty: Option<&Type>, scope: &Scope) -> Outcome {
+        let value = ty.map(|ty| self.write(ty, scope)).transpose();
+        value.map_err(|error| format!("its result: {error}"))
+    }
+}
+
+impl<T: Returned, E: Display> Returned for Result<T, E> {
+    fn ty() -> Option<Type> {
+        T::ty()
+    }
+
+    fn give(self, ty: Option<&Type>, scope: &Scope) -> Outcome {
+        self.map_err(|why| why.to_string())?.give(ty, scope)
+    }
+}
+
+fn argument<T: ValueType>(args: &[Value], at: usize, scope: &Scope) -> Result<T, String> {
+    let value = args.get(at).ok_or("an argument is missing")?;
+    T::read(value, scope).map_err(|error| format!("argument {}: {error}", at + 1))
+}
+
+macro_rules! closures {
+    ($(($($param:ident $at:literal),*))*) => {$(
+        impl<S, Body, Gives, $($param: ValueType),*> IntoClosure<S, ($($param,)*)> for Body
+        where
+            Body: FnMut(&mut S, $($param),*) -> Gives + Send + 'static,
+            Gives: Returned,
+        {
+            fn into_closure(mut self) -> Closure<S> {
+                Closure {
+                    signature: Signature { params: vec![$($param::ty()),*], returns: Gives::ty() },
+                    run: Box::new(move |state, _args, returns, scope| {
+                        self(state, $(argument::<$param>(_args, $at, scope)?),*).give(returns, scope)
+                    }),
+                }
+            }
+        }
+    )*};
+}
+
+closures! {
+    ()
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+}

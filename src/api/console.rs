@@ -1,0 +1,163 @@
+//! The terminal, from the game's side.
+
+use super::{Error, ErrorKind, HostFn, Runtime, ValueType};
+use crate::api::closure::IntoClosure;
+use crate::run::{LinePiece, QueuedLine, Role};
+use crate::terminal;
+use crate::value::Value;
+
+/// A terminal line, in which some arguments are known to be single words.
+///
+/// Plain text converts into one. Build a line that holds a player's text with [`Line::arg`].
+///
+/// ```
+/// # use worldloom::{Files, Line, Runtime, World};
+/// # let text = "components.hero.fields.title = ''\nentities.alice.components.hero = {}";
+/// # let world = World::load_from(&Files::new().with("w.toml", text), "w.toml")?;
+/// # let mut game = Runtime::start(&world)?;
+/// let typed = "the \"Bold\" # 1";
+/// game.command(Line::new("alice set title").arg(typed))?;
+/// assert_eq!(game.command("alice get title")?.as_deref(), Some(typed));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Line(QueuedLine);
+
+impl Line {
+    /// A line that is read as if it had been typed.
+    pub fn new(text: &str) -> Line {
+        Line(QueuedLine::typed(text, None))
+    }
+
+    /// Adds one argument. Whatever it holds, it never splits, opens a quote or starts a comment.
+    pub fn arg(mut self, text: impl ToString) -> Line {
+        let text = text.to_string();
+        self.0.pieces.push(LinePiece::Text(" ".into()));
+        self.0
+            .pieces
+            .push(LinePiece::Data(Value::text(&text), text));
+        self
+    }
+}
+
+impl From<&str> for Line {
+    fn from(text: &str) -> Line {
+        Line::new(text)
+    }
+}
+
+impl From<&String> for Line {
+    fn from(text: &String) -> Line {
+        Line::new(text)
+    }
+}
+
+impl From<String> for Line {
+    fn from(text: String) -> Line {
+        Line::new(&text)
+    }
+}
+
+/// The ways to finish the last word of a partial line, from [`Runtime::complete`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Completions {
+    /// The byte at which the text to replace starts. It runs to the end of the line.
+    pub start: usize,
+    /// What may replace it: sorted, and at most 1,000.
+    pub words: Vec<String>,
+}
+
+/// The terminal.
+impl<S> Runtime<S> {
+    /// Runs a terminal line at once, and gives its reply.
+    ///
+    /// # Errors
+    ///
+    /// The line is wrong, or a closure of the game refused it.
+    pub fn command(&mut self, line: impl Into<Line>) -> Result<Option<String>, Error> {
+        let Line(line) = line.into();
+        let outcome = self.act(|machine| terminal::run_line(machine, &line))?;
+        outcome
+            .unwrap_or(Ok(None))
+            .map_err(|why| Error::new(ErrorKind::Command, why))
+    }
+
+    /// Queues a terminal line for the end of the next frame. What comes of it is an
+    /// [`Event::Reply`](crate::Event::Reply).
+    pub fn queue_command(&mut self, line: impl Into<Line>) -> Result<(), Error> {
+        self.check_running()?;
+        self.engine.state.commands.push_back(line.into().0);
+        Ok(())
+    }
+
+    /// The objects, commands, attributes or values that could finish a partial line.
+    pub fn complete(&self, partial: &str) -> Completions {
+        let (start, words) = terminal::complete(self.engine.view(), &self.bindings.offers, partial);
+        Completions { start, words }
+    }
+
+    /// Adds a command to the terminal, in place of any with these names.
+    ///
+    /// `object` is a new name, such as `camera`, or an entity's, or `world`. The closure's
+    /// parameters are read as a method's are. What it gives is the reply, and an `Err` fails the line.
+    ///
+    /// ```
+    /// # use worldloom::{Files, Runtime, World};
+    /// # let world = World::load_from(&Files::new().with("w.toml", ""), "w.toml")?;
+    /// let mut game = Runtime::builder(&world, 1.0).start()?;
+    /// game.register_command("camera", "reset", |zoom: &mut f64| *zoom = 1.0)?;
+    /// game.register_attribute("camera", "zoom", |zoom| *zoom, |zoom: &mut f64, to: f64| *zoom = to)?;
+    ///
+    /// game.command("camera set zoom 2.5")?;
+    /// assert_eq!(*game.state(), 2.5);
+    /// assert_eq!(game.complete("camera re").words, ["reset"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// A name is not one plain word, or the command is called `get` or `set`.
+    pub fn register_command<Params>(
+        &mut self,
+        object: &str,
+        name: &str,
+        command: impl HostFn<S, Params>,
+    ) -> Result<(), Error> {
+        self.bindings
+            .offer((object, name), Role::Command, command.into_closure())
+    }
+
+    /// Adds an attribute to the terminal, for `get`, `set` and `show`. `set` may refuse with an `Err`.
+    ///
+    /// # Errors
+    ///
+    /// A name is not one plain word.
+    pub fn register_attribute<T: ValueType>(
+        &mut self,
+        object: &str,
+        name: &str,
+        get: impl FnMut(&mut S) -> T + Send + 'static,
+        set: impl HostFn<S, (T,)>,
+    ) -> Result<(), Error> {
+        self.bindings.offer(
+            (object, name),
+            Role::Get,
+            IntoClosure::<S, ()>::into_closure(get),
+        )?;
+        self.bindings
+            .offer((object, name), Role::Set, set.into_closure())
+    }
+
+    /// Removes the game's command or attribute of this name, and gives whether there was one.
+    pub fn unregister(&mut self, object: &str, name: &str) -> bool {
+        self.bindings
+            .withdraw(|offer| offer.object == object && offer.name == name)
+    }
+
+    /// Removes all that the game has registered for an object, and gives whether there was any.
+    pub fn unregister_object(&mut self, object: &str) -> bool {
+        self.bindings.withdraw(|offer| offer.object == object)
+    }
+}

@@ -1,0 +1,106 @@
+//! The events that wait for the game to read them.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::identities::Identities;
+use super::scope::Scope;
+use super::{Event, Fault, Reply, Telegram, Trace};
+use crate::diagnostic::Location;
+use crate::run::{Engine, Output, Tag};
+use crate::value::EntityRef;
+
+/// What is kept of the events that have gone unread for a whole step: how many, and their bytes.
+const MOST_STALE: usize = 65_536;
+const MOST_STALE_BYTES: usize = 64 << 20;
+
+#[derive(Default)]
+pub(super) struct Inbox {
+    /// Each with roughly its size.
+    events: VecDeque<(Event, usize)>,
+    bytes: usize,
+    /// How many, and how many bytes, were already there when the last step began.
+    stale: (usize, usize),
+    missed: u64,
+}
+
+impl Inbox {
+    pub fn push(&mut self, event: Event, bytes: usize) {
+        self.bytes += bytes;
+        self.events.push_back((event, bytes));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty() && self.missed == 0
+    }
+
+    /// Takes over a world's output, while what it refers to can still be looked up.
+    pub fn collect(&mut self, engine: &mut Engine, identities: &Identities) {
+        let mut unread = std::mem::take(&mut engine.state.outbox.unread);
+        let departed = departed(&unread);
+        for output in unread.drain(..) {
+            let mut scope = Scope::new(engine.view(), identities, &engine.limits);
+            scope.departed = Some(&departed);
+            let bytes = output.bytes();
+            if let Some(event) = event(output, &scope) {
+                self.push(
+                    event,
+                    bytes + scope.spent(&engine.limits) * size_of::<serde_json::Value>(),
+                );
+            }
+        }
+        engine.state.outbox.unread = unread;
+    }
+
+    /// Forgets the oldest of the events that nobody seems to be reading.
+    pub fn begin_step(&mut self) {
+        let (mut count, mut bytes) = self.stale;
+        while (count > MOST_STALE || bytes > MOST_STALE_BYTES)
+            && let Some((_, size)) = self.events.pop_front()
+        {
+            (count, bytes, self.bytes) = (count - 1, bytes - size, self.bytes - size);
+            self.missed += 1;
+        }
+        self.stale = (self.events.len(), self.bytes);
+    }
+
+    pub fn take(&mut self) -> impl Iterator<Item = Event> + use<> {
+        let Inbox { events, missed, .. } = std::mem::take(self);
+        let missed = (missed > 0).then_some(Event::Missed(missed));
+        missed
+            .into_iter()
+            .chain(events.into_iter().map(|(event, _)| event))
+    }
+}
+
+/// A watched telegram names its sender even if that was removed straight after sending.
+fn departed(outputs: &VecDeque<Output>) -> BTreeMap<EntityRef, Tag> {
+    let from_first_telegram = outputs
+        .iter()
+        .skip_while(|output| !matches!(output, Output::Telegram(_)));
+    let removals = from_first_telegram.filter_map(|output| match *output {
+        Output::Despawned(entity, tag) => Some((entity, tag)),
+        _ => None,
+    });
+    removals.collect()
+}
+
+fn event(output: Output, scope: &Scope) -> Option<Event> {
+    let sources = &scope.view.program.sources;
+    Some(match output {
+        Output::Print(line) => Event::Print(line),
+        Output::Reply {
+            line,
+            span,
+            outcome,
+        } => Event::Reply(Reply {
+            line,
+            location: span.map(|span| Location::new(sources, span)),
+            result: outcome.transpose()?,
+        }),
+        Output::Fault(incident) => Event::Fault(Fault::new(sources, incident)),
+        Output::Trace(entry) => Event::Trace(Trace::new(sources, entry)),
+        Output::Telegram(dispatch) => Event::Telegram(Telegram::seen(&dispatch, scope)),
+        Output::Spawned(entity, tag) => Event::Spawned(scope.identities.entity(entity, tag)),
+        Output::Despawned(entity, tag) => Event::Despawned(scope.identities.entity(entity, tag)),
+    })
+}
