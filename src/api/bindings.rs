@@ -10,7 +10,7 @@ use super::closure::{Closure, Outcome};
 use super::data::{self, Values};
 use super::error::look_up;
 use super::identities::Identities;
-use super::scope::Scope;
+use super::scope::{Scope, for_a_frame};
 use super::typed::fits;
 use super::{Entity, Error, ErrorKind};
 use crate::diagnostic::Location;
@@ -161,6 +161,7 @@ pub(super) struct Game<'a, S> {
     pub state: &'a mut S,
     pub bindings: &'a mut Bindings<S>,
     pub identities: &'a Identities,
+    /// Its `steps` fall as arguments are copied, so that a loop of calls cannot copy for ever.
     pub limits: Limits,
 }
 
@@ -171,13 +172,12 @@ impl<S> Host for Game<'_, S> {
 
     fn call(&mut self, function: FunctionId, args: &[Value], view: View) -> Outcome {
         let at = self.bindings.bound[function.index()].ok_or("it is not bound")?;
+        self.limits = for_a_frame(self.limits, view);
         let scope = Scope::new(view, self.identities, &self.limits);
-        (self.bindings.functions[at].run)(
-            self.state,
-            args,
-            view.program[function].returns.as_ref(),
-            &scope,
-        )
+        let returns = view.program[function].returns.as_ref();
+        let outcome = (self.bindings.functions[at].run)(self.state, args, returns, &scope);
+        self.limits.steps = scope.allowance();
+        outcome
     }
 
     fn provides(&self, message: &str) -> bool {

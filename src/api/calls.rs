@@ -140,7 +140,7 @@ impl<S> Runtime<S> {
     /// Calls an entity's method, or with `None` a function, and gives its result.
     ///
     /// `args` is a tuple, or `()`. The arguments and the result are any serde types, as for
-    /// [`Runtime::extract`].
+    /// [`Runtime::extract`]. Ask for `()` to ignore the result.
     ///
     /// ```
     /// # use worldloom::{Files, Runtime, World};
@@ -169,6 +169,8 @@ impl<S> Runtime<S> {
             machine.welcome(&call.args);
             machine.call(function, call.entity, &call.args, &call.span)
         })?;
+        // `()` takes any result, and throws it away.
+        let result = result.filter(|_| size_of::<T>() > 0);
         data::decode(&result.map_or(Ok(Data::Null), |value| self.scope().export(&value))?)
     }
 
@@ -249,10 +251,12 @@ impl<S> Runtime<S> {
     }
 
     /// Every delayed telegram and scheduled call, in the order that they will happen.
+    ///
+    /// At most [`Limits::steps`](crate::Limits::steps) elements of lists and maps are copied.
+    /// Past that, [`Telegram::fields`] gives an error.
     pub fn pending(&self) -> Vec<Pending> {
-        let view = self.engine.view();
+        let (view, scope) = (self.engine.view(), self.scope());
         let describe = |pending: run::Pending| {
-            let scope = self.scope();
             let task = match &pending.task {
                 run::Task::Telegram(dispatch) => Task::Telegram(Telegram::seen(dispatch, &scope)),
                 run::Task::Call(call) => Task::Call {

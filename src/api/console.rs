@@ -31,9 +31,14 @@ impl Line {
     }
 
     /// Adds one argument. Whatever it holds, it never splits, opens a quote or starts a comment.
+    ///
+    /// After a line that ends with `=`, as `alice send Say text=` does, it is that field's value.
     pub fn arg(mut self, text: impl ToString) -> Line {
         let text = text.to_string();
-        self.0.pieces.push(LinePiece::Text(" ".into()));
+        let last = self.0.pieces.last();
+        if !matches!(last, Some(LinePiece::Text(typed)) if typed.ends_with('=')) {
+            self.0.pieces.push(LinePiece::Text(" ".into()));
+        }
         self.0
             .pieces
             .push(LinePiece::Data(Value::text(&text), text));
@@ -73,6 +78,8 @@ pub struct Completions {
 impl<S> Runtime<S> {
     /// Runs a terminal line at once, and gives its reply.
     ///
+    /// A line that a fault cuts short has no reply: the fault is an [`Event`](crate::Event).
+    ///
     /// # Errors
     ///
     /// The line is wrong, or a closure of the game refused it.
@@ -102,6 +109,7 @@ impl<S> Runtime<S> {
     ///
     /// `object` is a new name, such as `camera`, or an entity's, or `world`. The closure's
     /// parameters are read as a method's are. What it gives is the reply, and an `Err` fails the line.
+    /// It hides a method or function of the same name from the terminal.
     ///
     /// ```
     /// # use worldloom::{Files, Runtime, World};
@@ -129,7 +137,8 @@ impl<S> Runtime<S> {
             .offer((object, name), Role::Command, command.into_closure())
     }
 
-    /// Adds an attribute to the terminal, for `get`, `set` and `show`. `set` may refuse with an `Err`.
+    /// Adds an attribute to the terminal, for `get` and `set`. `set` may refuse with an `Err`.
+    /// If the object is the game's own, `show` lists its attributes.
     ///
     /// # Errors
     ///

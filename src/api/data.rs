@@ -40,7 +40,6 @@ pub(super) fn members(data: &Data) -> Result<impl Iterator<Item = (&String, &Dat
 
 impl Scope<'_> {
     pub fn export(&self, value: &Value) -> Result<Data, Error> {
-        self.charge(1)?;
         Ok(match value {
             Value::Bool(flag) => json!(flag),
             Value::Int(number) => json!(number),
@@ -56,11 +55,13 @@ impl Scope<'_> {
                     .function
                     .map(|id| &self.view.program[id].declared.name)
             ),
-            Value::List(list) => list
-                .iter()
-                .map(|element| self.export(element))
-                .collect::<Result<Data, Error>>()?,
+            Value::List(list) => {
+                self.charge(list.len())?;
+                let elements = list.iter().map(|element| self.export(element));
+                elements.collect::<Result<Data, Error>>()?
+            }
             Value::Map(map) => {
+                self.charge(map.len())?;
                 let entries = map.iter().map(|(key, element)| {
                     Ok((String::read(&key.to_value(), self)?, self.export(element)?))
                 });
@@ -105,10 +106,16 @@ impl Scope<'_> {
                     .map_err(wrong)
             }
             (Type::Vec2 | Type::Vec3, Data::Object(parts)) => {
-                let parts = ["x", "y", "z"]
-                    .iter()
-                    .filter_map(|&part| parts.get(part).cloned());
-                self.import(&parts.collect(), ty, owner)
+                let names = ["x", "y", "z"].get(..parts.len()).unwrap_or_default();
+                let parts = names.iter().filter_map(|&name| parts.get(name).cloned());
+                let parts: Vec<Data> = parts.collect();
+                if parts.len() < names.len() {
+                    return Err(self.mismatch(ty));
+                }
+                self.import(&parts.into(), ty, owner)
+            }
+            (Type::Vec2 | Type::Vec3, Data::Array(parts)) if parts.contains(&Data::Null) => {
+                f64::NAN.write(ty, self)
             }
             (Type::List(element), Data::Array(all)) => {
                 let elements = all.iter().map(|data| self.import(data, element, owner));
@@ -121,6 +128,12 @@ impl Scope<'_> {
                 write_map(entries, ty, self, |data, element| {
                     self.import(data, element, owner)
                 })
+            }
+            (Type::Int, Data::Number(number)) if number.is_u64() && !number.is_i64() => {
+                Err(Error::new(
+                    ErrorKind::OutOfRange,
+                    format!("{number} is too large for an `int`"),
+                ))
             }
             (Type::Bool, _) => self.import_as::<bool>(data, ty),
             (Type::Int, _) => self.import_as::<i64>(data, ty),

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::error::look_up;
+use super::scope::{Scope, for_a_frame};
 use super::typed::fits;
 use super::{Entity, Error, ErrorKind, Field, Runtime, ValueType, data};
 use crate::program::{ComponentId, FieldId};
@@ -63,7 +64,8 @@ impl<S> Runtime<S> {
     ///
     /// # Errors
     ///
-    /// The entity lacks the component.
+    /// The entity lacks the component, an [`Entity`] is `none`, or the value has more elements
+    /// than [`Limits::steps`](crate::Limits::steps).
     #[inline]
     pub fn get<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         let (id, component) = self.resolve(field)?;
@@ -108,7 +110,8 @@ impl<S> Runtime<S> {
     }
 
     /// Every entity that has a field, with its value, in the order of storage. For the order of
-    /// age use [`Runtime::all`]. A `Field<Entity>` leaves out those that hold `none`.
+    /// age use [`Runtime::all`]. It leaves out what it cannot give: `none` in a `Field<Entity>`,
+    /// and lists, maps and long text once it has copied as many elements as a frame has steps.
     #[inline]
     pub fn iter<T: ValueType>(
         &self,
@@ -117,8 +120,10 @@ impl<S> Runtime<S> {
         let (id, component) = self.resolve(field)?;
         let (store, field) = (&self.engine.state.store, &self.engine.program[id]);
         let read = store.reader(field);
+        let view = self.engine.view();
+        let limits = for_a_frame(self.engine.limits, view);
+        let scope = Scope::new(view, &self.identities, &limits);
         Ok(store.instances(component).filter_map(move |at| {
-            let scope = self.scope();
             Some((
                 scope.existing(at.entity),
                 T::read(&read(&T::ty(), at.row), &scope).ok()?,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::identities::Identities;
-use super::scope::Scope;
+use super::scope::{Scope, for_a_frame};
 use super::{Event, Fault, Reply, Telegram, Trace};
 use crate::diagnostic::Location;
 use crate::run::{Engine, Output, Tag};
@@ -35,17 +35,17 @@ impl Inbox {
 
     /// Takes over a world's output, while what it refers to can still be looked up.
     pub fn collect(&mut self, engine: &mut Engine, identities: &Identities) {
+        // A game that only makes calls never begins a step.
+        while self.bytes as u64 > engine.limits.memory && self.drop_oldest() {}
         let mut unread = std::mem::take(&mut engine.state.outbox.unread);
-        let departed = departed(&unread);
+        let (departed, view) = (departed(&unread), engine.view());
+        let mut scope = Scope::new(view, identities, &for_a_frame(engine.limits, view));
+        scope.departed = Some(&departed);
         for output in unread.drain(..) {
-            let mut scope = Scope::new(engine.view(), identities, &engine.limits);
-            scope.departed = Some(&departed);
-            let bytes = output.bytes();
+            let (bytes, before) = (output.bytes(), scope.allowance());
             if let Some(event) = event(output, &scope) {
-                self.push(
-                    event,
-                    bytes + scope.spent(&engine.limits) * size_of::<serde_json::Value>(),
-                );
+                let copied = (before - scope.allowance()) as usize;
+                self.push(event, bytes + copied * size_of::<serde_json::Value>());
             }
         }
         engine.state.outbox.unread = unread;
@@ -53,14 +53,21 @@ impl Inbox {
 
     /// Forgets the oldest of the events that nobody seems to be reading.
     pub fn begin_step(&mut self) {
-        let (mut count, mut bytes) = self.stale;
-        while (count > MOST_STALE || bytes > MOST_STALE_BYTES)
-            && let Some((_, size)) = self.events.pop_front()
-        {
-            (count, bytes, self.bytes) = (count - 1, bytes - size, self.bytes - size);
-            self.missed += 1;
+        while (self.stale.0 > MOST_STALE || self.stale.1 > MOST_STALE_BYTES) && self.drop_oldest() {
         }
         self.stale = (self.events.len(), self.bytes);
+    }
+
+    /// Gives whether there was one.
+    fn drop_oldest(&mut self) -> bool {
+        let Some((_, size)) = self.events.pop_front() else {
+            return false;
+        };
+        let (count, bytes) = self.stale;
+        self.stale = (count.saturating_sub(1), bytes.saturating_sub(size));
+        self.bytes -= size;
+        self.missed += 1;
+        true
     }
 
     pub fn take(&mut self) -> impl Iterator<Item = Event> + use<> {

@@ -19,6 +19,15 @@ pub(super) struct Scope<'a> {
     allowance: Cell<u64>,
 }
 
+/// Limits whose `steps` are all that one frame may copy out, to be shared by its scopes.
+pub(super) fn for_a_frame(limits: Limits, view: View) -> Limits {
+    Limits {
+        steps: limits.steps + limits.steps_per_entity * view.state.entities.count,
+        steps_per_entity: 0,
+        ..limits
+    }
+}
+
 impl<'a> Scope<'a> {
     #[inline]
     pub fn new(view: View<'a>, identities: &'a Identities, limits: &Limits) -> Scope<'a> {
@@ -37,8 +46,9 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    pub fn spent(&self, limits: &Limits) -> usize {
-        (limits.steps - self.allowance.get()) as usize
+    /// What may still be copied.
+    pub fn allowance(&self) -> u64 {
+        self.allowance.get()
     }
 
     /// The handle of an entity that exists.

@@ -27,7 +27,8 @@ impl Offer {
         let is_awkward = |word: &&String| {
             word.is_empty()
                 || word.starts_with(['#', ':'])
-                || word.contains(|letter: char| letter.is_whitespace() || "'\"".contains(letter))
+                || word
+                    .contains(|letter: char| letter.is_whitespace() || "'\"()[]{}".contains(letter))
         };
         if let Some(word) = [&self.object, &self.name].into_iter().find(is_awkward) {
             return Some(format!("`{word}` is not one plain word"));
