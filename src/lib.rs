@@ -37,3 +37,7 @@ pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;
 pub use load::{Files, Folder, Source};
 pub use run::TraceKind;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;
