@@ -44,15 +44,11 @@ fn every_world_tells_a_story_and_is_in_the_manual() {
 }
 
 #[test]
-fn the_walkthrough_has_the_moves_that_win_the_dungeon_in_its_test() {
-    let script = fs::read_to_string(repository("worlds/dungeon/walkthrough.txt")).unwrap();
-    let moves: Vec<&str> = script.lines().filter(|it| !it.starts_with('#')).collect();
-    let tests = fs::read_to_string(repository("worlds/dungeon/parts/tests.toml")).unwrap();
-    let winning = tests
-        .split("[tests.")
-        .find(|test| test.starts_with("the_walkthrough_wins]"))
-        .unwrap();
-    let commands = winning.split("command = \"").skip(1);
-    let tested: Vec<&str> = commands.filter_map(|it| it.split('"').next()).collect();
-    assert_eq!(moves, tested);
+fn the_walkthrough_wins_the_dungeon() {
+    let dungeon = repository("worlds/dungeon");
+    let unplayed = worldloom(&dungeon, &["run", "."]);
+    let played = worldloom(&dungeon, &["run", ".", "--script", "walkthrough.txt"]);
+    assert_eq!(played.status, 0, "{played:?}");
+    assert!(played.stdout.contains("You win!"), "{played:?}");
+    assert!(!unplayed.stdout.contains("You win!"));
 }

@@ -2,14 +2,18 @@
 
 mod check;
 mod clock;
+mod console;
 mod convert;
 mod explain;
 mod formats;
+mod junit;
 mod output;
 mod progress;
 mod roots;
 mod run;
 mod schema;
+mod script;
+mod session;
 mod show;
 mod starter;
 mod stats;
@@ -36,6 +40,8 @@ enum Command {
     Check(check::Arguments),
     /// Run a world, and show what it prints
     Run(run::Arguments),
+    /// Type commands at a running world
+    Console(console::Arguments),
     /// Run the tests written in worlds
     Test(test::Arguments),
     /// Show a prefab or an entity after merging, and where each value came from
@@ -56,6 +62,7 @@ fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
     match command {
         Command::Check(arguments) => check::run(&arguments, output),
         Command::Run(arguments) => run::run(&arguments, output),
+        Command::Console(arguments) => console::run(&arguments, output),
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Show(arguments) => show::run(&arguments, output),
         Command::Schema(arguments) => schema::run(&arguments, output),

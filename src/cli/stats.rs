@@ -10,6 +10,8 @@ use crate::run::{Account, Engine, FEWEST_BATCHED, Profile};
 
 /// How many obstacles are shown for one component.
 const MOST_OBSTACLES: usize = 5;
+/// A component with less of the frame than this is not told that it is too rare to batch.
+const NOTABLE_SHARE: f64 = 0.05;
 
 pub(super) struct Stats {
     frames: u32,
@@ -99,7 +101,7 @@ impl Stats {
             &"",
         ]);
         for (id, account) in accounts.iter().filter(|(_, account)| account.blocks > 0) {
-            text += &explain(engine, *id, account);
+            text += &explain(engine, *id, account, self.total);
         }
         text.lines()
             .map(str::trim_end)
@@ -109,7 +111,8 @@ impl Stats {
 }
 
 /// Why some of a component's blocks ran one at a time.
-fn explain(engine: &Engine, id: ComponentId, account: &Account) -> String {
+fn explain(engine: &Engine, id: ComponentId, account: &Account, total: Duration) -> String {
+    let is_notable = account.time >= total.mul_f64(NOTABLE_SHARE);
     let name = &engine.program[id].declared.name;
     let obstacles = engine
         .obstacles()
@@ -130,9 +133,32 @@ fn explain(engine: &Engine, id: ComponentId, account: &Account) -> String {
         )
     });
     match lines.collect::<String>() {
-        lines if lines.is_empty() && account.batched == 0 => format!(
+        lines if lines.is_empty() && account.batched == 0 && is_notable => format!(
             "`{name}` is not batched: that takes {FEWEST_BATCHED} updates, settlings or deliveries in a row\n"
         ),
         lines => lines,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Files, World};
+
+    #[test]
+    fn only_a_component_that_takes_time_is_told_that_it_is_not_batched() {
+        let text = "components.c = { fields.n = 0, update = 'n += 1' }";
+        let world = World::load_from(&Files::new().with("w.toml", text), "w.toml").unwrap();
+        let hint_at = |millis| {
+            let account = Account {
+                time: Duration::from_millis(millis),
+                blocks: 1,
+                ..Account::default()
+            };
+            let (id, total) = (ComponentId::from(0), Duration::from_secs(1));
+            explain(&world.engine(), id, &account, total)
+        };
+        assert_eq!(hint_at(49), "");
+        assert!(hint_at(51).starts_with("`c` is not batched"));
     }
 }

@@ -1,66 +1,172 @@
 //! `worldloom test`.
 
-use std::path::PathBuf;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 
-use super::output::{Failure, Output, Verdict};
+use super::clock::Stopwatch;
+use super::junit::{self, Case, Explanation, Outcome, Suite};
+use super::output::{Failure, Output, Verdict, counted, draw};
 use super::roots;
-use crate::World;
-use crate::diagnostic::{Location, one_line};
-use crate::scenario;
+use crate::diagnostic::{Diagnostics, Location, Severity, one_line};
+use crate::load::Format;
+use crate::program::Test;
+use crate::{World, scenario};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// World files, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Run only the tests whose full name, WORLD::TEST, contains this text
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct Results {
+    suites: Vec<Suite>,
     passed: usize,
     failed: usize,
+    filtered_out: usize,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
-    let (mut verdict, mut tally) = (Verdict::Fine, Tally::default());
+    // `--junit` with its file forgotten would take a world's name, and overwrite that world.
+    if let Some(file) = &arguments.junit
+        && Format::of(&file.to_string_lossy()).is_some()
+    {
+        return Err(Failure::Call(format!(
+            "`--junit` would write XML to `{}`; give a name such as `report.xml`",
+            file.display()
+        )));
+    }
+    let filter = arguments.filter.as_deref().unwrap_or_default();
+    let (mut verdict, mut results) = (Verdict::Fine, Results::default());
     for path in &arguments.paths {
         for root in roots::roots(path)? {
-            match roots::load(&root, output)? {
-                Ok(world) => test_world(&world, &mut tally, output)?,
-                Err(unloaded) => verdict = verdict.max(unloaded),
+            match World::load(&root) {
+                Ok(world) => test_world(&world, filter, &mut results, output)?,
+                Err(diagnostics) => {
+                    output.remark(draw(&diagnostics, std::io::stderr().is_terminal()))?;
+                    verdict = verdict.max(roots::verdict_of(&diagnostics));
+                    results.suites.push(unloaded(&root, &diagnostics));
+                }
             }
         }
     }
-    let Tally { passed, failed } = tally;
-    if passed + failed > 0 {
-        output.remark(format_args!("{passed} passed, {failed} failed"))?;
-    } else if verdict == Verdict::Fine {
-        output.remark("error: no test was found; write one under `[tests.NAME]`")?;
+    if let Some(summary) = results.summary(filter, verdict) {
+        output.remark(summary)?;
     }
-    Ok(verdict.max(if passed > 0 && failed == 0 {
+    if let Some(file) = &arguments.junit {
+        write_report(file, &results.suites).map_err(|error| {
+            Failure::Call(format!("cannot write `{}`: {error}", file.display()))
+        })?;
+    }
+    Ok(verdict.max(if results.passed > 0 && results.failed == 0 {
         Verdict::Fine
     } else {
         Verdict::Wrong
     }))
 }
 
-fn test_world(world: &World, tally: &mut Tally, output: &mut Output) -> Result<(), Failure> {
-    for test in &world.program.tests {
-        let name = one_line(&format!("{}::{}", world.name(), test.declared.name));
-        let Err(failure) = scenario::run(&world.program, &world.layout, world.limits, test) else {
-            tally.passed += 1;
-            output.result(format_args!("ok     {name}"))?;
-            continue;
-        };
-        tally.failed += 1;
-        let place = Location::new(&world.program.sources, failure.span);
-        output.result(format_args!(
-            "FAILED {name}\n  {place}: {}",
-            one_line(&failure.message)
-        ))?;
-        for detail in &failure.details {
-            output.result(format_args!("    {}", one_line(detail)))?;
+impl Results {
+    fn summary(&self, filter: &str, loading: Verdict) -> Option<String> {
+        let counts = format!("{} passed, {} failed", self.passed, self.failed);
+        match (self.passed + self.failed, self.filtered_out) {
+            (0, 0) if loading != Verdict::Fine => None,
+            (0, 0) => Some("error: no test was found; write one under `[tests.NAME]`".to_owned()),
+            (0, others) => Some(format!(
+                "error: no test has `{}` in its name, out of {}",
+                one_line(filter),
+                counted(others, "test")
+            )),
+            (_, 0) => Some(counts),
+            (_, others) => Some(format!("{counts}, {others} filtered out")),
         }
     }
+}
+
+fn write_report(file: &Path, suites: &[Suite]) -> std::io::Result<()> {
+    if let Some(folder) = file.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    std::fs::write(file, junit::report(suites)?)
+}
+
+/// A world that does not load, as a suite of one error.
+fn unloaded(root: &Path, diagnostics: &Diagnostics) -> Suite {
+    let errors = diagnostics
+        .iter()
+        .filter(|found| found.severity() == Severity::Error);
+    let lines: Vec<String> = errors.map(|error| error.short()).collect();
+    let explanation = Explanation {
+        message: format!("the world does not load: {}", counted(lines.len(), "error")),
+        details: lines.join("\n"),
+    };
+    let name = root.display().to_string();
+    let case = Case {
+        name: "(loading)".to_owned(),
+        file: name.clone(),
+        time: std::time::Duration::ZERO,
+        outcome: Outcome::Unloaded(explanation),
+    };
+    Suite {
+        name,
+        cases: vec![case],
+    }
+}
+
+fn test_world(
+    world: &World,
+    filter: &str,
+    results: &mut Results,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let mut cases = Vec::new();
+    for test in &world.program.tests {
+        let name = format!("{}::{}", world.name(), test.declared.name);
+        if !name.contains(filter) {
+            results.filtered_out += 1;
+            continue;
+        }
+        let (name, case) = (one_line(&name), run_test(world, test));
+        if let Outcome::Failed(Explanation { details, .. }) = &case.outcome {
+            results.failed += 1;
+            let details = details.replace('\n', "\n  ");
+            output.result(format_args!("FAILED {name}\n  {details}"))?;
+        } else {
+            results.passed += 1;
+            output.result(format_args!("ok     {name}"))?;
+        }
+        cases.push(case);
+    }
+    if !cases.is_empty() {
+        let name = world.name().to_owned();
+        results.suites.push(Suite { name, cases });
+    }
     Ok(())
+}
+
+fn run_test(world: &World, test: &Test) -> Case {
+    let (sources, stopwatch) = (&world.program.sources, Stopwatch::start());
+    let outcome = match scenario::run(&world.program, &world.layout, world.limits, test) {
+        Ok(()) => Outcome::Passed,
+        Err(failure) => {
+            let message = one_line(&failure.message);
+            let mut details = format!("{}: {message}", Location::new(sources, failure.span));
+            for detail in &failure.details {
+                details += &format!("\n  {}", one_line(detail));
+            }
+            Outcome::Failed(Explanation { message, details })
+        }
+    };
+    Case {
+        name: test.declared.name.clone(),
+        file: Location::new(sources, test.declared.span).file().to_owned(),
+        time: stopwatch.elapsed(),
+        outcome,
+    }
 }

@@ -1,4 +1,6 @@
-//! What could finish the last word of a partial line.
+//! What the terminal can tell without acting: how a partial line could end, and what a halted world holds.
+
+use std::collections::BTreeMap;
 
 use super::command::{ENTITY_COMMANDS, Object, Reader, WORLD_COMMANDS};
 use super::words::{self, Word};
@@ -7,20 +9,28 @@ use crate::run::{Offer, QueuedLine, Role, View};
 use crate::value::{EntityRef, Type};
 
 const MOST_WORDS: usize = 1000;
+/// How many of a crowd stand for it. Two have only the crowd's name in common.
+const SHOWN_OF_A_CROWD: usize = 2;
 
 /// Where the last word starts, and what may replace it.
 pub(crate) fn complete(view: View, offers: &[Offer], partial: &str) -> (usize, Vec<String>) {
     let head = partial.trim_end_matches(|letter: char| !letter.is_whitespace());
-    let typed = &partial[head.len()..];
-    let line = QueuedLine::typed(head, None);
+    // A stand-in for the last word is lost in a comment, and refused in a quote or a bracket.
+    let line = QueuedLine::typed(&format!("{head}_"), None);
     let letters = words::letters(&line);
-    let Ok(before) = words::split(&letters) else {
+    let words = words::split(&letters).unwrap_or_default();
+    let is_at_the_end = |word: &Word| word.0.as_ptr_range().end == letters.as_ptr_range().end;
+    let Some((_, before)) = words.split_last().filter(|(last, _)| is_at_the_end(last)) else {
         return (head.len(), Vec::new());
     };
     // In `mood=ha` only the value is completed.
-    let (named, typed) = typed
-        .split_once('=')
-        .map_or((None, typed), |(name, value)| (Some(name), value));
+    let word = &partial[head.len()..];
+    let (named, value) = match word.split_once('=') {
+        Some((name, value)) if takes_fields(before) => (Some(name), value),
+        _ => (None, word),
+    };
+    let typed = value.strip_prefix(['"', '\'', '@']).unwrap_or(value);
+    let opening = &value[..value.len() - typed.len()];
     let reader = Reader {
         program: view.program,
         directory: &view,
@@ -32,12 +42,36 @@ pub(crate) fn complete(view: View, offers: &[Offer], partial: &str) -> (usize, V
         typed,
         named,
     };
-    let mut found = completer.after(&before).unwrap_or_default();
+    let mut found = completer.after(before).unwrap_or_default();
     found.retain(|word| word.starts_with(typed));
+    match opening {
+        "" => {}
+        "@" => found.retain(|word| view.find(word).is_some()),
+        _ => found.retain(|word| !word.ends_with('=')),
+    }
     found.sort_unstable();
     found.dedup();
     found.truncate(MOST_WORDS);
-    (partial.len() - typed.len(), found)
+    let closing = opening.trim_start_matches('@');
+    let found = found.iter().map(|word| format!("{opening}{word}{closing}"));
+    (partial.len() - value.len(), found.collect())
+}
+
+/// Whether the next word is of the form `FIELD=VALUE`.
+fn takes_fields(before: &[Word]) -> bool {
+    let verbs = ["send", "broadcast", "attach", "spawn"];
+    matches!(before, [_, verb, _, ..] if verbs.contains(&verb.text().as_str()))
+}
+
+/// A name without the numbers that tell the members of a crowd apart: `wolf[]/tail`, `wolf#`.
+fn without_numbers(name: &str) -> String {
+    let mut is_in_number = false;
+    let is_kept = |&letter: &char| {
+        let is_dropped = is_in_number && letter.is_ascii_digit();
+        is_in_number = is_dropped || matches!(letter, '[' | '#');
+        !is_dropped
+    };
+    name.chars().filter(is_kept).collect()
 }
 
 struct Completer<'a> {
@@ -84,6 +118,8 @@ impl Completer<'_> {
         if let Ok(object) = self.reader.object(name.clone()) {
             found.extend(self.of_object(&object, &words).unwrap_or_default());
         }
+        // A field cannot be given twice.
+        found.retain(|it| !it.ends_with('=') || !words.iter().any(|word| word.starts_with(it)));
         Some(found)
     }
 
@@ -119,7 +155,12 @@ impl Completer<'_> {
             ("send" | "broadcast", [name, ..], _) => {
                 self.fields(&program[names.messages.get(name)?].fields)?
             }
-            ("goto" | "detach", [], false) => owned(attached()),
+            ("goto", [], false) => {
+                let components = object.components.iter().map(|&id| &program[id]);
+                let machines = components.filter(|it| it.state_names.names().next().is_some());
+                owned(machines.map(|it| it.declared.name.as_str()))
+            }
+            ("detach", [], false) => owned(attached()),
             ("goto", [name], false) => {
                 owned(program[names.components.get(name)?].state_names.names())
             }
@@ -215,16 +256,48 @@ impl Completer<'_> {
         }
     }
 
-    /// Of a `count` only the first until its bracket is typed, so that a crowd hides nobody.
+    /// Only a few of each crowd until its `[` or `#` is typed, so that a crowd hides nobody.
     fn entities(&self) -> Vec<String> {
-        let (entities, wants_all) = (&self.view.state.entities, self.typed.contains('['));
-        let candidates = entities
-            .iter()
-            .filter(|&entity| wants_all || entities.status(entity).index == 0);
-        let names = candidates.map(|entity| self.view.name(entity));
-        names
-            .filter(|name| name.starts_with(self.typed))
-            .take(MOST_WORDS)
-            .collect()
+        let mut crowds: BTreeMap<String, usize> = BTreeMap::new();
+        let is_shown = |name: &String| {
+            let Some(untyped) = name.strip_prefix(self.typed) else {
+                return false;
+            };
+            let seen = crowds.entry(without_numbers(untyped)).or_default();
+            *seen += 1;
+            *seen <= SHOWN_OF_A_CROWD
+        };
+        let entities = self.view.state.entities.iter();
+        let names = entities.map(|entity| self.view.name(entity));
+        names.filter(is_shown).take(MOST_WORDS).collect()
+    }
+}
+
+#[cfg(feature = "cli")]
+impl View<'_> {
+    /// The reply to a line that only looks, which even a halted world can give.
+    pub(crate) fn inspect(self, line: &str) -> super::Outcome {
+        use super::{command::Command, listing};
+        let reader = Reader {
+            program: self.program,
+            directory: &self,
+            offers: &[],
+        };
+        let lines = match reader.read(&QueuedLine::typed(line, None))? {
+            None => Vec::new(),
+            Some(Command::Get(entity, field)) => {
+                vec![self.show(&self.field(entity, field).unwrap_or_default())]
+            }
+            Some(Command::Show(entity)) => listing::show(self, entity),
+            Some(Command::Entities) => listing::entities(self),
+            Some(Command::Schedules) => listing::schedules(self),
+            Some(Command::Telegrams) => listing::telegrams(self),
+            Some(_) => {
+                return Err(
+                    "the world has halted; only `get`, `show` and the listings work".into(),
+                );
+            }
+        };
+        Ok((!lines.is_empty()).then(|| lines.join("\n")))
     }
 }

@@ -1,0 +1,115 @@
+//! Test results as JUnit XML, in the dialect that CI systems share.
+
+use std::io;
+use std::time::Duration;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+/// One world's tests.
+pub(super) struct Suite {
+    pub name: String,
+    pub cases: Vec<Case>,
+}
+
+pub(super) struct Case {
+    pub name: String,
+    /// The file to look at.
+    pub file: String,
+    pub time: Duration,
+    pub outcome: Outcome,
+}
+
+pub(super) enum Outcome {
+    Passed,
+    Failed(Explanation),
+    /// The world did not load, so its tests are unknown.
+    Unloaded(Explanation),
+}
+
+pub(super) struct Explanation {
+    pub message: String,
+    pub details: String,
+}
+
+/// Without the characters that XML 1.0 has no way to write.
+fn legal(text: &str) -> String {
+    let is_legal =
+        |letter: &char| matches!(letter, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
+    text.chars().filter(is_legal).collect()
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.3}", time.as_secs_f64())
+}
+
+/// The attributes of a suite, or of them all.
+fn summary<'a>(name: &str, cases: impl Iterator<Item = &'a Case>) -> [(&'static str, String); 5] {
+    let (mut tests, mut failures, mut errors, mut time) = (0_usize, 0, 0, Duration::ZERO);
+    for case in cases {
+        tests += 1;
+        failures += usize::from(matches!(case.outcome, Outcome::Failed(_)));
+        errors += usize::from(matches!(case.outcome, Outcome::Unloaded(_)));
+        time += case.time;
+    }
+    [
+        ("name", legal(name)),
+        ("tests", tests.to_string()),
+        ("failures", failures.to_string()),
+        ("errors", errors.to_string()),
+        ("time", seconds(time)),
+    ]
+}
+
+pub(super) fn report(suites: &[Suite]) -> io::Result<Vec<u8>> {
+    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
+    writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let summary = summary("worldloom", suites.iter().flat_map(|suite| &suite.cases));
+    writer
+        .create_element("testsuites")
+        .with_attributes(summary.iter().map(|(key, value)| (*key, value.as_str())))
+        .write_inner_content(|writer| {
+            suites
+                .iter()
+                .try_for_each(|suite| write_suite(writer, suite))
+        })?;
+    let mut bytes = writer.into_inner();
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+fn write_suite(writer: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
+    let summary = summary(&suite.name, suite.cases.iter());
+    writer
+        .create_element("testsuite")
+        .with_attributes(summary.iter().map(|(key, value)| (*key, value.as_str())))
+        .with_attribute(("skipped", "0"))
+        .write_inner_content(|writer| {
+            let mut cases = suite.cases.iter();
+            cases.try_for_each(|case| write_case(writer, &suite.name, case))
+        })
+        .map(drop)
+}
+
+fn write_case(writer: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result<()> {
+    let element = writer.create_element("testcase").with_attributes([
+        ("name", legal(&case.name).as_str()),
+        ("classname", legal(suite).as_str()),
+        ("file", legal(&case.file).as_str()),
+        ("time", seconds(case.time).as_str()),
+    ]);
+    let (tag, kind, explanation) = match &case.outcome {
+        Outcome::Passed => return element.write_empty().map(drop),
+        Outcome::Failed(explanation) => ("failure", "test", explanation),
+        Outcome::Unloaded(explanation) => ("error", "load", explanation),
+    };
+    let explain = |writer: &mut Writer<Vec<u8>>| {
+        writer
+            .create_element(tag)
+            .with_attribute(("message", legal(&explanation.message).as_str()))
+            .with_attribute(("type", kind))
+            .write_text_content(BytesText::new(&legal(&explanation.details)))
+            .map(drop)
+    };
+    element.write_inner_content(explain).map(drop)
+}

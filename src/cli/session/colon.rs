@@ -1,0 +1,219 @@
+//! The console's own lines, which start with a colon.
+
+use super::{Goal, Session, frames_in};
+use crate::Completions;
+use crate::cli::output::Failure;
+use crate::diagnostic::{did_you_mean, nearest};
+
+/// Nothing, or why a line failed.
+pub(super) type Outcome = Result<(), String>;
+
+struct Command {
+    name: &'static str,
+    /// What may follow the name. If this is empty, nothing may.
+    argument: &'static str,
+    /// The arguments to complete.
+    choices: &'static [&'static str],
+    help: &'static str,
+    run: fn(&mut Session, &str) -> Result<Outcome, Failure>,
+}
+
+const COMMANDS: &[Command] = &[
+    Command {
+        name: ":step",
+        argument: "[N]",
+        choices: &[],
+        help: "Run one frame, or N",
+        run: step,
+    },
+    Command {
+        name: ":run",
+        argument: "DURATION",
+        choices: &[],
+        help: "Run this much world time, such as 2s",
+        run: run_for,
+    },
+    Command {
+        name: ":play",
+        argument: "",
+        choices: &[],
+        help: "Let the world run in real time",
+        run: play,
+    },
+    Command {
+        name: ":pause",
+        argument: "",
+        choices: &[],
+        help: "Stop playing",
+        run: pause,
+    },
+    Command {
+        name: ":trace",
+        argument: "[on|off]",
+        choices: &["off", "on"],
+        help: "Switch the trace on or off",
+        run: trace,
+    },
+    Command {
+        name: ":help",
+        argument: "",
+        choices: &[],
+        help: "Show this",
+        run: help,
+    },
+    Command {
+        name: ":quit",
+        argument: "",
+        choices: &[],
+        help: "Leave",
+        run: quit,
+    },
+];
+
+const TERMINAL_HELP: &str = "
+Any other line is OBJECT COMMAND ARGUMENTS..., where OBJECT is an entity or `world`:
+  OBJECT METHOD ARGUMENTS...          OBJECT show
+  OBJECT get ATTRIBUTE                OBJECT set ATTRIBUTE VALUE
+  ENTITY send MESSAGE FIELD=VALUE...  ENTITY goto COMPONENT STATE
+  ENTITY attach|detach COMPONENT      ENTITY despawn
+  world broadcast MESSAGE             world spawn PREFAB
+  world entities|schedules|telegrams  world cancel ID";
+
+const HALTED: &str = "the world has halted, so no frame can run";
+
+fn find(name: &str) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.name == name)
+}
+
+fn names() -> impl Iterator<Item = &'static str> {
+    COMMANDS.iter().map(|command| command.name)
+}
+
+/// As in the terminal, a word that starts with `#` begins a comment.
+fn without_comment(line: &str) -> &str {
+    let mut before_marks = line.match_indices('#').map(|(at, _)| &line[..at]);
+    before_marks
+        .find(|before| before.ends_with(char::is_whitespace))
+        .unwrap_or(line)
+}
+
+pub(super) fn run(session: &mut Session, line: &str) -> Result<Outcome, Failure> {
+    let line = without_comment(line).trim();
+    let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let Some(command) = find(name) else {
+        let hint = nearest(name, names()).map_or("`:help` lists them".to_owned(), did_you_mean);
+        return Ok(Err(format!("the console has no command `{name}`; {hint}")));
+    };
+    if command.argument.is_empty() && !argument.is_empty() {
+        return Ok(Err(format!("nothing may follow `{name}`")));
+    }
+    (command.run)(session, argument.trim_start())
+}
+
+/// `None` if this is not a colon line.
+pub(super) fn complete(partial: &str) -> Option<Completions> {
+    partial.trim_start().strip_prefix(':')?;
+    let head = partial.trim_end_matches(|letter: char| !letter.is_whitespace());
+    let mut words: Vec<&str> = match head.trim() {
+        "" => names().collect(),
+        name => find(name).map_or(Vec::new(), |command| command.choices.to_vec()),
+    };
+    words.retain(|word| word.starts_with(&partial[head.len()..]));
+    words.sort_unstable();
+    Some(Completions {
+        start: head.len(),
+        words: words.into_iter().map(str::to_owned).collect(),
+    })
+}
+
+fn run_frames(session: &mut Session, frames: Result<u64, String>) -> Result<Outcome, Failure> {
+    match frames {
+        Err(why) => Ok(Err(why)),
+        Ok(_) if session.is_halted => Ok(Err(HALTED.to_owned())),
+        Ok(frames) => {
+            session.is_playing = false;
+            let last = session.runtime.frame().saturating_add(frames);
+            session.advance(Goal::Frame(last)).map(Ok)
+        }
+    }
+}
+
+fn step(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
+    let frames = match argument {
+        "" => Ok(1),
+        _ => argument.parse().map_err(|_| {
+            format!("`{argument}` is not a number of frames; write `:step 10`, or `:run 2s`")
+        }),
+    };
+    run_frames(session, frames)
+}
+
+fn run_for(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
+    let frames = match argument {
+        "" => Err("a length of time must follow, as in `:run 2s`".to_owned()),
+        _ => frames_in(session.runtime.world().program.clock, argument),
+    };
+    run_frames(session, frames)
+}
+
+fn play(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
+    if session.is_halted {
+        return Ok(Err(HALTED.to_owned()));
+    }
+    if !std::mem::replace(&mut session.is_playing, true) {
+        session.restart_pacer();
+    }
+    Ok(Ok(()))
+}
+
+fn pause(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
+    session.is_playing = false;
+    Ok(Ok(()))
+}
+
+fn trace(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
+    let is_on = match argument {
+        "" => !session.runtime.engine.state.outbox.tracing,
+        "on" => true,
+        "off" => false,
+        _ => return Ok(Err("write `:trace`, `:trace on` or `:trace off`".to_owned())),
+    };
+    session.runtime.set_trace(is_on);
+    if argument.is_empty() {
+        let state = if is_on { "on" } else { "off" };
+        session
+            .reporter
+            .remark(format_args!("the trace is {state}"))?;
+    }
+    Ok(Ok(()))
+}
+
+fn help(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
+    for command in COMMANDS {
+        let usage = format!("{} {}", command.name, command.argument);
+        session
+            .reporter
+            .result(format_args!("{usage:18}{}", command.help))?;
+    }
+    session.reporter.result(TERMINAL_HELP).map(Ok)
+}
+
+fn quit(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
+    session.has_quit = true;
+    Ok(Ok(()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_choices_are_completed() {
+        let completed =
+            |partial| complete(partial).map(|found| (found.start, found.words.join(" ")));
+        assert_eq!(completed(" :p"), Some((1, ":pause :play".to_owned())));
+        assert_eq!(completed(":trace  of"), Some((8, "off".to_owned())));
+        assert_eq!(completed(":trace on "), Some((10, String::new())));
+        assert_eq!(completed("alice :p"), None);
+    }
+}

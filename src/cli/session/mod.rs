@@ -1,0 +1,266 @@
+//! A running world at the command line: what `run`, its scripts and `console` share.
+
+mod colon;
+mod reporter;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::clock::{Pacer, Stopwatch};
+use super::output::{Failure, Output, Verdict};
+use super::progress::Progress;
+use super::stats::Stats;
+use crate::diagnostic::one_line;
+use crate::value::{Clock, DurationError};
+use crate::{Completions, Error, ErrorKind, Runtime, World};
+
+pub(super) use reporter::{Reporter, TraceFormat};
+
+/// The longest console line, in bytes.
+pub(super) const LONGEST_LINE: usize = 1 << 20;
+
+/// The flags that set a world up.
+#[derive(clap::Args)]
+pub(super) struct Settings {
+    /// Use this random seed instead of the world's
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seed)]
+    seed: Option<u64>,
+    /// Show each transition, delivery, drop, call, attach and spawn on standard error
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    trace: Option<TraceFormat>,
+}
+
+/// A negative seed stands for its bits, as in a file.
+fn parse_seed(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.parse()
+        .or_else(|_| text.parse().map(|seed: i64| seed as u64))
+}
+
+/// Whole frames that cover a written duration.
+pub(super) fn frames_in(clock: Clock, text: &str) -> Result<u64, String> {
+    match clock.parse(text) {
+        Ok(units) if units >= 0 => Ok(Clock::frame_at(units)),
+        Err(DurationError::NoUnit) => Err(format!("`{text}` needs a unit, as in `{text}s`")),
+        _ => Err(format!(
+            "`{text}` is not a length of time, such as `10s` or `2min`"
+        )),
+    }
+}
+
+/// When a stretch of frames is over.
+#[derive(Clone, Copy)]
+pub(super) enum Goal {
+    Frame(u64),
+    /// When nothing is left to do, or else at this frame.
+    Rest(u64),
+}
+
+/// Where a console line was read: a name and a line number. A typed line has no place.
+pub(super) type Place<'a> = Option<(&'a str, usize)>;
+
+pub(super) struct Session<'a> {
+    /// The world's root file.
+    pub root: PathBuf,
+    pub runtime: Runtime,
+    pub reporter: Reporter<'a>,
+    pub stats: Option<Stats>,
+    /// Every frame waits for the wall clock, even those of `:step` and `:run`.
+    pub is_realtime: bool,
+    /// Between `:play` and `:pause`.
+    pub is_playing: bool,
+    pub has_quit: bool,
+    /// Once set, no frame runs until it is cleared.
+    pub interrupted: Arc<AtomicBool>,
+    is_halted: bool,
+    pacer: Pacer,
+}
+
+impl<'a> Session<'a> {
+    /// Runs frame 0.
+    pub fn start(
+        root: &Path,
+        world: &World,
+        settings: &Settings,
+        output: &'a mut Output,
+    ) -> Result<Session<'a>, Failure> {
+        let mut runtime = Runtime::builder(world, ())
+            .stand_ins()
+            .trace(settings.trace.is_some())
+            .seed(settings.seed.unwrap_or(world.program.seed))
+            .link()
+            .map_err(|why| Failure::Call(why.to_string()))?;
+        runtime.engine.state.outbox.census = false;
+        let outcome = runtime.act(crate::terminal::start).map(drop);
+        let mut session = Session {
+            root: root.to_owned(),
+            runtime,
+            reporter: Reporter::new(output, settings.trace),
+            stats: None,
+            is_realtime: false,
+            is_playing: false,
+            has_quit: false,
+            interrupted: Arc::default(),
+            is_halted: false,
+            pacer: Pacer::new(world.tick_rate()),
+        };
+        session.report(outcome)?;
+        Ok(session)
+    }
+
+    pub fn is_halted(&self) -> bool {
+        self.is_halted
+    }
+
+    /// Shows the events so far, and then any halt.
+    fn report(&mut self, outcome: Result<(), Error>) -> Result<(), Failure> {
+        self.reporter.drain(&mut self.runtime)?;
+        let Err(halt) = outcome else {
+            return Ok(());
+        };
+        (self.is_halted, self.is_playing) = (true, false);
+        self.reporter.failure(halt)
+    }
+
+    /// Runs one console line. If it fails, that is reported and counts against the verdict.
+    pub fn line(&mut self, line: &str, place: Place) -> Result<(), Failure> {
+        self.reporter.sum_up()?;
+        let line = line.trim();
+        let outcome = if line.len() > LONGEST_LINE {
+            Err(too_long())
+        } else if line.starts_with(':') {
+            colon::run(self, line)?
+        } else {
+            self.terminal_line(line, place.is_some())?
+        };
+        let Err(why) = outcome else {
+            return Ok(());
+        };
+        let why = one_line(&why);
+        match place {
+            Some((name, number)) => self.reporter.failure(format_args!(
+                "{}:{number}: the command `{}` failed: {why}",
+                one_line(name),
+                one_line(line)
+            )),
+            None => self.reporter.failure(format_args!("error: {why}")),
+        }
+    }
+
+    /// A fault names its place in the world, so a line that has a place of its own adds that.
+    fn terminal_line(&mut self, line: &str, has_place: bool) -> Result<colon::Outcome, Failure> {
+        let faults = self.reporter.problems();
+        let outcome = if self.is_halted {
+            self.runtime.engine.view().inspect(line)
+        } else {
+            match self.runtime.command(line) {
+                Err(halt) if halt.kind() == ErrorKind::Halted => {
+                    self.report(Err(halt))?;
+                    Err("it halted the world".to_owned())
+                }
+                outcome => outcome.map_err(|why| why.to_string()),
+            }
+        };
+        self.report(Ok(()))?;
+        if let Ok(Some(reply)) = &outcome {
+            self.reporter.result(reply)?;
+        }
+        if has_place && outcome.is_ok() && self.reporter.problems() > faults {
+            return Ok(Err("it led to a fault".to_owned()));
+        }
+        Ok(outcome.map(drop))
+    }
+
+    /// What could finish a partial console line.
+    pub fn complete(&self, partial: &str) -> Completions {
+        colon::complete(partial).unwrap_or_else(|| self.runtime.complete(partial))
+    }
+
+    fn is_short_of(&self, goal: Goal) -> bool {
+        let is_short = match goal {
+            Goal::Frame(last) => self.runtime.frame() < last,
+            Goal::Rest(last) => self.runtime.frame() < last && !self.runtime.is_at_rest(),
+        };
+        is_short && !self.is_halted && !self.interrupted.load(Ordering::Relaxed)
+    }
+
+    fn step(&mut self) -> Result<(), Error> {
+        let stopwatch = self.stats.is_some().then(Stopwatch::start);
+        let outcome = self.runtime.step();
+        if let (Some(stats), Some(stopwatch)) = (&mut self.stats, stopwatch) {
+            stats.add_frame(self.runtime.frame(), stopwatch.elapsed());
+        }
+        outcome
+    }
+
+    /// Runs frames up to a goal: flat out, unless the session is in real time.
+    pub fn advance(&mut self, goal: Goal) -> Result<(), Failure> {
+        if self.is_realtime {
+            self.restart_pacer();
+            let sleep = |_: &mut Reporter, time| {
+                std::thread::sleep(time);
+                None::<()>
+            };
+            return self.play(goal, sleep).map(drop);
+        }
+        let (Goal::Frame(last) | Goal::Rest(last)) = goal;
+        let mut progress = Progress::new(last);
+        while self.is_short_of(goal) {
+            let outcome = self.step();
+            if outcome.is_ok() && !self.runtime.has_events() {
+                progress.reach(self.runtime.frame());
+            } else {
+                progress.clear();
+                self.report(outcome)?;
+            }
+        }
+        progress.clear();
+        Ok(())
+    }
+
+    fn restart_pacer(&mut self) {
+        self.pacer = Pacer::new(self.runtime.world().tick_rate());
+    }
+
+    /// Runs frames by the wall clock, up to a goal or until `wait` comes back with something.
+    ///
+    /// `wait` is given the time until the next frame. It is called even when that is none, and
+    /// a frame that is due goes first, so that neither input nor frames can starve the other.
+    pub fn play<T>(
+        &mut self,
+        goal: Goal,
+        mut wait: impl FnMut(&mut Reporter, Duration) -> Option<T>,
+    ) -> Result<Option<T>, Failure> {
+        while self.is_short_of(goal) {
+            if self.pacer.take_frame() {
+                let outcome = self.step();
+                self.report(outcome)?;
+            }
+            self.reporter.flush()?;
+            if self.is_short_of(goal)
+                && let Some(input) = wait(&mut self.reporter, self.pacer.time_left())
+            {
+                return Ok(Some(input));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Shows what is still owed, and gives whether anything went wrong.
+    pub fn finish(&mut self) -> Result<Verdict, Failure> {
+        self.reporter.sum_up()?;
+        if let Some(stats) = self.stats.take() {
+            let report = stats.report(&mut self.runtime.engine);
+            self.reporter.remark(report)?;
+        }
+        Ok(match self.reporter.problems() {
+            0 => Verdict::Fine,
+            _ => Verdict::Wrong,
+        })
+    }
+}
+
+pub(super) fn too_long() -> String {
+    format!("a line can be at most {} MiB long", LONGEST_LINE >> 20)
+}
