@@ -26,8 +26,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         })
         .start()?;
 
-    while game.state().hour < 23 {
-        game.state_mut().hour += 1;
+    while game.host().hour < 23 {
+        game.host_mut().hour += 1;
         game.step()?;
     }
     Ok(())

@@ -21,6 +21,7 @@ mod load;
 mod model;
 mod program;
 mod run;
+mod save;
 #[cfg(feature = "cli")]
 mod scenario;
 mod syntax;
@@ -29,14 +30,15 @@ mod value;
 
 pub use api::{
     Builder, Callee, Completions, ComponentMeta, Entity, Error, ErrorKind, Event, Fault, Field,
-    FieldMeta, Function, FunctionMeta, HostFn, Line, MessageMeta, NameOrId, Pending, PrefabMeta,
-    Reply, Route, Runtime, Sent, StateMeta, Task, Telegram, Timer, Timing, Topic, Trace, ValueType,
-    World,
+    FieldMeta, Function, FunctionMeta, HostFn, Line, Loss, MessageMeta, NameOrId, Pending,
+    PrefabMeta, Reply, Route, Runtime, Sent, StateMeta, Task, Telegram, Timer, Timing, Topic,
+    Trace, ValueType, World, WorldView,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;
 pub use load::{Files, Folder, Source};
 pub use run::TraceKind;
+pub use save::Change;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

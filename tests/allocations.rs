@@ -6,7 +6,7 @@ pub mod support;
 
 use allocation_counter::measure;
 use support::{lines, world};
-use worldloom::{Files, Runtime, World};
+use worldloom::{Event, Files, Runtime, World};
 
 /// Together these stop short of frame 601, in which a workload prints its checksum.
 const WARM_UP_FRAMES: u32 = 300;
@@ -25,7 +25,8 @@ fn scaled_down(workload: &str, count: u32) -> World {
 fn run(runtime: &mut Runtime, frames: u32) {
     for _ in 0..frames {
         runtime.step().unwrap();
-        assert_eq!(runtime.events().next(), None);
+        let is_census = |event: &Event| matches!(event, Event::Spawned(_) | Event::Despawned(_));
+        assert_eq!(runtime.events().find(|event| !is_census(event)), None);
     }
 }
 

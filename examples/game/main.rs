@@ -83,7 +83,7 @@ impl Game {
         if !self.console.is_open {
             self.send_input()?;
             // A host function cannot read the world that calls it, so it works from a copy.
-            self.runtime.state_mut().trees = self.scene.trees(&self.runtime)?;
+            self.runtime.host_mut().trees = self.scene.trees(&self.runtime)?;
             let elapsed = Duration::from_secs_f32(get_frame_time().max(0.0));
             self.runtime.advance(elapsed)?;
         }

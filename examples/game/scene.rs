@@ -57,7 +57,7 @@ impl Scene {
                 "wolf" => pose.wolf(),
                 _ => pose.dog(state == "ready"),
             }
-            if runtime.state().show_labels {
+            if runtime.host().show_labels {
                 let label = format!("{} {state}", runtime.name(animal)?);
                 centred(&label, pose.spot + vec2(0.0, 32.0), 16.0, SKYBLUE);
             }

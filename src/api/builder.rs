@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::bindings::Bindings;
-use super::{Entity, Error, HostFn, Runtime, ValueType, World};
+use super::{Entity, Error, HostFn, Loss, Runtime, ValueType, World};
+use crate::save::Change;
 use crate::terminal;
 
 /// The settings of a runtime that has not started, from [`Runtime::builder`].
@@ -23,7 +24,7 @@ use crate::terminal;
 /// let game = Runtime::builder(&world, Vec::new())
 ///     .bind("play", |played: &mut Vec<String>, sound: String| played.push(sound))
 ///     .start()?;
-/// assert_eq!(game.state(), &["ding"]);
+/// assert_eq!(game.host(), &["ding"]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use]
@@ -130,6 +131,17 @@ impl<S> Builder<S> {
         let mut runtime = self.link()?;
         runtime.act(terminal::start)?;
         Ok(runtime)
+    }
+
+    /// Goes on from a save, in place of frame 0, and gives what had to change because the files have.
+    ///
+    /// # Errors
+    ///
+    /// As [`Builder::start`] and [`Runtime::restore`].
+    pub fn restore(self, save: &[u8], loss: Loss) -> Result<(Runtime<S>, Vec<Change>), Error> {
+        let mut runtime = self.link()?;
+        let changes = runtime.restore(save, loss)?;
+        Ok((runtime, changes))
     }
 
     /// The runtime, ready for frame 0.

@@ -218,7 +218,7 @@ impl<S> Runtime<S> {
             )
         };
         match (program[id].component, entity) {
-            (Some(component), Some(entity)) => drop(self.instance(entity, component)?),
+            (Some(component), Some(entity)) => drop(self.scope().instance(entity, component)?),
             (Some(_), None) => return Err(wrong("is a method, and needs an entity")),
             (None, Some(_)) => return Err(wrong("is a function, and takes no entity")),
             (None, None) => {}

@@ -2,14 +2,15 @@
 
 use std::fmt::Display;
 
-use super::ValueType;
 use super::scope::Scope;
 use super::typed::Convert;
+use super::{ValueType, WorldView};
 use crate::value::{Signature, Type, Value};
 
 /// A closure that a world can call.
 ///
-/// It takes the game's state as `&mut S`, and then up to eight [`ValueType`]s. It gives `()`, a
+/// It takes the game's state as `&mut S`, then `&`[`WorldView`] if it needs to read the world,
+/// and then up to eight [`ValueType`]s. It gives `()`, a
 /// [`ValueType`], or a `Result` of either. Write out the type of each parameter.
 #[expect(private_bounds, reason = "the trait is sealed")]
 #[diagnostic::on_unimplemented(
@@ -89,6 +90,22 @@ macro_rules! closures {
                     signature: Signature { params: vec![$($param::ty()),*], returns: Gives::ty() },
                     run: Box::new(move |state, _args, returns, scope| {
                         self(state, $(argument::<$param>(_args, $at, scope)?),*).give(returns, scope)
+                    }),
+                }
+            }
+        }
+
+        impl<S, Body, Gives, $($param: ValueType),*> IntoClosure<S, (WorldView<'static>, $($param,)*)> for Body
+        where
+            Body: FnMut(&mut S, &WorldView, $($param),*) -> Gives + Send + 'static,
+            Gives: Returned,
+        {
+            fn into_closure(mut self) -> Closure<S> {
+                Closure {
+                    signature: Signature { params: vec![$($param::ty()),*], returns: Gives::ty() },
+                    run: Box::new(move |state, _args, returns, scope| {
+                        let world = WorldView(scope.clone());
+                        self(state, &world, $(argument::<$param>(_args, $at, scope)?),*).give(returns, scope)
                     }),
                 }
             }

@@ -78,17 +78,13 @@ pub struct Completions {
 impl<S> Runtime<S> {
     /// Runs a terminal line at once, and gives its reply.
     ///
-    /// A line that a fault cuts short has no reply: the fault is an [`Event`](crate::Event).
-    ///
     /// # Errors
     ///
-    /// The line is wrong, or a closure of the game refused it.
+    /// The line is wrong, a closure of the game refused it, or a fault cut it short.
     pub fn command(&mut self, line: impl Into<Line>) -> Result<Option<String>, Error> {
         let Line(line) = line.into();
-        let outcome = self.act(|machine| terminal::run_line(machine, &line))?;
-        outcome
-            .unwrap_or(Ok(None))
-            .map_err(|why| Error::new(ErrorKind::Command, why))
+        let outcome = self.operate(|machine| terminal::read_and_run(machine, &line))?;
+        outcome.map_err(|why| Error::new(ErrorKind::Command, why))
     }
 
     /// Queues a terminal line for the end of the next frame. What comes of it is an
@@ -119,7 +115,7 @@ impl<S> Runtime<S> {
     /// game.register_attribute("camera", "zoom", |zoom| *zoom, |zoom: &mut f64, to: f64| *zoom = to)?;
     ///
     /// game.command("camera set zoom 2.5")?;
-    /// assert_eq!(*game.state(), 2.5);
+    /// assert_eq!(*game.host(), 2.5);
     /// assert_eq!(game.complete("camera re").words, ["reset"]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

@@ -6,8 +6,7 @@ use super::data::{self, Values};
 use super::error::look_up;
 use super::{Entity, Error, ErrorKind, Runtime};
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, PrefabId, StateId, Target};
-use crate::run::Instance;
+use crate::program::{PrefabId, StateId, Target};
 use crate::value::EntityRef;
 
 fn refuse(refusal: Option<String>) -> Result<(), Error> {
@@ -22,8 +21,7 @@ impl<S> Runtime<S> {
     ///
     /// There is none, or it has been removed.
     pub fn entity(&self, name: &str) -> Result<Entity, Error> {
-        let scope = self.scope();
-        Ok(scope.existing(scope.find(name)?))
+        self.view().entity(name)
     }
 
     /// Whether a handle names an entity that this runtime has now.
@@ -33,7 +31,7 @@ impl<S> Runtime<S> {
 
     /// An entity's full name.
     pub fn name(&self, entity: Entity) -> Result<String, Error> {
-        Ok(self.engine.view().name(self.scope().reference(entity)?))
+        self.view().name(entity)
     }
 
     /// Every entity, depth first, parents first.
@@ -53,7 +51,7 @@ impl<S> Runtime<S> {
     ///
     /// The component is unknown.
     pub fn all(&self, component: &str) -> Result<Vec<Entity>, Error> {
-        Ok(self.handles(self.engine.view().all(self.component_id(component)?)))
+        self.view().all(component)
     }
 
     pub(super) fn handles(&self, existing: impl IntoIterator<Item = EntityRef>) -> Vec<Entity> {
@@ -169,7 +167,7 @@ impl<S> Runtime<S> {
     fn spawn_values(&self, prefab: PrefabId, given: impl Serialize) -> Result<Values, Error> {
         let (program, mut values) = (&self.engine.program, Values::new());
         for (name, fields) in data::members(&data::encode(given)?)? {
-            let component = self.component_id(name)?;
+            let component = self.scope().component_id(name)?;
             if program[program[prefab].template]
                 .parts
                 .iter()
@@ -196,27 +194,6 @@ impl<S> Runtime<S> {
 
 /// Components and states.
 impl<S> Runtime<S> {
-    pub(super) fn component_id(&self, name: &str) -> Result<ComponentId, Error> {
-        look_up(&self.engine.program.names.components, "component", name)
-    }
-
-    #[inline]
-    pub(super) fn instance(
-        &self,
-        entity: Entity,
-        component: ComponentId,
-    ) -> Result<Instance, Error> {
-        let (view, entity) = (self.engine.view(), self.scope().reference(entity)?);
-        view.state.store.instance(entity, component).ok_or_else(|| {
-            let why = format!(
-                "`{}` has no `{}`",
-                view.name(entity),
-                view.program[component].declared.name
-            );
-            Error::new(ErrorKind::MissingComponent, why)
-        })
-    }
-
     /// The names of an entity's components, in the order in which they update.
     pub fn components(&self, entity: Entity) -> Result<Vec<&str>, Error> {
         let view = self.engine.view();
@@ -232,11 +209,7 @@ impl<S> Runtime<S> {
     ///
     /// The component is unknown.
     pub fn has(&self, entity: Entity, component: &str) -> Result<bool, Error> {
-        let (entity, id) = (
-            self.scope().reference(entity)?,
-            self.component_id(component)?,
-        );
-        Ok(self.engine.state.store.instance(entity, id).is_some())
+        self.view().has(entity, component)
     }
 
     /// Attaches a component and what it requires. `fields` is any serde struct or map, or `()`.
@@ -251,7 +224,7 @@ impl<S> Runtime<S> {
         component: &str,
         fields: impl Serialize,
     ) -> Result<(), Error> {
-        let (scope, id) = (self.scope(), self.component_id(component)?);
+        let (scope, id) = (self.scope(), self.scope().component_id(component)?);
         let (reference, declared) = (scope.reference(entity)?, &scope.view.program[id]);
         let (fields, span) = (data::encode(fields)?, declared.declared.span);
         let values = match self.has(entity, component)? {
@@ -273,7 +246,7 @@ impl<S> Runtime<S> {
     pub fn detach(&mut self, entity: Entity, component: &str) -> Result<(), Error> {
         let (entity, id) = (
             self.scope().reference(entity)?,
-            self.component_id(component)?,
+            self.scope().component_id(component)?,
         );
         refuse(self.engine.view().detach_refusal(entity, id))?;
         let span = self.engine.program[id].declared.span;
@@ -288,21 +261,11 @@ impl<S> Runtime<S> {
     pub fn states(&self, entity: Entity, component: &str) -> Result<Vec<&str>, Error> {
         let (view, at) = (
             self.engine.view(),
-            self.instance(entity, self.component_id(component)?)?,
+            self.scope()
+                .instance(entity, self.scope().component_id(component)?)?,
         );
         let name = |id: StateId| view.program[at.component].state(id).declared.name.as_str();
         Ok(view.active_states(at).map(name).collect())
-    }
-
-    fn state_of(
-        &self,
-        entity: Entity,
-        component: &str,
-        state: &str,
-    ) -> Result<(Instance, StateId), Error> {
-        let id = self.component_id(component)?;
-        let state = look_up(&self.engine.program[id].state_names, "state", state)?;
-        Ok((self.instance(entity, id)?, state))
     }
 
     /// Whether a state of an entity's component is active.
@@ -311,11 +274,7 @@ impl<S> Runtime<S> {
     ///
     /// A name is unknown, or the component is not there.
     pub fn is_in(&self, entity: Entity, component: &str, state: &str) -> Result<bool, Error> {
-        let (view, (at, state)) = (self.engine.view(), self.state_of(entity, component, state)?);
-        Ok(view
-            .state
-            .store
-            .is_active(view.layout.chart(at.component), at.row, state))
+        self.view().is_in(entity, component, state)
     }
 
     /// Takes an entity's component to a state, as `goto` does.
@@ -324,7 +283,7 @@ impl<S> Runtime<S> {
     ///
     /// A name is unknown, or the component is not there.
     pub fn goto(&mut self, entity: Entity, component: &str, state: &str) -> Result<(), Error> {
-        let (at, state) = self.state_of(entity, component, state)?;
+        let (at, state) = self.scope().state_of(entity, component, state)?;
         let span = self.engine.program[at.component].state(state).declared.span;
         self.operate(|machine| {
             machine.goto(at.entity, at.component, &Target::States(vec![state]), &span)

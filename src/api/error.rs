@@ -31,6 +31,16 @@ pub enum ErrorKind {
     Fault,
     /// A terminal line that could not be carried out.
     Command,
+    /// Bytes that are no save, or a save that is cut short or damaged.
+    DamagedSave,
+    /// A save in a format that only a later release knows.
+    NewerSave,
+    /// A save of another world, or new files with another `world` name.
+    OtherWorld,
+    /// A restore or a reload would lose something, and that was not allowed.
+    Loss,
+    /// A file could not be written or watched.
+    Io,
     /// The world has passed a limit. It can still be read, but not changed.
     Halted,
 }

@@ -20,7 +20,7 @@ pub enum Event {
     Fault(Fault),
     /// A telegram of a [watched](crate::Runtime::watch) message began its delivery.
     Telegram(Telegram),
-    /// An entity was made, after its parent. The declared ones are there from the start, and have none.
+    /// An entity was made, or came with a restore. Those that frame 0 declares have none.
     Spawned(Entity),
     /// An entity was removed, after its children. The handle is stale, but equal to earlier ones.
     Despawned(Entity),

@@ -4,9 +4,8 @@ use serde::de::DeserializeOwned;
 
 use super::error::look_up;
 use super::scope::{Scope, for_a_frame};
-use super::typed::fits;
-use super::{Entity, Error, ErrorKind, Field, Runtime, ValueType, data};
-use crate::program::{ComponentId, FieldId};
+use super::{Entity, Error, Field, Runtime, ValueType, WorldView, data};
+use crate::program::FieldId;
 use crate::run::Instance;
 
 /// Fields.
@@ -17,47 +16,7 @@ impl<S> Runtime<S> {
     ///
     /// There is none, or `T` does not stand for its type.
     pub fn field<T: ValueType>(&self, path: &str) -> Result<Field<T>, Error> {
-        let Some((owner, name)) = path.split_once('.') else {
-            let why = format!("write `{path}` with its component, as in `health.hp`");
-            return Err(Error::new(ErrorKind::UnknownName, why));
-        };
-        let id = look_up(
-            &self.engine.program[self.component_id(owner)?].fields,
-            "field",
-            name,
-        )?;
-        self.check_type::<T>(id)?;
-        Ok(self.identities.field(id))
-    }
-
-    #[inline]
-    fn check_type<T: ValueType>(&self, id: FieldId) -> Result<(), Error> {
-        let (program, offered) = (&self.engine.program, T::ty());
-        if offered == program[id].ty || fits(&offered, &program[id].ty) {
-            return Ok(());
-        }
-        let (declared, offered) = (
-            program.type_name(&program[id].ty),
-            program.type_name(&offered),
-        );
-        let why = format!(
-            "`{}` is of type `{declared}`, not `{offered}`",
-            program[id].declared.name
-        );
-        Err(Error::new(ErrorKind::WrongType, why))
-    }
-
-    #[inline]
-    fn resolve<T: ValueType>(&self, field: Field<T>) -> Result<(FieldId, ComponentId), Error> {
-        let id = self.identities.field_id(field)?;
-        self.check_type::<T>(id)?;
-        Ok((
-            id,
-            self.engine.program[id]
-                .owner
-                .component()
-                .unwrap_or_default(),
-        ))
+        self.view().field(path)
     }
 
     /// Reads an entity's field.
@@ -68,12 +27,7 @@ impl<S> Runtime<S> {
     /// than [`Limits::steps`](crate::Limits::steps).
     #[inline]
     pub fn get<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
-        let (id, component) = self.resolve(field)?;
-        let row = self.instance(entity, component)?.row;
-        T::read(
-            &self.engine.state.store.read(&self.engine.program[id], row),
-            &self.scope(),
-        )
+        self.view().get(entity, field)
     }
 
     /// Writes an entity's field. As with a write by another entity, no `on_set` runs, and an
@@ -88,8 +42,8 @@ impl<S> Runtime<S> {
         field: Field<T>,
         value: T,
     ) -> Result<(), Error> {
-        let (id, component) = self.resolve(field)?;
-        self.write(self.instance(entity, component)?, id, value)
+        let (id, component) = self.scope().resolve(field)?;
+        self.write(self.scope().instance(entity, component)?, id, value)
     }
 
     fn write<T: ValueType>(&mut self, at: Instance, id: FieldId, value: T) -> Result<(), Error> {
@@ -117,18 +71,9 @@ impl<S> Runtime<S> {
         &self,
         field: Field<T>,
     ) -> Result<impl Iterator<Item = (Entity, T)>, Error> {
-        let (id, component) = self.resolve(field)?;
-        let (store, field) = (&self.engine.state.store, &self.engine.program[id]);
-        let read = store.reader(field);
         let view = self.engine.view();
         let limits = for_a_frame(self.engine.limits, view);
-        let scope = Scope::new(view, &self.identities, &limits);
-        Ok(store.instances(component).filter_map(move |at| {
-            Some((
-                scope.existing(at.entity),
-                T::read(&read(&T::ty(), at.row), &scope).ok()?,
-            ))
-        }))
+        WorldView(Scope::new(view, &self.identities, &limits)).iter(field)
     }
 
     /// Copies a component's fields into any serde type. A struct may leave some out.
@@ -158,7 +103,8 @@ impl<S> Runtime<S> {
     ) -> Result<T, Error> {
         let (program, at) = (
             &self.engine.program,
-            self.instance(entity, self.component_id(component)?)?,
+            self.scope()
+                .instance(entity, self.scope().component_id(component)?)?,
         );
         let read = |id: FieldId| self.engine.state.store.read(&program[id], at.row);
         data::decode(
@@ -174,16 +120,7 @@ impl<S> Runtime<S> {
     ///
     /// There is neither, or `T` does not stand for its type.
     pub fn global<T: ValueType>(&self, name: &str) -> Result<T, Error> {
-        let program = &self.engine.program;
-        let (id, value) = match look_up(&program.names.globals, "global", name) {
-            Ok(id) => (id, self.engine.state.store.read(&program[id], 0)),
-            Err(unknown) => {
-                let id = program.names.constants.get(name).ok_or(unknown)?;
-                (id, program[id].default.clone())
-            }
-        };
-        self.check_type::<T>(id)?;
-        T::read(&value, &self.scope())
+        self.view().global(name)
     }
 
     /// Writes a global. No `on_set` runs.
@@ -193,7 +130,7 @@ impl<S> Runtime<S> {
     /// There is none, `T` does not stand for its type, or the value is outside its range.
     pub fn set_global<T: ValueType>(&mut self, name: &str, value: T) -> Result<(), Error> {
         let id = look_up(&self.engine.program.names.globals, "global", name)?;
-        self.check_type::<T>(id)?;
+        self.scope().check_type::<T>(id)?;
         self.write(Instance::default(), id, value)
     }
 }

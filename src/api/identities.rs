@@ -1,23 +1,62 @@
 //! Between the game's handles and what they stand for in a running world.
+//!
+//! A restore or a reload moves entities to other slots, and a reload renumbers what is declared.
+//! A handle holds a number that outlasts both, and this keeps the tables for it.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use super::handle::RuntimeId;
+use super::members::Members;
 use super::{Entity, Error, ErrorKind, Field, Function, Timer};
-use crate::program::FieldId;
+use crate::program::{FieldId, Program};
 use crate::run::{Tag, View};
 use crate::value::{EntityRef, FunctionId};
 
+#[derive(Clone)]
 pub(super) struct Identities {
     runtime: RuntimeId,
+    /// How often the state has been replaced.
     era: u32,
+    /// By position, the identity of each declared entity. Until a reload it is the position.
+    declared: Vec<u64>,
+    /// The highest identity that a declared entity has had.
+    last_declared: u64,
+    /// The entities that came with the last replacement, sorted by identity.
+    carried: Vec<Carried>,
+    /// A restore takes timer IDs back, to give them again. For an era, the highest ID that has
+    /// outlasted every restore since. Both rise along the list.
+    timer_cuts: Vec<(u32, u64)>,
+    fields: Members,
+    functions: Members,
+}
+
+#[derive(Clone, Copy)]
+struct Carried {
+    identity: u64,
+    reference: EntityRef,
+    /// An older handle is to a twin that was spawned in a future which a restore undid.
+    since: u32,
+}
+
+fn stale(what: &str) -> Error {
+    Error::new(
+        ErrorKind::StaleHandle,
+        format!("this {what} has been removed"),
+    )
 }
 
 impl Identities {
-    pub fn new() -> Identities {
+    pub fn new(program: &Program) -> Identities {
         Identities {
             runtime: RuntimeId::fresh(),
             era: 0,
+            declared: Vec::new(),
+            last_declared: program.entities.size,
+            carried: Vec::new(),
+            timer_cuts: Vec::new(),
+            fields: Members::default(),
+            functions: Members::default(),
         }
     }
 
@@ -27,24 +66,48 @@ impl Identities {
         (runtime == self.runtime).then_some(()).ok_or_else(foreign)
     }
 
+    #[inline]
+    fn identity(&self, tag: Tag) -> u64 {
+        let position = usize::try_from(tag.0).ok();
+        position
+            .and_then(|at| self.declared.get(at))
+            .copied()
+            .unwrap_or(tag.0)
+    }
+
     /// The handle of an entity, which may since have been removed.
     #[inline]
     pub fn entity(&self, reference: EntityRef, tag: Tag) -> Entity {
         Entity {
             runtime: self.runtime,
-            identity: tag.0,
+            identity: self.identity(tag),
             reference: reference.0,
             era: self.era,
         }
     }
 
+    fn carried(&self, identity: u64) -> Option<Carried> {
+        let at = self
+            .carried
+            .binary_search_by_key(&identity, |carried| carried.identity);
+        at.ok().map(|at| self.carried[at])
+    }
+
     #[inline]
     pub fn reference(&self, view: View, entity: Entity) -> Result<EntityRef, Error> {
         self.check_own(entity.runtime)?;
-        let (entities, hint) = (&view.state.entities, EntityRef(entity.reference));
-        let is_there = entities.exists(hint) && self.entity(hint, entities.tag(hint)) == entity;
-        let stale = || Error::new(ErrorKind::StaleHandle, "this entity has been removed");
-        is_there.then_some(hint).ok_or_else(stale)
+        let entities = &view.state.entities;
+        let reference = match entity.era == self.era {
+            true => Some(EntityRef(entity.reference)),
+            false => self
+                .carried(entity.identity)
+                .filter(|it| it.since <= entity.era)
+                .map(|it| it.reference),
+        };
+        let is_it = |&found: &EntityRef| {
+            entities.exists(found) && self.identity(entities.tag(found)) == entity.identity
+        };
+        reference.filter(is_it).ok_or_else(|| stale("entity"))
     }
 
     pub fn timer(&self, id: u64) -> Timer {
@@ -57,13 +120,21 @@ impl Identities {
 
     pub fn timer_id(&self, timer: Timer) -> Result<u64, Error> {
         self.check_own(timer.runtime)?;
-        Ok(timer.id)
+        let later = &self.timer_cuts[self.timer_cuts.partition_point(|cut| cut.0 < timer.era)..];
+        let has_lasted = later.first().is_none_or(|cut| timer.id <= cut.1);
+        let undone = || {
+            Error::new(
+                ErrorKind::StaleHandle,
+                "this timer was set after the save that has been restored",
+            )
+        };
+        has_lasted.then_some(timer.id).ok_or_else(undone)
     }
 
     pub fn field<T>(&self, id: FieldId) -> Field<T> {
         Field {
             runtime: self.runtime,
-            number: id.0,
+            number: self.fields.number(id.0),
             ty: PhantomData,
         }
     }
@@ -71,18 +142,81 @@ impl Identities {
     #[inline]
     pub fn field_id<T>(&self, field: Field<T>) -> Result<FieldId, Error> {
         self.check_own(field.runtime)?;
-        Ok(FieldId(field.number))
+        self.fields
+            .id(field.number)
+            .map(FieldId)
+            .ok_or_else(|| stale("field"))
     }
 
     pub fn function(&self, id: FunctionId) -> Function {
         Function {
             runtime: self.runtime,
-            number: id.0,
+            number: self.functions.number(id.0),
         }
     }
 
     pub fn function_id(&self, function: Function) -> Result<FunctionId, Error> {
         self.check_own(function.runtime)?;
-        Ok(FunctionId(function.number))
+        self.functions
+            .id(function.number)
+            .map(FunctionId)
+            .ok_or_else(|| stale("function"))
+    }
+
+    /// Follows a change of files. `successors` gives each old declared entity's new position.
+    pub fn follow_reload(&mut self, old: &Program, new: &Program, successors: &[Option<u32>]) {
+        let mut declared = vec![0; new.entities.size as usize + 1];
+        for (position, successor) in (1..).zip(successors) {
+            if let Some(successor) = successor {
+                declared[*successor as usize] = self.identity(Tag(position));
+            }
+        }
+        for identity in declared
+            .iter_mut()
+            .skip(1)
+            .filter(|identity| **identity == 0)
+        {
+            self.last_declared += 1;
+            *identity = self.last_declared;
+        }
+        self.declared = declared;
+        self.fields.follow_fields(old, new);
+        self.functions.follow_functions(old, new);
+    }
+
+    /// Every entity, oldest first.
+    pub fn census(&self, view: View) -> Vec<Entity> {
+        let entities = &view.state.entities;
+        let all = entities.by_age().into_iter();
+        all.map(|entity| self.entity(entity, entities.tag(entity)))
+            .collect()
+    }
+
+    /// Follows a replacement of the state, which had the entities `before`.
+    pub fn follow_restore(&mut self, before: &[Entity], view: View) {
+        let since = |entity: &Entity| match self.carried(entity.identity) {
+            Some(carried) if carried.reference.0 == entity.reference => carried.since,
+            _ => self.era,
+        };
+        let spawned = before
+            .iter()
+            .filter(|entity| Tag(entity.identity).is_spawned());
+        let known: BTreeMap<u64, u32> = spawned
+            .map(|entity| (entity.identity, since(entity)))
+            .collect();
+        let carried = self.census(view).into_iter().map(|entity| Carried {
+            identity: entity.identity,
+            reference: EntityRef(entity.reference),
+            since: known.get(&entity.identity).copied().unwrap_or(0),
+        });
+        self.carried = carried.collect();
+        self.carried
+            .sort_unstable_by_key(|carried| carried.identity);
+
+        let ids = view.state.agenda.ids;
+        self.timer_cuts
+            .truncate(self.timer_cuts.partition_point(|cut| cut.1 < ids));
+        self.timer_cuts.push((self.era, ids));
+        self.era = self.era.wrapping_add(1);
     }
 }

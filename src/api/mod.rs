@@ -13,12 +13,15 @@ mod fields;
 mod handle;
 mod identities;
 mod inbox;
+mod members;
 mod meta;
 mod post;
 mod runtime;
+mod saving;
 mod scope;
 mod telegram;
 mod typed;
+mod view;
 mod world;
 
 pub use builder::Builder;
@@ -33,6 +36,8 @@ pub use meta::{
 };
 pub use post::{Sent, Topic};
 pub use runtime::Runtime;
+pub use saving::Loss;
 pub use telegram::{Route, Telegram};
 pub use typed::ValueType;
+pub use view::WorldView;
 pub use world::World;

@@ -7,7 +7,7 @@ use super::bindings::{Bindings, Game};
 use super::identities::Identities;
 use super::inbox::Inbox;
 use super::scope::Scope;
-use super::{Builder, Error, ErrorKind, Event, World};
+use super::{Builder, Error, ErrorKind, Event, World, WorldView};
 use crate::diagnostic::Location;
 use crate::run::{Engine, Flow, Machine};
 use crate::terminal;
@@ -75,7 +75,7 @@ impl<S> Runtime<S> {
         Runtime {
             world: world.clone(),
             engine,
-            identities: Identities::new(),
+            identities: Identities::new(&world.program),
             bindings,
             inbox: Inbox::default(),
             max_catch_up: Duration::from_millis(250),
@@ -90,17 +90,17 @@ impl<S> Runtime<S> {
     }
 
     /// The game's own state.
-    pub fn state(&self) -> &S {
+    pub fn host(&self) -> &S {
         &self.state
     }
 
     /// The game's own state.
-    pub fn state_mut(&mut self) -> &mut S {
+    pub fn host_mut(&mut self) -> &mut S {
         &mut self.state
     }
 
     /// Ends the run, and gives the game's state back.
-    pub fn into_state(self) -> S {
+    pub fn into_host(self) -> S {
         self.state
     }
 
@@ -163,13 +163,19 @@ impl<S> Runtime<S> {
     /// Takes everything that has happened since this was last called, oldest first.
     ///
     /// The iterator does not borrow the runtime. A game that calls this after each step misses
-    /// nothing. Of older events only the last 65,536 or 64 MiB are kept: see [`Event::Missed`].
+    /// nothing. Of older events only the last 65,536 or 64 MiB are kept, and never
+    /// more than [`Limits::memory`](crate::Limits::memory): see [`Event::Missed`].
     pub fn events(&mut self) -> impl Iterator<Item = Event> + use<S> {
         self.inbox.take()
     }
 
     pub(crate) fn has_events(&self) -> bool {
         !self.inbox.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn view(&self) -> WorldView<'_> {
+        WorldView(self.scope())
     }
 
     #[inline]
@@ -193,18 +199,27 @@ impl<S> Runtime<S> {
         action: impl FnOnce(&mut Machine) -> Flow<T>,
     ) -> Result<Option<T>, Error> {
         self.check_running()?;
+        let result = self.work(action);
+        self.collect_events();
+        self.check_running()?;
+        Ok(result)
+    }
+
+    /// As [`Runtime::act`], leaving a halt and the output for the caller to find.
+    pub(super) fn work<T>(&mut self, action: impl FnOnce(&mut Machine) -> Flow<T>) -> Option<T> {
         let mut game = Game {
             state: &mut self.state,
             bindings: &mut self.bindings,
             identities: &self.identities,
             limits: self.engine.limits,
         };
-        let result = action(&mut self.engine.machine(&mut game));
+        action(&mut self.engine.machine(&mut game)).ok()
+    }
+
+    pub(super) fn collect_events(&mut self) {
         if !self.engine.state.outbox.unread.is_empty() {
             self.inbox.collect(&mut self.engine, &self.identities);
         }
-        self.check_running()?;
-        Ok(result.ok())
     }
 
     /// Does one operation for the game. A fault that cuts it short is also its error.

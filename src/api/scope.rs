@@ -10,6 +10,7 @@ use crate::limits::Limits;
 use crate::run::{Tag, View};
 use crate::value::{EntityRef, Type};
 
+#[derive(Clone)]
 pub(super) struct Scope<'a> {
     pub view: View<'a>,
     pub identities: &'a Identities,

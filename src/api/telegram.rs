@@ -102,6 +102,15 @@ impl Telegram {
         }
     }
 
+    /// Gives one field, beside any that it has.
+    pub fn with_field(self, name: &str, value: impl Serialize) -> Telegram {
+        let fields = self.fields.and_then(|fields| {
+            let earlier = data::members(&fields)?.map(|(name, data)| (name.as_str(), data.clone()));
+            Ok(earlier.chain([(name, data::encode(value)?)]).collect())
+        });
+        Telegram { fields, ..self }
+    }
+
     /// Sends it in an entity's name. Otherwise `sender` is `none`.
     pub fn with_sender(self, sender: Entity) -> Telegram {
         Telegram {
@@ -150,6 +159,23 @@ impl Telegram {
     /// They do not fit `T`.
     pub fn fields<T: DeserializeOwned>(&self) -> Result<T, Error> {
         data::decode(self.fields.as_ref().map_err(Error::clone)?)
+    }
+
+    /// One of its fields, as any serde type.
+    ///
+    /// # Errors
+    ///
+    /// It has no such field, or that does not fit `T`.
+    pub fn field<T: DeserializeOwned>(&self, name: &str) -> Result<T, Error> {
+        let fields = self.fields.as_ref().map_err(Error::clone)?;
+        match fields.get(name) {
+            Some(field) => data::decode(field).map_err(|error| error.within(name)),
+            None => Err(Error::unknown(
+                "field",
+                name,
+                data::members(fields)?.map(|(name, _)| name.as_str()),
+            )),
+        }
     }
 
     pub(super) fn seen(dispatch: &Dispatch, scope: &Scope) -> Telegram {

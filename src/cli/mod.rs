@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod explain;
 mod formats;
+mod inspect;
 mod junit;
 mod output;
 mod progress;
@@ -46,6 +47,8 @@ enum Command {
     Test(test::Arguments),
     /// Show a prefab or an entity after merging, and where each value came from
     Show(show::Arguments),
+    /// Print a save as text
+    Inspect(inspect::Arguments),
     /// Print the JSON Schema of world files, or of one world's
     Schema(schema::Arguments),
     /// Print a file in the other format
@@ -65,6 +68,7 @@ fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
         Command::Console(arguments) => console::run(&arguments, output),
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Show(arguments) => show::run(&arguments, output),
+        Command::Inspect(arguments) => inspect::run(&arguments, output),
         Command::Schema(arguments) => schema::run(&arguments, output),
         Command::Convert(arguments) => convert::run(&arguments, output),
         Command::New(arguments) => starter::run(&arguments, output),

@@ -85,6 +85,22 @@ impl SourceFile {
         (line, column + 1)
     }
 
+    /// The line from 1, and the bytes into it. Neither depends on what ends the lines.
+    pub fn line_and_byte(&self, offset: u32) -> [u32; 2] {
+        let starts = &self.index().line_starts;
+        let line = starts.partition_point(|&start| start <= offset as usize);
+        [line as u32, offset - starts[line - 1] as u32]
+    }
+
+    /// The reverse of [`SourceFile::line_and_byte`].
+    pub fn offset(&self, [line, byte]: [u32; 2]) -> Option<usize> {
+        let start = self
+            .index()
+            .line_starts
+            .get((line as usize).checked_sub(1)?)?;
+        start.checked_add(byte as usize)
+    }
+
     /// The bytes of a line, counted from 1, without its line end.
     pub fn line(&self, line: usize) -> Option<Range<usize>> {
         let starts = &self.index().line_starts;
@@ -110,6 +126,10 @@ impl SourceMap {
 
     pub fn file(&self, id: FileId) -> &Arc<SourceFile> {
         &self.files[id.0 as usize]
+    }
+
+    pub fn get(&self, id: FileId) -> Option<&SourceFile> {
+        self.files.get(id.0 as usize).map(|file| &**file)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {

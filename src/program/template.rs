@@ -204,17 +204,35 @@ impl Program {
     ) -> impl Iterator<Item = (&'a Child, u32)> {
         let (mut siblings, mut left) = (top, u64::from(position));
         std::iter::from_fn(move || {
-            let at = siblings
-                .offsets
-                .partition_point(|&offset| offset <= left)
-                .checked_sub(1)?;
+            let (at, index, below) = self.step_down(siblings, left)?;
             let child = &siblings.list[at];
-            let within = left - siblings.offsets[at];
-            siblings = &self[child.template].children;
-            let stride = siblings.size.saturating_add(1);
-            left = within % stride;
-            Some((child, (within / stride) as u32))
+            (siblings, left) = (&self[child.template].children, below);
+            Some((child, index))
         })
+    }
+
+    /// Which sibling, and which instance of it, leads to a position; and the position from there.
+    pub fn step_down(&self, siblings: &Children, position: u64) -> Option<(usize, u32, u64)> {
+        let at = siblings
+            .offsets
+            .partition_point(|&offset| offset <= position)
+            .checked_sub(1)?;
+        let (within, stride) = (
+            position - siblings.offsets[at],
+            self.stride(&siblings.list[at]),
+        );
+        Some((at, (within / stride) as u32, within % stride))
+    }
+
+    /// The position of an instance of a sibling, counted from its parent's.
+    pub fn offset_of(&self, siblings: &Children, at: usize, index: u32) -> u64 {
+        let skipped = self.stride(&siblings.list[at]).saturating_mul(index.into());
+        siblings.offsets[at].saturating_add(skipped)
+    }
+
+    /// Positions from one instance to the next.
+    fn stride(&self, child: &Child) -> u64 {
+        self[child.template].children.size.saturating_add(1)
     }
 
     /// Appends the path of a position to a name, with a `/` if the name is not empty.

@@ -15,15 +15,15 @@ use std::sync::Arc;
 
 pub(crate) use host::{Host, Offer, Role, StandIns};
 pub(crate) use layout::Layout;
-pub(crate) use machine::{FEWEST_BATCHED, Flow, Machine};
+pub(crate) use machine::{FEWEST_BATCHED, Flow, Machine, Renewal};
 pub use output::TraceKind;
 pub(crate) use output::{Incident, Output, TraceEntry};
 pub(crate) use profile::{Account, Profile};
 pub(crate) use state::{
-    Call, Dispatch, Instance, LinePiece, Payload, Pending, QueuedLine, Tag, Task, Telegram, Topic,
-    WorldState,
+    Agenda, Birth, Call, Dispatch, Instance, LinePiece, Origin, Payload, Pending, QueuedLine,
+    Subscriptions, Tag, Task, Telegram, Topic, WorldState,
 };
-pub(crate) use view::View;
+pub(crate) use view::{Bounded, View};
 
 use crate::limits::Limits;
 use crate::program::{ComponentId, Program};

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::state::{Fate, Origin};
 use super::{Instance, Layout, Telegram, WorldState};
-use crate::program::{Children, ComponentId, FieldId, Program, StateId};
+use crate::program::{Children, ComponentId, FieldId, Program, StateId, TemplateId};
 use crate::value::{EntityRef, FnRef, FunctionId, Value};
 
 /// Bytes of a value that a message, a listing or a trace shows.
@@ -43,6 +43,19 @@ impl<'a> View<'a> {
         match origin.spawn {
             0 => &self.program.entities,
             _ => &self.program[self.program[origin.prefab].template].children,
+        }
+    }
+
+    /// What an existing entity was made from.
+    pub fn template(&self, entity: EntityRef) -> TemplateId {
+        let origin = self.state.entities.record(entity).origin;
+        match self
+            .program
+            .descend(self.siblings_of(origin), origin.position)
+            .last()
+        {
+            Some((child, _)) => child.template,
+            None => self.program[origin.prefab].template,
         }
     }
 
@@ -137,9 +150,18 @@ impl<'a> View<'a> {
         let firsts = entities
             .iter()
             .filter(|&entity| entities.status(entity).index == 0);
+        // By age, since a restore changes the slots and must not change a suggestion.
+        let mut firsts: Vec<(u64, EntityRef)> = firsts
+            .map(|entity| (entities.age(entity), entity))
+            .collect();
+        if firsts.len() > View::SUGGESTED_NAMES {
+            firsts.select_nth_unstable(View::SUGGESTED_NAMES);
+            firsts.truncate(View::SUGGESTED_NAMES);
+        }
+        firsts.sort_unstable();
         firsts
-            .take(View::SUGGESTED_NAMES)
-            .map(|entity| self.name(entity))
+            .into_iter()
+            .map(|(_, entity)| self.name(entity))
             .collect()
     }
 

@@ -31,7 +31,7 @@ impl Directory for View<'_> {
 }
 
 /// Reads a line and carries it out, within an operation.
-pub(super) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Outcome> {
+pub(crate) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Outcome> {
     let span = line.span.unwrap_or_default();
     let bytes: usize = line.pieces.iter().map(|piece| piece.text().len()).sum();
     machine.charge(STEPS_PER_LINE + bytes, &span)?;

@@ -10,6 +10,7 @@ mod preview;
 mod words;
 
 pub(crate) use complete::complete;
+pub(crate) use execute::read_and_run;
 pub(crate) use preview::check_commands;
 
 use crate::run::{Flow, Machine, Output, QueuedLine};

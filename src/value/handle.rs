@@ -44,6 +44,8 @@ pub(crate) struct EntityRef(pub Word);
 impl EntityRef {
     /// Slot 0 is the root of the entity tree, and never holds an entity.
     pub const NONE: EntityRef = EntityRef(0);
+    /// Stands for an entity that has been removed.
+    pub const GONE: EntityRef = EntityRef(1 << 32);
 
     pub fn new(slot: u32, generation: u32) -> EntityRef {
         EntityRef(u64::from(generation) << 32 | u64::from(slot))

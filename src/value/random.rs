@@ -42,6 +42,15 @@ impl Stream {
         self.0.stream()
     }
 
+    /// Its ID, and how far it has got.
+    pub fn parts(&self) -> [u64; 2] {
+        [self.0.stream(), self.0.state()]
+    }
+
+    pub fn from_parts([id, state]: [u64; 2]) -> Stream {
+        Stream(Pcg32::from_state(state, id))
+    }
+
     fn bits(&mut self) -> u64 {
         let low = self.0.next_u32();
         u64::from(self.0.next_u32()) << 32 | u64::from(low)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{EnumId, Value};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Bool,
     Int,
@@ -24,7 +24,7 @@ pub(crate) enum Type {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
     pub params: Vec<Type>,
     pub returns: Option<Type>,

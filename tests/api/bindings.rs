@@ -117,10 +117,10 @@ fn an_err_is_a_fault_at_the_calling_line_and_the_world_goes_on() {
         (6, Some("e"), 1)
     );
     assert_eq!(fault.message, "`play` failed: no␊speaker");
-    game.state_mut().push("hush".to_owned());
+    game.host_mut().push("hush".to_owned());
     game.step().unwrap();
     assert_eq!(lines(&mut game), ["3", "played"]);
-    assert_eq!(game.into_state(), ["ding", "hush", "ding"]);
+    assert_eq!(game.into_host(), ["ding", "hush", "ding"]);
 }
 
 #[test]

@@ -165,7 +165,7 @@ fn a_loop_of_host_calls_shares_one_allowance() {
             fault.to_string().contains("too large to copy out"),
             "{fault}"
         );
-        assert_eq!(*game.state(), calls);
+        assert_eq!(*game.host(), calls);
     }
 }
 

@@ -167,7 +167,7 @@ fn a_closure_greets_after_the_worlds_providers() {
         lines(game).join("\n")
     };
     assert_eq!(listen_anew(&mut game), "b 2 none");
-    assert_eq!(game.state(), &[a, b]);
+    assert_eq!(game.host(), &[a, b]);
     game.provide("Hi", |_, _| None::<()>).unwrap();
     assert_eq!(listen_anew(&mut game), "");
     game.provide("Hi", |_, _| Some(json!({ "n": 10 }))).unwrap();

@@ -43,9 +43,9 @@ fn a_line_runs_now_or_at_the_end_of_the_next_frame() {
 }
 
 #[test]
-fn a_fault_in_a_line_is_an_event() {
+fn a_fault_in_a_line_is_its_error_and_an_event() {
     let mut game = start(WORLD);
-    assert_eq!(game.command("a fail"), Ok(None));
+    assert_eq!(game.command("a fail").unwrap_err().kind(), ErrorKind::Fault);
     assert!(matches!(game.events().next(), Some(Event::Fault(it)) if it.location.line() == 9));
 }
 
@@ -114,7 +114,7 @@ fn the_games_commands_take_typed_arguments() {
         let told = refused(&mut game, Command, |game| game.command(line));
         assert!(told.contains(why), "{told}");
     }
-    assert_eq!(game.state(), &[game.entity("a").unwrap()]);
+    assert_eq!(game.host(), &[game.entity("a").unwrap()]);
     game.register_command("a", "wave", |_: &mut _| false)
         .unwrap();
     assert!(game.unregister_object("camera") && !game.unregister_object("camera"));

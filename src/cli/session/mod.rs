@@ -159,6 +159,8 @@ impl<'a> Session<'a> {
                     self.report(Err(halt))?;
                     Err("it halted the world".to_owned())
                 }
+                // It is among the events.
+                Err(fault) if fault.kind() == ErrorKind::Fault => Ok(None),
                 outcome => outcome.map_err(|why| why.to_string()),
             }
         };

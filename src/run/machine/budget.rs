@@ -68,7 +68,7 @@ impl Machine<'_> {
 
     /// Notes that the world may hold this many more bytes.
     #[inline]
-    pub(super) fn grow(&mut self, bytes: usize, span: &Span) -> Flow {
+    pub fn grow(&mut self, bytes: usize, span: &Span) -> Flow {
         self.grow_unchecked(bytes);
         if self.work.memory.at_most <= self.limits.memory {
             Ok(())

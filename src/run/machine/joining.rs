@@ -6,7 +6,7 @@ use super::greeting::Listening;
 use super::turn::Mail;
 use super::{FEWEST_BATCHED, Flow, Machine, contain};
 use crate::diagnostic::Span;
-use crate::program::{Children, ComponentId, FieldId, PrefabId, StateId, TemplateId};
+use crate::program::{Child, Children, ComponentId, FieldId, PrefabId, StateId, TemplateId};
 use crate::run::state::{Birth, Entities, Fate, Origin};
 use crate::run::{Instance, Output, Topic, TraceKind, View};
 use crate::value::{EntityRef, Stream, Type, Value};
@@ -24,6 +24,20 @@ struct Plan {
     parent: EntityRef,
     index: u32,
     stream: Stream,
+}
+
+impl Plan {
+    /// `named` is the stream of the child's name within its parent's.
+    fn of(child: &Child, index: u32, parent: EntityRef, named: &Stream) -> Plan {
+        Plan {
+            template: child.template,
+            parent,
+            index,
+            stream: child
+                .count
+                .map_or(named.clone(), |_| named.numbered(index.into())),
+        }
+    }
 }
 
 impl Machine<'_> {
@@ -44,7 +58,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn make_room(&mut self, entities: u64, span: &Span) -> Flow {
+    pub fn make_room(&mut self, entities: u64, span: &Span) -> Flow {
         let limit = self.limits.entities;
         if self.state.entities.count.saturating_add(entities) > limit {
             return Err(self.halt(span, format!("passed the limit of {limit} entities")));
@@ -130,19 +144,40 @@ impl Machine<'_> {
                 .stream
                 .named(&child.declared.name);
             for index in 0..child.count.unwrap_or(1) {
-                let stream = child
-                    .count
-                    .map_or(named.clone(), |_| named.numbered(index.into()));
-                let plan = Plan {
-                    template: child.template,
-                    parent,
-                    index,
-                    stream,
-                };
-                self.make(plan, origin, &child.declared.span)?;
+                self.make(
+                    Plan::of(child, index, parent, &named),
+                    origin,
+                    &child.declared.span,
+                )?;
             }
         }
         Ok(())
+    }
+
+    /// Makes an instance of a child that its parent was made without. [`Machine::resume`] starts it.
+    pub fn make_late(
+        &mut self,
+        parent: EntityRef,
+        siblings: &Children,
+        at: usize,
+        index: u32,
+    ) -> Flow<EntityRef> {
+        let (child, record) = (&siblings.list[at], self.state.entities.record(parent));
+        let plan = Plan::of(
+            child,
+            index,
+            parent,
+            &record.stream.named(&child.declared.name),
+        );
+        let mut origin = record.origin;
+        self.make_room(
+            self.program[child.template].children.size.saturating_add(1),
+            &child.declared.span,
+        )?;
+        origin.position = origin
+            .position
+            .wrapping_add(self.program.offset_of(siblings, at, index) as u32);
+        self.make(plan, &mut origin, &child.declared.span)
     }
 
     /// Makes an entity and its descendants, in tree order, with their field values.
@@ -189,7 +224,7 @@ impl Machine<'_> {
         Ok(entity)
     }
 
-    fn add_component(
+    pub fn add_component(
         &mut self,
         entity: EntityRef,
         component: ComponentId,
@@ -211,7 +246,13 @@ impl Machine<'_> {
     }
 
     /// Stores a value in which a method's name means that method of this entity.
-    fn initialise(&mut self, at: Instance, field: FieldId, mut value: Value, span: &Span) -> Flow {
+    pub fn initialise(
+        &mut self,
+        at: Instance,
+        field: FieldId,
+        mut value: Value,
+        span: &Span,
+    ) -> Flow {
         let field = &self.program[field];
         if matches!(field.ty.innermost(), Type::Fn(_)) {
             self.bind(&mut value, at.entity, span)?;
@@ -233,10 +274,22 @@ impl Machine<'_> {
 
     /// Registers, creates, starts and greets the entities made since `first`.
     fn start_newborn(&mut self, first: usize, span: &Span) -> Flow {
-        let program = self.program;
-        let batch = first..self.work.newborn.len();
-        let parts = |id: TemplateId| program[id].parts.iter().map(|part| part.component);
         let mut listenings = Vec::new();
+        let newborn = self.prepare_newborn(first, span, &mut listenings)?;
+        let providers_before = self.state.subscriptions.serials;
+        self.give_first_turns(newborn, span)?;
+        listenings
+            .into_iter()
+            .try_for_each(|new| self.greet(new, providers_before, span))
+    }
+
+    /// Registers and creates the entities made since `first`, and gives their range.
+    pub(super) fn prepare_newborn(
+        &mut self,
+        first: usize,
+        span: &Span,
+        listenings: &mut Vec<Listening>,
+    ) -> Flow<Range<usize>> {
         let mut next = first;
         while let Some(&Newborn { template, .. }) = self.work.newborn.get(next) {
             let alike = self.work.newborn[next..]
@@ -245,20 +298,25 @@ impl Machine<'_> {
             let alike = next..next + alike.count();
             next = alike.end;
             // No `on_create` can tell who has been registered, so the two need not alternate.
-            self.register_alike(template, alike.clone(), span, &mut listenings)?;
+            self.register_alike(template, alike.clone(), span, listenings)?;
             self.create_alike(template, alike)?;
         }
-        let providers_before = self.state.subscriptions.serials;
-        for position in batch {
+        Ok(first..next)
+    }
+
+    pub(super) fn give_first_turns(&mut self, newborn: Range<usize>, span: &Span) -> Flow {
+        for position in newborn.clone() {
             let Newborn { entity, template } = self.work.newborn[position];
+            let parts = self.program[template]
+                .parts
+                .iter()
+                .map(|part| part.component);
             self.turn(entity, span, |machine| {
-                machine.start_components(entity, parts(template))
+                machine.start_components(entity, parts)
             })?;
         }
-        self.work.newborn.truncate(first);
-        listenings
-            .into_iter()
-            .try_for_each(|new| self.greet(new, providers_before, span))
+        self.work.newborn.truncate(newborn.start);
+        Ok(())
     }
 
     fn register_alike(
@@ -309,7 +367,7 @@ impl Machine<'_> {
         }
     }
 
-    fn register_for_greeting(
+    pub(super) fn register_for_greeting(
         &mut self,
         entity: EntityRef,
         topic: Topic,
@@ -323,7 +381,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn register_components(
+    pub(super) fn register_components(
         &mut self,
         entity: EntityRef,
         components: impl Iterator<Item = ComponentId>,
@@ -344,7 +402,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn create_components(
+    pub(super) fn create_components(
         &mut self,
         entity: EntityRef,
         components: impl Iterator<Item = ComponentId>,
@@ -357,7 +415,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn start_components(
+    pub(super) fn start_components(
         &mut self,
         entity: EntityRef,
         components: impl Iterator<Item = ComponentId>,
@@ -437,12 +495,7 @@ impl Machine<'_> {
             .try_for_each(|new| self.greet(new, providers_before, span))
     }
 
-    pub(super) fn reshape(
-        &mut self,
-        entity: EntityRef,
-        components: &[ComponentId],
-        span: &Span,
-    ) -> Flow {
+    pub fn reshape(&mut self, entity: EntityRef, components: &[ComponentId], span: &Span) -> Flow {
         let shape = self.state.shapes.intern(components, self.layout);
         self.state.entities.set_shape(entity, shape);
         self.grow(size_of_val(components), span)

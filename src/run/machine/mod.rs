@@ -16,6 +16,7 @@ mod object;
 mod post;
 mod quick;
 mod report;
+mod resume;
 mod scalar;
 mod seating;
 mod text;
@@ -28,6 +29,7 @@ mod warm;
 use std::cell::Cell;
 
 pub(crate) use batch::FEWEST_BATCHED;
+pub(crate) use resume::Renewal;
 
 use super::state::Meter;
 use super::{Host, Layout, Profile, View, WorldState};

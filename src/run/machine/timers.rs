@@ -53,7 +53,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn arm(&mut self, at: Instance, id: usize, timer: &StateTimer, from: i64) -> Flow {
+    pub(super) fn arm(&mut self, at: Instance, id: usize, timer: &StateTimer, from: i64) -> Flow {
         let delay = self.run(timer.delay, at, None)? as i64;
         if timer.repeats {
             self.check_period(delay, at.entity, &timer.span)?;

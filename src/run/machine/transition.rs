@@ -210,7 +210,7 @@ impl Machine<'_> {
     }
 
     /// Pushes the states to enter below one, so as to reach some targets, in written order.
-    fn push_below(&mut self, at: Instance, domain: StateId, targets: Run) -> Run {
+    pub(super) fn push_below(&mut self, at: Instance, domain: StateId, targets: Run) -> Run {
         let mut entries = std::mem::take(&mut self.work.entries);
         let start = self.work.states.len();
         for position in targets.0..targets.1 {

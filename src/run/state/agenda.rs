@@ -83,6 +83,16 @@ impl Agenda {
     pub const BYTES_PER_TIMER: usize = size_of::<Entry<Alarm>>();
     pub const BYTES_PER_TASK: usize = size_of::<Entry<Alarm>>() + size_of::<Pending>();
 
+    /// An empty one, in a later frame.
+    pub fn at(frame: u64, ids: u64) -> Agenda {
+        Agenda {
+            wheel: Wheel::at(frame),
+            parcels: Wheel::at(frame),
+            ids,
+            ..Agenda::default()
+        }
+    }
+
     #[inline(always)]
     fn set(&mut self, due: i64, item: Alarm) -> u64 {
         let number = self.numbers;
@@ -106,12 +116,22 @@ impl Agenda {
     /// Sets a task, and gives its timer ID. With `indexed` that can be looked up at once.
     #[inline]
     pub fn add(&mut self, task: Task, due: i64, indexed: bool) -> u64 {
+        self.ids += 1;
+        self.restore(self.ids, task, due, indexed);
+        self.ids
+    }
+
+    /// Sets a task that has its timer ID.
+    #[inline]
+    pub fn restore(&mut self, id: u64, task: Task, due: i64, indexed: bool) {
+        let number = self.numbers;
+        self.numbers += 1;
         if let (Task::Telegram(dispatch), false) = (&task, indexed)
             && let Some(parcel) = Parcel::of(dispatch)
         {
-            return self.post(due, || parcel);
+            let item = Parcel { id, ..parcel };
+            return self.parcels.push(Entry { due, number, item });
         }
-        let (id, number) = self.count_one();
         self.insert(
             Pending {
                 id,
@@ -121,13 +141,13 @@ impl Agenda {
             },
             indexed,
         );
-        id
     }
 
     /// Sets a parcel, and gives its timer ID.
     #[inline(always)]
     pub fn post(&mut self, due: i64, parcel: impl FnOnce() -> Parcel) -> u64 {
-        let (id, number) = self.count_one();
+        let (id, number) = (self.ids + 1, self.numbers);
+        (self.ids, self.numbers) = (id, number + 1);
         self.parcels.push_with(
             (due, number),
             #[inline(always)]
@@ -136,16 +156,8 @@ impl Agenda {
         id
     }
 
-    /// The next timer ID and number.
-    #[inline]
-    fn count_one(&mut self) -> (u64, u64) {
-        self.ids += 1;
-        self.numbers += 1;
-        (self.ids, self.numbers - 1)
-    }
-
     /// Sets what already has its ID and number.
-    pub fn insert(&mut self, pending: Pending, indexed: bool) {
+    fn insert(&mut self, pending: Pending, indexed: bool) {
         let place = self.free.pop().unwrap_or_else(|| {
             self.pending.push(None);
             self.free.reserve(self.pending.len());

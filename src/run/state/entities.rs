@@ -63,6 +63,10 @@ pub(crate) struct Tag(pub u64);
 
 impl Tag {
     const SPAWNED: u64 = 1 << 63;
+
+    pub fn is_spawned(self) -> bool {
+        self.0 & Tag::SPAWNED != 0
+    }
 }
 
 /// What a new entity is given.
@@ -185,11 +189,13 @@ impl Entities {
     /// Makes an entity at the top level.
     pub fn create(&mut self, birth: Birth) -> EntityRef {
         let origin = birth.origin;
-        let slot = self.free.pop().unwrap_or(self.statuses.len() as u32);
-        let generation = self
-            .statuses
-            .get(slot as usize)
-            .map_or(0, |old| old.generation);
+        let (slot, generation) = match origin.spawn {
+            0 => (origin.position, 0),
+            _ => match self.free.pop() {
+                Some(slot) => (slot, self.statuses[slot as usize].generation),
+                None => (self.statuses.len() as u32, 0),
+            },
+        };
         let (status, record) = birth.into_slot(generation, self.made);
         if (slot as usize) < self.statuses.len() {
             self.statuses[slot as usize] = status;
@@ -205,6 +211,29 @@ impl Entities {
             self.enrol(origin, entity);
         }
         entity
+    }
+
+    /// Keeps the declared entities' slots for them, so that entities can be made in any order.
+    pub fn begin_restoring(&mut self) {
+        let slots = self.declared as usize + 1;
+        self.statuses.resize(
+            slots,
+            Status {
+                generation: 1,
+                ..self.statuses[0]
+            },
+        );
+        self.records.resize(slots, self.records[0].clone());
+    }
+
+    /// Frees the slots that were not claimed, and gives whether all spawned entities differ in name.
+    pub fn end_restoring(&mut self) -> bool {
+        let is_vacant = |&slot: &u32| self.statuses[slot as usize].fate == Fate::Gone;
+        self.free.extend((1..=self.declared).filter(is_vacant));
+        self.broods.iter_mut().all(|brood| {
+            brood.members.sort_unstable();
+            brood.members.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1))
+        })
     }
 
     fn enrol(&mut self, origin: Origin, entity: EntityRef) {
@@ -306,6 +335,13 @@ impl Entities {
             .zip(&self.statuses)
             .filter(|(_, status)| status.fate != Fate::Gone);
         slots.map(|(slot, status)| EntityRef::new(slot, status.generation))
+    }
+
+    /// Every entity that exists, oldest first.
+    pub fn by_age(&self) -> Vec<EntityRef> {
+        let mut all: Vec<EntityRef> = self.iter().collect();
+        all.sort_unstable_by_key(|&entity| self.age(entity));
+        all
     }
 
     #[inline]

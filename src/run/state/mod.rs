@@ -111,6 +111,12 @@ impl WorldState {
         }
     }
 
+    /// Sets the clock of a world that is about to be restored.
+    pub fn begin_at(&mut self, frame: u64, timer_ids: u64) {
+        self.frame = frame;
+        self.agenda = Agenda::at(frame, timer_ids);
+    }
+
     /// The current frame's time.
     #[inline]
     pub fn now(&self) -> i64 {

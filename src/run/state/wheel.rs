@@ -148,6 +148,13 @@ pub(crate) struct Wheel<T> {
 }
 
 impl<T: Copy + Default + Ord> Wheel<T> {
+    pub fn at(frame: u64) -> Wheel<T> {
+        Wheel {
+            frame,
+            ..Wheel::default()
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

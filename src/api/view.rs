@@ -1,0 +1,197 @@
+//! Reading a world, from outside or from the middle of one of its frames.
+
+use std::fmt;
+
+use super::error::look_up;
+use super::scope::Scope;
+use super::typed::fits;
+use super::{Entity, Error, ErrorKind, Field, ValueType};
+use crate::program::{ComponentId, FieldId, StateId};
+use crate::run::Instance;
+
+/// A running world as it is at this moment, for a host function to read.
+///
+/// A [bound closure](crate::HostFn) gets one by taking `&WorldView` after the game's state.
+/// Each method is as [`Runtime`](crate::Runtime)'s of the same name.
+///
+/// ```
+/// use worldloom::{Error, Files, Runtime, World, WorldView};
+///
+/// let text = r#"
+/// functions.count_above = { host = true, pure = true, params = ["least: int"], returns = "int" }
+/// components.health.fields.hp = 10
+/// entities.wolf = { count = 3, components.health = {} }
+/// "#;
+/// fn count_above(_: &mut (), world: &WorldView, least: i64) -> Result<i64, Error> {
+///     let all = world.iter(world.field::<i64>("health.hp")?)?;
+///     Ok(all.filter(|(_, hp)| *hp > least).count() as i64)
+/// }
+/// let world = World::load_from(&Files::new().with("w.toml", text), "w.toml")?;
+/// let mut game = Runtime::builder(&world, ()).bind("count_above", count_above).start()?;
+/// assert_eq!(game.call::<i64>(None, "count_above", (5,))?, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct WorldView<'a>(pub(super) Scope<'a>);
+
+impl<'a> WorldView<'a> {
+    /// Finds an entity by its full name.
+    pub fn entity(&self, name: &str) -> Result<Entity, Error> {
+        Ok(self.0.existing(self.0.find(name)?))
+    }
+
+    /// An entity's full name.
+    pub fn name(&self, entity: Entity) -> Result<String, Error> {
+        Ok(self.0.view.name(self.0.reference(entity)?))
+    }
+
+    /// The entities that have a component and have not been despawned, oldest first.
+    pub fn all(&self, component: &str) -> Result<Vec<Entity>, Error> {
+        let all = self.0.view.all(self.0.component_id(component)?);
+        Ok(all
+            .into_iter()
+            .map(|entity| self.0.existing(entity))
+            .collect())
+    }
+
+    /// Whether an entity has a component.
+    pub fn has(&self, entity: Entity, component: &str) -> Result<bool, Error> {
+        let (entity, id) = (self.0.reference(entity)?, self.0.component_id(component)?);
+        Ok(self.0.view.state.store.instance(entity, id).is_some())
+    }
+
+    /// Whether a state of an entity's component is active.
+    pub fn is_in(&self, entity: Entity, component: &str, state: &str) -> Result<bool, Error> {
+        let (view, (at, state)) = (self.0.view, self.0.state_of(entity, component, state)?);
+        Ok(view
+            .state
+            .store
+            .is_active(view.layout.chart(at.component), at.row, state))
+    }
+
+    /// Finds a component's field, written as `health.hp`.
+    pub fn field<T: ValueType>(&self, path: &str) -> Result<Field<T>, Error> {
+        let Some((owner, name)) = path.split_once('.') else {
+            let why = format!("write `{path}` with its component, as in `health.hp`");
+            return Err(Error::new(ErrorKind::UnknownName, why));
+        };
+        let id = look_up(
+            &self.0.view.program[self.0.component_id(owner)?].fields,
+            "field",
+            name,
+        )?;
+        self.0.check_type::<T>(id)?;
+        Ok(self.0.identities.field(id))
+    }
+
+    /// Reads an entity's field.
+    #[inline]
+    pub fn get<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
+        let (view, (id, component)) = (self.0.view, self.0.resolve(field)?);
+        let row = self.0.instance(entity, component)?.row;
+        T::read(
+            &view.state.store.reader(&view.program[id])(&T::ty(), row),
+            &self.0,
+        )
+    }
+
+    /// Every entity that has a field, with its value. One that was despawned a moment ago is
+    /// still among them.
+    ///
+    /// A restore changes their order. Where that could reach a result, as between two entities
+    /// that are equally near, go by [`WorldView::all`] instead.
+    #[inline]
+    pub fn iter<T: ValueType>(
+        &self,
+        field: Field<T>,
+    ) -> Result<impl Iterator<Item = (Entity, T)> + use<'a, T>, Error> {
+        let (scope, (id, component)) = (self.0.clone(), self.0.resolve(field)?);
+        let store = &scope.view.state.store;
+        let read = store.reader(&scope.view.program[id]);
+        Ok(store.instances(component).filter_map(move |at| {
+            Some((
+                scope.existing(at.entity),
+                T::read(&read(&T::ty(), at.row), &scope).ok()?,
+            ))
+        }))
+    }
+
+    /// Reads a global or a constant.
+    pub fn global<T: ValueType>(&self, name: &str) -> Result<T, Error> {
+        let program = self.0.view.program;
+        let (id, value) = match look_up(&program.names.globals, "global", name) {
+            Ok(id) => (id, self.0.view.state.store.read(&program[id], 0)),
+            Err(unknown) => {
+                let id = program.names.constants.get(name).ok_or(unknown)?;
+                (id, program[id].default.clone())
+            }
+        };
+        self.0.check_type::<T>(id)?;
+        T::read(&value, &self.0)
+    }
+}
+
+impl fmt::Debug for WorldView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WorldView")
+            .field("frame", &self.0.view.state.frame)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Scope<'_> {
+    pub fn component_id(&self, name: &str) -> Result<ComponentId, Error> {
+        look_up(&self.view.program.names.components, "component", name)
+    }
+
+    #[inline]
+    pub fn instance(&self, entity: Entity, component: ComponentId) -> Result<Instance, Error> {
+        let (view, entity) = (self.view, self.reference(entity)?);
+        view.state.store.instance(entity, component).ok_or_else(|| {
+            let why = format!(
+                "`{}` has no `{}`",
+                view.name(entity),
+                view.program[component].declared.name
+            );
+            Error::new(ErrorKind::MissingComponent, why)
+        })
+    }
+
+    pub fn state_of(
+        &self,
+        entity: Entity,
+        component: &str,
+        state: &str,
+    ) -> Result<(Instance, StateId), Error> {
+        let id = self.component_id(component)?;
+        let state = look_up(&self.view.program[id].state_names, "state", state)?;
+        Ok((self.instance(entity, id)?, state))
+    }
+
+    #[inline]
+    pub fn check_type<T: ValueType>(&self, id: FieldId) -> Result<(), Error> {
+        let (program, offered) = (self.view.program, T::ty());
+        if offered == program[id].ty || fits(&offered, &program[id].ty) {
+            return Ok(());
+        }
+        let (declared, offered) = (
+            program.type_name(&program[id].ty),
+            program.type_name(&offered),
+        );
+        let why = format!(
+            "`{}` is of type `{declared}`, not `{offered}`",
+            program[id].declared.name
+        );
+        Err(Error::new(ErrorKind::WrongType, why))
+    }
+
+    /// A reload may have changed the field's type.
+    #[inline]
+    pub fn resolve<T: ValueType>(&self, field: Field<T>) -> Result<(FieldId, ComponentId), Error> {
+        let id = self.identities.field_id(field)?;
+        self.check_type::<T>(id)?;
+        Ok((
+            id,
+            self.view.program[id].owner.component().unwrap_or_default(),
+        ))
+    }
+}

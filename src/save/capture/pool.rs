@@ -1,0 +1,127 @@
+//! Numbering what a snapshot refers to: entities, objects and places.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use crate::diagnostic::{SourceMap, Span};
+use crate::run::View;
+use crate::save::envelope::{checksum, encode};
+use crate::save::snapshot::{Datum, Object, Place, Where, Who};
+use crate::value::{EntityRef, Value};
+
+/// Bytes of a place's text that its fingerprint covers.
+const FINGERPRINTED: usize = 64;
+
+pub(super) struct Pool<'a> {
+    view: View<'a>,
+    by_slot: Vec<Who>,
+    pub objects: Vec<Object>,
+    /// Equal objects are stored once, however they were shared.
+    by_content: HashMap<Vec<u8>, u32>,
+    /// A shared one is visited once: nested sharing can stand for more than would fit in memory.
+    /// The world holds them all meanwhile, so no address is reused.
+    by_address: HashMap<usize, u32>,
+    pub places: IndexSet<Place>,
+    by_span: Option<HashMap<Span, u32>>,
+}
+
+pub(in crate::save) fn fingerprint(sources: &SourceMap, span: Span) -> u32 {
+    let words = sources
+        .text(span)
+        .bytes()
+        .take_while(|byte| !b"\r\n".contains(byte));
+    checksum(&words.take(FINGERPRINTED).collect::<Vec<u8>>()) as u32
+}
+
+/// NaNs differ between platforms. Only a queued line can hold one.
+fn plain(number: f64) -> f64 {
+    if number.is_nan() {
+        f64::from_bits(0x7FF8 << 48)
+    } else {
+        number
+    }
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(view: View<'a>, by_age: &[EntityRef], with_places: bool) -> Pool<'a> {
+        let mut by_slot = vec![0; view.state.entities.slots()];
+        for (who, entity) in (1..).zip(by_age) {
+            by_slot[entity.slot() as usize] = who;
+        }
+        Pool {
+            view,
+            by_slot,
+            objects: Vec::new(),
+            by_content: HashMap::new(),
+            by_address: HashMap::new(),
+            places: IndexSet::new(),
+            by_span: with_places.then(HashMap::new),
+        }
+    }
+
+    pub fn who(&self, entity: EntityRef) -> Who {
+        self.by_slot[self.view.state.entities.live(entity).slot() as usize]
+    }
+
+    pub fn datum(&mut self, value: &Value) -> Datum {
+        match value {
+            Value::Bool(flag) => Datum::Bool(*flag),
+            Value::Int(number) => Datum::Int(*number),
+            Value::Float(number) => Datum::Float(plain(*number)),
+            Value::Duration(units) => Datum::Duration(*units),
+            Value::Vec2(parts) => Datum::Vec2(parts.map(plain)),
+            Value::Vec3(parts) => Datum::Vec3(parts.map(plain)),
+            Value::Enum(id, position) => Datum::Enum(id.0, *position),
+            Value::Entity(entity) => Datum::Entity(self.who(*entity)),
+            Value::Timer(id) => Datum::Timer(*id),
+            Value::Fn(named) => Datum::Fn(named.function.map(|id| id.0), self.who(named.entity)),
+            Value::Text(text) => self.object(text, |_| Object::Text(text.to_string())),
+            Value::List(list) => self.object(list, |pool| {
+                Object::List(list.iter().map(|element| pool.datum(element)).collect())
+            }),
+            Value::Map(map) => self.object(map, |pool| {
+                let entries = map
+                    .iter()
+                    .flat_map(|(key, element)| [pool.datum(&key.to_value()), pool.datum(element)]);
+                Object::Map(entries.collect())
+            }),
+        }
+    }
+
+    fn object<T: ?Sized>(
+        &mut self,
+        shared: &Arc<T>,
+        make: impl FnOnce(&mut Pool) -> Object,
+    ) -> Datum {
+        let address = Arc::as_ptr(shared).cast::<u8>().addr();
+        if let Some(&known) = self.by_address.get(&address) {
+            return Datum::Object(known);
+        }
+        let object = make(self);
+        let at = *self
+            .by_content
+            .entry(encode(&object, Vec::new()))
+            .or_insert_with(|| {
+                self.objects.push(object);
+                self.objects.len() as u32 - 1
+            });
+        self.by_address.insert(address, at);
+        Datum::Object(at)
+    }
+
+    pub fn place(&mut self, span: Span) -> Where {
+        let sources = &self.view.program.sources;
+        let known = self.by_span.as_mut()?.entry(span).or_insert_with(|| {
+            let place = Place {
+                file: span.file.0,
+                start: sources.file(span.file).line_and_byte(span.start),
+                end: sources.file(span.file).line_and_byte(span.end),
+                fingerprint: fingerprint(sources, span),
+            };
+            self.places.insert_full(place).0 as u32
+        });
+        Some(*known)
+    }
+}

@@ -1,0 +1,76 @@
+//! What a restore had to change, with like changes to many entities told once.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+
+use crate::diagnostic::one_line;
+
+/// One way in which a restored state differs from the saved one, because the files have changed.
+///
+/// It prints as a line for people to read, whose wording may change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    text: String,
+    is_loss: bool,
+    /// The first entity that it concerns.
+    example: Option<String>,
+    count: u64,
+}
+
+impl Change {
+    /// Whether something that was saved has been dropped or reset.
+    pub fn is_loss(&self) -> bool {
+        self.is_loss
+    }
+
+    /// How many entities or pending things it concerns.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}: {}",
+            if self.is_loss { "lost" } else { "changed" },
+            self.text
+        )?;
+        match (&self.example, self.count) {
+            (None, 1) => Ok(()),
+            (None, count) => write!(f, " ({count} of them)"),
+            (Some(name), 1) => write!(f, " (`{name}`)"),
+            (Some(name), count) => write!(f, " (`{name}` and {} more)", count - 1),
+        }
+    }
+}
+
+/// Keyed by their text. The saved entity or the thing that they concern is named only once.
+#[derive(Default)]
+pub(super) struct Changes(IndexMap<String, Change>);
+
+impl Changes {
+    pub fn changed(&mut self, text: String, example: impl FnOnce() -> Option<String>) {
+        self.note(text, false, example);
+    }
+
+    pub fn lost(&mut self, text: String, example: impl FnOnce() -> Option<String>) {
+        self.note(text, true, example);
+    }
+
+    fn note(&mut self, text: String, is_loss: bool, example: impl FnOnce() -> Option<String>) {
+        let change = self.0.entry(text).or_insert_with_key(|text| Change {
+            text: one_line(text),
+            is_loss,
+            example: example().map(|name| one_line(&name)),
+            count: 0,
+        });
+        change.count += 1;
+    }
+
+    pub fn into_list(self) -> Vec<Change> {
+        self.0.into_values().collect()
+    }
+}

@@ -1,0 +1,232 @@
+//! What is pending, and the queue of commands, under the new files.
+
+use super::Rebuild;
+use super::fields::clamped;
+use crate::program::Route;
+use crate::run::{Agenda, Call, Dispatch, Flow, LinePiece, Payload, QueuedLine, Task, Telegram};
+use crate::save::matching::Source;
+use crate::save::snapshot::{self, Datum, Who};
+use crate::value::{EntityRef, Type, Value};
+
+/// Why something pending has vanished.
+type Unfit = &'static str;
+
+impl Rebuild<'_> {
+    pub(super) fn fill_agenda(&mut self) -> Flow {
+        for line in &self.snapshot.commands {
+            let pieces = line
+                .pieces
+                .iter()
+                .map(|(text, datum)| self.piece(text, *datum))
+                .collect();
+            let span = self.values.span(line.place);
+            self.machine
+                .state
+                .commands
+                .push_back(QueuedLine { pieces, span });
+        }
+        // Every value must have been seen before it is known which timers are held.
+        let tasks = self
+            .snapshot
+            .agenda
+            .iter()
+            .filter_map(|due| self.task(&due.task));
+        let mut tasks = tasks.collect::<Vec<Option<(u64, Task)>>>().into_iter();
+        let soonest = self.machine.state.now() + 1;
+        for due in &self.snapshot.agenda {
+            let time = self.values.rescale(due.time).max(soonest);
+            if let snapshot::Task::StateTimer {
+                entity,
+                component,
+                timer,
+            } = due.task
+            {
+                self.arm(entity, component, timer, time);
+                self.grow(Agenda::BYTES_PER_TIMER)?;
+            } else if let Some((id, task)) = tasks.next().flatten() {
+                self.machine
+                    .state
+                    .agenda
+                    .restore(id, task, time, self.values.timers.contains(&id));
+                self.grow(Agenda::BYTES_PER_TASK)?;
+            }
+        }
+        self.grow(self.values.bytes)
+    }
+
+    fn piece(&mut self, printed: &str, datum: Option<Datum>) -> LinePiece {
+        let Some(datum) = datum else {
+            return LinePiece::Text(printed.into());
+        };
+        // Each part of a value prints as something, so a true one is no larger than its text.
+        let is_plausible = !matches!(datum, Datum::Object(at) if self.saved.weights[at as usize] > printed.len() as u64 + 1);
+        let value = is_plausible
+            .then(|| self.values.fit(datum, &Type::Unknown))
+            .flatten();
+        LinePiece::Data(
+            value.unwrap_or_else(|| Value::text(printed)),
+            printed.to_owned(),
+        )
+    }
+
+    /// A timer goes on if its state is still active. Those that are new have been seen to.
+    fn arm(&mut self, who: Who, component: u32, timer: u32, time: i64) {
+        let (entity, saved) = (
+            self.entity(who),
+            &self.snapshot.catalog.components[component as usize],
+        );
+        let Some(matched) = &self.matches.components[component as usize] else {
+            return;
+        };
+        let is_new = self
+            .renewals
+            .get(&who)
+            .is_some_and(|renewal| renewal.components.contains(&matched.id));
+        let Some(at) = self
+            .machine
+            .state
+            .store
+            .instance(entity, matched.id)
+            .filter(|_| !is_new)
+        else {
+            return;
+        };
+        match matched.timers[timer as usize] {
+            Some((state, position)) => self.machine.rearm(at, state, position, time),
+            None => {
+                let timer = &saved.timers[timer as usize];
+                self.changed(
+                    who,
+                    format!(
+                        "the timer `{}` of `{}` is no longer declared",
+                        timer.key,
+                        saved.state_name(timer.state)
+                    ),
+                );
+            }
+        }
+    }
+
+    /// `None` for a state timer, and `Some(None)` for a task that has vanished.
+    fn task(&mut self, saved: &snapshot::Task) -> Option<Option<(u64, Task)>> {
+        let catalog = &self.snapshot.catalog;
+        Some(match saved {
+            snapshot::Task::StateTimer { .. } => return None,
+            snapshot::Task::Telegram(telegram) => {
+                let name = &catalog.messages[telegram.message as usize].name;
+                let dispatch = self
+                    .telegram(telegram)
+                    .map_err(|why| self.lost(0, format!("a pending `{name}`, {why}")));
+                dispatch
+                    .ok()
+                    .map(|dispatch| (telegram.id, Task::Telegram(dispatch)))
+            }
+            snapshot::Task::Call(saved) => {
+                let lost = |why: Unfit| {
+                    format!(
+                        "a pending call of `{}`, {why}",
+                        catalog.function_name(saved.function)
+                    )
+                };
+                let call = self
+                    .call(saved)
+                    .map_err(|why| self.lost(saved.entity, lost(why)));
+                call.ok().map(|call| (saved.id, Task::Call(call)))
+            }
+        })
+    }
+
+    fn telegram(&mut self, saved: &snapshot::Telegram) -> Result<Dispatch, Unfit> {
+        let (message, fields) = self.matches.messages[saved.message as usize]
+            .as_ref()
+            .ok_or("which is no longer declared")?;
+        let mut values = Vec::new();
+        for &(id, source) in &fields.sources {
+            let field = &self.program[id];
+            let value = match source {
+                Source::New if !field.required => continue,
+                Source::Saved {
+                    at,
+                    is_compatible: true,
+                } => self.values.fit(saved.fields[at], &field.ty),
+                _ => None,
+            };
+            values.push((
+                id,
+                clamped(field, value.ok_or("whose fields no longer fit")?),
+            ));
+        }
+        let declared = &self.snapshot.catalog.messages[saved.message as usize];
+        for &at in &fields.dropped {
+            self.lost(
+                0,
+                format!(
+                    "the field `{}` of a pending `{}`",
+                    declared.fields[at].name, declared.name
+                ),
+            );
+        }
+        let payload = Payload::with_values(self.program, *message, values);
+        self.values.bytes += payload.bytes();
+        let telegram = Telegram {
+            message: *message,
+            sender: self.entity(saved.sender),
+            payload,
+            span: self
+                .values
+                .span(saved.place)
+                .unwrap_or(self.program[*message].declared.span),
+        };
+        let route = match saved.route {
+            snapshot::Route::Direct(to) => Route::Direct(self.entity(to)),
+            snapshot::Route::Broadcast => Route::Broadcast,
+            snapshot::Route::Notify => Route::Notify,
+            snapshot::Route::Cascade(top) => Route::Cascade(self.entity(top)),
+        };
+        Ok(Dispatch {
+            telegram,
+            route,
+            receipt: saved.receipt,
+        })
+    }
+
+    fn call(&mut self, saved: &snapshot::Call) -> Result<Call, Unfit> {
+        let function = saved
+            .function
+            .map(|at| self.matches.functions[at as usize].ok_or("which is no longer declared"))
+            .transpose()?;
+        let declared = function.map(|id| &self.program[id]);
+        let entity = match declared.and_then(|declared| declared.component) {
+            Some(owner) => {
+                self.machine
+                    .state
+                    .store
+                    .instance(self.entity(saved.entity), owner)
+                    .ok_or("whose owner has gone")?
+                    .entity
+            }
+            None => EntityRef::NONE,
+        };
+        let types = declared.map_or(vec![Type::Unknown], |declared| declared.signature().params);
+        let args = saved
+            .args
+            .iter()
+            .zip(&types)
+            .map(|(&arg, ty)| self.values.fit(arg, ty));
+        let args = args
+            .collect::<Option<Vec<Value>>>()
+            .filter(|_| types.len() == saved.args.len());
+        let fallback = declared.map(|declared| declared.declared.span);
+        Ok(Call {
+            function,
+            entity,
+            args: args.ok_or("whose arguments no longer fit")?,
+            every: saved.every.map(|period| self.values.rescale(period)),
+            span: self
+                .values
+                .span(saved.place)
+                .or(fallback)
+                .unwrap_or_default(),
+        })
+    }
+}

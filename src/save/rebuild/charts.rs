@@ -1,0 +1,181 @@
+//! Active states, history and `previous` under the new files.
+
+use super::Rebuild;
+use crate::program::{Component, StateId, StateKind};
+use crate::run::Instance;
+use crate::save::matching;
+use crate::save::snapshot::{Part, Who};
+
+/// What some states are to a chart.
+#[derive(PartialEq)]
+enum Fit {
+    /// They are exactly one of its configurations.
+    Whole,
+    /// They can be active together, with others.
+    Partial,
+    Impossible,
+}
+
+/// `states` are sorted and distinct, and do not include the component itself.
+fn fit(component: &Component, states: &[StateId]) -> Fit {
+    let mut all = states.to_vec();
+    for &state in states {
+        all.extend(
+            component.ancestors(state).take_while(|above| {
+                *above != StateId::ROOT && states.binary_search(above).is_err()
+            }),
+        );
+    }
+    all.sort_unstable();
+    all.dedup();
+    let mut parents: Vec<StateId> = all
+        .iter()
+        .filter_map(|&id| component.state(id).parent)
+        .collect();
+    parents.sort_unstable();
+    let is_parallel = |id: StateId| component.state(id).kind == StateKind::Parallel;
+    let has_rivals = parents
+        .windows(2)
+        .any(|pair| pair[0] == pair[1] && !is_parallel(pair[0]));
+    if has_rivals || all.iter().any(|&id| component.state(id).kind.is_history()) {
+        return Fit::Impossible;
+    }
+    let wanted = |id: &StateId| match component.state(*id).children.len() {
+        regions if is_parallel(*id) => regions,
+        children => children.min(1),
+    };
+    let is_whole = all.len() == states.len()
+        && all
+            .iter()
+            .chain([&StateId::ROOT])
+            .map(wanted)
+            .sum::<usize>()
+            == all.len();
+    if is_whole { Fit::Whole } else { Fit::Partial }
+}
+
+/// Today's states, sorted, or the first saved one that has no successor.
+fn successors(saved: &[u32], matched: &matching::Component) -> Result<Vec<StateId>, u32> {
+    let states = saved
+        .iter()
+        .map(|&state| matched.states[state as usize].ok_or(state));
+    let mut states = states.collect::<Result<Vec<StateId>, u32>>()?;
+    states.sort_unstable();
+    Ok(states)
+}
+
+impl Rebuild<'_> {
+    pub(super) fn fill_chart(
+        &mut self,
+        who: Who,
+        at: Instance,
+        part: &Part,
+        matched: &matching::Component,
+    ) {
+        let (component, saved) = (
+            &self.program[at.component],
+            &self.snapshot.catalog.components[part.component as usize],
+        );
+        let name = &component.declared.name;
+        let active =
+            successors(&part.active, matched).map(|states| (fit(component, &states), states));
+        let (is_whole, kept) = match active {
+            Ok((Fit::Whole, states)) => (true, states),
+            Ok((Fit::Partial, states)) => {
+                self.changed(
+                    who,
+                    format!("`{name}` enters the new states around or inside its active ones"),
+                );
+                (false, states)
+            }
+            Ok((Fit::Impossible, _)) => {
+                self.lost(who, format!("the states of `{name}`, which cannot be active together now; it starts afresh"));
+                (false, Vec::new())
+            }
+            Err(state) => {
+                self.lost(who, format!("the active state `{}` of `{name}`, which is no longer declared; it starts afresh", saved.state_name(state)));
+                (false, Vec::new())
+            }
+        };
+        self.machine.reactivate(at, &kept);
+        let is_active =
+            |state: StateId| state == StateId::ROOT || kept.binary_search(&state).is_ok();
+        for &(state, position) in matched.new_timers.iter().filter(|timer| is_active(timer.0)) {
+            let (state_name, key) = (
+                &component.state(state).declared.name,
+                &component.state(state).timers[position].key,
+            );
+            self.changed(
+                who,
+                format!("the timer `{key}` of `{state_name}` is armed afresh"),
+            );
+            self.renewal(who)
+                .timers
+                .push((at.component, state, position));
+        }
+        for &(state, position) in &part.faulted {
+            let state = matched.states[state as usize].filter(|&state| is_active(state));
+            let guard =
+                state.and_then(|state| component.state(state).always.get(position as usize)?.guard);
+            self.machine
+                .state
+                .faulted_guards
+                .extend(guard.map(|guard| (at.component, at.row, guard)));
+        }
+        if !is_whole {
+            self.renewal(who).charts.push(at.component);
+        }
+        self.fill_memories(who, at, part, matched);
+    }
+
+    fn fill_memories(
+        &mut self,
+        who: Who,
+        at: Instance,
+        part: &Part,
+        matched: &matching::Component,
+    ) {
+        let (component, chart) = (
+            &self.program[at.component],
+            self.machine.view().layout.chart(at.component),
+        );
+        let keeps = |id: &StateId| {
+            component.state(*id).kind.is_history() || chart.states[id.index()].remembers_previous
+        };
+        let keepers: Vec<Option<StateId>> = part
+            .memories
+            .iter()
+            .map(|(state, _)| matched.states[*state as usize].filter(keeps))
+            .collect();
+        for ((_, remembered), keeper) in part.memories.iter().zip(keepers) {
+            // Nothing could ever ask for it.
+            let Some(keeper) = keeper else {
+                continue;
+            };
+            let declared = component.state(keeper);
+            let scope = declared
+                .parent
+                .filter(|_| declared.kind.is_history())
+                .unwrap_or(StateId::ROOT);
+            let is_target = |states: &Vec<StateId>| {
+                states.iter().all(|&id| component.holds(scope, id))
+                    && fit(component, states) != Fit::Impossible
+            };
+            match successors(remembered, matched).ok().filter(is_target) {
+                Some(states) => drop(
+                    self.machine
+                        .state
+                        .memories
+                        .insert((at.component, at.row, keeper), states),
+                ),
+                None => self.lost(
+                    who,
+                    format!(
+                        "what `{}` of `{}` remembered",
+                        declared.declared.name, component.declared.name
+                    ),
+                ),
+            }
+        }
+    }
+}

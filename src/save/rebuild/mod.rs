@@ -1,0 +1,165 @@
+//! From a snapshot to a running world, under files that may have changed.
+//!
+//! No action runs here. What has to start is handed back, so that the caller can first judge the losses.
+
+mod agenda;
+mod charts;
+mod components;
+mod entities;
+mod fields;
+mod subscriptions;
+mod values;
+
+use std::collections::BTreeMap;
+
+use super::changes::Changes;
+use super::given::Givens;
+use super::lineage::{Lineage, Pair, Successor};
+use super::matching::Matches;
+use super::snapshot::{Snapshot, Who};
+use super::{Change, Checked, Refusal};
+use crate::diagnostic::Span;
+use crate::program::Program;
+use crate::run::{Engine, Flow, Machine, Renewal, StandIns};
+use crate::value::{EntityRef, FRAME};
+use values::Values;
+
+pub(crate) struct Rebuilt {
+    pub changes: Vec<Change>,
+    /// For [`Machine::resume`], oldest entity first.
+    pub renewals: Vec<Renewal>,
+}
+
+/// What became of a saved entity.
+#[derive(Clone, Copy)]
+struct Survivor {
+    entity: EntityRef,
+    successor: Successor,
+}
+
+struct Rebuild<'a> {
+    saved: &'a Checked,
+    snapshot: &'a Snapshot,
+    program: &'a Program,
+    matches: &'a Matches,
+    machine: Machine<'a>,
+    lineage: Lineage<'a>,
+    givens: Givens<'a>,
+    values: Values<'a>,
+    /// By `Who`.
+    survivors: Vec<Option<Survivor>>,
+    renewals: BTreeMap<Who, Renewal>,
+    changes: Changes,
+}
+
+/// Fills an engine that has no entities.
+pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, Refusal> {
+    let (snapshot, program) = (&saved.snapshot, engine.program.clone());
+    if snapshot.world != program.name {
+        return Err(Refusal::OtherWorld(
+            snapshot.world.clone(),
+            program.name.clone(),
+        ));
+    }
+    let mut changes = Changes::default();
+    let (old, new) = (snapshot.tick_rate, program.clock.tick_rate);
+    if old != new {
+        changes.changed(
+            format!("the tick rate is now {new}, not {old}, and times are rounded up"),
+            || None,
+        );
+    }
+    let frame = (snapshot.frame * u64::from(new)).div_ceil(old.into());
+    if frame > (i64::MAX / FRAME / 2) as u64 {
+        return Err(Refusal::TooLarge(
+            "has run for longer than this tick rate can count".to_owned(),
+        ));
+    }
+    engine.state.begin_at(frame, snapshot.timer_ids);
+
+    let (matches, mut host) = (
+        Matches::new(&snapshot.catalog, &program, &mut changes),
+        StandIns,
+    );
+    let mut rebuild = Rebuild {
+        saved,
+        snapshot,
+        program: &program,
+        matches: &matches,
+        machine: engine.machine(&mut host),
+        lineage: Lineage::new(&saved.outline, &program),
+        givens: Givens::new(&program),
+        values: Values::new(saved, &program, &matches),
+        survivors: vec![None],
+        renewals: BTreeMap::new(),
+        changes,
+    };
+    rebuild.everything()?;
+    Ok(Rebuilt {
+        changes: rebuild.changes.into_list(),
+        renewals: rebuild.renewals.into_values().collect(),
+    })
+}
+
+impl Checked {
+    /// For each entity that the old files declared, in tree order, its position in a program.
+    pub(crate) fn declared_successors(&self, program: &Program) -> Vec<Option<u32>> {
+        let (mut lineage, old) = (Lineage::new(&self.outline, program), self.declared());
+        let positions = 1..=self.outline[old].children.size as u32;
+        positions
+            .map(|position| Some(lineage.follow(Pair { old, new: None }, position)?.position))
+            .collect()
+    }
+}
+
+impl Rebuild<'_> {
+    fn everything(&mut self) -> Result<(), Refusal> {
+        self.make_survivors()?;
+        self.link_parents()?;
+        self.within_limits(Rebuild::fill_globals)?;
+        self.within_limits(Rebuild::fill_components)?;
+        self.within_limits(Rebuild::fill_rosters)?;
+        self.within_limits(Rebuild::fill_agenda)?;
+        self.make_newcomers()?;
+        let has_distinct_names = self.machine.state.entities.end_restoring();
+        has_distinct_names
+            .then_some(())
+            .ok_or(Refusal::Damaged("two entities have one name"))
+    }
+
+    /// No action runs, so only a limit can stop the machine.
+    fn within_limits<T>(&mut self, work: impl FnOnce(&mut Self) -> Flow<T>) -> Result<T, Refusal> {
+        work(self).map_err(|_| {
+            let halt = self.machine.state.halt.as_ref();
+            Refusal::TooLarge(halt.map_or("passed a limit".to_owned(), |halt| halt.message.clone()))
+        })
+    }
+
+    fn grow(&mut self, bytes: usize) -> Flow {
+        self.machine.grow(bytes, &Span::default())
+    }
+
+    /// `NONE` if it has not survived.
+    fn entity(&self, who: Who) -> EntityRef {
+        self.survivors[who as usize].map_or(EntityRef::NONE, |survivor| survivor.entity)
+    }
+
+    /// What an entity has yet to do before it can go on.
+    fn renewal(&mut self, who: Who) -> &mut Renewal {
+        let entity = self.entity(who);
+        self.renewals
+            .entry(who)
+            .or_insert_with(|| Renewal::of(entity))
+    }
+
+    /// Notes a change to an entity, or with 0 to the world.
+    fn changed(&mut self, who: Who, text: String) {
+        self.changes
+            .changed(text, || (who != 0).then(|| self.saved.name(who)));
+    }
+
+    fn lost(&mut self, who: Who, text: String) {
+        self.changes
+            .lost(text, || (who != 0).then(|| self.saved.name(who)));
+    }
+}

@@ -1,0 +1,276 @@
+//! Format 1 of a save. These types are its definition: changing one makes a new format.
+//!
+//! A number that stands for something is a position in one of the snapshot's own lists.
+
+use serde::{Deserialize, Serialize};
+
+/// An entity's position in [`Snapshot::entities`] plus one, or 0 for `none`.
+pub(super) type Who = u32;
+/// A position in [`Snapshot::places`].
+pub(super) type Where = Option<u32>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Snapshot {
+    pub world: String,
+    pub tick_rate: u32,
+    pub frame: u64,
+    /// How many timer IDs have been given.
+    pub timer_ids: u64,
+    pub catalog: Catalog,
+    /// Text, lists and maps, each once, and after those that it holds.
+    pub objects: Vec<Object>,
+    pub places: Vec<Place>,
+    pub random: Random,
+    pub globals: Vec<Held>,
+    /// Oldest first.
+    pub entities: Vec<Entity>,
+    pub rosters: Vec<Roster>,
+    /// In the order that they will happen.
+    pub agenda: Vec<Due>,
+    pub commands: Vec<Command>,
+}
+
+/// As much of the old files as it takes to tell what new ones have changed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Catalog {
+    /// The values of each enum.
+    pub enums: Vec<Vec<String>>,
+    pub globals: Vec<Field>,
+    pub messages: Vec<Message>,
+    pub components: Vec<Component>,
+    pub functions: Vec<Function>,
+    /// Each after those of its children. The last holds the declared entities as its children.
+    pub templates: Vec<Template>,
+    pub prefabs: Vec<Prefab>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Field {
+    pub name: String,
+    /// As an author writes it.
+    pub ty: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Message {
+    pub name: String,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Component {
+    pub name: String,
+    pub fields: Vec<Field>,
+    /// Counted from 1: state 0 is the component itself.
+    pub states: Vec<String>,
+    pub timers: Vec<StateTimer>,
+    pub listens: Vec<u32>,
+    pub provides: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct StateTimer {
+    pub state: u32,
+    pub repeats: bool,
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Function {
+    pub component: Option<u32>,
+    pub name: String,
+}
+
+/// A prefab, an entity or a child after merging, without its values.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Template {
+    pub components: Vec<u32>,
+    pub order: i64,
+    pub listens: Vec<u32>,
+    /// Declared entities, as first position, count and stride.
+    pub observes: Vec<[u32; 3]>,
+    /// In tree order.
+    pub children: Vec<Child>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Child {
+    pub name: String,
+    pub count: Option<u32>,
+    pub template: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Prefab {
+    pub name: String,
+    pub template: u32,
+    pub spawns: u64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Datum {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Duration(i64),
+    Vec2([f64; 2]),
+    Vec3([f64; 3]),
+    /// An enum, and one of its values.
+    Enum(u32, u32),
+    Entity(Who),
+    Timer(u64),
+    /// A function, and whose method it is.
+    Fn(Option<u32>, Who),
+    Object(u32),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Object {
+    Text(String),
+    List(Vec<Datum>),
+    /// Keys and elements by turns.
+    Map(Vec<Datum>),
+}
+
+/// Where a pending thing was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Place {
+    /// In the order of loading.
+    pub file: u32,
+    /// Lines from 1, each with bytes into it. Both are the same whatever ends the lines.
+    pub start: [u32; 2],
+    pub end: [u32; 2],
+    /// Of its first words, to tell whether they are still there.
+    pub fingerprint: u32,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Random {
+    /// PCG32's stream and state.
+    pub generator: [[u8; 8]; 2],
+    /// How many entities its owner has spawned.
+    pub offspring: u64,
+}
+
+/// A field's value.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Held {
+    pub value: Datum,
+    /// It is what the files gave the field.
+    pub is_given: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Entity {
+    /// A prefab and which of its spawns, from 1, unless it is declared.
+    pub spawn: Option<(u32, u64)>,
+    /// In tree order: among the declared entities from 1, or within its spawn from 0.
+    pub position: u32,
+    pub parent: Who,
+    pub order: i64,
+    pub random: Random,
+    pub parts: Vec<Part>,
+}
+
+/// One component of one entity.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Part {
+    pub component: u32,
+    pub fields: Vec<Held>,
+    pub active: Vec<u32>,
+    /// What a history state remembers, or what `previous` stands for in a state.
+    pub memories: Vec<(u32, Vec<u32>)>,
+    /// Each `always` that has reported a fault since its state was entered, as state and position.
+    pub faulted: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Topic {
+    Listen(u32),
+    Provide(u32),
+    Observe(Who),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Roster {
+    pub topic: Topic,
+    /// In the order that they subscribed: an entity, and the component that keeps it subscribed
+    /// unless its own entry does. One that is kept by several is listed for each.
+    pub members: Vec<(Who, Option<u32>)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Due {
+    pub time: i64,
+    pub task: Task,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Task {
+    StateTimer {
+        entity: Who,
+        component: u32,
+        timer: u32,
+    },
+    Telegram(Box<Telegram>),
+    Call(Box<Call>),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Route {
+    Direct(Who),
+    Broadcast,
+    Notify,
+    Cascade(Who),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Telegram {
+    pub id: u64,
+    pub message: u32,
+    pub fields: Vec<Datum>,
+    pub sender: Who,
+    pub route: Route,
+    pub receipt: bool,
+    pub place: Where,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Call {
+    pub id: u64,
+    /// `None` for `print`.
+    pub function: Option<u32>,
+    pub entity: Who,
+    pub args: Vec<Datum>,
+    pub every: Option<i64>,
+    pub place: Where,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Command {
+    /// Text as typed or, with a value, as that printed.
+    pub pieces: Vec<(String, Option<Datum>)>,
+    pub place: Where,
+}
+
+impl Catalog {
+    /// `heal` for a function, `health.heal` for a method, `print` for none.
+    pub fn function_name(&self, function: Option<u32>) -> String {
+        match function.map(|at| &self.functions[at as usize]) {
+            Some(Function {
+                component: Some(owner),
+                name,
+            }) => format!("{}.{name}", self.components[*owner as usize].name),
+            Some(function) => function.name.clone(),
+            None => "print".to_owned(),
+        }
+    }
+}
+
+impl Component {
+    pub fn state_name(&self, state: u32) -> &str {
+        state
+            .checked_sub(1)
+            .map_or(&self.name, |at| &self.states[at as usize])
+    }
+}

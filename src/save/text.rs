@@ -1,0 +1,276 @@
+//! A save as text for people to read. It needs none of the world's files.
+
+use std::fmt::{self, Write};
+
+use super::Checked;
+use super::snapshot::{
+    Datum, Due, Entity, Field, Held, Object, Part, Random, Roster, Route, Task, Topic,
+};
+use crate::run::Bounded;
+use crate::value::{Clock, FRAME};
+
+/// Bytes of text for each byte of the save, beyond a first mebibyte. A shared list prints each time.
+const MOST_GROWTH: usize = 256;
+
+struct Printer<'a> {
+    saved: &'a Checked,
+    clock: Clock,
+    out: Bounded,
+}
+
+pub(crate) fn describe(saved: &Checked, size: usize) -> String {
+    let mut printer = Printer {
+        saved,
+        clock: Clock {
+            tick_rate: saved.snapshot.tick_rate,
+        },
+        out: Bounded {
+            text: String::new(),
+            limit: size.saturating_mul(MOST_GROWTH).saturating_add(1 << 20),
+        },
+    };
+    if printer.all().is_err() {
+        printer
+            .out
+            .text
+            .push_str("…\nthe rest is too long to show\n");
+    }
+    // Names in a forged save could hold anything.
+    printer.out.text.replace(
+        |letter: char| letter.is_control() && letter != '\n',
+        "\u{FFFD}",
+    )
+}
+
+impl Printer<'_> {
+    fn all(&mut self) -> fmt::Result {
+        let (snapshot, catalog) = (&self.saved.snapshot, &self.saved.snapshot.catalog);
+        let time = self.clock.format(snapshot.frame as i64 * FRAME);
+        writeln!(
+            self.out,
+            "world {:?} at frame {} ({time}), tick rate {}",
+            snapshot.world, snapshot.frame, snapshot.tick_rate
+        )?;
+        self.random(snapshot.random)?;
+        writeln!(self.out, "  timer IDs given: {}", snapshot.timer_ids)?;
+        for prefab in catalog.prefabs.iter().filter(|prefab| prefab.spawns > 0) {
+            writeln!(self.out, "  spawns of {}: {}", prefab.name, prefab.spawns)?;
+        }
+        self.fields("  ", &catalog.globals, &snapshot.globals)?;
+        for (who, entity) in (1..).zip(&snapshot.entities) {
+            write!(self.out, "\n{}", self.saved.name(who))?;
+            self.entity(entity)?;
+        }
+        self.heading("subscriptions", snapshot.rosters.len())?;
+        snapshot
+            .rosters
+            .iter()
+            .try_for_each(|roster| self.roster(roster))?;
+        self.heading("pending", snapshot.agenda.len())?;
+        snapshot.agenda.iter().try_for_each(|due| self.due(due))?;
+        self.heading("commands", snapshot.commands.len())?;
+        snapshot.commands.iter().try_for_each(|line| {
+            let text: String = line.pieces.iter().map(|piece| piece.0.as_str()).collect();
+            writeln!(self.out, "  {text:?}")
+        })
+    }
+
+    fn heading(&mut self, heading: &str, items: usize) -> fmt::Result {
+        if items == 0 {
+            Ok(())
+        } else {
+            writeln!(self.out, "\n{heading}:")
+        }
+    }
+
+    fn random(&mut self, random: Random) -> fmt::Result {
+        let [stream, state] = random.generator.map(u64::from_le_bytes);
+        writeln!(
+            self.out,
+            "  random {stream:016x}:{state:016x}, has spawned {}",
+            random.offspring
+        )
+    }
+
+    fn fields(&mut self, indent: &str, declared: &[Field], held: &[Held]) -> fmt::Result {
+        declared.iter().zip(held).try_for_each(|(field, held)| {
+            write!(self.out, "{indent}{}: {} = ", field.name, field.ty)?;
+            self.value(held.value)?;
+            writeln!(
+                self.out,
+                "{}",
+                if held.is_given {
+                    " (as in the files)"
+                } else {
+                    ""
+                }
+            )
+        })
+    }
+
+    fn entity(&mut self, entity: &Entity) -> fmt::Result {
+        if entity.parent != 0 {
+            write!(self.out, ", under {}", self.saved.name(entity.parent))?;
+        }
+        if entity.order != 0 {
+            write!(self.out, ", order {}", entity.order)?;
+        }
+        writeln!(self.out)?;
+        self.random(entity.random)?;
+        entity.parts.iter().try_for_each(|part| self.part(part))
+    }
+
+    fn part(&mut self, part: &Part) -> fmt::Result {
+        let component = &self.saved.snapshot.catalog.components[part.component as usize];
+        let states = |out: &mut Bounded, lead: &str, states: &[u32]| {
+            let mut leads = std::iter::once(lead).chain(std::iter::repeat(", "));
+            states.iter().try_for_each(|&state| {
+                write!(
+                    out,
+                    "{}{}",
+                    leads.next().unwrap_or(""),
+                    component.state_name(state)
+                )
+            })?;
+            writeln!(out)
+        };
+        write!(self.out, "  {}", component.name)?;
+        states(&mut self.out, " is ", &part.active)?;
+        for (keeper, remembered) in &part.memories {
+            write!(self.out, "    {} remembers", component.state_name(*keeper))?;
+            states(&mut self.out, " ", remembered)?;
+        }
+        self.fields("    ", &component.fields, &part.fields)
+    }
+
+    fn roster(&mut self, roster: &Roster) -> fmt::Result {
+        let messages = &self.saved.snapshot.catalog.messages;
+        match roster.topic {
+            Topic::Listen(message) => write!(
+                self.out,
+                "  listening to {}:",
+                messages[message as usize].name
+            )?,
+            Topic::Provide(message) => {
+                write!(self.out, "  providing {}:", messages[message as usize].name)?
+            }
+            Topic::Observe(who) => write!(self.out, "  observing {}:", self.saved.name(who))?,
+        }
+        let mut members = roster.members.chunk_by(|a, b| a.0 == b.0);
+        members.try_for_each(|holders| write!(self.out, " {}", self.saved.name(holders[0].0)))?;
+        writeln!(self.out)
+    }
+
+    fn due(&mut self, due: &Due) -> fmt::Result {
+        let (saved, catalog) = (self.saved, &self.saved.snapshot.catalog);
+        write!(self.out, "  at {}: ", self.clock.format(due.time))?;
+        match &due.task {
+            Task::StateTimer {
+                entity,
+                component,
+                timer,
+            } => {
+                let component = &catalog.components[*component as usize];
+                let timer = &component.timers[*timer as usize];
+                let (kind, state) = (
+                    if timer.repeats { "every" } else { "after" },
+                    component.state_name(timer.state),
+                );
+                write!(
+                    self.out,
+                    "{} {kind} {} in {state}",
+                    saved.name(*entity),
+                    timer.key
+                )?;
+            }
+            Task::Telegram(telegram) => {
+                write!(
+                    self.out,
+                    "timer {}, {}",
+                    telegram.id, catalog.messages[telegram.message as usize].name
+                )?;
+                self.values(["(", ")"], &telegram.fields, ", ")?;
+                write!(self.out, " from {} to ", saved.name(telegram.sender))?;
+                match telegram.route {
+                    Route::Direct(to) => write!(self.out, "{}", saved.name(to))?,
+                    Route::Broadcast => write!(self.out, "its listeners")?,
+                    Route::Notify => write!(self.out, "its observers")?,
+                    Route::Cascade(top) => {
+                        write!(self.out, "{} and its descendants", saved.name(top))?
+                    }
+                }
+                self.out.write_str(if telegram.receipt {
+                    " with receipt"
+                } else {
+                    ""
+                })?;
+            }
+            Task::Call(call) => {
+                let owner = if call.entity == 0 {
+                    "world".to_owned()
+                } else {
+                    saved.name(call.entity)
+                };
+                write!(
+                    self.out,
+                    "timer {}, {owner} {}",
+                    call.id,
+                    catalog.function_name(call.function)
+                )?;
+                self.values(["(", ")"], &call.args, ", ")?;
+                call.every.map_or(Ok(()), |period| {
+                    write!(self.out, " every {}", self.clock.format(period))
+                })?;
+            }
+        }
+        writeln!(self.out)
+    }
+
+    /// `odd` stands before each value at an odd position, and a comma before the others.
+    fn values(&mut self, [open, close]: [&str; 2], values: &[Datum], odd: &str) -> fmt::Result {
+        self.out.write_str(open)?;
+        for (at, &value) in values.iter().enumerate() {
+            self.out.write_str(if at == 0 {
+                ""
+            } else if at % 2 == 1 {
+                odd
+            } else {
+                ", "
+            })?;
+            self.value(value)?;
+        }
+        self.out.write_str(close)
+    }
+
+    fn value(&mut self, datum: Datum) -> fmt::Result {
+        let snapshot = &self.saved.snapshot;
+        match datum {
+            Datum::Bool(flag) => write!(self.out, "{flag}"),
+            Datum::Int(number) => write!(self.out, "{number}"),
+            Datum::Float(number) => write!(self.out, "{number:?}"),
+            Datum::Duration(units) => self.out.write_str(&self.clock.format(units)),
+            Datum::Vec2([x, y]) => write!(self.out, "({x:?}, {y:?})"),
+            Datum::Vec3([x, y, z]) => write!(self.out, "({x:?}, {y:?}, {z:?})"),
+            Datum::Enum(id, at) => self
+                .out
+                .write_str(&snapshot.catalog.enums[id as usize][at as usize]),
+            Datum::Entity(who) => self.out.write_str(&self.saved.name(who)),
+            Datum::Timer(0) | Datum::Fn(None, _) => self.out.write_str("none"),
+            Datum::Timer(id) => write!(self.out, "timer {id}"),
+            Datum::Fn(function, 0) => self
+                .out
+                .write_str(&snapshot.catalog.function_name(function)),
+            Datum::Fn(function, who) => write!(
+                self.out,
+                "{} of {}",
+                snapshot.catalog.function_name(function),
+                self.saved.name(who)
+            ),
+            Datum::Object(at) => match &snapshot.objects[at as usize] {
+                Object::Text(text) => write!(self.out, "{text:?}"),
+                Object::List(list) => self.values(["[", "]"], list, ", "),
+                Object::Map(entries) => self.values(["{", "}"], entries, ": "),
+            },
+        }
+    }
+}

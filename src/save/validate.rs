@@ -1,0 +1,353 @@
+//! Checking that a snapshot agrees with itself, so that what follows can index it freely.
+//!
+//! Whether it agrees with a program is for `rebuild` to find out.
+
+use std::collections::HashSet;
+
+use super::Refusal;
+use super::snapshot::{
+    Call, Catalog, Datum, Entity, Held, Object, Part, Route, Snapshot, Task, Telegram, Topic,
+    Where, Who,
+};
+use crate::limits::Limits;
+use crate::program::{Child, Children, Declared, Program, Template, TemplateId};
+use crate::value::FRAME;
+
+/// Counters stop here, so that counting on from one cannot overflow.
+const MOST_COUNTED: u64 = 1 << 62;
+/// The deepest that any world's entities or values nest.
+const DEEPEST: u32 = 66;
+
+/// A snapshot in which every number that stands for something does.
+pub(crate) struct Checked {
+    pub(super) snapshot: Snapshot,
+    /// The old files' entities and prefabs, as a program that has nothing but templates.
+    pub(super) outline: Program,
+    /// For each object, how many values it stands for once its sharing is undone.
+    pub(super) weights: Vec<u64>,
+}
+
+impl Checked {
+    /// The template whose children an entity's position counts from.
+    pub(super) fn top(&self, entity: &Entity) -> TemplateId {
+        match entity.spawn {
+            Some((prefab, _)) => {
+                TemplateId(self.snapshot.catalog.prefabs[prefab as usize].template)
+            }
+            None => self.declared(),
+        }
+    }
+
+    /// The template that has the declared entities as its children.
+    pub(super) fn declared(&self) -> TemplateId {
+        (self.outline.templates.len() - 1).into()
+    }
+
+    pub(super) fn name(&self, who: Who) -> String {
+        let Some(entity) = who
+            .checked_sub(1)
+            .map(|at| &self.snapshot.entities[at as usize])
+        else {
+            return "none".to_owned();
+        };
+        let prefabs = &self.snapshot.catalog.prefabs;
+        let root = entity
+            .spawn
+            .map(|(prefab, spawn)| format!("{}#{spawn}", prefabs[prefab as usize].name));
+        let mut name = root.unwrap_or_default();
+        self.outline.append_path(
+            &mut name,
+            &self.outline[self.top(entity)].children,
+            entity.position,
+        );
+        name
+    }
+}
+
+fn require(holds: bool, otherwise: &'static str) -> Result<(), Refusal> {
+    holds.then_some(()).ok_or(Refusal::Damaged(otherwise))
+}
+
+fn within<T>(list: &[T], at: u32) -> bool {
+    (at as usize) < list.len()
+}
+
+pub(super) fn validate(snapshot: Snapshot, limits: &Limits) -> Result<Checked, Refusal> {
+    if snapshot.entities.len() as u64 > limits.entities {
+        return Err(Refusal::TooLarge(format!(
+            "has more than {} entities",
+            limits.entities
+        )));
+    }
+    require(
+        (1..=1000).contains(&snapshot.tick_rate),
+        "its tick rate is impossible",
+    )?;
+    let counts = [
+        snapshot.timer_ids,
+        snapshot.random.offspring,
+        snapshot.frame.saturating_mul(FRAME as u64),
+    ];
+    require(
+        counts.iter().all(|&count| count <= MOST_COUNTED),
+        "a counter is impossible",
+    )?;
+    require(
+        is_sound(&snapshot.catalog),
+        "a declaration refers to nothing",
+    )?;
+    let checked = Checked {
+        outline: outline(&snapshot.catalog)?,
+        weights: weights(&snapshot)?,
+        snapshot,
+    };
+    let snapshot = &checked.snapshot;
+    require(
+        snapshot.has_fields(&snapshot.globals, snapshot.catalog.globals.len()),
+        "a global is impossible",
+    )?;
+    require(
+        snapshot
+            .entities
+            .iter()
+            .all(|entity| checked.is_possible(entity)),
+        "an entity is impossible",
+    )?;
+    let is_rooted = |entity: &Entity| {
+        let parent = |who: &Who| Some(snapshot.entities[who.checked_sub(1)? as usize].parent);
+        std::iter::successors(Some(entity.parent), parent)
+            .nth(DEEPEST as usize)
+            .is_none()
+    };
+    require(
+        snapshot.entities.iter().all(is_rooted),
+        "its entities form no tree",
+    )?;
+    require(
+        snapshot.has_possible_rosters(),
+        "a subscription refers to nothing",
+    )?;
+    require(
+        snapshot.has_possible_agenda(),
+        "something pending is impossible",
+    )?;
+    let is_line = |pieces: &[(String, Option<Datum>)]| {
+        pieces
+            .iter()
+            .filter_map(|piece| piece.1)
+            .all(|it| snapshot.has_datum(it))
+    };
+    let mut commands = snapshot.commands.iter();
+    require(
+        commands.all(|line| is_line(&line.pieces) && snapshot.has_place(line.place)),
+        "a command refers to nothing",
+    )?;
+    Ok(checked)
+}
+
+fn is_sound(catalog: &Catalog) -> bool {
+    let are_messages = |list: &[u32]| list.iter().all(|&id| within(&catalog.messages, id));
+    let is_component = |id: &u32| within(&catalog.components, *id);
+    let components_hold = catalog.components.iter().all(|component| {
+        let mut timers = component.timers.iter();
+        are_messages(&component.listens)
+            && are_messages(&component.provides)
+            && timers.all(|timer| timer.state as usize <= component.states.len())
+    });
+    let templates_hold = (0..).zip(&catalog.templates).all(|(at, template)| {
+        template.components.iter().all(is_component)
+            && are_messages(&template.listens)
+            && template.children.iter().all(|child| child.template < at)
+    });
+    components_hold
+        && templates_hold
+        && !catalog.templates.is_empty()
+        && catalog
+            .functions
+            .iter()
+            .all(|function| function.component.iter().all(is_component))
+        && catalog.prefabs.iter().all(|prefab| {
+            within(&catalog.templates, prefab.template) && prefab.spawns <= MOST_COUNTED
+        })
+}
+
+fn outline(catalog: &Catalog) -> Result<Program, Refusal> {
+    let mut templates: Vec<Template> = Vec::new();
+    for template in &catalog.templates {
+        let children = template.children.iter().map(|child| Child {
+            declared: Declared {
+                name: child.name.clone(),
+                ..Declared::default()
+            },
+            count: child.count,
+            template: TemplateId(child.template),
+        });
+        // They are saved in tree order, which an `order` of zero throughout keeps.
+        let children = Children::new(children.collect(), &templates);
+        require(children.height <= DEEPEST, "its entities nest too deep")?;
+        templates.push(Template {
+            children,
+            ..Template::default()
+        });
+    }
+    Ok(Program {
+        templates,
+        ..Program::default()
+    })
+}
+
+fn weights(snapshot: &Snapshot) -> Result<Vec<u64>, Refusal> {
+    let (mut weights, mut heights): (Vec<u64>, Vec<u32>) = (Vec::new(), Vec::new());
+    for object in &snapshot.objects {
+        let elements = match object {
+            Object::Text(_) => [].as_slice(),
+            Object::List(elements) | Object::Map(elements) => elements,
+        };
+        let (mut weight, mut height): (u64, u32) = (1, 0);
+        for &element in elements {
+            let inner = match element {
+                Datum::Object(at) => weights
+                    .get(at as usize)
+                    .copied()
+                    .zip(heights.get(at as usize).copied()),
+                _ => snapshot.has_datum(element).then_some((1, 0)),
+            };
+            let inner = inner.ok_or(Refusal::Damaged("a value refers to nothing"))?;
+            (weight, height) = (weight.saturating_add(inner.0), height.max(inner.1 + 1));
+        }
+        require(height <= DEEPEST, "a value nests too deep")?;
+        weights.push(weight);
+        heights.push(height);
+    }
+    Ok(weights)
+}
+
+impl Checked {
+    fn is_possible(&self, entity: &Entity) -> bool {
+        let snapshot = &self.snapshot;
+        let has_origin = match entity.spawn {
+            Some((prefab, spawn)) => snapshot
+                .catalog
+                .prefabs
+                .get(prefab as usize)
+                .is_some_and(|prefab| (1..=prefab.spawns).contains(&spawn)),
+            None => entity.position > 0,
+        };
+        has_origin
+            && u64::from(entity.position) <= self.outline[self.top(entity)].children.size
+            && snapshot.has_entity(entity.parent)
+            && entity.random.offspring <= MOST_COUNTED
+            && entity.parts.is_sorted_by(|a, b| a.component < b.component)
+            && entity.parts.iter().all(|part| snapshot.has_part(part))
+    }
+}
+
+impl Snapshot {
+    fn has_entity(&self, who: Who) -> bool {
+        who as usize <= self.entities.len()
+    }
+
+    fn has_place(&self, place: Where) -> bool {
+        place.is_none_or(|at| within(&self.places, at))
+    }
+
+    fn has_function(&self, function: Option<u32>) -> bool {
+        function.is_none_or(|at| within(&self.catalog.functions, at))
+    }
+
+    fn has_datum(&self, datum: Datum) -> bool {
+        match datum {
+            Datum::Enum(id, at) => self
+                .catalog
+                .enums
+                .get(id as usize)
+                .is_some_and(|values| within(values, at)),
+            Datum::Entity(who) => self.has_entity(who),
+            Datum::Fn(function, who) => self.has_function(function) && self.has_entity(who),
+            Datum::Object(at) => within(&self.objects, at),
+            _ => true,
+        }
+    }
+
+    fn has_fields(&self, fields: &[Held], count: usize) -> bool {
+        fields.len() == count && fields.iter().all(|held| self.has_datum(held.value))
+    }
+
+    fn has_part(&self, part: &Part) -> bool {
+        let Some(component) = self.catalog.components.get(part.component as usize) else {
+            return false;
+        };
+        let is_state = |state: u32| state as usize <= component.states.len();
+        let are_states = |states: &[u32]| {
+            states.is_sorted_by(|a, b| a < b)
+                && states.iter().all(|&state| state > 0 && is_state(state))
+        };
+        self.has_fields(&part.fields, component.fields.len())
+            && are_states(&part.active)
+            && part
+                .memories
+                .iter()
+                .all(|(state, states)| is_state(*state) && are_states(states))
+            && part.faulted.iter().all(|(state, _)| is_state(*state))
+    }
+
+    fn has_possible_rosters(&self) -> bool {
+        self.rosters.iter().all(|roster| {
+            let has_topic = match roster.topic {
+                Topic::Listen(message) | Topic::Provide(message) => {
+                    within(&self.catalog.messages, message)
+                }
+                Topic::Observe(who) => self.has_entity(who),
+            };
+            let is_member = |&(who, holder): &(Who, Option<u32>)| {
+                self.has_entity(who) && holder.is_none_or(|id| within(&self.catalog.components, id))
+            };
+            has_topic && roster.members.iter().all(is_member)
+        })
+    }
+
+    fn has_possible_agenda(&self) -> bool {
+        let (mut ids, mut timers) = (HashSet::new(), HashSet::new());
+        let mut is_new = |id: u64| (1..=self.timer_ids).contains(&id) && ids.insert(id);
+        self.agenda.iter().all(|due| {
+            due.time > self.frame as i64 * FRAME
+                && match due.task {
+                    Task::Telegram(ref telegram) => {
+                        is_new(telegram.id) && self.has_telegram(telegram)
+                    }
+                    Task::Call(ref call) => is_new(call.id) && self.has_call(call),
+                    Task::StateTimer {
+                        entity,
+                        component,
+                        timer,
+                    } => {
+                        let declared = self.catalog.components.get(component as usize);
+                        self.has_entity(entity)
+                            && declared.is_some_and(|it| within(&it.timers, timer))
+                            && timers.insert((entity, component, timer))
+                    }
+                }
+        })
+    }
+
+    fn has_telegram(&self, telegram: &Telegram) -> bool {
+        let message = self.catalog.messages.get(telegram.message as usize);
+        let to = match telegram.route {
+            Route::Direct(who) | Route::Cascade(who) => who,
+            Route::Broadcast | Route::Notify => 0,
+        };
+        message.is_some_and(|message| message.fields.len() == telegram.fields.len())
+            && telegram.fields.iter().all(|&field| self.has_datum(field))
+            && self.has_entity(to)
+            && self.has_entity(telegram.sender)
+            && self.has_place(telegram.place)
+    }
+
+    fn has_call(&self, call: &Call) -> bool {
+        self.has_function(call.function)
+            && self.has_entity(call.entity)
+            && call.args.iter().all(|&arg| self.has_datum(arg))
+            && call.every.is_none_or(|period| period > 0)
+            && self.has_place(call.place)
+    }
+}
