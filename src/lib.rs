@@ -16,6 +16,8 @@ pub mod cli;
 mod diagnostic;
 #[cfg(test)]
 mod differential;
+#[cfg(feature = "cli")]
+mod graph;
 mod limits;
 mod load;
 mod model;
