@@ -9,7 +9,7 @@ use serde_json::Value as Data;
 use super::error::look_up;
 use super::{Entity, Error, ErrorKind, Function, Runtime, Telegram, Timer, data};
 use crate::program::Program;
-use crate::run::{self, Call};
+use crate::run::{self, Call, Cause};
 use crate::value::{EntityRef, FunctionId, Value};
 
 /// What to call: a name as a `&str`, or a [`Function`] that was found earlier.
@@ -246,6 +246,7 @@ impl<S> Runtime<S> {
             args: args.collect::<Result<Vec<Value>, Error>>()?,
             every: None,
             span: program[id].declared.span,
+            cause: Cause::default(),
         };
         Ok((id, call))
     }

@@ -6,7 +6,7 @@ use miette::{LabeledSpan, SourceCode};
 
 use super::{Entity, Telegram};
 use crate::diagnostic::{Location, SourceMap, one_line};
-use crate::run::{Incident, TraceEntry, TraceKind};
+use crate::run::{Happening, Incident, TraceEntry, TraceKind};
 
 /// Something that happened, from [`Runtime::events`](crate::Runtime::events).
 #[derive(Clone, Debug, PartialEq)]
@@ -127,21 +127,17 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub(crate) fn new(sources: &SourceMap, entry: TraceEntry) -> Trace {
-        let TraceEntry {
+    pub(crate) fn new(sources: &SourceMap, entry: TraceEntry) -> Option<Trace> {
+        let Happening::Traced(kind) = entry.happening else {
+            return None;
+        };
+        Some(Trace {
             kind,
-            frame,
-            entity,
-            text,
-            span,
-        } = entry;
-        Trace {
-            kind,
-            frame,
-            entity,
-            text,
-            location: Location::new(sources, span),
-        }
+            frame: entry.frame,
+            entity: entry.entity,
+            text: entry.text,
+            location: Location::new(sources, entry.span),
+        })
     }
 }
 

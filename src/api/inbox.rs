@@ -105,7 +105,7 @@ fn event(output: Output, scope: &Scope) -> Option<Event> {
             result: outcome.transpose()?,
         }),
         Output::Fault(incident) => Event::Fault(Fault::new(sources, incident)),
-        Output::Trace(entry) => Event::Trace(Trace::new(sources, entry)),
+        Output::Trace(entry) => Event::Trace(Trace::new(sources, *entry)?),
         Output::Telegram(dispatch) => Event::Telegram(Telegram::seen(&dispatch, scope)),
         Output::Spawned(entity, tag) => Event::Spawned(scope.identities.entity(entity, tag)),
         Output::Despawned(entity, tag) => Event::Despawned(scope.identities.entity(entity, tag)),

@@ -10,7 +10,7 @@ use super::error::look_up;
 use super::scope::Scope;
 use super::{Entity, Error, ErrorKind, data};
 use crate::program::{self, FieldId};
-use crate::run::{self, Dispatch, Payload};
+use crate::run::{self, Cause, Dispatch, Payload};
 use crate::value::EntityRef;
 
 /// Whom a telegram goes to.
@@ -221,6 +221,7 @@ impl Telegram {
             sender,
             payload: Payload::with_values(program, message, values),
             span: program[message].declared.span,
+            cause: Cause::default(),
         };
         let dispatch = Dispatch {
             telegram,

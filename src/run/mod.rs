@@ -1,5 +1,6 @@
 //! Running a program: plain data in `state`, and the rules that change it in `machine`.
 
+mod cause;
 mod host;
 mod kernel;
 mod layout;
@@ -13,6 +14,7 @@ mod view;
 use std::cell::Cell;
 use std::sync::Arc;
 
+pub(crate) use cause::{Cause, Happening, Subject};
 pub(crate) use host::{Host, Offer, Role, StandIns};
 pub(crate) use layout::Layout;
 pub(crate) use machine::{FEWEST_BATCHED, Flow, Machine, Renewal};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::{Dispatch, Tag};
+use super::{Cause, Dispatch, Happening, Subject, Tag};
 use crate::diagnostic::Span;
 use crate::value::EntityRef;
 
@@ -70,7 +70,10 @@ impl fmt::Display for TraceKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TraceEntry {
-    pub kind: TraceKind,
+    pub happening: Happening,
+    pub id: Cause,
+    pub cause: Cause,
+    pub subject: Subject,
     pub frame: u64,
     pub entity: Option<String>,
     pub text: String,
@@ -87,7 +90,7 @@ pub(crate) enum Output {
         outcome: Result<Option<String>, String>,
     },
     Fault(Incident),
-    Trace(TraceEntry),
+    Trace(Box<TraceEntry>),
     /// A telegram of a watched message, as its delivery begins.
     Telegram(Dispatch),
     Spawned(EntityRef, Tag),
@@ -104,7 +107,7 @@ impl Output {
                 Ok(Some(text)) | Err(text) => line.len() + text.len(),
             },
             Output::Fault(incident) => incident.message.len(),
-            Output::Trace(entry) => entry.text.len(),
+            Output::Trace(entry) => size_of::<TraceEntry>() + entry.text.len(),
             Output::Telegram(_) | Output::Spawned(..) | Output::Despawned(..) => 0,
         };
         size_of::<Output>() + text
@@ -116,6 +119,9 @@ impl Output {
 pub(crate) struct Outbox {
     pub unread: VecDeque<Output>,
     pub tracing: bool,
+    /// Whether the trace also has what links its lines, and how many lines have been numbered.
+    pub linking: bool,
+    pub lines: u32,
     /// Whether entities that come and go after the start are reported.
     pub census: bool,
     /// For each message, whether the host watches it.

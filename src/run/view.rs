@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::state::{Fate, Origin};
 use super::{Instance, Layout, Telegram, WorldState};
-use crate::program::{Children, ComponentId, FieldId, Program, StateId, TemplateId};
+use crate::program::{Children, ComponentId, FieldId, Program, Route, StateId, TemplateId};
 use crate::value::{EntityRef, FnRef, FunctionId, Value};
 
 /// Bytes of a value that a message, a listing or a trace shows.
@@ -249,6 +249,29 @@ impl<'a> View<'a> {
         match fields.collect::<Vec<String>>().as_slice() {
             [] => message.declared.name.clone(),
             fields => format!("{}({})", message.declared.name, fields.join(", ")),
+        }
+    }
+
+    /// `after 3s in alert`, for an entry of [`Layout::timers`].
+    pub fn show_state_timer(&self, timer: usize) -> String {
+        let site = self.layout.timers[timer];
+        let state = self.program[site.component].state(site.state);
+        let timer = &state.timers[site.index];
+        format!(
+            "{} {} in {}",
+            if timer.repeats { "every" } else { "after" },
+            timer.key,
+            state.declared.name
+        )
+    }
+
+    /// Whom a telegram goes to, as it reads after "to".
+    pub fn show_route(&self, route: Route<EntityRef>) -> String {
+        match route {
+            Route::Direct(entity) => self.name(entity),
+            Route::Broadcast => "its listeners".to_owned(),
+            Route::Notify => "its observers".to_owned(),
+            Route::Cascade(entity) => format!("{} and its descendants", self.name(entity)),
         }
     }
 

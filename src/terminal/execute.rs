@@ -5,7 +5,10 @@ use super::command::{Command, Directory, Reader};
 use super::listing;
 use crate::diagnostic::{Span, one_line};
 use crate::program::{ComponentId, FieldId, Target};
-use crate::run::{Dispatch, Flow, Instance, Machine, Payload, QueuedLine, Telegram, View};
+use crate::run::{
+    Cause, Dispatch, Flow, Happening, Instance, Machine, Payload, QueuedLine, Subject, Telegram,
+    View,
+};
 use crate::value::{EntityRef, Value};
 
 /// What reading a line costs beside its bytes, and what failing does, in steps.
@@ -36,6 +39,10 @@ pub(crate) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Out
     let bytes: usize = line.pieces.iter().map(|piece| piece.text().len()).sum();
     machine.charge(STEPS_PER_LINE + bytes, &span)?;
     machine.state.changed_since_update = true;
+    let cause = machine.link(Happening::Command, EntityRef::NONE, &span, |_| {
+        (line.text(), Subject::Nothing)
+    })?;
+    machine.follow_from(cause);
     let view = machine.view();
     let reader = Reader {
         program: view.program,
@@ -128,6 +135,7 @@ fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> F
                 sender: EntityRef::NONE,
                 payload: Payload::with_values(program, message, values),
                 span: place.unwrap_or(program[message].declared.span),
+                cause: Cause::default(),
             };
             machine
                 .dispatch(&Dispatch {

@@ -1,6 +1,6 @@
 //! The lines that `show`, `entities`, `schedules` and `telegrams` reply with.
 
-use crate::program::{FieldId, Route};
+use crate::program::FieldId;
 use crate::run::{Task, View};
 use crate::value::EntityRef;
 
@@ -114,12 +114,7 @@ pub(super) fn telegrams(view: View) -> Vec<String> {
         let Task::Telegram(dispatch) = task else {
             return None;
         };
-        let to = match dispatch.route {
-            Route::Direct(entity) => view.name(entity),
-            Route::Broadcast => "its listeners".to_owned(),
-            Route::Notify => "its observers".to_owned(),
-            Route::Cascade(entity) => format!("{} and its descendants", view.name(entity)),
-        };
+        let to = view.show_route(dispatch.route);
         let (telegram, sender) = (
             view.show_telegram(&dispatch.telegram),
             view.name(dispatch.telegram.sender),

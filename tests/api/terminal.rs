@@ -1,7 +1,7 @@
 //! Terminal lines from the game, and the game's own commands.
 
 use worldloom::ErrorKind::{Command, Refused};
-use worldloom::{Entity, Event, Line, Runtime};
+use worldloom::{Entity, ErrorKind, Event, Line, Runtime};
 
 use crate::support::{lines, world};
 use crate::{refused, start};

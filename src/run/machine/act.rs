@@ -4,7 +4,7 @@ use super::scalar::Scope;
 use super::{Flow, Machine};
 use crate::diagnostic::Span;
 use crate::program::{Action, Callee, FieldId, Piece, Reg, Send, Var};
-use crate::run::{Call, Dispatch, LinePiece, Payload, QueuedLine, Telegram, Topic};
+use crate::run::{Call, Cause, Dispatch, LinePiece, Payload, QueuedLine, Telegram, Topic};
 use crate::value::{EntityRef, Value};
 
 impl Machine<'_> {
@@ -186,6 +186,7 @@ impl Machine<'_> {
                 sender,
                 payload,
                 span: *span,
+                cause: Cause::default(),
             },
             route: send.route.map(|register| self.entity_in(register)),
             receipt: send.receipt,
@@ -209,6 +210,7 @@ impl Machine<'_> {
             args,
             every,
             span: *span,
+            cause: Cause::default(),
         };
         let timer = self.schedule(call, after, to.is_some())?;
         self.give_result(to, timer);

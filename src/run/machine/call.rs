@@ -194,13 +194,16 @@ impl Machine<'_> {
             && self.program[self.program[function].body].changes_world
             && !self.is_busy(at.entity)
         {
+            let outer = self.cause;
             if self.depth > 0 {
                 let name = |view: View| view.program.function_name(function);
                 self.trace(TraceKind::Call, at.entity, span, name)?;
             }
-            return self.turn(at.entity, span, |machine| {
+            let result = self.turn(at.entity, span, |machine| {
                 machine.run_body(function, at, args, span)
             });
+            self.cause = outer;
+            return result;
         }
         if let Some(at) = at.filter(|_| self.program[self.program[function].body].changes_world) {
             self.touch(at.entity);

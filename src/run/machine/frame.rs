@@ -5,7 +5,7 @@ use super::{Flow, Machine};
 use crate::diagnostic::Span;
 use crate::program::{InitialCall, InitialTelegram, Route};
 use crate::run::state::{Crew, Due, Lane};
-use crate::run::{Call, Dispatch, Payload, QueuedLine, Task, Telegram, TraceKind, View};
+use crate::run::{Call, Cause, Dispatch, Payload, QueuedLine, Task, Telegram, TraceKind, View};
 
 impl Machine<'_> {
     /// Frame 0, up to the point where its commands run.
@@ -56,6 +56,7 @@ impl Machine<'_> {
             args,
             every,
             span,
+            cause: Cause::default(),
         };
         self.schedule(call, after, false).map(drop)
     }
@@ -70,6 +71,7 @@ impl Machine<'_> {
             sender: initial.from,
             payload: Payload::with_values(self.program, initial.message, data),
             span: initial.span,
+            cause: Cause::default(),
         };
         let route = initial.to.map_or(Route::Broadcast, Route::Direct);
         let dispatch = Dispatch {

@@ -6,7 +6,7 @@ use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, Route, StateId};
 use crate::run::state::{Subscriber, Subscriptions};
-use crate::run::{Dispatch, Payload, Telegram, Topic};
+use crate::run::{Cause, Dispatch, Payload, Telegram, Topic};
 use crate::value::EntityRef;
 
 /// A subscription that has just begun.
@@ -130,6 +130,7 @@ impl Machine<'_> {
             sender: EntityRef::NONE,
             payload: Payload::with_values(self.program, message, values),
             span: declared.span,
+            cause: Cause::default(),
         };
         let route = Route::Direct(listener);
         self.send(
@@ -185,6 +186,7 @@ impl Machine<'_> {
             sender: listening.listener,
             payload: Payload::EMPTY,
             span: reaction.span,
+            cause: Cause::default(),
         };
         let stimulus = Stimulus::Telegram(&telegram);
         match self.first_holding(at, StateId::ROOT, &reaction.handlers, stimulus)? {

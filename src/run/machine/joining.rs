@@ -123,10 +123,12 @@ impl Machine<'_> {
             span,
         )?;
         self.give(entity, values, span)?;
+        let outer = self.cause;
         self.trace(TraceKind::Spawn, entity, span, |view| {
             format!("under {}", view.name(parent))
         })?;
         self.start_newborn(first, span)?;
+        self.cause = outer;
         Ok(entity)
     }
 
@@ -420,8 +422,10 @@ impl Machine<'_> {
         entity: EntityRef,
         components: impl Iterator<Item = ComponentId>,
     ) -> Flow {
+        let start = self.cause;
         for component in components {
             if let Some(at) = self.state.store.instance(entity, component) {
+                self.cause = start;
                 self.run_actions(self.program[component].on_attach, at, None)?;
                 self.enter_initial_states(at)?;
             }

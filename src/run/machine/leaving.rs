@@ -66,7 +66,7 @@ impl Machine<'_> {
         }
         self.state.entities.set_fate(entity, Fate::Doomed);
         self.touch(entity);
-        self.defer(Deferred::Removal(entity, *span), span)
+        self.defer(Deferred::Removal(entity, *span, self.cause), span)
     }
 
     /// Removes an entity and its descendants, unless that has happened.

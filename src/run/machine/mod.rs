@@ -21,6 +21,7 @@ mod scalar;
 mod seating;
 mod text;
 mod timers;
+mod trace;
 mod transition;
 mod turn;
 mod update;
@@ -32,7 +33,7 @@ pub(crate) use batch::FEWEST_BATCHED;
 pub(crate) use resume::Renewal;
 
 use super::state::Meter;
-use super::{Host, Layout, Profile, View, WorldState};
+use super::{Cause, Host, Layout, Profile, View, WorldState};
 use crate::limits::Limits;
 use crate::program::{Program, Reg, StateId};
 use crate::value::{EntityRef, Value, Word};
@@ -121,6 +122,8 @@ pub(crate) struct Machine<'a> {
     muted: bool,
     /// A chunk is being played, so what is touched must be noted.
     is_playing: bool,
+    /// The line of the trace that is behind what happens now.
+    cause: Cause,
 }
 
 impl<'a> Machine<'a> {
@@ -144,6 +147,7 @@ impl<'a> Machine<'a> {
             depth: 0,
             muted: false,
             is_playing: false,
+            cause: Cause::default(),
         };
         machine.set(Reg::SELF, EntityRef::NONE.0);
         machine.show_time();

@@ -7,7 +7,7 @@ use super::turn::{Deferred, Mail};
 use super::{Flow, Machine};
 use crate::program::Route;
 use crate::run::state::Agenda;
-use crate::run::{Dispatch, Output, Task, Telegram, Topic, TraceKind, View};
+use crate::run::{Dispatch, Happening, Output, Subject, Task, Telegram, Topic, TraceKind};
 use crate::value::EntityRef;
 
 /// With this many turns open a telegram waits for the operation to end, so a long chain works.
@@ -30,8 +30,21 @@ impl Machine<'_> {
     ///
     /// With `indexed` the ID can be looked up at once.
     #[inline]
-    pub fn send(&mut self, dispatch: Dispatch, delay: i64, indexed: bool) -> Flow<u64> {
+    pub fn send(&mut self, mut dispatch: Dispatch, delay: i64, indexed: bool) -> Flow<u64> {
         let span = dispatch.telegram.span;
+        dispatch.telegram.cause =
+            self.link(Happening::Send, dispatch.telegram.sender, &span, |view| {
+                let (telegram, to) = (
+                    view.show_telegram(&dispatch.telegram),
+                    view.show_route(dispatch.route),
+                );
+                let later =
+                    (delay > 0).then(|| format!(" after {}", view.program.clock.format(delay)));
+                (
+                    format!("{telegram} to {to}{}", later.unwrap_or_default()),
+                    Subject::Telegram(dispatch.telegram.message),
+                )
+            })?;
         if delay <= 0 {
             return self.send_now(dispatch).map(|()| 0);
         }
@@ -157,8 +170,16 @@ impl Machine<'_> {
         } else {
             "not there"
         };
-        let text = |view: View| format!("{}: the recipient is {why}", view.show_telegram(telegram));
-        self.trace(TraceKind::Drop, to, &telegram.span, text)
+        let outer = self.cause;
+        self.follow_from(telegram.cause);
+        self.trace_about(TraceKind::Drop, to, &telegram.span, |view| {
+            (
+                format!("{}: the recipient is {why}", view.show_telegram(telegram)),
+                Subject::Telegram(telegram.message),
+            )
+        })?;
+        self.cause = outer;
+        Ok(())
     }
 
     fn leave_copy(
@@ -187,13 +208,21 @@ impl Machine<'_> {
     ) -> Flow<Reception> {
         let outbox = &self.state.outbox;
         let traced = outbox.tracing.then_some(outbox.unread.len());
-        self.trace(TraceKind::Delivery, to, &telegram.span, |view| {
+        self.follow_from(telegram.cause);
+        self.trace_about(TraceKind::Delivery, to, &telegram.span, |view| {
             let shown = view.show_telegram(telegram);
             match is_receipt {
-                true => format!("receipt for {shown}"),
-                false => format!("{shown} from {}", view.name(telegram.sender)),
+                true => (
+                    format!("receipt for {shown}"),
+                    Subject::Receipt(telegram.message),
+                ),
+                false => (
+                    format!("{shown} from {}", view.name(telegram.sender)),
+                    Subject::Telegram(telegram.message),
+                ),
             }
         })?;
+        let delivery = self.cause;
         let stimulus = if is_receipt {
             Stimulus::Receipt(telegram)
         } else {
@@ -207,6 +236,7 @@ impl Machine<'_> {
                 && let Some(at) = self.state.store.instance(to, component)
             {
                 reception = reception.max(self.react(at, stimulus)?);
+                self.cause = delivery;
             }
         }
         // The line stands before what the telegram caused, but its end is known only now.

@@ -1,13 +1,13 @@
-//! Faults, halts, the trace and other output.
+//! Faults, halts and other output.
 
 use super::{Flow, Machine, Stop};
 use crate::diagnostic::{Span, one_line};
 use crate::program::{ComponentId, FieldId};
-use crate::run::{Account, Incident, Output, TraceEntry, TraceKind, View};
+use crate::run::{Account, Incident, Output};
 use crate::value::EntityRef;
 
 impl Machine<'_> {
-    fn name_if_any(&self, entity: EntityRef) -> Option<String> {
+    pub(super) fn name_if_any(&self, entity: EntityRef) -> Option<String> {
         self.state
             .entities
             .exists(entity)
@@ -103,34 +103,5 @@ impl Machine<'_> {
         if let Some(profile) = &mut self.work.profile {
             add(profile.account(Some(component)));
         }
-    }
-
-    /// Adds a line to the trace, if there is one.
-    #[inline]
-    pub(super) fn trace(
-        &mut self,
-        kind: TraceKind,
-        entity: EntityRef,
-        span: &Span,
-        text: impl FnOnce(View) -> String,
-    ) -> Flow {
-        if !self.state.outbox.tracing {
-            return Ok(());
-        }
-        let text = text(self.view());
-        self.record(kind, entity, span, text)
-    }
-
-    #[cold]
-    fn record(&mut self, kind: TraceKind, entity: EntityRef, span: &Span, text: String) -> Flow {
-        let (entity, frame) = (self.name_if_any(entity), self.state.frame);
-        let entry = TraceEntry {
-            kind,
-            frame,
-            entity,
-            text: one_line(&text),
-            span: *span,
-        };
-        self.emit(Output::Trace(entry), span)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
+use crate::limits::Limits;
 use crate::program::{ComponentId, StateId};
 use crate::run::{Instance, Topic};
 use crate::value::EntityRef;
@@ -29,6 +30,14 @@ impl Renewal {
 }
 
 impl Machine<'_> {
+    /// Allows the steps for putting entities back. A low limit on frames is not meant for that.
+    pub fn allow_restoring(&mut self, entities: u64) {
+        let usual = Limits::default();
+        let steps = usual.steps + usual.steps_per_entity * entities;
+        let own = self.limits.steps_per_entity * entities;
+        self.steps_left = self.steps_left.saturating_add_unsigned(steps.max(own));
+    }
+
     /// Makes states active without entering them, ready for their timers.
     pub fn reactivate(&mut self, at: Instance, states: &[StateId]) {
         let (component, chart) = (&self.program[at.component], self.layout.chart(at.component));

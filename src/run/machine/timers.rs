@@ -5,7 +5,7 @@ use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
 use crate::program::{StateId, StateTimer};
 use crate::run::state::Agenda;
-use crate::run::{Call, Instance, Task, TraceKind, View};
+use crate::run::{Call, Happening, Instance, Subject, Task, TraceKind, View};
 use crate::value::{EntityRef, Value};
 
 impl Machine<'_> {
@@ -68,6 +68,13 @@ impl Machine<'_> {
         let at = self.state.store.instance_in(site.component, row);
         let timer = &self.program[site.component].state(site.state).timers[site.index];
         self.turn(at.entity, &timer.span, |machine| {
+            machine.cause =
+                machine.link(Happening::StateTimer, at.entity, &timer.span, |view| {
+                    (
+                        view.show_state_timer(id),
+                        Subject::States(site.component, vec![site.state]),
+                    )
+                })?;
             if timer.repeats {
                 contain(machine.arm(at, id, timer, due))?;
             }
@@ -79,7 +86,7 @@ impl Machine<'_> {
     }
 
     /// Sets a call, and gives its timer ID. It has `after`, a period, or both.
-    pub fn schedule(&mut self, call: Call, after: Option<i64>, indexed: bool) -> Flow<u64> {
+    pub fn schedule(&mut self, mut call: Call, after: Option<i64>, indexed: bool) -> Flow<u64> {
         let span = call.span;
         if let Some(period) = call.every {
             self.check_period(period, self.this(), &span)?;
@@ -97,11 +104,15 @@ impl Machine<'_> {
             Agenda::BYTES_PER_TASK + size_of_val(call.args.as_slice()),
             &span,
         )?;
+        call.cause = self.link(Happening::Schedule, self.this(), &span, |view| {
+            (view.show_call(call.function, &call.args), Subject::Nothing)
+        })?;
         Ok(self.state.agenda.add(Task::Call(call), due, indexed))
     }
 
     pub(super) fn fire_call(&mut self, call: &Call) -> Flow {
         let text = |view: View| view.show_call(call.function, &call.args);
+        self.follow_from(call.cause);
         self.trace(TraceKind::Call, call.entity, &call.span, text)?;
         match call.function {
             Some(function) => self

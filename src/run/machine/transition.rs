@@ -3,8 +3,9 @@
 use super::choose::Mark;
 use super::hop::Hop;
 use super::{Flow, Machine};
+use crate::diagnostic::Span;
 use crate::program::{BlockId, StateId, StateKind};
-use crate::run::{Instance, Telegram, TraceKind};
+use crate::run::{Instance, Subject, Telegram, TraceKind};
 
 /// Some states on the stack of states.
 type Run = (usize, usize);
@@ -23,8 +24,7 @@ impl Machine<'_> {
             let span = first.span;
             self.charge(entries.1 - exits.0, &span)?;
             if self.state.outbox.tracing && entries.1 > entries.0 {
-                let text = self.describe(at, exits, entries);
-                self.trace(TraceKind::Transition, at.entity, &span, |_| text)?;
+                self.trace_transition(at, exits, entries, &span)?;
             }
         }
         if remembers {
@@ -78,13 +78,7 @@ impl Machine<'_> {
         let entries = self.push_below(at, StateId::ROOT, (mark.states, mark.states));
         self.charge(entries.1 - entries.0, &component.declared.span)?;
         if self.state.outbox.tracing {
-            let text = self.describe(at, (0, 0), entries);
-            self.trace(
-                TraceKind::Transition,
-                at.entity,
-                &component.declared.span,
-                |_| text,
-            )?;
+            self.trace_transition(at, (0, 0), entries, &component.declared.span)?;
         }
         for position in entries.0..entries.1 {
             self.enter_state(at, self.work.states[position])?;
@@ -340,6 +334,15 @@ impl Machine<'_> {
                 }
             }
         }
+    }
+
+    fn trace_transition(&mut self, at: Instance, exits: Run, entries: Run, span: &Span) -> Flow {
+        let entered = Subject::States(
+            at.component,
+            self.work.states[entries.0..entries.1].to_vec(),
+        );
+        let text = self.describe(at, exits, entries);
+        self.trace_about(TraceKind::Transition, at.entity, span, |_| (text, entered))
     }
 
     /// `guard: patrol -> alert`.

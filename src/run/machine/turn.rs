@@ -8,7 +8,7 @@ use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, StateId, Target};
 use crate::run::state::Meter;
-use crate::run::{Dispatch, Instance, Telegram};
+use crate::run::{Cause, Dispatch, Instance, Telegram};
 use crate::value::{EntityRef, Value};
 
 /// Transitions before the limit whose states the fault names.
@@ -25,7 +25,7 @@ pub(super) enum Mail {
 
 /// What waits for the end of an operation.
 pub(super) enum Deferred {
-    Removal(EntityRef, Span),
+    Removal(EntityRef, Span, Cause),
     Dispatch(Dispatch),
     Receipt(EntityRef, Telegram),
 }
@@ -38,6 +38,7 @@ pub(super) struct Goto {
     pub targets: usize,
     pub written_in: StateId,
     pub span: Span,
+    pub cause: Cause,
 }
 
 #[derive(Default)]
@@ -97,6 +98,7 @@ impl Machine<'_> {
     /// Does something as an operation, and then everything that was waiting for its end.
     #[inline]
     pub fn operation<T>(&mut self, body: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<Option<T>> {
+        self.cause = Cause::default();
         let result = contain(body(self))?;
         if !self.work.turns.deferred.is_empty() {
             self.run_deferred()?;
@@ -108,7 +110,10 @@ impl Machine<'_> {
     fn run_deferred(&mut self) -> Flow {
         while let Some(deferred) = self.work.turns.deferred.pop_front() {
             contain(match deferred {
-                Deferred::Removal(entity, span) => self.remove(entity, &span),
+                Deferred::Removal(entity, span, cause) => {
+                    self.cause = cause;
+                    self.remove(entity, &span)
+                }
                 Deferred::Dispatch(dispatch) => self.dispatch(&dispatch).map(drop),
                 Deferred::Receipt(entity, telegram) => self.return_receipt(entity, telegram),
             })?;
@@ -150,10 +155,12 @@ impl Machine<'_> {
         span: &Span,
         body: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<T> {
+        let outer = self.cause;
         self.open_turn(entity, span)?;
         let result = contain(body(self))?;
         self.settle(entity)?;
         self.close_turn(entity);
+        self.cause = outer;
         result.ok_or(super::Stop::Fault)
     }
 
@@ -173,6 +180,7 @@ impl Machine<'_> {
                 .waiting(entity)
                 .and_then(|inbox| inbox.gotos.pop_front())
             {
+                self.cause = goto.cause;
                 self.take_goto(goto, &mut settling)?;
             } else if !settling.resting && self.take_always(entity, &mut settling)? {
                 continue;
@@ -288,6 +296,7 @@ impl Machine<'_> {
             Target::States(states) => states.as_slice(),
             Target::Previous => &[],
         };
+        let cause = self.cause;
         let inbox = self.inbox(at.entity);
         inbox.targets.extend(targets);
         inbox.gotos.push_back(Goto {
@@ -295,6 +304,7 @@ impl Machine<'_> {
             targets: targets.len(),
             written_in,
             span: *span,
+            cause,
         });
         self.grow(size_of::<Goto>(), span)
     }

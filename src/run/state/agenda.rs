@@ -6,7 +6,7 @@ use super::wheel::{Entry, Wheel};
 use super::{Dispatch, Parcel, Store};
 use crate::diagnostic::Span;
 use crate::program::Column;
-use crate::run::Layout;
+use crate::run::{Cause, Layout};
 use crate::value::{EntityRef, FunctionId, Value};
 
 /// Entries that the wheel may hold before cancelled ones are first swept out.
@@ -31,6 +31,7 @@ pub(crate) struct Call {
     pub args: Vec<Value>,
     pub every: Option<i64>,
     pub span: Span,
+    pub cause: Cause,
 }
 
 #[derive(Clone, Debug, PartialEq)]

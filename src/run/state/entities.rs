@@ -57,7 +57,7 @@ pub(crate) struct Record {
 }
 
 /// Tells an entity from every other, in any save: a declared one by its position, and a spawned one
-/// by its random stream, which follows from who spawned it.
+/// by its name and its random stream, which follows from who spawned it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Tag(pub u64);
 
@@ -82,6 +82,8 @@ pub(crate) struct Birth {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Brood {
     pub spawns: u64,
+    /// Stands for the prefab in its spawns' tags. It follows from the first name that it had.
+    pub mark: u64,
     /// By spawn and position, to find one by name. Removed ones are swept out as it grows.
     members: Vec<(u64, u32, EntityRef)>,
     sweep_at: usize,
@@ -152,6 +154,10 @@ impl Entities {
             stream: Stream::seeded(program.seed),
         };
         let (status, record) = world.into_slot(u32::MAX, 0);
+        let broods = program.prefabs.iter().map(|prefab| Brood {
+            mark: Stream::seeded(0).named(&prefab.declared.name).id(),
+            ..Brood::default()
+        });
         Entities {
             statuses: vec![Status {
                 fate: Fate::Gone,
@@ -159,7 +165,7 @@ impl Entities {
             }],
             records: vec![record],
             free: Vec::new(),
-            broods: vec![Brood::default(); program.prefabs.len()],
+            broods: broods.collect(),
             declared: program.entities.size as u32,
             count: 0,
             made: 0,
@@ -175,10 +181,12 @@ impl Entities {
     /// Of an entity that exists.
     #[inline]
     pub fn tag(&self, entity: EntityRef) -> Tag {
-        match entity.0 <= self.declared.into() {
-            true => Tag(entity.0),
-            false => Tag(self.record(entity).stream.id() | Tag::SPAWNED),
+        if entity.0 <= self.declared.into() {
+            return Tag(entity.0);
         }
+        let Record { origin, stream, .. } = self.record(entity);
+        let mark = self.broods[origin.prefab.index()].mark;
+        Tag((stream.id() ^ mark.wrapping_add(origin.spawn)) | Tag::SPAWNED)
     }
 
     pub fn reserve(&mut self, more: usize) {

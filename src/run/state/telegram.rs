@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Span;
 use crate::program::{Field, FieldId, Message, MessageId, Program, Route};
+use crate::run::Cause;
 use crate::value::{EntityRef, Value, Word};
 
 /// Words of a payload that need no allocation.
@@ -22,6 +23,7 @@ pub(crate) struct Telegram {
     pub payload: Payload,
     /// Where it was sent.
     pub span: Span,
+    pub cause: Cause,
 }
 
 /// A telegram on its way.
@@ -51,14 +53,18 @@ impl Parcel {
     pub fn of(dispatch: &Dispatch) -> Option<Parcel> {
         let telegram = &dispatch.telegram;
         match (dispatch.route, &telegram.payload) {
-            (Route::Direct(to), &Payload::Inline(words)) if !dispatch.receipt => Some(Parcel {
-                id: 0,
-                to,
-                sender: telegram.sender,
-                message: telegram.message,
-                span: telegram.span,
-                words,
-            }),
+            (Route::Direct(to), &Payload::Inline(words))
+                if !dispatch.receipt && telegram.cause == Cause::default() =>
+            {
+                Some(Parcel {
+                    id: 0,
+                    to,
+                    sender: telegram.sender,
+                    message: telegram.message,
+                    span: telegram.span,
+                    words,
+                })
+            }
             _ => None,
         }
     }
@@ -71,6 +77,7 @@ impl Parcel {
                 sender: self.sender,
                 payload: Payload::Inline(self.words),
                 span: self.span,
+                cause: Cause::default(),
             },
             route: Route::Direct(self.to),
             receipt: false,

@@ -1,10 +1,12 @@
 //! What is pending, and the queue of commands, under the new files.
 
 use super::Rebuild;
-use super::fields::clamped;
 use crate::program::Route;
-use crate::run::{Agenda, Call, Dispatch, Flow, LinePiece, Payload, QueuedLine, Task, Telegram};
-use crate::save::matching::Source;
+use crate::run::{
+    Agenda, Call, Cause, Dispatch, Flow, LinePiece, Payload, QueuedLine, Task, Telegram,
+};
+use crate::save::changes::brief;
+use crate::save::matching::{Retyping, Source};
 use crate::save::snapshot::{self, Datum, Who};
 use crate::value::{EntityRef, Type, Value};
 
@@ -95,11 +97,15 @@ impl Rebuild<'_> {
             Some((state, position)) => self.machine.rearm(at, state, position, time),
             None => {
                 let timer = &saved.timers[timer as usize];
+                // The loss of its state has been told.
+                if matched.states[timer.state as usize].is_none() {
+                    return;
+                }
                 self.changed(
                     who,
                     format!(
                         "the timer `{}` of `{}` is no longer declared",
-                        timer.key,
+brief(&timer.key),
                         saved.state_name(timer.state)
                     ),
                 );
@@ -113,7 +119,7 @@ impl Rebuild<'_> {
         Some(match saved {
             snapshot::Task::StateTimer { .. } => return None,
             snapshot::Task::Telegram(telegram) => {
-                let name = &catalog.messages[telegram.message as usize].name;
+                let name = brief(&catalog.messages[telegram.message as usize].name);
                 let dispatch = self
                     .telegram(telegram)
                     .map_err(|why| self.lost(0, format!("a pending `{name}`, {why}")));
@@ -147,14 +153,20 @@ impl Rebuild<'_> {
                 Source::New if !field.required => continue,
                 Source::Saved {
                     at,
-                    is_compatible: true,
+                    ty: Retyping::Same | Retyping::Widened,
                 } => self.values.fit(saved.fields[at], &field.ty),
                 _ => None,
             };
-            values.push((
-                id,
-                clamped(field, value.ok_or("whose fields no longer fit")?),
-            ));
+            values.push((id, value.ok_or("whose fields no longer fit")?));
+        }
+        for (id, value) in &mut values {
+            let (field, message) = (&self.program[*id], &self.program[*message].declared.name);
+            if let Some(bound) = field.passed_bound(value) {
+                *value = bound.clone();
+                let field = &field.declared.name;
+                let text = format!("the field `{field}` of a pending `{message}` is clamped to its new range");
+                self.changed(0, text);
+            }
         }
         let declared = &self.snapshot.catalog.messages[saved.message as usize];
         for &at in &fields.dropped {
@@ -162,7 +174,7 @@ impl Rebuild<'_> {
                 0,
                 format!(
                     "the field `{}` of a pending `{}`",
-                    declared.fields[at].name, declared.name
+                    brief(&declared.fields[at].name), brief(&declared.name)
                 ),
             );
         }
@@ -176,6 +188,7 @@ impl Rebuild<'_> {
                 .values
                 .span(saved.place)
                 .unwrap_or(self.program[*message].declared.span),
+            cause: Cause::default(),
         };
         let route = match saved.route {
             snapshot::Route::Direct(to) => Route::Direct(self.entity(to)),
@@ -227,6 +240,7 @@ impl Rebuild<'_> {
                 .span(saved.place)
                 .or(fallback)
                 .unwrap_or_default(),
+            cause: Cause::default(),
         })
     }
 }
