@@ -1,0 +1,169 @@
+//! Noting what changes in the entities that a page follows.
+
+use std::collections::BTreeMap;
+
+use super::recording::{Entity, Field, Part, Track};
+use crate::program::{FieldId, Names};
+use crate::run::{Bounded, View};
+use crate::value::{EntityRef, Value};
+
+/// Entities that are followed at one time.
+pub(super) const MOST_FOLLOWED: usize = 300;
+/// Of a `count`, those that come before anybody else is left out.
+const FIRST_OF_A_CROWD: u32 = 20;
+/// Bytes of a value that are shown.
+const SHOWN: usize = 400;
+/// Roughly what an entry of a track takes in the page, beside its text.
+const BYTES_PER_CHANGE: usize = 12;
+
+#[derive(Default)]
+pub(super) struct Followed {
+    pub all: Vec<Entity>,
+    pub globals: Vec<Field>,
+    /// Those that are still there, by name, each with its position in `all`.
+    living: BTreeMap<String, (EntityRef, usize)>,
+    pub left_out: u64,
+    pub bytes: usize,
+}
+
+fn shown(view: View, value: &Value) -> String {
+    let mut out = Bounded {
+        text: String::new(),
+        limit: SHOWN,
+    };
+    if view.write(&mut out, value).is_err() {
+        out.text.push('…');
+    }
+    out.text
+}
+
+/// Gives whether it is a change.
+fn extend<T: PartialEq>(track: &mut Track<T>, frame: u64, value: T) -> bool {
+    let is_new = track.last().is_none_or(|last| last.1 != value);
+    track.extend(is_new.then_some((frame, value)));
+    is_new
+}
+
+/// Gives the bytes that the changes take.
+fn note_fields(
+    view: View,
+    entity: EntityRef,
+    declared: &Names<FieldId>,
+    fields: &mut Vec<Field>,
+) -> usize {
+    let mut bytes = 0;
+    if fields.is_empty() {
+        fields.extend(declared.names().map(|name| Field {
+            name: name.to_owned(),
+            values: Track::new(),
+        }));
+        bytes += fields
+            .iter()
+            .map(|field| field.name.len() + 2 * BYTES_PER_CHANGE)
+            .sum::<usize>();
+    }
+    for (field, id) in fields.iter_mut().zip(declared.ids()) {
+        let text = shown(view, &view.field(entity, id).unwrap_or_default());
+        let size = text.len() + BYTES_PER_CHANGE;
+        bytes += usize::from(extend(&mut field.values, view.state.frame, text)) * size;
+    }
+    bytes
+}
+
+impl Followed {
+    /// Whether what happened to the entity of this name in the last frame is worth keeping.
+    pub fn covers(&self, name: &str) -> bool {
+        self.left_out == 0 || self.living.contains_key(name)
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = (EntityRef, &str)> {
+        self.living
+            .iter()
+            .map(|(name, &(entity, _))| (entity, name.as_str()))
+    }
+
+    /// Begins to follow those of some new entities, oldest first, that there is room for.
+    pub fn admit(&mut self, view: View, mut newcomers: Vec<EntityRef>) {
+        let entities = &view.state.entities;
+        newcomers.retain(|&entity| entities.exists(entity));
+        let room = MOST_FOLLOWED - self.living.len();
+        self.left_out += newcomers.len().saturating_sub(room) as u64;
+        newcomers.sort_by_key(|&entity| entities.status(entity).index >= FIRST_OF_A_CROWD);
+        newcomers.truncate(room);
+        newcomers.sort_by_key(|&entity| entities.age(entity));
+        for entity in newcomers {
+            let name = view.name(entity);
+            self.bytes += name.len() + 8 * BYTES_PER_CHANGE;
+            self.living.insert(name.clone(), (entity, self.all.len()));
+            self.all.push(Entity {
+                name,
+                born: view.state.frame,
+                gone: None,
+                position: Track::new(),
+                parts: Vec::new(),
+            });
+        }
+    }
+
+    pub fn note_frame(&mut self, view: View) {
+        self.bytes += note_fields(
+            view,
+            EntityRef::NONE,
+            &view.program.names.globals,
+            &mut self.globals,
+        );
+        self.living.retain(|_, &mut (entity, at)| {
+            let exists = view.state.entities.exists(entity);
+            match exists {
+                true => self.bytes += note_entity(view, entity, &mut self.all[at]),
+                false => self.all[at].gone = Some(view.state.frame),
+            }
+            exists
+        });
+    }
+}
+
+fn note_entity(view: View, entity: EntityRef, record: &mut Entity) -> usize {
+    let (entities, frame) = (&view.state.entities, view.state.frame);
+    let parent = Some(entities.parent(entity)).filter(|&parent| parent != EntityRef::NONE);
+    let position = (
+        parent.map(|parent| view.name(parent)),
+        entities.record(entity).order,
+    );
+    let mut bytes =
+        usize::from(extend(&mut record.position, frame, position)) * 3 * BYTES_PER_CHANGE;
+    for id in view.components(entity) {
+        if let Err(at) = record
+            .parts
+            .binary_search_by_key(&id.0, |part| part.component)
+        {
+            record.parts.insert(
+                at,
+                Part {
+                    component: id.0,
+                    states: Track::new(),
+                    fields: Vec::new(),
+                },
+            );
+        }
+    }
+    for part in &mut record.parts {
+        let at = view
+            .state
+            .store
+            .instance(entity, (part.component as usize).into());
+        let states: Option<Vec<u32>> =
+            at.map(|at| view.active_states(at).map(|state| state.0).collect());
+        let size = BYTES_PER_CHANGE + 3 * states.as_ref().map_or(0, Vec::len);
+        bytes += usize::from(extend(&mut part.states, frame, states)) * size;
+        if let Some(at) = at {
+            bytes += note_fields(
+                view,
+                entity,
+                &view.program[at.component].fields,
+                &mut part.fields,
+            );
+        }
+    }
+    bytes
+}

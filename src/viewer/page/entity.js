@@ -1,0 +1,112 @@
+// One entity at one frame: its states on their charts, its fields, and what is pending.
+
+const MOST_PENDING = 100;
+
+function fieldTable(fields) {
+  const rows = fields.map(({ name, values }) => {
+    const [since, value] = changeAt(values, state.frame) ?? [];
+    const hasChanged = since === state.frame && since !== values[0][0];
+    return html(
+      "tr",
+      { class: hasChanged ? "changed" : "" },
+      html("td", {}, name),
+      html("td", {}, value),
+    );
+  });
+  return html("table", {}, rows);
+}
+
+function partCard(entity, part) {
+  const component = run.components[part.component];
+  const explain = (active) => () => {
+    const entry = lastEntry(entity.name, part.component, active, eventsThrough(state.frame));
+    show({ event: entry?.index });
+  };
+  const chips = leavesAt(part, state.frame).map(([leaf, name]) =>
+    html(
+      "button",
+      { class: "chip", title: "Why is it in this state?", click: explain(leaf) },
+      name,
+    ),
+  );
+  const chart = drawing(`chart-${part.component}`);
+  for (const active of valueAt(part.states, state.frame)) {
+    for (const shape of chart?.querySelectorAll(`.state[data-state="${active}"]`) ?? []) {
+      shape.classList.add("active");
+      shape.addEventListener("click", explain(active));
+    }
+  }
+  const heading = html("h3", {}, component.name, chips);
+  return html(
+    "div",
+    { class: chart ? "card wide" : "card" },
+    heading,
+    component.doc && remark(component.doc),
+    fieldTable(part.fields),
+    chart,
+  );
+}
+
+/** Of an entity, or with no name all that there is. @param {string} name */
+function pendingCard(name) {
+  const isPending = ({ set, over }) => set <= state.frame && state.frame < (over ?? Infinity);
+  const pending = run.pending.filter(
+    (it) => isPending(it) && (!name || it.entities.includes(name)),
+  );
+  pending.sort((a, b) => a.due - b.due);
+  const rows = pending.slice(0, MOST_PENDING).map(({ due, text, entities, place, cause }) => {
+    const origin = eventsById.get(cause);
+    const attributes = { class: "row", title: run.places[place].name };
+    if (origin) attributes.click = () => show({ event: origin.index });
+    const owner = !name && entities.length > 0 && html("b", {}, `${entities[0]} `);
+    return html(
+      origin ? "button" : "div",
+      attributes,
+      html("span", { class: "kind" }, `in ${seconds(due - state.frame)}`),
+      owner,
+      text,
+    );
+  });
+  const more = pending.length > MOST_PENDING && remark(`and ${pending.length - MOST_PENDING} more`);
+  return html(
+    "div",
+    { class: "card pending" },
+    html("h3", {}, "Pending"),
+    rows.length > 0 ? rows : remark("Nothing."),
+    more,
+  );
+}
+
+function entityPanel() {
+  if (!state.entity) {
+    const globals =
+      run.globals.length > 0 &&
+      html("div", { class: "card" }, html("h3", {}, "Globals"), fieldTable(run.globals));
+    return [html("h2", {}, "world"), globals, pendingCard("")];
+  }
+  const entity = entitiesByName.get(state.entity);
+  const heading = html("h2", {}, state.entity);
+  if (!entity)
+    return [
+      heading,
+      remark("It is not followed: it was left out, or it came and went within one frame."),
+    ];
+  if (state.frame < entity.born)
+    return [heading, remark(`It is spawned at ${seconds(entity.born)}.`)];
+  if (!existsAt(entity, state.frame))
+    return [heading, remark(`It was removed at ${seconds(entity.gone)}.`)];
+  const parts = entity.parts.filter((part) => valueAt(part.states, state.frame));
+  const hasChart = (part) => run.components[part.component].states.length > 1;
+  const cards = (chosen) =>
+    html(
+      "div",
+      { class: "cards" },
+      chosen.map((part) => partCard(entity, part)),
+    );
+  return [
+    heading,
+    cards(parts.filter((part) => !hasChart(part))),
+    cards(parts.filter(hasChart).reverse()),
+    pendingCard(entity.name),
+  ];
+}

@@ -1,0 +1,233 @@
+//! Running a world with its trace on, and keeping as much as a page can hold.
+
+use super::entities::{Followed, MOST_FOLLOWED};
+use super::pending::Waiting;
+use super::places::{Places, shorten};
+use super::recording::{Component, Event, Recording};
+use crate::diagnostic::Span;
+use crate::program::Program;
+use crate::run::{Cause, Engine, Happening, Incident, Output, StandIns, Subject, TraceEntry};
+use crate::terminal;
+
+/// Roughly the bytes of a recording at which the run is cut.
+const MOST_BYTES: usize = 8 << 20;
+/// Roughly what an event takes in the page, beside its text and its entity's name.
+const BYTES_PER_EVENT: usize = 90;
+
+/// The last frame to run, and whether to stop sooner if nothing is left to do.
+#[derive(Clone, Copy)]
+pub(crate) struct Length {
+    pub frames: u64,
+    pub stops_at_rest: bool,
+}
+
+#[derive(Default)]
+struct Recorder {
+    followed: Followed,
+    waiting: Waiting,
+    places: Places,
+    events: Vec<Event>,
+    bytes: usize,
+    problems: u64,
+    has_dropped_events: bool,
+}
+
+/// Takes an engine that has not started.
+pub(crate) fn record(mut engine: Engine, seed: u64, length: Length) -> Recording {
+    engine.state.entities.seed(seed);
+    let outbox = &mut engine.state.outbox;
+    (outbox.tracing, outbox.linking, outbox.census) = (true, true, true);
+    let mut recorder = Recorder::default();
+    let mut is_running = terminal::start(&mut engine.machine(&mut StandIns)).is_ok();
+    recorder.note_frame(&mut engine);
+    let is_done = |engine: &Engine| {
+        engine.state.frame >= length.frames || length.stops_at_rest && engine.view().is_at_rest()
+    };
+    while is_running && !recorder.is_full() && !is_done(&engine) {
+        is_running = terminal::step(&mut engine.machine(&mut StandIns)).is_ok();
+        recorder.note_frame(&mut engine);
+    }
+
+    let (program, frame) = (&engine.program, engine.state.frame);
+    let mut notices = Vec::new();
+    if let Some(halt) = &engine.state.halt {
+        let event = recorder.incident("halt", program, halt);
+        recorder.events.push(event);
+        notices.push(format!(
+            "The world halted in frame {frame}: it {}.",
+            halt.message
+        ));
+    } else if recorder.has_dropped_events || !is_done(&engine) {
+        let partly = if recorder.has_dropped_events {
+            ", whose last events are left out"
+        } else {
+            ""
+        };
+        notices.push(format!(
+            "A page holds about {} MiB of a run, so this one is cut at frame {frame}{partly}.",
+            MOST_BYTES >> 20
+        ));
+    }
+    if recorder.followed.left_out > 0 {
+        let left_out = recorder.followed.left_out;
+        notices.push(format!("A page follows {MOST_FOLLOWED} entities at a time, so {left_out} and their events are left out."));
+    }
+    Recording {
+        world: program.name.clone(),
+        tick_rate: program.clock.tick_rate,
+        seed: seed.to_string(),
+        last_frame: frame,
+        notices,
+        problems: recorder.problems,
+        components: components(program),
+        messages: program
+            .messages
+            .iter()
+            .map(|message| message.declared.name.clone())
+            .collect(),
+        globals: recorder.followed.globals,
+        entities: recorder.followed.all,
+        events: recorder.events,
+        pending: recorder.waiting.all,
+        places: recorder.places.into_list(),
+    }
+}
+
+fn components(program: &Program) -> Vec<Component> {
+    let described = program.components.iter().map(|component| Component {
+        name: component.declared.name.clone(),
+        doc: component.declared.doc.clone(),
+        states: component
+            .states
+            .iter()
+            .map(|state| (state.declared.name.clone(), state.children.is_empty()))
+            .collect(),
+    });
+    described.collect()
+}
+
+impl Recorder {
+    fn is_full(&self) -> bool {
+        self.bytes + self.followed.bytes + self.waiting.bytes > MOST_BYTES
+    }
+
+    fn note_frame(&mut self, engine: &mut Engine) {
+        let outputs = std::mem::take(&mut engine.state.outbox.unread);
+        let view = engine.view();
+        let spawned = outputs.iter().filter_map(|output| match output {
+            Output::Spawned(entity, _) => Some(*entity),
+            _ => None,
+        });
+        let newcomers = if view.state.frame == 0 {
+            view.state.entities.by_age()
+        } else {
+            spawned.collect()
+        };
+        self.followed.admit(view, newcomers);
+        for output in outputs {
+            if let Some(mut event) = self.event(view.program, output) {
+                event.frame = view.state.frame;
+                self.keep(event);
+            }
+        }
+        // A halt leaves a turn half done.
+        if view.state.halt.is_none() || view.state.frame == 0 {
+            self.followed.note_frame(view);
+            self.waiting
+                .note_frame(view, &self.followed, &mut self.places);
+        }
+    }
+
+    fn keep(&mut self, event: Event) {
+        if self.is_full() {
+            self.has_dropped_events = true;
+            return;
+        }
+        self.bytes +=
+            event.text.len() + event.entity.as_ref().map_or(0, String::len) + BYTES_PER_EVENT;
+        self.events.push(event);
+    }
+
+    fn event(&mut self, program: &Program, output: Output) -> Option<Event> {
+        let plain = |kind: &str, text: &str| Event {
+            kind: kind.to_owned(),
+            text: shorten(text),
+            ..Event::default()
+        };
+        Some(match output {
+            Output::Print(line) => plain("print", &line),
+            Output::Reply {
+                outcome: Ok(reply), ..
+            } => plain("reply", &reply?),
+            Output::Reply {
+                line,
+                span,
+                outcome: Err(why),
+            } => {
+                self.problems += 1;
+                let text = format!("the command `{}` failed: {why}", shorten(&line));
+                Event {
+                    text,
+                    place: span.and_then(|span| self.place(program, span)),
+                    ..plain("fault", "")
+                }
+            }
+            Output::Fault(fault) => self.incident("fault", program, &fault),
+            Output::Trace(entry) => self.traced(program, *entry)?,
+            Output::Telegram(_) | Output::Spawned(..) | Output::Despawned(..) => return None,
+        })
+    }
+
+    fn place(&mut self, program: &Program, span: Span) -> Option<usize> {
+        (span != Span::default()).then(|| self.places.note(&program.sources, span))
+    }
+
+    fn incident(&mut self, kind: &str, program: &Program, incident: &Incident) -> Event {
+        self.problems += 1;
+        Event {
+            frame: incident.frame,
+            kind: kind.to_owned(),
+            text: incident.message.clone(),
+            entity: incident.entity.clone(),
+            place: self.place(program, incident.span),
+            ..Event::default()
+        }
+    }
+
+    fn traced(&mut self, program: &Program, entry: TraceEntry) -> Option<Event> {
+        if entry
+            .entity
+            .as_ref()
+            .is_some_and(|name| !self.followed.covers(name))
+        {
+            return None;
+        }
+        let kind = match (entry.happening, &entry.subject) {
+            (_, Subject::Receipt(_)) => "receipt".to_owned(),
+            (Happening::Traced(kind), _) => kind.to_string(),
+            (Happening::Send, _) => "send".to_owned(),
+            (Happening::Schedule, _) => "schedule".to_owned(),
+            (Happening::StateTimer, _) => "timer".to_owned(),
+            (Happening::Command, _) => "command".to_owned(),
+        };
+        let (message, states) = match entry.subject {
+            Subject::Nothing => (None, None),
+            Subject::Telegram(id) | Subject::Receipt(id) => (Some(id.0), None),
+            Subject::States(id, states) => (
+                None,
+                Some((id.0, states.iter().map(|state| state.0).collect())),
+            ),
+        };
+        Some(Event {
+            frame: entry.frame,
+            kind,
+            text: shorten(&entry.text),
+            id: Some(entry.id.0),
+            cause: (entry.cause != Cause::default()).then_some(entry.cause.0),
+            place: self.place(program, entry.span),
+            entity: entry.entity,
+            message,
+            states,
+        })
+    }
+}

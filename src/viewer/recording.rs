@@ -1,0 +1,101 @@
+//! What the page is told of a run. `page/run.js` reads it.
+
+use serde::Serialize;
+
+/// A value and the frame from whose end on it holds, for each time that it changed.
+pub(super) type Track<T> = Vec<(u64, T)>;
+
+#[derive(Serialize)]
+pub(crate) struct Recording {
+    pub(super) world: String,
+    pub(super) tick_rate: u32,
+    /// As text, since a script's numbers do not hold 64 bits.
+    pub(super) seed: String,
+    pub last_frame: u64,
+    /// What was left out, and why the run ended, a sentence each.
+    pub notices: Vec<String>,
+    /// Faults, failed commands and a halt, whether they were kept or not.
+    pub problems: u64,
+    pub(super) components: Vec<Component>,
+    pub(super) messages: Vec<String>,
+    pub(super) globals: Vec<Field>,
+    pub(super) entities: Vec<Entity>,
+    pub(super) events: Vec<Event>,
+    pub(super) pending: Vec<Pending>,
+    pub(super) places: Vec<Place>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Component {
+    pub name: String,
+    pub doc: Option<String>,
+    /// Each with whether it is a leaf. The first is the component itself.
+    pub states: Vec<(String, bool)>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Field {
+    pub name: String,
+    pub values: Track<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Entity {
+    pub name: String,
+    /// The first frame at whose end it is there, and the first at whose end it is not.
+    pub born: u64,
+    pub gone: Option<u64>,
+    /// Its parent's name, and its `order`.
+    pub position: Track<(Option<String>, i64)>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Part {
+    pub component: u32,
+    /// `None` while it is not attached.
+    pub states: Track<Option<Vec<u32>>>,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Event {
+    pub frame: u64,
+    pub kind: String,
+    pub text: String,
+    /// Its number in the trace, and that of its cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<u32>,
+    /// A component, and the states that it entered or whose timer fired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub states: Option<(u32, Vec<u32>)>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Pending {
+    /// As an entity's `born` and `gone`.
+    pub set: u64,
+    pub over: Option<u64>,
+    /// The frame in which it is due.
+    pub due: u64,
+    pub entities: Vec<String>,
+    pub text: String,
+    pub place: usize,
+    pub cause: u32,
+}
+
+#[derive(Serialize)]
+pub(super) struct Place {
+    /// `file:line:column`.
+    pub name: String,
+    /// Its line: what comes before it, itself, and what follows.
+    pub text: [String; 3],
+}
