@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use super::output::{Failure, Output, Verdict};
+use super::session::SaveFile;
+use crate::diagnostic::one_line;
 use crate::{Limits, save};
 
 #[derive(clap::Args)]
@@ -12,15 +14,13 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
-    let path = arguments.save.display();
-    let bytes = std::fs::read(&arguments.save)
-        .map_err(|why| Failure::Call(format!("cannot read `{path}`: {why}")))?;
+    let SaveFile { name, bytes } = SaveFile::read(&arguments.save).map_err(Failure::Call)?;
     match save::from_bytes(&bytes, &Limits::default()) {
         Ok(saved) => output
             .result(save::describe(&saved, bytes.len()).trim_end())
             .map(|()| Verdict::Fine),
         Err(why) => output
-            .remark(format_args!("error: {path}: {why}"))
+            .remark(one_line(&format!("error: {name}: {why}")))
             .map(|()| Verdict::Wrong),
     }
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::output::{Failure, Output, Verdict};
 use super::session::Session;
-use crate::diagnostic::{Location, SourceMap, one_line};
-use crate::{Limits, Source, load};
+use crate::diagnostic::one_line;
+use crate::load::decode;
 
 /// The largest script, in bytes.
 const LARGEST: u64 = 64 << 20;
@@ -15,32 +15,6 @@ const LARGEST: u64 = 64 << 20;
 pub(super) struct Script {
     name: String,
     text: String,
-}
-
-/// Gives the same bytes for any path.
-struct Bytes(Vec<u8>);
-
-impl Source for Bytes {
-    fn read(&self, _: &str, _: u64) -> std::io::Result<Vec<u8>> {
-        Ok(self.0.clone())
-    }
-}
-
-/// Decodes bytes exactly as a world file's are. An error has the line, and what is wrong there.
-pub(super) fn decode(bytes: Vec<u8>) -> Result<String, (usize, String)> {
-    let mut sources = SourceMap::default();
-    match load::read_text(
-        &Bytes(bytes),
-        "lines.toml",
-        &Limits::default(),
-        &mut sources,
-    ) {
-        Ok((file, _)) => Ok(sources.file(file).text.to_string()),
-        Err(problem) => Err((
-            Location::new(&sources, problem.span).line(),
-            problem.message.clone(),
-        )),
-    }
 }
 
 impl Script {
@@ -57,19 +31,21 @@ impl Script {
         }
         match decode(bytes) {
             Ok(text) => Ok(Ok(Script { name, text })),
-            Err((line, why)) => {
-                let name = one_line(&name);
+            Err(fault) => {
+                let before = fault.text.bytes().take(fault.offset);
+                let line = 1 + before.filter(|&byte| byte == b'\n').count();
+                let (name, why) = (one_line(&name), fault.message);
                 output.remark(format_args!("{name}:{line}: error: {why}"))?;
                 Ok(Err(Verdict::Wrong))
             }
         }
     }
 
-    /// Runs the lines, up to any `:quit`.
+    /// Runs the lines, up to any `:quit` or interruption.
     pub fn run(&self, session: &mut Session) -> Result<(), Failure> {
         for (line, number) in self.text.lines().zip(1..) {
             session.line(line, Some((&self.name, number)))?;
-            if session.has_quit {
+            if session.has_quit || session.is_interrupted() {
                 break;
             }
         }

@@ -4,7 +4,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Why a file is not UTF-8.
 #[derive(Debug)]
-pub(super) struct NotUtf8 {
+pub(crate) struct NotUtf8 {
     pub message: String,
     /// As much of the file as is worth showing.
     pub text: String,
@@ -13,7 +13,7 @@ pub(super) struct NotUtf8 {
 }
 
 /// The text of a UTF-8 file, without any byte order mark.
-pub(super) fn decode(mut bytes: Vec<u8>) -> Result<String, NotUtf8> {
+pub(crate) fn decode(mut bytes: Vec<u8>) -> Result<String, NotUtf8> {
     if let Some(encoding) = wide_encoding(&bytes) {
         return Err(NotUtf8 {
             message: format!("this file is saved as {encoding}, not as UTF-8"),

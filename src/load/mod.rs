@@ -12,6 +12,7 @@ mod source;
 mod toml;
 mod tree;
 
+pub(crate) use encoding::decode;
 pub use folder::Folder;
 pub(crate) use includes::{Include, load_all, read_text};
 pub(crate) use literal::LiteralMap;

@@ -1,4 +1,4 @@
-//! What the terminal can tell without acting: how a partial line could end, and what a halted world holds.
+//! How a partial line could end.
 
 use std::collections::BTreeMap;
 
@@ -270,34 +270,5 @@ impl Completer<'_> {
         let entities = self.view.state.entities.iter();
         let names = entities.map(|entity| self.view.name(entity));
         names.filter(is_shown).take(MOST_WORDS).collect()
-    }
-}
-
-#[cfg(feature = "cli")]
-impl View<'_> {
-    /// The reply to a line that only looks, which even a halted world can give.
-    pub(crate) fn inspect(self, line: &str) -> super::Outcome {
-        use super::{command::Command, listing};
-        let reader = Reader {
-            program: self.program,
-            directory: &self,
-            offers: &[],
-        };
-        let lines = match reader.read(&QueuedLine::typed(line, None))? {
-            None => Vec::new(),
-            Some(Command::Get(entity, field)) => {
-                vec![self.show(&self.field(entity, field).unwrap_or_default())]
-            }
-            Some(Command::Show(entity)) => listing::show(self, entity),
-            Some(Command::Entities) => listing::entities(self),
-            Some(Command::Schedules) => listing::schedules(self),
-            Some(Command::Telegrams) => listing::telegrams(self),
-            Some(_) => {
-                return Err(
-                    "the world has halted; only `get`, `show` and the listings work".into(),
-                );
-            }
-        };
-        Ok((!lines.is_empty()).then(|| lines.join("\n")))
     }
 }

@@ -4,6 +4,8 @@ mod argument;
 mod command;
 mod complete;
 mod execute;
+#[cfg(feature = "cli")]
+mod inspect;
 mod listing;
 mod offered;
 mod preview;

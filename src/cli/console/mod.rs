@@ -8,13 +8,17 @@ mod typed;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use super::output::{Failure, Output, Verdict};
 use super::roots;
-use super::session::{Goal, Session, Settings};
+use super::session::{Goal, Reporter, Session, Settings};
 
 /// `:play` has no end of its own.
 const FOR_EVER: Goal = Goal::Frame(u64::MAX);
+/// How often a paused console asks the watcher for edits.
+const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -26,11 +30,11 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
     let root = roots::only_root(&arguments.world)?;
-    let world = match roots::load(&root, output)? {
-        Ok(world) => world,
+    let mut session = match Session::open(&root, &arguments.settings, output)? {
+        Ok(session) => session,
         Err(verdict) => return Ok(verdict),
     };
-    let mut session = Session::start(&root, &world, &arguments.settings, output)?;
+    session.start()?;
     if std::io::stdin().is_terminal() {
         typed::serve(&mut session)?;
         // Whoever typed has seen each mistake already.
@@ -39,4 +43,20 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
         piped::serve(&mut session)?;
         session.finish()
     }
+}
+
+/// Waits for input while the world is paused, and takes up edits meanwhile. `show` passes on what they said.
+fn receive<T>(
+    session: &mut Session,
+    inputs: &Receiver<T>,
+    show: impl Fn(&mut Reporter),
+) -> Result<Option<T>, Failure> {
+    while session.is_watching() {
+        match inputs.recv_timeout(GLANCE) {
+            Err(RecvTimeoutError::Timeout) => session.follow_edits()?,
+            received => return Ok(received.ok()),
+        }
+        show(&mut session.reporter);
+    }
+    Ok(inputs.recv().ok())
 }

@@ -3,10 +3,10 @@
 use std::io::{self, BufRead, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 
-use super::FOR_EVER;
+use super::{FOR_EVER, receive};
 use crate::cli::output::Failure;
-use crate::cli::script::decode;
 use crate::cli::session::{LONGEST_LINE, Reporter, Session, too_long};
+use crate::load::decode;
 
 /// What stands for a file's name in messages.
 const NAME: &str = "<stdin>";
@@ -60,7 +60,7 @@ fn next(session: &mut Session, inputs: &Receiver<Input>) -> Result<Input, Failur
     }
     // The writer may be waiting for a reply before it goes on.
     session.reporter.flush()?;
-    Ok(inputs.recv().unwrap_or(Input::End))
+    Ok(receive(session, inputs, |_| {})?.unwrap_or(Input::End))
 }
 
 fn read_all(sender: &SyncSender<Input>) {
@@ -80,6 +80,6 @@ fn read_line(from: &mut impl BufRead) -> Input {
         Err(error) => Input::Broken(error),
         Ok(0) => Input::End,
         Ok(length) if length == room && !bytes.ends_with(b"\n") => Input::Garbled(too_long()),
-        Ok(_) => decode(bytes).map_or_else(|(_, why)| Input::Garbled(why), Input::Line),
+        Ok(_) => decode(bytes).map_or_else(|fault| Input::Garbled(fault.message), Input::Line),
     }
 }

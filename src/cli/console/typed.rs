@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use rustyline::error::ReadlineError;
 
-use super::FOR_EVER;
 use super::editor::{self, Message};
 use super::relay::Relay;
+use super::{FOR_EVER, receive};
 use crate::cli::output::Failure;
 use crate::cli::session::{Reporter, Session};
 use crate::diagnostic::one_line;
@@ -129,7 +129,11 @@ impl Keyboard {
                 false => None,
             };
             self.pass_on(&mut session.reporter);
-            match early.or_else(|| self.messages.recv().ok()) {
+            let message = match early {
+                None => receive(session, &self.messages, |reporter| self.pass_on(reporter))?,
+                early => early,
+            };
+            match message {
                 Some(Message::Complete(partial, answer)) => {
                     // Only an editor that has ended does not listen.
                     let _ = answer.send(session.complete(&partial));

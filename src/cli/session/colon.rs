@@ -1,12 +1,14 @@
 //! The console's own lines, which start with a colon.
 
-use super::{Goal, Session, frames_in};
-use crate::Completions;
+use std::path::Path;
+
+use super::{Goal, SaveFile, Session, frames_in};
 use crate::cli::output::Failure;
 use crate::diagnostic::{did_you_mean, nearest};
+use crate::{Completions, Loss};
 
 /// Nothing, or why a line failed.
-pub(super) type Outcome = Result<(), String>;
+pub(in crate::cli) type Outcome = Result<(), String>;
 
 struct Command {
     name: &'static str,
@@ -55,6 +57,34 @@ const COMMANDS: &[Command] = &[
         run: trace,
     },
     Command {
+        name: ":save",
+        argument: "FILE",
+        choices: &[],
+        help: "Save the world's state",
+        run: save,
+    },
+    Command {
+        name: ":restore",
+        argument: "FILE [--allow-loss]",
+        choices: &[],
+        help: "Go back to a saved state",
+        run: restore,
+    },
+    Command {
+        name: ":reload",
+        argument: "",
+        choices: &[],
+        help: "Read the files again, and keep the state",
+        run: |session, _| session.reload(),
+    },
+    Command {
+        name: ":hash",
+        argument: "",
+        choices: &[],
+        help: "Show a hash of the whole state",
+        run: hash,
+    },
+    Command {
         name: ":help",
         argument: "",
         choices: &[],
@@ -79,6 +109,8 @@ Any other line is OBJECT COMMAND ARGUMENTS..., where OBJECT is an entity or `wor
   world broadcast MESSAGE             world spawn PREFAB
   world entities|schedules|telegrams  world cancel ID";
 
+const ALLOW_LOSS: &str = "--allow-loss";
+
 const HALTED: &str = "the world has halted, so no frame can run";
 
 fn find(name: &str) -> Option<&'static Command> {
@@ -89,17 +121,27 @@ fn names() -> impl Iterator<Item = &'static str> {
     COMMANDS.iter().map(|command| command.name)
 }
 
-/// As in the terminal, a word that starts with `#` begins a comment.
-fn without_comment(line: &str) -> &str {
-    let mut before_marks = line.match_indices('#').map(|(at, _)| &line[..at]);
+/// What is within the quotes that a text starts with, and what follows them.
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let quote = text.chars().next().filter(|first| "\"'".contains(*first))?;
+    text[1..].split_once(quote)
+}
+
+/// As in the terminal, a word that starts with `#` begins a comment, unless it is in quotes.
+fn without_comment(argument: &str) -> &str {
+    let unquoted = quoted(argument).map_or(0, |(_, rest)| argument.len() - rest.len());
+    let marks = argument
+        .match_indices('#')
+        .filter(|(at, _)| *at >= unquoted);
+    let mut before_marks = marks.map(|(at, _)| &argument[..at]);
     before_marks
-        .find(|before| before.ends_with(char::is_whitespace))
-        .unwrap_or(line)
+        .find(|before| before.is_empty() || before.ends_with(char::is_whitespace))
+        .map_or(argument, str::trim_end)
 }
 
 pub(super) fn run(session: &mut Session, line: &str) -> Result<Outcome, Failure> {
-    let line = without_comment(line).trim();
     let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let argument = without_comment(argument.trim());
     let Some(command) = find(name) else {
         let hint = nearest(name, names()).map_or("`:help` lists them".to_owned(), did_you_mean);
         return Ok(Err(format!("the console has no command `{name}`; {hint}")));
@@ -107,7 +149,7 @@ pub(super) fn run(session: &mut Session, line: &str) -> Result<Outcome, Failure>
     if command.argument.is_empty() && !argument.is_empty() {
         return Ok(Err(format!("nothing may follow `{name}`")));
     }
-    (command.run)(session, argument.trim_start())
+    (command.run)(session, argument)
 }
 
 /// `None` if this is not a colon line.
@@ -188,12 +230,52 @@ fn trace(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
     Ok(Ok(()))
 }
 
+/// A file's name is the whole argument, spaces and all. Quotes around it are dropped.
+fn file_in(argument: &str) -> Result<&Path, String> {
+    let name = match quoted(argument) {
+        Some((name, "")) => name,
+        Some(_) => return Err("nothing may follow the quoted name".to_owned()),
+        None if argument.split_whitespace().any(|it| it.starts_with("--")) => {
+            return Err(format!(
+                "only `:restore` has a flag, `{ALLOW_LOSS}`, after the file; put a name with `--` in quotes"
+            ));
+        }
+        None => argument,
+    };
+    match name {
+        "" => Err("a file's name must follow, such as `game.save`".to_owned()),
+        _ => Ok(Path::new(name)),
+    }
+}
+
+fn save(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
+    Ok(file_in(argument).and_then(|path| session.save(path)))
+}
+
+fn restore(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
+    let (file, loss) = match argument.rsplit_once(char::is_whitespace) {
+        Some((file, ALLOW_LOSS)) => (file.trim_end(), Loss::Allow),
+        _ => (argument, Loss::Refuse),
+    };
+    match file_in(file).and_then(SaveFile::read) {
+        Ok(save) => session.restore(&save, loss),
+        Err(why) => Ok(Err(why)),
+    }
+}
+
+fn hash(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
+    match session.runtime.state_hash() {
+        Ok(hash) => session.reporter.result(format_args!("{hash:016x}")).map(Ok),
+        Err(why) => Ok(Err(why.to_string())),
+    }
+}
+
 fn help(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
     for command in COMMANDS {
         let usage = format!("{} {}", command.name, command.argument);
         session
             .reporter
-            .result(format_args!("{usage:18}{}", command.help))?;
+            .result(format_args!("{usage:30}{}", command.help))?;
     }
     session.reporter.result(TERMINAL_HELP).map(Ok)
 }

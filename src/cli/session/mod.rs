@@ -2,21 +2,26 @@
 
 mod colon;
 mod reporter;
+mod save_file;
+mod saving;
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::clock::{Pacer, Stopwatch};
-use super::output::{Failure, Output, Verdict};
+use super::output::{Failure, Output, Verdict, draw};
 use super::progress::Progress;
+use super::roots;
 use super::stats::Stats;
 use crate::diagnostic::one_line;
 use crate::value::{Clock, DurationError};
-use crate::{Completions, Error, ErrorKind, Runtime, World};
+use crate::{Completions, Error, ErrorKind, Runtime, Watcher, World};
 
 pub(super) use reporter::{Reporter, TraceFormat};
+pub(super) use save_file::SaveFile;
 
 /// The longest console line, in bytes.
 pub(super) const LONGEST_LINE: usize = 1 << 20;
@@ -30,10 +35,13 @@ pub(super) struct Settings {
     /// Show each transition, delivery, drop, call, attach and spawn on standard error
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     trace: Option<TraceFormat>,
+    /// Reload the world whenever its files are edited
+    #[arg(long)]
+    pub watch: bool,
 }
 
 /// A negative seed stands for its bits, as in a file.
-fn parse_seed(text: &str) -> Result<u64, std::num::ParseIntError> {
+pub(super) fn parse_seed(text: &str) -> Result<u64, std::num::ParseIntError> {
     text.parse()
         .or_else(|_| text.parse().map(|seed: i64| seed as u64))
 }
@@ -49,12 +57,28 @@ pub(super) fn frames_in(clock: Clock, text: &str) -> Result<u64, String> {
     }
 }
 
+/// Frames at one tick rate as frames at another, rounded up.
+pub(super) fn rescale(frames: u64, old_rate: u32, new_rate: u32) -> u64 {
+    let scaled = (u128::from(frames) * u128::from(new_rate)).div_ceil(old_rate.max(1).into());
+    u64::try_from(scaled).unwrap_or(u64::MAX)
+}
+
 /// When a stretch of frames is over.
 #[derive(Clone, Copy)]
 pub(super) enum Goal {
     Frame(u64),
     /// When nothing is left to do, or else at this frame.
     Rest(u64),
+}
+
+impl Goal {
+    /// The same world time at another tick rate.
+    fn rescaled(self, old_rate: u32, new_rate: u32) -> Goal {
+        match self {
+            Goal::Frame(last) => Goal::Frame(rescale(last, old_rate, new_rate)),
+            Goal::Rest(last) => Goal::Rest(rescale(last, old_rate, new_rate)),
+        }
+    }
 }
 
 /// Where a console line was read: a name and a line number. A typed line has no place.
@@ -73,27 +97,40 @@ pub(super) struct Session<'a> {
     pub has_quit: bool,
     /// Once set, no frame runs until it is cleared.
     pub interrupted: Arc<AtomicBool>,
+    /// The frame that a run's length counts from: 0, or the last one that was restored.
+    pub origin: u64,
     is_halted: bool,
     pacer: Pacer,
+    watcher: Option<Watcher>,
 }
 
 impl<'a> Session<'a> {
-    /// Runs frame 0.
-    pub fn start(
+    /// Loads a world, ready to start or to be restored, or shows why it does not load.
+    pub fn open(
         root: &Path,
-        world: &World,
         settings: &Settings,
         output: &'a mut Output,
-    ) -> Result<Session<'a>, Failure> {
-        let mut runtime = Runtime::builder(world, ())
+    ) -> Result<Result<Session<'a>, Verdict>, Failure> {
+        let watcher = settings.watch.then(|| Watcher::new(root)).transpose();
+        let mut watcher = watcher.map_err(|why| Failure::Call(why.to_string()))?;
+        let loaded = watcher
+            .as_mut()
+            .map_or_else(|| World::load(root), Watcher::load);
+        let world = match loaded {
+            Ok(world) => world,
+            Err(diagnostics) => {
+                output.remark(draw(&diagnostics, std::io::stderr().is_terminal()))?;
+                return Ok(Err(roots::verdict_of(&diagnostics)));
+            }
+        };
+        let mut runtime = Runtime::builder(&world, ())
             .stand_ins()
             .trace(settings.trace.is_some())
             .seed(settings.seed.unwrap_or(world.program.seed))
             .link()
             .map_err(|why| Failure::Call(why.to_string()))?;
         runtime.engine.state.outbox.census = false;
-        let outcome = runtime.act(crate::terminal::start).map(drop);
-        let mut session = Session {
+        Ok(Ok(Session {
             root: root.to_owned(),
             runtime,
             reporter: Reporter::new(output, settings.trace),
@@ -102,11 +139,21 @@ impl<'a> Session<'a> {
             is_playing: false,
             has_quit: false,
             interrupted: Arc::default(),
+            origin: 0,
             is_halted: false,
             pacer: Pacer::new(world.tick_rate()),
-        };
-        session.report(outcome)?;
-        Ok(session)
+            watcher,
+        }))
+    }
+
+    /// Runs frame 0.
+    pub fn start(&mut self) -> Result<(), Failure> {
+        let outcome = self.runtime.act(crate::terminal::start).map(drop);
+        self.report(outcome)
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
     }
 
     pub fn is_halted(&self) -> bool {
@@ -184,7 +231,7 @@ impl<'a> Session<'a> {
             Goal::Frame(last) => self.runtime.frame() < last,
             Goal::Rest(last) => self.runtime.frame() < last && !self.runtime.is_at_rest(),
         };
-        is_short && !self.is_halted && !self.interrupted.load(Ordering::Relaxed)
+        is_short && !self.is_halted && !self.is_interrupted()
     }
 
     fn step(&mut self) -> Result<(), Error> {
@@ -231,7 +278,7 @@ impl<'a> Session<'a> {
     /// a frame that is due goes first, so that neither input nor frames can starve the other.
     pub fn play<T>(
         &mut self,
-        goal: Goal,
+        mut goal: Goal,
         mut wait: impl FnMut(&mut Reporter, Duration) -> Option<T>,
     ) -> Result<Option<T>, Failure> {
         while self.is_short_of(goal) {
@@ -239,6 +286,9 @@ impl<'a> Session<'a> {
                 let outcome = self.step();
                 self.report(outcome)?;
             }
+            let old_rate = self.runtime.world().tick_rate();
+            self.follow_edits()?;
+            goal = goal.rescaled(old_rate, self.runtime.world().tick_rate());
             self.reporter.flush()?;
             if self.is_short_of(goal)
                 && let Some(input) = wait(&mut self.reporter, self.pacer.time_left())

@@ -1,0 +1,124 @@
+//! From the system's events to one flag, which goes up when a burst of them has gone quiet.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Watcher};
+
+use crate::load::Format;
+
+/// How long the files must be left alone, so that a half-written one is not loaded.
+const QUIET: Duration = Duration::from_millis(100);
+/// How often to look at files that the system cannot watch.
+const REPEAT: Duration = Duration::from_secs(1);
+
+/// The paths whose events count. A log that grows beside the world would otherwise never let it go quiet.
+#[derive(Clone, Default)]
+pub(super) struct Interests {
+    entries: BTreeSet<String>,
+    listings: BTreeSet<String>,
+}
+
+/// Some systems report a name in another case than it was asked for in.
+fn key(path: &Path) -> String {
+    path.to_string_lossy().to_lowercase()
+}
+
+impl Interests {
+    /// Whether it is new.
+    pub fn add_entry(&mut self, path: &Path) -> bool {
+        self.entries.insert(key(path))
+    }
+
+    pub fn add_listing(&mut self, folder: &Path) {
+        self.listings.insert(key(folder));
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        let is_listed = |folder: &Path| self.listings.contains(&key(folder));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let could_match =
+            || !name.starts_with('.') && (Format::of(&name).is_some() || path.is_dir());
+        self.entries.contains(&key(path)) || (path.parent().is_some_and(is_listed) && could_match())
+    }
+
+    fn cover(&self, event: &Event) -> bool {
+        // Windows calls a folder modified whenever a file in it is.
+        let is_vague = event.kind == EventKind::Modify(ModifyKind::Any);
+        let counts = |path: &Path| self.has(path) && !(is_vague && path.is_dir());
+        event.need_rescan() || event.paths.iter().any(|path| counts(path))
+    }
+}
+
+#[derive(Default)]
+struct Shared {
+    is_up: AtomicBool,
+    is_repeating: AtomicBool,
+    interests: Mutex<Interests>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Alarm(Arc<Shared>);
+
+impl Alarm {
+    /// An alarm, and the system's watcher that sets it off. Dropping that ends the alarm's thread.
+    pub fn new() -> io::Result<(Alarm, RecommendedWatcher)> {
+        let (alarm, (sender, events)) = (Alarm::default(), mpsc::sync_channel(1));
+        let (listener, timer) = (alarm.clone(), alarm.clone());
+        let hear = move |event: notify::Result<Event>| {
+            // After an error, events may have been lost.
+            if event.map_or(true, |event| listener.interests().cover(&event)) {
+                // One that is waiting already says as much.
+                let _ = sender.try_send(());
+            }
+        };
+        // Access events are left out, or each load would set off the next.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let system = RecommendedWatcher::new(hear, config).map_err(io::Error::other)?;
+        std::thread::Builder::new()
+            .name("worldloom watcher".to_owned())
+            .spawn(move || timer.wait_for_quiet(&events))?;
+        Ok((alarm, system))
+    }
+
+    fn wait_for_quiet(&self, events: &Receiver<()>) {
+        let Shared {
+            is_up,
+            is_repeating,
+            ..
+        } = &*self.0;
+        loop {
+            match events.recv_timeout(REPEAT) {
+                Ok(()) => {
+                    is_up.store(false, Ordering::SeqCst);
+                    while events.recv_timeout(QUIET).is_ok() {}
+                }
+                Err(RecvTimeoutError::Timeout) if is_repeating.load(Ordering::SeqCst) => {}
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            is_up.store(true, Ordering::SeqCst);
+        }
+    }
+
+    /// Whether the flag was up. It is down afterwards.
+    pub fn take(&self) -> bool {
+        self.0.is_up.swap(false, Ordering::SeqCst)
+    }
+
+    /// Raises the flag every so often, events or none.
+    pub fn set_repeating(&self, is_repeating: bool) {
+        self.0.is_repeating.store(is_repeating, Ordering::SeqCst);
+    }
+
+    pub fn interests(&self) -> MutexGuard<'_, Interests> {
+        let locked = self.0.interests.lock();
+        locked.unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,134 @@
+//! Which folders to watch.
+//!
+//! A watch on a file ends when an editor saves by renaming, so it is each file's folder that is
+//! watched, and each folder on the way there, which may be replaced too.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher, WatcherKind};
+
+use super::alarm::{Alarm, Interests};
+
+/// How many links one path may lead through, as on Linux.
+const MOST_LINKS: u32 = 40;
+
+pub(super) struct Lookout {
+    system: RecommendedWatcher,
+    alarm: Alarm,
+    /// The folder that holds the world's. Those above it are watched only for a link or a gap.
+    top: PathBuf,
+    watched: BTreeSet<PathBuf>,
+    /// What has been watched afresh since the round began, and what for.
+    renewed: BTreeSet<PathBuf>,
+    interests: Interests,
+}
+
+impl Lookout {
+    pub fn new(home: &Path) -> io::Result<Lookout> {
+        let (alarm, system) = Alarm::new()?;
+        let home = resolve(home, &mut |_, _| {});
+        Ok(Lookout {
+            system,
+            alarm,
+            top: home.parent().unwrap_or(&home).to_owned(),
+            watched: BTreeSet::new(),
+            renewed: BTreeSet::new(),
+            interests: Interests::default(),
+        })
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.alarm.take()
+    }
+
+    /// From here on each folder is watched afresh, since it may be a new one under an old name.
+    pub fn begin_round(&mut self) {
+        self.renewed.clear();
+        self.interests = Interests::default();
+        // kqueue does not say that a file in a watched folder was written to.
+        let is_deaf = RecommendedWatcher::kind() == WatcherKind::Kqueue;
+        self.alarm.set_repeating(is_deaf);
+    }
+
+    /// Stops watching what this round has not asked for.
+    pub fn forget_the_rest(&mut self) {
+        for folder in self.watched.difference(&self.renewed) {
+            // The watch of a deleted folder has ended already.
+            let _ = self.system.unwatch(folder);
+        }
+        self.watched.clone_from(&self.renewed);
+        *self.alarm.interests() = self.interests.clone();
+    }
+
+    /// Watches whatever could change what is at an absolute path, and gives where that leads.
+    pub fn follow(&mut self, path: &Path) -> PathBuf {
+        resolve(path, &mut |folder, entry| {
+            if self.interests.add_entry(entry) {
+                self.alarm.interests().add_entry(entry);
+            }
+            let is_plain_folder = || entry.symlink_metadata().is_ok_and(|it| it.is_dir());
+            if !(self.top.starts_with(entry) && is_plain_folder()) {
+                self.watch(folder);
+            }
+        })
+    }
+
+    /// Also watches for new names in a folder.
+    pub fn follow_contents(&mut self, folder: &Path) {
+        let real = self.follow(folder);
+        self.interests.add_listing(&real);
+        self.alarm.interests().add_listing(&real);
+        self.watch(&real);
+    }
+
+    fn watch(&mut self, folder: &Path) {
+        // One that is missing will be heard of from the folder above it.
+        if self.renewed.contains(folder) || !folder.is_dir() {
+            return;
+        }
+        self.renewed.insert(folder.to_owned());
+        if !self.watched.insert(folder.to_owned()) {
+            let _ = self.system.unwatch(folder);
+        }
+        let outcome = self.system.watch(folder, RecursiveMode::NonRecursive);
+        if outcome.is_err() {
+            self.alarm.set_repeating(true);
+        }
+    }
+}
+
+/// Follows an absolute path and its links, whether or not it all exists. `visit` is given each
+/// folder, and the entry in it that is about to be looked at.
+fn resolve(path: &Path, visit: &mut dyn FnMut(&Path, &Path)) -> PathBuf {
+    let (mut real, mut links_left) = (PathBuf::new(), MOST_LINKS);
+    walk(&mut real, path, &mut links_left, visit);
+    real
+}
+
+fn walk(
+    real: &mut PathBuf,
+    path: &Path,
+    links_left: &mut u32,
+    visit: &mut dyn FnMut(&Path, &Path),
+) {
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => _ = real.pop(),
+            Component::Prefix(_) | Component::RootDir => real.push(part),
+            Component::Normal(name) => {
+                let entry = real.join(name);
+                visit(real, &entry);
+                match entry.read_link() {
+                    Ok(target) if *links_left > 0 => {
+                        *links_left -= 1;
+                        walk(real, &target, links_left, visit);
+                    }
+                    _ => *real = entry,
+                }
+            }
+        }
+    }
+}
