@@ -524,15 +524,16 @@ impl<'a> Builder<'a> {
         let immediate = self.graph.and(mask, is_immediate);
         self.graph.add(Node::Bail { mask: immediate });
         let due = self.graph.binary(Binary::AddInt, now, delay, mask);
-        let (message, receipt, has_sender) =
-            (send.message, send.receipt, block.component.is_some());
+        // A function sends as nobody.
+        let sender = block.component.map_or(NEVER, |_| self.own);
+        let (message, receipt) = (send.message, send.receipt);
         self.kernel.postings.push(Posting {
             mask,
             message,
             to,
             due,
             words,
-            has_sender,
+            sender,
             receipt,
             span,
         });

@@ -166,6 +166,16 @@ impl Graph {
         roots(&mut kernel)
             .into_iter()
             .for_each(|root| *root = renumbered[root.index()]);
+        for posting in &mut kernel.postings {
+            let parts = [&mut posting.to, &mut posting.due, &mut posting.sender];
+            for part in parts.into_iter().chain(&mut posting.words) {
+                if !kernel.varies[part.index()] {
+                    kernel.nodes.push(Node::Spread(*part));
+                    kernel.varies.push(true);
+                    *part = (kernel.nodes.len() - 1).into();
+                }
+            }
+        }
         kernel
     }
 }
@@ -191,7 +201,12 @@ fn roots(kernel: &mut Kernel) -> Vec<&mut NodeId> {
         roots.extend(&mut write.row);
     }
     for posting in &mut kernel.postings {
-        roots.extend([&mut posting.mask, &mut posting.to, &mut posting.due]);
+        roots.extend([
+            &mut posting.mask,
+            &mut posting.to,
+            &mut posting.due,
+            &mut posting.sender,
+        ]);
         roots.extend(&mut posting.words);
     }
     roots.extend(&mut kernel.others);

@@ -84,6 +84,8 @@ pub(crate) enum Node {
         bit: u32,
     },
     Live(NodeId),
+    /// A word that does not vary, copied to every lane.
+    Spread(NodeId),
     Index {
         entity: NodeId,
         mask: NodeId,
@@ -137,6 +139,7 @@ impl Node {
             | Node::Gather { row: a, .. }
             | Node::Bit { word: a, .. }
             | Node::Live(a)
+            | Node::Spread(a)
             | Node::Bail { mask: a } => vec![a],
             Node::Unary { a, mask: b, .. }
             | Node::Or(a, b)
@@ -186,7 +189,7 @@ pub(crate) struct Write {
     pub value: NodeId,
 }
 
-/// A delayed telegram to one entity.
+/// A delayed telegram to one entity. All its nodes but the mask have a word for each lane.
 #[derive(Clone, Debug)]
 pub(crate) struct Posting {
     pub mask: NodeId,
@@ -195,8 +198,7 @@ pub(crate) struct Posting {
     pub due: NodeId,
     /// Its payload, word by word.
     pub words: Vec<NodeId>,
-    /// False in a function, which sends as nobody.
-    pub has_sender: bool,
+    pub sender: NodeId,
     pub receipt: bool,
     pub span: Span,
 }

@@ -20,6 +20,8 @@ pub(crate) struct Layout {
     /// For each block, its steps.
     pub steps: Vec<Box<[Step]>>,
     pub leaf_calls: Vec<LeafCall>,
+    /// For each block, whether it only computes with words, so that nothing can enter it again.
+    pub is_flat: Vec<bool>,
     pub components: Vec<ComponentLayout>,
     /// What each of the program's word columns holds.
     pub columns: Vec<ColumnUse>,
@@ -78,6 +80,7 @@ impl Layout {
             is_optimised,
             steps: Vec::new(),
             leaf_calls: Vec::new(),
+            is_flat: Vec::new(),
             components: Vec::new(),
             columns: vec![ColumnUse::default(); program.word_columns as usize],
             word_columns: program.word_columns,
@@ -120,6 +123,10 @@ impl Layout {
             .map(|block| steps::lower(block, &layout, &mut leaves))
             .collect();
         layout.leaf_calls = leaves.calls;
+        let blocks = program.code.blocks.iter().zip(&layout.steps);
+        layout.is_flat = blocks
+            .map(|(block, steps)| is_optimised && steps::is_flat(block, steps))
+            .collect();
         layout
     }
 

@@ -104,6 +104,12 @@ pub(super) fn lower(block: &Block, layout: &Layout, leaves: &mut Leaves) -> Box<
     steps.map(|step| step.unwrap_or(Step::General)).collect()
 }
 
+pub(super) fn is_flat(block: &Block, steps: &[Step]) -> bool {
+    let nests =
+        |(op, step): (&Op, &Step)| matches!(op, Op::Act(_)) && !matches!(step, Step::Call { .. });
+    block.objects.is_empty() && !block.ops.iter().zip(steps).any(nests)
+}
+
 fn near(block: &Block, register: Reg) -> Option<Near> {
     register.0.checked_sub(block.words.start)?.try_into().ok()
 }

@@ -24,23 +24,25 @@ impl Machine<'_> {
 
     pub(super) fn hop(&mut self, at: Instance, hop: Hop, telegram: Option<&Telegram>) -> Flow {
         let (component, chart) = (&self.program[at.component], self.layout.chart(at.component));
-        let mut state = self.state.store.last_active(chart, at.row);
+        let (mut state, mut steps) = (self.state.store.last_active(chart, at.row), 0);
         while state != hop.domain {
-            self.charge(1, hop.span)?;
             self.exit_state(at, state)?;
-            state = component.state(state).parent.unwrap_or(hop.domain);
+            (state, steps) = (
+                component.state(state).parent.unwrap_or(hop.domain),
+                steps + 1,
+            );
         }
         self.run_actions(hop.actions, at, telegram)?;
         let leaf = chart.states[hop.target.index()].default_leaf;
         while state != leaf {
-            let is_next = |&id: &StateId| component.state(id).parent == Some(state);
-            state = std::iter::once(leaf)
-                .chain(component.ancestors(leaf))
-                .find(is_next)
-                .unwrap_or(leaf);
-            self.charge(1, hop.span)?;
-            self.enter_state(at, state)?;
+            let mut next = leaf;
+            while let Some(above) = component.state(next).parent.filter(|&above| above != state) {
+                next = above;
+            }
+            self.enter_state(at, next)?;
+            (state, steps) = (next, steps + 1);
         }
+        self.charge(steps, hop.span)?;
         self.finish_transition(at);
         Ok(())
     }

@@ -29,7 +29,7 @@ pub(super) struct Entered {
 
 impl Machine<'_> {
     /// Runs a block of actions, if there is one. A fault ends only that block.
-    #[inline]
+    #[inline(always)]
     pub fn run_actions(
         &mut self,
         id: Option<BlockId>,
@@ -59,7 +59,8 @@ impl Machine<'_> {
             }
             _ => {}
         }
-        let entered = self.enter_block(id);
+        let (outer_self, is_flat) = (self.get(Reg::SELF), self.layout.is_flat[id.index()]);
+        let entered = (!is_flat).then(|| self.enter_block(id));
         let outcome = self.execute(&Scope {
             id,
             block,
@@ -70,7 +71,10 @@ impl Machine<'_> {
             Some(Var::Words(first, _)) => self.get(first),
             _ => 0,
         };
-        self.leave_block(entered);
+        match entered {
+            Some(entered) => self.leave_block(entered),
+            None => self.set(Reg::SELF, outer_self),
+        }
         outcome.map(|()| result)
     }
 

@@ -36,12 +36,10 @@ impl Machine<'_> {
         ))
     }
 
+    /// For a state that has some.
     #[inline]
     pub(super) fn arm_timers(&mut self, at: Instance, state: StateId) -> Flow {
         let timers = &self.program[at.component].state(state).timers;
-        if timers.is_empty() {
-            return Ok(());
-        }
         let layout = self.layout.chart(at.component).states[state.index()];
         self.state
             .store

@@ -56,8 +56,10 @@ impl Machine<'_> {
 
     /// Arms a new component's own timers, and enters its initial states.
     pub(super) fn enter_initial_states(&mut self, at: Instance) -> Flow {
-        self.arm_timers(at, StateId::ROOT)?;
         let component = &self.program[at.component];
+        if !component.state(StateId::ROOT).timers.is_empty() {
+            self.arm_timers(at, StateId::ROOT)?;
+        }
         if component.states.len() == 1 {
             return Ok(());
         }
@@ -136,7 +138,9 @@ impl Machine<'_> {
         );
         self.state.store.set_active(chart, at.row, id, true);
         self.run_actions(state.enter, at, None)?;
-        self.arm_timers(at, id)?;
+        if !state.timers.is_empty() {
+            self.arm_timers(at, id)?;
+        }
         if state.kind == StateKind::Final {
             self.announce_done(at, id);
         }

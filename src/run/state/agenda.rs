@@ -144,17 +144,13 @@ impl Agenda {
         );
     }
 
-    /// Sets a parcel, and gives its timer ID.
+    /// Sets a parcel for a later frame.
     #[inline(always)]
-    pub fn post(&mut self, due: i64, parcel: impl FnOnce() -> Parcel) -> u64 {
-        let (id, number) = (self.ids + 1, self.numbers);
-        (self.ids, self.numbers) = (id, number + 1);
-        self.parcels.push_with(
-            (due, number),
-            #[inline(always)]
-            || Parcel { id, ..parcel() },
-        );
-        id
+    pub fn post(&mut self, mut parcel: Parcel, due: i64) {
+        let number = self.numbers;
+        (self.ids, self.numbers) = (self.ids + 1, number + 1);
+        parcel.id = self.ids;
+        *self.parcels.make_room(due, number) = parcel;
     }
 
     /// Sets what already has its ID and number.

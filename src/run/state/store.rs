@@ -211,8 +211,11 @@ impl Store {
 
     #[inline]
     pub fn any_active(&self, chart: &ChartLayout, row: u32, among: &StateSet) -> bool {
-        let mut words = among.words.iter().enumerate();
-        words.any(|(word, bits)| self.active_word(chart, row, word) & bits != 0)
+        let is_any = |(word, bits): (usize, &Word)| self.active_word(chart, row, word) & bits != 0;
+        match among.words.as_slice() {
+            [only] => is_any((0, only)),
+            words => words.iter().enumerate().any(is_any),
+        }
     }
 
     /// The first active state that is not before `from`.
@@ -232,6 +235,9 @@ impl Store {
     /// The last active state: in a chart without parallel states, the only active leaf.
     #[inline]
     pub fn last_active(&self, chart: &ChartLayout, row: u32) -> StateId {
+        if chart.active_words == 1 {
+            return StateId((self.active_word(chart, row, 0) | 1).ilog2());
+        }
         let last = (0..chart.active_words).rev().find_map(|word| {
             let highest = self.active_word(chart, row, word).checked_ilog2()?;
             Some(word * 64 + highest as usize)

@@ -161,50 +161,29 @@ impl<T: Copy + Default + Ord> Wheel<T> {
 
     #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
-        self.push_with(entry.place_in_line(), || entry.item);
+        if Clock::frame_at(entry.due) > self.frame {
+            *self.make_room(entry.due, entry.number) = entry.item;
+        } else {
+            self.len += 1;
+            self.added.push(Reverse(entry));
+        }
     }
 
-    /// Makes the item in its place. A large one that is made first goes by way of the stack.
+    /// Adds an entry for a later frame, whose item is then written straight into its place.
     #[inline(always)]
-    pub fn push_with(&mut self, (due, number): (i64, u64), item: impl FnOnce() -> T) {
+    pub fn make_room(&mut self, due: i64, number: u64) -> &mut T {
         self.len += 1;
         let frame = Clock::frame_at(due);
-        let is_near = frame > self.frame && frame / EPOCH <= self.frame / EPOCH + 1;
-        match self.near.get_mut((frame % (2 * EPOCH)) as usize) {
-            Some(bucket) if is_near => {
-                let room = self.pages.make_room(bucket, (due, number));
-                *room = Entry {
-                    due,
-                    number,
-                    item: item(),
-                };
-            }
-            _ => self.place_elsewhere(
-                Entry {
-                    due,
-                    number,
-                    item: item(),
-                },
-                frame,
-                is_near,
-            ),
-        }
-    }
-
-    #[inline(never)]
-    fn place_elsewhere(&mut self, entry: Entry<T>, frame: u64, is_near: bool) {
-        if is_near {
+        if self.near.is_empty() {
             self.near.resize(2 * EPOCH as usize, Bucket::EMPTY);
-            self.pages
-                .push(&mut self.near[(frame % (2 * EPOCH)) as usize], entry);
-        } else if frame <= self.frame {
-            self.added.push(Reverse(entry));
-        } else {
-            self.pages.push(
-                self.far.entry(frame / EPOCH).or_insert(Bucket::EMPTY),
-                entry,
-            );
         }
+        let bucket = match frame / EPOCH <= self.frame / EPOCH + 1 {
+            true => &mut self.near[(frame % (2 * EPOCH)) as usize],
+            false => far_bucket(&mut self.far, frame),
+        };
+        let room = self.pages.make_room(bucket, (due, number));
+        (room.due, room.number) = (due, number);
+        &mut room.item
     }
 
     /// Moves on one frame. Every entry of the last one has been taken.
@@ -339,6 +318,11 @@ impl<T: Copy + Default + Ord> Wheel<T> {
         }
         self.far.retain(|_, bucket| bucket.first != NO_PAGE);
     }
+}
+
+#[inline(never)]
+fn far_bucket(far: &mut BTreeMap<u64, Bucket>, frame: u64) -> &mut Bucket {
+    far.entry(frame / EPOCH).or_default()
 }
 
 #[cfg(test)]

@@ -317,6 +317,7 @@ impl Machine<'_> {
             Node::Or(a, b) => zip(out, of(a), of(b), all, bails, |a, b| Some((a | b) & 1)),
             Node::AndNot(a, b) => zip(out, of(a), of(b), all, bails, |a, b| Some(a & !b & 1)),
             Node::Bit { word, bit } => map(out, of(word), all, bails, |word| Some(word >> bit & 1)),
+            Node::Spread(word) => out.fill(of(word).at(0)),
             Node::Live(entity) => map(out, of(entity), all, bails, |entity| {
                 Some(entities.live(EntityRef(entity)).0)
             }),

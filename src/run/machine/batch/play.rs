@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Feed;
-use super::chunk::{Chunk, Lanes, Part};
+use super::chunk::{CHUNK, Chunk, Lanes, Part};
 use super::columns::{self, TOGETHER};
 use super::evaluate::Mailbag;
 use crate::diagnostic::Span;
@@ -282,39 +282,32 @@ impl Machine<'_> {
         posting: &Posting,
         lanes: Range<usize>,
     ) -> usize {
-        let of = |node: NodeId| part.lanes(kernel, node);
-        let (mask, to, due) = (of(posting.mask), of(posting.to), of(posting.due));
-        let words = std::array::from_fn(|at| {
-            posting
-                .words
-                .get(at)
-                .map_or(Lanes::Same(0), |&node| of(node))
-        });
-        let owners = self.state.store.tables[kernel.component.index()]
-            .owners
-            .as_slice();
+        let (mask, len) = (part.lanes(kernel, posting.mask), lanes.len());
+        let of = |node: &NodeId| &part.words[node.index() * part.len + lanes.start..][..len];
+        let word = |at: usize| &posting.words.get(at).map_or([0; CHUNK].as_slice(), of)[..len];
+        let (to, due, sender) = (of(&posting.to), of(&posting.due), of(&posting.sender));
+        let (a, b, c, d) = (word(0), word(1), word(2), word(3));
         let (first_id, agenda) = (self.state.agenda.ids, &mut self.state.agenda);
-        for lane in lanes.filter(|&lane| mask.at(lane) != 0) {
-            let [a, b, c, d]: &[Lanes; 4] = &words;
-            let parcel = || Parcel {
+        for at in 0..len {
+            if mask.at(lanes.start + at) == 0 {
+                continue;
+            }
+            let parcel = Parcel {
                 id: 0,
-                to: EntityRef(to.at(lane)),
-                sender: match posting.has_sender {
-                    true => owners[part.rows[lane] as usize],
-                    false => EntityRef::NONE,
-                },
+                to: EntityRef(to[at]),
+                sender: EntityRef(sender[at]),
                 message: posting.message,
                 span: posting.span,
-                words: [a.at(lane), b.at(lane), c.at(lane), d.at(lane)],
+                words: [a[at], b[at], c[at], d[at]],
             };
             if posting.receipt {
                 let dispatch = Dispatch {
                     receipt: true,
-                    ..parcel().dispatch()
+                    ..parcel.dispatch()
                 };
-                agenda.add(Task::Telegram(dispatch), due.at(lane) as i64, false);
+                agenda.add(Task::Telegram(dispatch), due[at] as i64, false);
             } else {
-                agenda.post(due.at(lane) as i64, parcel);
+                agenda.post(parcel, due[at] as i64);
             }
         }
         (agenda.ids - first_id) as usize
