@@ -1,21 +1,11 @@
 //! Rings and words that mark the watched telegrams. They change nothing in the world.
 
 use macroquad::prelude::*;
-use serde::Deserialize;
 use worldloom::{Error, Telegram};
 
 use crate::shapes::centred;
 
 const LIFETIME: f64 = 0.8;
-
-/// The fields of `Woof`, `Scored` and `Taken`. Each has only some.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Fields {
-    spot: [f32; 2],
-    reach: f32,
-    points: i64,
-}
 
 struct Effect {
     spot: Vec2,
@@ -30,14 +20,17 @@ pub struct Effects(Vec<Effect>);
 
 impl Effects {
     pub fn add(&mut self, telegram: &Telegram) -> Result<(), Error> {
-        let fields: Fields = telegram.fields()?;
+        let spot: [f32; 2] = telegram.field("spot")?;
         let (radius, text, colour) = match telegram.message() {
-            "Woof" => (fields.reach, "WOOF!".to_owned(), WHITE),
-            "Scored" => (30.0, format!("+{}", fields.points), GOLD),
+            "Woof" => (telegram.field("reach")?, "WOOF!".to_owned(), WHITE),
+            "Scored" => {
+                let points: i64 = telegram.field("points")?;
+                (30.0, format!("+{points}"), GOLD)
+            }
             _ => (140.0, String::new(), RED),
         };
         self.0.push(Effect {
-            spot: fields.spot.into(),
+            spot: spot.into(),
             radius,
             text,
             colour,

@@ -3,8 +3,9 @@
 //! Play it with `cargo run --example game --features example-game`.
 //!
 //! Every rule is in `world/`. The Rust sends the keys in as telegrams, draws what it finds, and
-//! answers one question, `clear_of_trees`. The key `` ` `` opens a console: try `dog set speed 500`,
-//! or `view set labels true`.
+//! answers one question, `nearest_tree`. Edit those files while you play, and the game goes on
+//! under the new rules. F5 saves and F9 restores. The key `` ` `` opens a console: try
+//! `dog set speed 500`, or `view set labels true`.
 
 mod console;
 mod effects;
@@ -14,18 +15,21 @@ mod shapes;
 use std::time::Duration;
 
 use macroquad::prelude::*;
-use serde_json::json;
-use worldloom::{Diagnostics, Error, Event, Runtime, Telegram, World};
+use worldloom::{Change, Entity, Error, Event, Loss, Runtime, Telegram, Watcher, World, WorldView};
 
 use console::Console;
 use effects::Effects;
 use scene::Scene;
 
+const ROOT: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/examples/game/world/world.toml"
+);
+const KEYS: &str = "Arrows or WASD: run   Space: bark   F5: save   F9: restore   `: console";
+
 /// What the closures that we give to the runtime can reach.
 #[derive(Default)]
 struct Host {
-    /// The centre and radius of each tree.
-    trees: Vec<(Vec2, f32)>,
     show_labels: bool,
 }
 
@@ -34,31 +38,31 @@ struct Game {
     scene: Scene,
     effects: Effects,
     console: Console,
+    quick_save: Option<Vec<u8>>,
     /// A line at the foot of the window.
     status: String,
 }
 
-fn load_world() -> Result<World, Diagnostics> {
-    let package = env!("CARGO_MANIFEST_DIR");
-    World::load(format!("{package}/examples/game/world/world.toml"))
-}
-
-/// The world's host function: pushes a body out of any tree that it overlaps.
-fn clear_of_trees(host: &mut Host, spot: [f32; 2], girth: f32) -> [f32; 2] {
-    let mut spot = Vec2::from(spot);
-    for &(centre, radius) in &host.trees {
-        if spot.distance(centre) < radius + girth {
-            spot = centre + (spot - centre).normalize_or_zero() * (radius + girth);
+/// The world's host function. A bigger game would ask its physics engine.
+fn nearest_tree(_: &mut Host, world: &WorldView, spot: [f32; 2]) -> Result<Option<Entity>, Error> {
+    let centres = world.field::<[f32; 2]>("tree.spot")?;
+    let radii = world.field::<f32>("tree.radius")?;
+    let (mut nearest, mut least) = (None, f32::INFINITY);
+    for tree in world.all("tree")? {
+        let centre = Vec2::from(world.get(tree, centres)?);
+        let gap = centre.distance(spot.into()) - world.get(tree, radii)?;
+        if gap < least {
+            (nearest, least) = (Some(tree), gap);
         }
     }
-    spot.into()
+    Ok(nearest)
 }
 
 impl Game {
     fn start(world: &World) -> Result<Game, Error> {
         let runtime = Runtime::builder(world, Host::default())
             .seed(miniquad::date::now().to_bits())
-            .bind("clear_of_trees", clear_of_trees)
+            .bind("nearest_tree", nearest_tree)
             .watch("Woof")
             .watch("Scored")
             .watch("Taken")
@@ -74,16 +78,41 @@ impl Game {
             runtime,
             effects: Effects::default(),
             console: Console::default(),
-            status: "Arrows or WASD: run   Space: bark   `: console".to_owned(),
+            quick_save: None,
+            status: KEYS.to_owned(),
         })
+    }
+
+    /// Takes up an edit. After a broken one the old world plays on.
+    fn follow_edits(&mut self, watcher: &mut Watcher) -> Result<(), Box<dyn std::error::Error>> {
+        if let Some(loaded) = watcher.poll() {
+            let changes = self.runtime.reload(&loaded?, Loss::Allow)?;
+            self.announce("Reloaded", &changes);
+        }
+        Ok(())
+    }
+
+    fn save_or_restore(&mut self) -> Result<(), Error> {
+        if is_key_pressed(KeyCode::F5) {
+            self.quick_save = Some(self.runtime.save()?);
+            self.announce("Saved", &[]);
+        } else if is_key_pressed(KeyCode::F9) {
+            let Some(save) = &self.quick_save else {
+                self.show("Nothing is saved yet: press F5 first");
+                return Ok(());
+            };
+            // The files may have been edited since the save.
+            let changes = self.runtime.restore(save, Loss::Allow)?;
+            self.announce("Restored", &changes);
+        }
+        Ok(())
     }
 
     fn update(&mut self) -> Result<(), Error> {
         self.console.read_keys(&mut self.runtime);
+        self.save_or_restore()?;
         if !self.console.is_open {
             self.send_input()?;
-            // A host function cannot read the world that calls it, so it works from a copy.
-            self.runtime.host_mut().trees = self.scene.trees(&self.runtime)?;
             let elapsed = Duration::from_secs_f32(get_frame_time().max(0.0));
             self.runtime.advance(elapsed)?;
         }
@@ -92,7 +121,7 @@ impl Game {
                 Event::Telegram(telegram) => self.effects.add(&telegram)?,
                 Event::Print(line) => self.console.log(&line),
                 Event::Reply(reply) => self.console.log(&reply.to_string()),
-                Event::Fault(fault) => self.report(&fault),
+                Event::Fault(fault) => self.show(fault),
                 _ => {}
             }
         }
@@ -104,7 +133,7 @@ impl Game {
         let held = |keys: [KeyCode; 2]| f32::from(keys.into_iter().any(is_key_down));
         let x = held([Right, D]) - held([Left, A]);
         let y = held([Down, S]) - held([Up, W]);
-        let steer = Telegram::broadcast("Steer").with_fields(json!({ "direction": [x, y] }));
+        let steer = Telegram::broadcast("Steer").with_field("direction", [x, y]);
         self.runtime.send(&steer)?;
         for (key, message) in [(Space, "Bark"), (Enter, "Start")] {
             if is_key_pressed(key) {
@@ -116,16 +145,25 @@ impl Game {
 
     fn draw(&mut self) {
         if let Err(error) = self.scene.draw(&self.runtime) {
-            self.report(&error);
+            self.show(error);
         }
         self.effects.draw();
-        draw_text(&self.status, 12.0, screen_height() - 12.0, 16.0, ORANGE);
+        for (line, row) in console::wrap(&self.status).iter().take(3).rev().zip(0u8..) {
+            let y = screen_height() - 12.0 - 16.0 * f32::from(row);
+            draw_text(line, 12.0, y, 16.0, ORANGE);
+        }
         self.console.draw();
     }
 
-    /// Shows a problem, and lets the game go on. The same text twice running is logged once.
-    fn report(&mut self, problem: &dyn std::error::Error) {
-        let text = problem.to_string().replace(env!("CARGO_MANIFEST_DIR"), ".");
+    fn announce(&mut self, done: &str, changes: &[Change]) {
+        let mut lines = vec![format!("{done} at frame {}", self.runtime.frame())];
+        lines.extend(changes.iter().map(Change::to_string));
+        self.show(lines.join("\n"));
+    }
+
+    /// The status shows the first lines, and the console has all. The same text twice running is logged once.
+    fn show(&mut self, text: impl ToString) {
+        let text = text.to_string().replace(env!("CARGO_MANIFEST_DIR"), ".");
         if text != self.status {
             self.console.log(&text);
             self.status = text;
@@ -145,10 +183,14 @@ fn window() -> Conf {
 }
 
 async fn play() -> Result<(), Box<dyn std::error::Error>> {
-    let mut game = Game::start(&load_world()?)?;
+    let mut watcher = Watcher::new(ROOT)?;
+    let mut game = Game::start(&watcher.load()?)?;
     loop {
+        if let Err(error) = game.follow_edits(&mut watcher) {
+            game.show(error);
+        }
         if let Err(error) = game.update() {
-            game.report(&error);
+            game.show(error);
         }
         game.draw();
         next_frame().await;

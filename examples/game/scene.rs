@@ -6,7 +6,8 @@ use worldloom::{Error, Field, Runtime};
 use crate::Host;
 use crate::shapes::{self, Pose, centred};
 
-/// The fields that every frame reads. Finding them once checks their names and types at the start.
+/// The fields that every frame reads. Finding them once checks their names and types at the start,
+/// and the handles outlast a reload.
 pub struct Scene {
     spot: Field<[f32; 2]>,
     facing: Field<[f32; 2]>,
@@ -24,21 +25,14 @@ impl Scene {
         })
     }
 
-    pub fn trees(&self, runtime: &Runtime<Host>) -> Result<Vec<(Vec2, f32)>, Error> {
-        runtime
-            .iter(self.tree_spot)?
-            .map(|(tree, spot)| Ok((spot.into(), runtime.get(tree, self.tree_radius)?)))
-            .collect()
-    }
-
     pub fn draw(&self, runtime: &Runtime<Host>) -> Result<(), Error> {
         let fire: [f32; 2] = runtime.global("fire")?;
         shapes::meadow(fire.into(), runtime.global("daylight")?);
         for kind in ["sheep", "wolf", "dog"] {
             self.draw_animals(runtime, kind)?;
         }
-        for (centre, radius) in self.trees(runtime)? {
-            shapes::tree(centre, radius);
+        for (tree, spot) in runtime.iter(self.tree_spot)? {
+            shapes::tree(spot.into(), runtime.get(tree, self.tree_radius)?);
         }
         draw_scores(runtime)?;
         draw_banner(runtime)

@@ -38,7 +38,7 @@ pub fn meadow(fire: Vec2, daylight: f32) {
             draw_line(x, at.y, x + lean, at.y - 7.0, 1.5, colour);
         }
     }
-    let flicker = (get_time() * 9.0).sin() as f32;
+    let flicker = (get_time() as f32 * 9.0).sin();
     for i in (1..15u8).map(f32::from) {
         disc(fire, i * i + 36.0 + flicker * 2.0, EMBER.with_alpha(0.028));
     }

@@ -52,11 +52,12 @@ fn receive<T>(
     show: impl Fn(&mut Reporter),
 ) -> Result<Option<T>, Failure> {
     while session.is_watching() {
+        session.follow_edits()?;
+        show(&mut session.reporter);
         match inputs.recv_timeout(GLANCE) {
-            Err(RecvTimeoutError::Timeout) => session.follow_edits()?,
+            Err(RecvTimeoutError::Timeout) => {}
             received => return Ok(received.ok()),
         }
-        show(&mut session.reporter);
     }
     Ok(inputs.recv().ok())
 }
