@@ -40,4 +40,5 @@ pub use saving::Loss;
 pub use telegram::{Route, Telegram};
 pub use typed::ValueType;
 pub use view::WorldView;
+pub(crate) use world::Compiled;
 pub use world::World;

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::check;
-use crate::diagnostic::{Diagnostics, Problems, SourceMap};
+use crate::check::{self, Mentions};
+use crate::diagnostic::{Diagnostics, Problem, Problems, SourceMap};
 use crate::limits::Limits;
 use crate::load::{Folder, Source};
 use crate::model;
@@ -22,6 +22,33 @@ pub struct World {
     pub(crate) layout: Arc<Layout>,
     pub(crate) limits: Limits,
     warnings: Arc<Diagnostics>,
+}
+
+/// What a world's files come to, whether or not they have errors.
+pub(crate) struct Compiled {
+    pub program: Program,
+    pub problems: Vec<Problem>,
+    /// There is no error, so the program may be run.
+    pub is_sound: bool,
+}
+
+impl Compiled {
+    pub fn new(source: &dyn Source, root: &str, limits: &Limits, mentions: &Mentions) -> Compiled {
+        let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
+        let loaded = model::read(source, root, limits, &mut sources, &mut problems);
+        let program = check::check_noting(&loaded, sources, limits, &mut problems, mentions);
+        let is_sound = problems.errors() == 0;
+        if is_sound {
+            check::lint(&program, &mut problems);
+            terminal::check_commands(&program, &mut problems);
+        }
+        let problems = check::without_allowed(&loaded, problems);
+        Compiled {
+            program,
+            problems,
+            is_sound,
+        }
+    }
 }
 
 impl World {
@@ -55,15 +82,11 @@ impl World {
         limits: Limits,
     ) -> Result<World, Diagnostics> {
         let limits = limits.attainable();
-        let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
-        let loaded = model::read(source, root, &limits, &mut sources, &mut problems);
-        let program = check::check(&loaded, sources, &limits, &mut problems);
-        let is_sound = problems.errors() == 0;
-        if is_sound {
-            check::lint(&program, &mut problems);
-            terminal::check_commands(&program, &mut problems);
-        }
-        let problems = check::without_allowed(&loaded, problems);
+        let Compiled {
+            program,
+            problems,
+            is_sound,
+        } = Compiled::new(source, root, &limits, &Mentions::default());
         let diagnostics = Diagnostics::new(&program.sources, &problems);
         if !is_sound {
             return Err(diagnostics);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::graph::Dependencies;
 use super::names::{Kind, Lookup, without_repeats, words};
-use super::{Checker, Components, Declarations, is_damaged};
+use super::{Checker, Components, Declarations, Namespace, is_damaged};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry};
 use crate::program::{Component, ComponentId, Names};
@@ -64,6 +64,7 @@ impl<'a> Checker<'a> {
         for (position, entry) in entries.iter().enumerate() {
             let listed = entry.value.get().map_or(&[][..], |it| &it.requires);
             for (word, span) in words(listed) {
+                self.mentions.note(Namespace::Components, word, span);
                 let lookup = scope.find(word, span, self.problems);
                 // A guess brings names into scope, but is not blamed for a cycle.
                 if let Lookup::Found(other) = lookup {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::graph::Dependencies;
 use super::names::{Kind, Lookup, words};
-use super::{Checker, is_damaged};
+use super::{Checker, Namespace, is_damaged};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry};
 use crate::program::{Declared, PrefabId};
@@ -119,6 +119,7 @@ impl<'a> Checker<'a> {
         let prefabs = &self.program.names.prefabs;
         let scope = self.doubts.top_level_scope(Kind::Prefab, prefabs);
         for (word, span) in words(list) {
+            self.mentions.note(Namespace::Prefabs, word, span);
             let lookup = scope.find(word, span, self.problems);
             if let Lookup::Guessed(_) = lookup {
                 guesses.insert(span);

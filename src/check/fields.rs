@@ -3,7 +3,7 @@
 use super::job::Context;
 use super::names::{Kind, Lookup, Scope};
 use super::values::example;
-use super::{Checker, Components, is_set};
+use super::{Checker, Components, Namespace, is_set};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry, Form, Raw, Spanned};
 use crate::program::{ComponentId, Field, FieldId, Given, MessageId, Names, Owner};
@@ -318,6 +318,7 @@ impl<'a> Checker<'a> {
     }
 
     fn find_field(&mut self, owner: Owner, word: &str, span: Span) -> Lookup<FieldId> {
+        self.mentions.note(Namespace::of(owner), word, span);
         let (program, doubts) = (&self.program, &self.doubts);
         let (declared, names, is_partial) = match owner {
             Owner::Component(id) => {

@@ -1,11 +1,11 @@
 //! What each state enters by default.
 
-use super::Checker;
 use super::charts::Chart;
 use super::graph::Dependencies;
 use super::names::{Kind, Scope};
 use super::targets::check_targets;
 use super::values::all;
+use super::{Checker, Namespace};
 use crate::diagnostic::{Code, Span, one_of};
 use crate::model::Text;
 use crate::program::{StateId, StateKind};
@@ -43,6 +43,8 @@ impl Checker<'_> {
             is_partial: chart.is_partial,
         };
         all(list.iter().map(|text| {
+            let among = Namespace::States(chart.component);
+            self.mentions.note(among, text.as_str()?, text.span);
             let lookup = scope.find(text.as_str()?, text.span, self.problems);
             Some((lookup.exact()?, text.span))
         }))

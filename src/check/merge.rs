@@ -167,6 +167,15 @@ impl<'a> Merger<'a, '_> {
 
     fn merge_child(&mut self, inherited: Option<Slot>, entry: EntryId, depth: usize) -> Slot {
         let written = &self.entries[entry];
+        if let Some(slot) = inherited {
+            let keys = [
+                self.entries[slot.entry].declared.span,
+                written.declared.span,
+            ];
+            self.checker
+                .mentions
+                .record(|it| it.merged_children.push(keys));
+        }
         let has_notes = written.declared.doc.is_some() || !written.declared.was.is_empty();
         let layer = match (inherited, only_base(written)) {
             // What holds it is too deep already, and is about to be cut.

@@ -16,6 +16,7 @@ mod handlers;
 mod initial;
 mod job;
 mod lints;
+mod mentions;
 mod merge;
 mod names;
 mod population;
@@ -36,17 +37,32 @@ use crate::limits::Limits;
 use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
 use crate::value::FunctionId;
+pub(crate) use actions::builtin_names;
 use job::{Context, Job, Role};
 pub(crate) use lints::{lint, without_allowed};
+pub(crate) use mentions::{Mention, Mentions, Namespace, Record};
+pub(crate) use names::Kind;
 
-/// The program may be run only if no error was reported.
+/// As [`check_noting`], for tests that need no mentions.
+#[cfg(test)]
 pub(crate) fn check(
     loaded: &Loaded,
     sources: SourceMap,
     limits: &Limits,
     problems: &mut Problems,
 ) -> Program {
-    let mut checker = Checker::new(loaded, sources, *limits, problems);
+    check_noting(loaded, sources, limits, problems, &Mentions::default())
+}
+
+/// The program may be run only if no error was reported.
+pub(crate) fn check_noting(
+    loaded: &Loaded,
+    sources: SourceMap,
+    limits: &Limits,
+    problems: &mut Problems,
+    mentions: &Mentions,
+) -> Program {
+    let mut checker = Checker::new(loaded, sources, *limits, problems, mentions);
 
     checker.read_settings();
     checker.declare_enums();
@@ -76,6 +92,7 @@ struct Checker<'a> {
     files: &'a [WorldFile],
     limits: Limits,
     problems: &'a mut Problems,
+    mentions: &'a Mentions,
     program: Program,
     jobs: Vec<Job<'a>>,
     doubts: Doubts,
@@ -108,11 +125,13 @@ impl<'a> Checker<'a> {
         sources: SourceMap,
         limits: Limits,
         problems: &'a mut Problems,
+        mentions: &'a Mentions,
     ) -> Checker<'a> {
         Checker {
             files: &loaded.files,
             limits,
             problems,
+            mentions,
             program: Program {
                 sources,
                 ..Program::default()
@@ -156,6 +175,7 @@ impl<'a> Checker<'a> {
         let settings = actions::Settings {
             nesting: self.limits.nesting,
             doubts: &self.doubts,
+            mentions: self.mentions,
         };
         self.program.code = actions::compile(&self.program, &self.jobs, &settings, self.problems);
         self.program

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Checker, Declarations, is_damaged, is_set};
-use crate::diagnostic::{Code, Problems, Span, did_you_mean};
+use super::{Checker, Declarations, Mention, Namespace, is_damaged, is_set};
+use crate::diagnostic::{Code, Problems, Span};
 use crate::model::{self, Entry, OneOrMany, Text};
 use crate::program::{ComponentId, Declared, Enum, Message, MessageId, Names, Program};
 use crate::syntax::{is_name, is_reserved, is_verb};
@@ -11,7 +11,7 @@ use crate::value::Type;
 
 /// A kind of thing that has a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Enum,
     EnumValue,
     Constant,
@@ -49,7 +49,7 @@ impl Kind {
     }
 
     /// What a word already is, if that keeps it from naming a thing of this kind.
-    fn other_use(self, word: &str) -> Option<&'static str> {
+    pub fn other_use(self, word: &str) -> Option<&'static str> {
         let reserved = |is_taken: bool| is_taken.then_some("a reserved word");
         match self {
             Kind::Function | Kind::Method if matches!(word, "set" | "get") => {
@@ -163,7 +163,7 @@ impl<T: Copy> Scope<'_, T> {
             None => format!("unknown {noun} `{word}`"),
         };
         let nearest = problems.nearest(word, self.names.names());
-        problems.report(code, span, message).help = nearest.map(did_you_mean);
+        problems.report(code, span, message).suggest(nearest);
         let guess = nearest.and_then(|name| self.names.get(name));
         guess.map_or(Lookup::Missing, Lookup::Guessed)
     }
@@ -283,6 +283,9 @@ impl<'a> Checker<'a> {
                 Ok(()) => {
                     self.check_name(Kind::EnumValue, value, span);
                     spans.push(span);
+                    let among = Namespace::Values(self.program.enums.len().into());
+                    self.mentions
+                        .record(|it| it.enum_values.push(Mention::new(among, value, span)));
                 }
                 Err(at) => self.report_duplicate(Kind::EnumValue, value, span, spans[at as usize]),
             }
@@ -312,12 +315,14 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn find_component(&mut self, word: &str, span: Span) -> Lookup<ComponentId> {
+        self.mentions.note(Namespace::Components, word, span);
         let names = &self.program.names.components;
         let scope = self.doubts.top_level_scope(Kind::Component, names);
         scope.find(word, span, self.problems)
     }
 
     pub(super) fn find_message(&mut self, word: &str, span: Span) -> Lookup<MessageId> {
+        self.mentions.note(Namespace::Messages, word, span);
         let names = &self.program.names.messages;
         let scope = self.doubts.top_level_scope(Kind::Message, names);
         scope.find(word, span, self.problems)

@@ -4,8 +4,9 @@ use super::contents::find;
 use super::fields::is_given;
 use super::names::Kind;
 use super::values::all;
-use super::{Checker, is_set};
+use super::{Checker, Namespace, is_set};
 use crate::diagnostic::{Code, Span, one_of};
+use crate::load::LiteralMap;
 use crate::model::{self, Raw, Spanned, Text};
 use crate::program::{Found, Given, InitialCall, InitialTelegram, Line, MessageId, Owner};
 use crate::value::{EntityRef, FunctionId, Value};
@@ -81,6 +82,7 @@ impl Checker<'_> {
     }
 
     fn find_function(&mut self, name: &str, span: Span, is_whole: bool) -> Option<FunctionId> {
+        self.mentions.note(Namespace::Functions, name, span);
         let functions = &self.program.names.functions;
         let mut scope = self.doubts.top_level_scope(Kind::Function, functions);
         // The key that was lost may have been `entity`.
@@ -96,6 +98,9 @@ impl Checker<'_> {
         call: &str,
         span: Span,
     ) -> Option<FunctionId> {
+        if self.mentions.are_wanted() {
+            self.mention_method(found, call, span);
+        }
         let program = &self.program;
         let parts = &program[found.template].parts;
         let components = parts.iter().map(|part| &program[part.component]);
@@ -125,6 +130,25 @@ impl Checker<'_> {
             }
         }
         None
+    }
+
+    fn mention_method(&self, found: Found, call: &str, span: Span) {
+        let (program, mentions) = (&self.program, self.mentions);
+        let Some((component, name)) = call.split_once('.') else {
+            for part in program[found.template].parts.iter() {
+                mentions.note(Namespace::Methods(part.component), call, span);
+            }
+            return;
+        };
+        let (literal, dot) = (LiteralMap::new(&program.sources, span), component.len());
+        mentions.note(Namespace::Components, component, literal.span(0..dot));
+        if let Some(id) = program.names.components.get(component) {
+            mentions.note(
+                Namespace::Methods(id),
+                name,
+                literal.span(dot + 1..call.len()),
+            );
+        }
     }
 
     fn report_unknown_method(&mut self, found: Found, path: &str, call: &str, span: Span) {

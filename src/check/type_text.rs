@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::names::Kind;
-use super::{Checker, Doubts};
-use crate::diagnostic::{Code, Problems, Span, did_you_mean};
+use super::{Checker, Doubts, Mentions, Namespace};
+use crate::diagnostic::{Code, Problems, Span};
 use crate::load::LiteralMap;
 use crate::model::Text;
 use crate::program::{Param, Program};
@@ -81,6 +81,7 @@ impl Checker<'_> {
         let mut resolver = TypeResolver {
             program: &self.program,
             doubts: &self.doubts,
+            mentions: self.mentions,
             literal: &LiteralMap::new(&self.program.sources, literal),
             problems: self.problems,
         };
@@ -92,6 +93,7 @@ impl Checker<'_> {
 pub(super) struct TypeResolver<'a> {
     pub program: &'a Program,
     pub doubts: &'a Doubts,
+    pub mentions: &'a Mentions,
     /// The text that the type is written in.
     pub literal: &'a LiteralMap,
     pub problems: &'a mut Problems,
@@ -147,6 +149,8 @@ impl TypeResolver<'_> {
 
     fn named_type(&mut self, name: &Name) -> Option<Type> {
         let word = name.text;
+        self.mentions
+            .note(Namespace::Types, word, self.span(name.range));
         let simple = Type::SIMPLE.into_iter().find(|(name, _)| *name == word);
         let enums = &self.program.names.enums;
         if let Some(ty) = simple.map(|(_, ty)| ty).or(enums.get(word).map(Type::Enum)) {
@@ -159,11 +163,10 @@ impl TypeResolver<'_> {
         let nearest = self.problems.nearest(word, known.chain(enums.names()));
         let span = self.span(name.range);
         let message = format!("unknown type `{word}`");
-        let help = our_spelling(word).or(nearest).map(did_you_mean);
-        self.problems.report(Code::UnknownType, span, message).help(
-            help.as_deref()
-                .unwrap_or("a type is an enum's name, or built in, like `int` or `list<string>`"),
-        );
+        self.problems
+            .report(Code::UnknownType, span, message)
+            .help("a type is an enum's name, or built in, like `int` or `list<string>`")
+            .suggest(our_spelling(word).or(nearest));
         None
     }
 }

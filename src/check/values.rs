@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Checker;
-use crate::diagnostic::{Code, SourceMap, Span, did_you_mean, one_of};
-use crate::load::Format;
+use super::{Checker, Namespace};
+use crate::diagnostic::{Code, SourceMap, Span, one_of};
+use crate::load::{Format, LiteralMap};
 use crate::model::{Entry, Raw, Spanned};
 use crate::program::{Children, ComponentId, Found};
 use crate::value::{DurationError, EntityRef, EnumId, FnRef, Key, Signature, Type, Value};
@@ -135,15 +135,19 @@ impl Checker<'_> {
 
     fn enum_position(&mut self, id: EnumId, word: &str, span: Span) -> Option<u32> {
         let (name, positions) = (&self.program[id].declared.name, &self.program[id].positions);
+        self.mentions.note(Namespace::Values(id), word, span);
         let position = positions.get(word);
         // An enum without values has been reported.
         if position.is_some() || positions.ids().len() == 0 {
             return position;
         }
         let nearest = self.problems.nearest(word, positions.names());
-        let listed = || format!("write {}", one_of(positions.names()));
-        let help = nearest.map_or_else(listed, did_you_mean);
-        self.refuse(span, format!("`{name}` has no value `{word}`"), help)
+        let message = format!("`{name}` has no value `{word}`");
+        self.problems
+            .report(Code::InvalidValue, span, message)
+            .help(format!("write {}", one_of(positions.names())))
+            .suggest(nearest);
+        None
     }
 
     fn read_map(
@@ -176,6 +180,9 @@ impl Checker<'_> {
         let methods = component.map(|id| &program[id].methods);
         let method = methods.and_then(|methods| methods.get(name));
         let Some(id) = method.or(program.names.functions.get(name)) else {
+            for owner in [component, None] {
+                self.mentions.note(Namespace::of_callee(owner), name, span);
+            }
             let doubted = component.is_some_and(|id| self.doubts.components.contains(&id));
             if !doubted && !self.doubts.top_level {
                 let scopes = methods.into_iter().chain([&program.names.functions]);
@@ -187,6 +194,8 @@ impl Checker<'_> {
             }
             return None;
         };
+        let among = Namespace::of_callee(program[id].component);
+        self.mentions.note(among, name, span);
         let actual = program[id].signature();
         if actual == **expected {
             return Some(Value::Fn(FnRef {
@@ -221,21 +230,19 @@ impl Checker<'_> {
 
     /// The entity that a path names, or all the instances of a `count`.
     pub(super) fn find_entities(&mut self, path: &str, span: Span) -> Option<Found> {
+        let place = |bytes| LiteralMap::new(&self.program.sources, span).span(bytes);
+        self.mentions.note_path(&self.program, None, path, place);
         let path = path.strip_prefix('@').unwrap_or(path);
         let found = self.program.find_path(&self.program.entities, path);
-        if found.is_none()
-            && let Some(help) = self.explain_path(path)
-        {
-            let message = format!("unknown entity `{path}`");
-            self.problems
-                .report(Code::UnknownEntity, span, message)
-                .help = help;
+        if found.is_none() {
+            self.report_unknown_path(path, span);
         }
         found
     }
 
-    /// The help, if any, for a path that leads nowhere. `None` if that may be no mistake.
-    fn explain_path(&mut self, path: &str) -> Option<Option<String>> {
+    /// Reports a path that leads nowhere, unless that may be no mistake.
+    fn report_unknown_path(&mut self, path: &str, span: Span) {
+        let message = format!("unknown entity `{path}`");
         let program = &self.program;
         let mut siblings: &Children = &program.entities;
         let mut is_partial = self.doubts.top_level;
@@ -245,23 +252,32 @@ impl Checker<'_> {
             let (before, after) = (&path[..start], &path[start + name.len()..]);
             let Some(bare) = program.find_path(siblings, name) else {
                 if is_partial {
-                    return None;
+                    return;
                 }
                 let names = siblings.list.iter().map(|it| it.declared.name.as_str());
                 let nearest = self.problems.nearest(name, names);
-                return Some(nearest.map(|name| did_you_mean(&format!("{before}{name}{after}"))));
+                let meant = nearest.map(|name| format!("{before}{name}{after}"));
+                self.problems
+                    .report(Code::UnknownEntity, span, message)
+                    .suggest(meant.as_deref());
+                return;
             };
             is_partial = self.doubts.templates.contains(&bare.template);
             if program
                 .find_path(siblings, segment)
                 .is_none_or(|it| it.is_list)
             {
-                return (!is_partial).then(|| Some(index_help(name, bare)));
+                if !is_partial {
+                    self.problems
+                        .report(Code::UnknownEntity, span, message)
+                        .help(index_help(name, bare));
+                }
+                return;
             }
             siblings = &program[bare.template].children;
             start += segment.len() + 1;
         }
-        Some(None)
+        self.problems.report(Code::UnknownEntity, span, message);
     }
 }
 

@@ -42,21 +42,49 @@ fn world_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
 
 /// Parses one file on its own, and asks something of its tree.
 fn inspect<T>(path: &Path, ask: impl FnOnce(&Node, &SourceMap) -> T) -> Result<T, Problem> {
-    let ((folder, name), limits) = (load::Folder::around(path), Limits::default());
-    let mut sources = SourceMap::default();
-    let (file, format) = load::read_text(&folder, &name, &limits, &mut sources)?;
+    let (folder, name) = load::Folder::around(path);
+    inspect_in(&folder, &name, ask)
+}
+
+fn inspect_in<T>(
+    source: &dyn Source,
+    name: &str,
+    ask: impl FnOnce(&Node, &SourceMap) -> T,
+) -> Result<T, Problem> {
+    let (mut sources, limits) = (SourceMap::default(), Limits::default());
+    let (file, format) = load::read_text(source, name, &limits, &mut sources)?;
     let document = load::parse(&sources.file(file).text, file, format, limits.nesting)?;
     Ok(ask(&document.root, &sources))
 }
 
+fn is_root(path: &Path) -> bool {
+    let (folder, name) = load::Folder::around(path);
+    is_root_in(&folder, &name)
+}
+
+/// Whether a file has keys, and none that a world's file may have.
+pub(crate) fn is_foreign(source: &dyn Source, name: &str) -> bool {
+    let ask = |root: &Node, _: &SourceMap| match &root.kind {
+        Kind::Table(pairs) => !pairs.is_empty() && !pairs.iter().any(is_ours),
+        _ => false,
+    };
+    inspect_in(source, name, ask).unwrap_or(false)
+}
+
+fn is_ours(pair: &Pair) -> bool {
+    schema::general()["properties"].get(&*pair.key).is_some()
+}
+
 /// Whether a file has a top-level `world`. One that does not parse is judged by its looks, so
 /// that a broken root is reported rather than passed over.
-fn is_root(path: &Path) -> bool {
+pub(crate) fn is_root_in(source: &dyn Source, name: &str) -> bool {
     let is_name = |pair: &Pair| !matches!(pair.value.kind, Kind::Table(_));
-    inspect(path, |root, _| root.pair("world").is_some_and(is_name)).unwrap_or_else(|_| {
-        let (folder, name) = load::Folder::around(path);
-        folder
-            .read(&name, Limits::default().file_bytes)
+    inspect_in(source, name, |root, _| {
+        root.pair("world").is_some_and(is_name)
+    })
+    .unwrap_or_else(|_| {
+        source
+            .read(name, Limits::default().file_bytes)
             .map_or(true, names_a_world)
     })
 }
@@ -68,7 +96,6 @@ pub(super) fn orphan_warning(path: &Path) -> Option<Diagnostic> {
         let Kind::Table(pairs) = &root.kind else {
             return None;
         };
-        let is_ours = |pair: &Pair| schema::general()["properties"].get(&*pair.key).is_some();
         let is_allowed = root
             .pair("allow")
             .is_some_and(|pair| lists(&pair.value, Code::OrphanFile));

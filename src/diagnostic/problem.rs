@@ -17,6 +17,8 @@ pub(crate) struct Problem {
     pub message: String,
     /// How to mend it.
     pub help: Option<String>,
+    /// What was probably meant in place of the name, or the text between the quotes.
+    pub replacement: Option<String>,
     /// Other places that take part, such as the first of two definitions.
     pub related: Vec<(Span, String)>,
 }
@@ -28,12 +30,22 @@ impl Problem {
             span,
             message: message.into(),
             help: None,
+            replacement: None,
             related: Vec::new(),
         }
     }
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Problem {
         self.help = Some(help.into());
+        self
+    }
+
+    /// Offers the nearest name, if there is one, as the help and as the replacement.
+    pub fn suggest(&mut self, nearest: Option<&str>) -> &mut Problem {
+        if let Some(name) = nearest {
+            self.help = Some(did_you_mean(name));
+            self.replacement = Some(name.to_owned());
+        }
         self
     }
 
@@ -71,10 +83,8 @@ impl Problems {
         word: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> &mut Problem {
-        let help = self.nearest(word, candidates).map(did_you_mean);
-        let problem = self.report(code, span, message);
-        problem.help = help;
-        problem
+        let nearest = self.nearest(word, candidates);
+        self.report(code, span, message).suggest(nearest)
     }
 
     /// The nearest name, within this run's allowance of comparisons.

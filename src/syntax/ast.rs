@@ -373,6 +373,8 @@ pub(crate) struct SyntaxError {
     pub range: TextRange,
     pub message: String,
     pub help: Option<String>,
+    /// The word that was probably meant in its place.
+    pub meant: Option<&'static str>,
     /// The text went past the limit on nesting, and may be well formed otherwise.
     pub too_deep: bool,
 }

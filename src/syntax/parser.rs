@@ -170,6 +170,7 @@ impl<'a> Parser<'a> {
                 range: self.token().range,
                 message: format!("this is nested more than {} levels deep", self.nesting),
                 help: Some("move the inner part into a local or a function".to_owned()),
+                meant: None,
                 too_deep: true,
             });
         }

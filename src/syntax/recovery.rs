@@ -16,6 +16,7 @@ impl Parser<'_> {
             range,
             message,
             help,
+            meant: None,
             too_deep: false,
         });
         Reported

@@ -256,11 +256,16 @@ impl<'a> Parser<'a> {
         if !has_operand || !matches!(expression.kind, ExprKind::Name(_)) {
             return self.expected("the end of the statement");
         }
-        let help = match nearest(word, statement_words()) {
+        let meant = nearest(word, statement_words());
+        let help = match meant {
             Some(meant) => did_you_mean(meant),
             None => format!("a call needs brackets: {}", quoted(&format!("{word}(...)"))),
         };
-        self.error(first, &unknown, &help)
+        let reported = self.error(first, &unknown, &help);
+        if let Some(error) = self.errors.last_mut() {
+            error.meant = meant;
+        }
+        reported
     }
 
     fn unused_value(&mut self, expression: &Expr) -> Reported {

@@ -101,6 +101,12 @@ pub(super) fn statement_words<'a>() -> impl Iterator<Item = &'a str> {
     ["let", "if", "for", "return"].into_iter().chain(verbs)
 }
 
+/// Every reserved word and every verb.
+pub(crate) fn all_words() -> impl Iterator<Item = &'static str> {
+    let verbs = VERBS.iter().map(|(spelling, _)| *spelling);
+    KEYWORDS.iter().map(|(spelling, _)| *spelling).chain(verbs)
+}
+
 /// Whether a word can name no field, local, parameter, constant, component, method or function.
 /// The verbs are not among these.
 pub(crate) fn is_reserved(word: &str) -> bool {

@@ -8,16 +8,18 @@ mod tests;
 mod tree;
 mod typing;
 
-use super::Doubts;
 use super::job::Job;
+use super::{Doubts, Mentions};
 use crate::diagnostic::Problems;
 use crate::program::{BlockId, Code, Program, Reg};
 use catalog::Catalog;
+pub(crate) use typing::builtin_names;
 
 pub(super) struct Settings<'a> {
     /// The limit on nested brackets and types.
     pub nesting: usize,
     pub doubts: &'a Doubts,
+    pub mentions: &'a Mentions,
 }
 
 /// Compiles each job to the block with its index. The operands of each `expect` follow them.

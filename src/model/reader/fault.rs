@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Place;
-use crate::diagnostic::{Code, Problem, Span, did_you_mean, nearest, one_of};
+use crate::diagnostic::{Code, Problem, Span, nearest, one_of};
 use crate::load::Kind;
 
 /// The custom message that stands for [`Fault::Reported`].
@@ -70,6 +70,7 @@ impl Fault {
             key if place.is_item => format!("an item of `{key}`"),
             key => format!("`{key}`"),
         };
+        let mut meant = None;
         let (code, message, help) = match self {
             Fault::Reported => return None,
             Fault::Shape {
@@ -90,8 +91,8 @@ impl Fault {
             }
             Fault::UnknownWord(word, words) => {
                 let words = words.iter().copied();
-                let listed = || format!("write {}, or leave it out", one_of(words.clone()));
-                let help = nearest(&word, words.clone()).map_or_else(listed, did_you_mean);
+                let help = format!("write {}, or leave it out", one_of(words.clone()));
+                meant = nearest(&word, words.clone());
                 let message = format!("{subject} cannot be `{word}` here");
                 (Code::InvalidValue, message, Some(help))
             }
@@ -103,6 +104,7 @@ impl Fault {
         };
         let mut problem = Problem::new(code, span, message);
         problem.help = help;
+        problem.suggest(meant);
         Some(problem)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::diagnostic::{Code, Problem, Span, did_you_mean, nearest};
+use crate::diagnostic::{Code, Problem, Span, nearest};
 use crate::load::{Kind, Node, Pair};
 
 /// A declaration that takes fewer keys in one table than it does elsewhere.
@@ -101,12 +101,13 @@ impl FixedKeys {
         for mut pair in unknown {
             let advice = self.advice(&pair.key);
             let guess = nearest(&pair.key, self.keys()).filter(|_| advice.is_none());
-            let help = advice.map(str::to_owned).or(guess.map(did_you_mean));
+            let help = advice.map(str::to_owned);
             let help = help.or_else(|| self.field_advice(&pair));
             let message = format!("unknown key `{}` in {}", pair.key, self.noun());
             problems
                 .push_mut(Problem::new(Code::UnknownKey, pair.span, message))
-                .help(help.unwrap_or_else(|| self.listed()));
+                .help(help.unwrap_or_else(|| self.listed()))
+                .suggest(guess);
             let Some(guess) = guess else {
                 mended.lost_a_key = true;
                 if advice.is_none() && stand_in_as_field(pair, pairs) {

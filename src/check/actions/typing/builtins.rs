@@ -3,6 +3,7 @@
 use super::Typer;
 use super::coercion::floated;
 use super::postfix::Subject;
+use crate::check::Namespace;
 use crate::check::actions::effects::EffectKind;
 use crate::check::actions::tree::{Formula, Fragment, Head, LinkKind, Order, Term, Verb};
 use crate::diagnostic::{Code, Span};
@@ -115,7 +116,7 @@ pub(super) fn find(name: &str) -> Option<&'static Entry> {
     BUILTINS.iter().find(|entry| entry.name == name)
 }
 
-pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     BUILTINS.iter().map(|entry| entry.name)
 }
 
@@ -135,6 +136,13 @@ impl Typer<'_, '_> {
         args: &[Expr],
         span: Span,
     ) -> Subject {
+        if let (Rule::Fixed(Builtin::Child, ..), [_, last]) = (entry.rule, args)
+            && let ExprKind::Text(name) = &last.kind
+        {
+            self.settings
+                .mentions
+                .note(Namespace::AnyEntity, name, self.span(last.range));
+        }
         if !entry.counts.contains(&args.len()) {
             self.report_arity(&format!("`{}`", entry.name), entry.counts, args.len(), span);
             return self.abandon(args, span);
@@ -311,6 +319,10 @@ impl Typer<'_, '_> {
     }
 
     fn command(&mut self, line: &Expr, span: Span) -> Subject {
+        self.settings.mentions.record(|it| {
+            it.commands
+                .push((self.span(line.range), self.job.context.component))
+        });
         let fragments = match &line.kind {
             ExprKind::Text(text) => vec![Fragment::Text(text.as_ref().into())],
             ExprKind::Interpolated(parts) => self.fragments(parts),

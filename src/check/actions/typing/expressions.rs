@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Typer;
 use super::coercion::same;
+use crate::check::Namespace;
 use crate::check::actions::tree::{Formula, Fragment, Head, Term};
 use crate::diagnostic::{Code, Span, one_of};
 use crate::syntax::ast::{Branch, Expr, ExprKind, TextPart};
@@ -125,6 +126,9 @@ impl Typer<'_, '_> {
     }
 
     fn enum_literal(&mut self, text: &str, id: EnumId, span: Span) -> Option<Term> {
+        self.settings
+            .mentions
+            .note(Namespace::Values(id), text, span);
         let declared = &self.program[id];
         if let Some(position) = declared.positions.get(text) {
             let value = Value::Enum(id, position);
@@ -176,6 +180,15 @@ impl Typer<'_, '_> {
             .map(|component| &program[component].methods)
             .chain([&program.names.functions]);
         let found = tables.clone().find_map(|table| table.get(text));
+        let owners: &[_] = match found {
+            Some(id) => &[program[id].component],
+            None => &[components[0], components[1], None],
+        };
+        for &owner in owners {
+            self.settings
+                .mentions
+                .note(Namespace::of_callee(owner), text, span);
+        }
         if found.is_none() && !self.lost_callees() {
             let message = format!("unknown method or function `{text}`");
             let names = tables.flat_map(|table| table.names());

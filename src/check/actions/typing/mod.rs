@@ -5,6 +5,7 @@ mod calls;
 mod coercion;
 mod doubts;
 mod expressions;
+mod mentions;
 mod names;
 mod operators;
 mod places;
@@ -27,6 +28,7 @@ use crate::program::{Component, ComponentId, Function, Program};
 use crate::syntax::ast::{Expr, ExprKind, Name, SyntaxError, TextRange, TypeExpr};
 use crate::syntax::{parse_block, parse_expression};
 use crate::value::{FunctionId, Type};
+pub(crate) use builtins::names as builtin_names;
 use scope::Scope;
 
 pub(super) struct Typed {
@@ -118,7 +120,7 @@ impl<'p> Typer<'_, 'p> {
         let function = &self.program[id];
         self.returns = self.result_of(id);
         for param in &function.params {
-            self.scope.declare(&param.name, param.ty.clone());
+            self.declare_local(&param.name, param.span, param.ty.clone());
         }
         if function.host && !function.pure {
             self.note(EffectKind::Hosted, function.declared.span);
@@ -201,7 +203,9 @@ impl<'p> Typer<'_, 'p> {
             } else {
                 Code::ActionSyntax
             };
-            self.report(code, error.range, error.message).help = error.help;
+            let problem = self.report(code, error.range, error.message);
+            problem.help = error.help;
+            problem.suggest(error.meant);
         }
     }
 
@@ -209,6 +213,7 @@ impl<'p> Typer<'_, 'p> {
         let mut resolver = TypeResolver {
             program: self.program,
             doubts: self.settings.doubts,
+            mentions: self.settings.mentions,
             literal: &self.literal,
             problems: self.problems,
         };

@@ -2,6 +2,7 @@
 
 use super::postfix::{Callable, Subject};
 use super::{Typer, builtins};
+use crate::check::Namespace;
 use crate::check::actions::tree::{Head, LinkKind, Term};
 use crate::check::job::Trigger;
 use crate::diagnostic::{Code, Span, did_you_mean};
@@ -10,52 +11,66 @@ use crate::syntax::ast::{Name, TextRange};
 use crate::syntax::{foreign_name_hint, is_verb};
 use crate::value::{EntityRef, Type, Value};
 
-const CLOCK_NAMES: [&str; 3] = ["dt", "time", "frame"];
+pub(super) const CLOCK_NAMES: [&str; 3] = ["dt", "time", "frame"];
 /// How many components or enums are searched for a name that was not found, only to give a hint.
 const SEARCHED: usize = 256;
 
 impl Typer<'_, '_> {
     pub(super) fn bare_name(&mut self, name: Name, span: Span) -> Subject {
-        if let Some(term) = self
-            .local(name, span)
-            .or_else(|| self.own_field(name, span))
-        {
+        if let Some(term) = self.local(name, span) {
+            self.mention(self.scope.place(name.text).map(Namespace::Local), name);
+            return Subject::Value(term);
+        }
+        if let Some(term) = self.own_field(name, span) {
+            self.mention(self.own_fields(), name);
             return Subject::Value(term);
         }
         let component = self.program.names.components.get(name.text);
         if let Some(component) = component.filter(|&it| self.is_required(it)) {
+            self.mention([Namespace::Components], name);
             return Subject::Component(Term::own_entity(span), component);
         }
         if let Some(term) = self.constant(name, span).or_else(|| self.clock(name, span)) {
+            self.mention([Namespace::Constants], name);
             return Subject::Value(term);
         }
-        match component {
-            Some(_) => self.report_unrequired(name),
-            None => self.report_unknown_name(name),
+        if component.is_some() {
+            self.mention([Namespace::Components], name);
+            self.report_unrequired(name);
+        } else {
+            self.mention_unknown(name);
+            self.report_unknown_name(name);
         }
         Subject::invalid(span)
     }
 
     pub(super) fn called_name(&mut self, name: Name, span: Span) -> Subject {
         let values = [
-            self.local(name, span),
-            self.own_field(name, span),
-            self.constant(name, span),
+            self.local(name, span)
+                .zip(self.scope.place(name.text).map(Namespace::Local)),
+            self.own_field(name, span).zip(self.own_fields()),
+            self.constant(name, span).zip(Some(Namespace::Constants)),
         ];
         let mut uncallable = None;
-        for value in values.into_iter().flatten() {
+        for (value, among) in values.into_iter().flatten() {
             if matches!(value.ty(), Type::Fn(_) | Type::Unknown) {
+                self.mention([among], name);
                 return Subject::Value(value);
             }
             uncallable.get_or_insert(value);
         }
         let method = self.own().and_then(|own| own.methods.get(name.text));
         if let Some(function) = method.or(self.program.names.functions.get(name.text)) {
+            self.mention(
+                [Namespace::of_callee(self.program[function].component)],
+                name,
+            );
             return Subject::Callable(Callable::Function(Term::own_entity(span), function));
         }
         if let Some(builtin) = builtins::find(name.text) {
             return Subject::Callable(Callable::Builtin(builtin));
         }
+        self.mention_unknown(name);
         if let Some(value) = uncallable {
             return Subject::Value(value);
         }
@@ -128,9 +143,12 @@ impl Typer<'_, '_> {
         if self.lost_bare_names() {
             return;
         }
-        let help = self.unknown_name_help(name);
+        let help = self.misplaced_name_help(name.text);
+        let nearest = help.is_none().then(|| self.nearest_name(name)).flatten();
         let message = format!("unknown name `{}`", name.text);
-        self.report(Code::UnknownName, name.range, message).help = help;
+        let problem = self.report(Code::UnknownName, name.range, message);
+        problem.help = help;
+        problem.suggest(nearest.as_deref());
     }
 
     /// Reports an assignment that seems to lack its `let`, and tells whether this is one.
@@ -141,7 +159,11 @@ impl Typer<'_, '_> {
             || names.components.get(word).is_some()
             || names.constants.get(word).is_some()
             || CLOCK_NAMES.contains(&word);
-        if is_known || self.lost_bare_names() || self.unknown_name_help(name).is_some() {
+        if is_known
+            || self.lost_bare_names()
+            || self.misplaced_name_help(word).is_some()
+            || self.nearest_name(name).is_some()
+        {
             return false;
         }
         self.report(
@@ -153,19 +175,17 @@ impl Typer<'_, '_> {
         true
     }
 
-    fn unknown_name_help(&mut self, name: Name) -> Option<String> {
+    fn nearest_name(&mut self, name: Name) -> Option<String> {
         let program = self.program;
-        self.misplaced_name_help(name.text).or_else(|| {
-            let own = self.own();
-            let fields = own.into_iter().flat_map(|own| own.fields.names());
-            let candidates = (self.scope.names().chain(fields))
-                .chain(CLOCK_NAMES)
-                .chain(["self", "sender", "msg", "world", "true", "false", "none"])
-                .chain(program.names.constants.names())
-                .chain(program.names.components.names());
-            let nearest = self.problems.nearest(name.text, candidates);
-            nearest.map(did_you_mean)
-        })
+        let own = self.own();
+        let fields = own.into_iter().flat_map(|own| own.fields.names());
+        let candidates = (self.scope.names().chain(fields))
+            .chain(CLOCK_NAMES)
+            .chain(["self", "sender", "msg", "world", "true", "false", "none"])
+            .chain(program.names.constants.names())
+            .chain(program.names.components.names());
+        let nearest = self.problems.nearest(name.text, candidates);
+        nearest.map(str::to_owned)
     }
 
     /// Help for a name that is spelt right, but cannot stand alone.
@@ -230,14 +250,15 @@ impl Typer<'_, '_> {
         }
         let methods = self.own().into_iter().flat_map(|own| own.methods.names());
         let functions = self.program.names.functions.names();
-        let help = self.other_component_help(name.text).or_else(|| {
-            let candidates = methods.chain(functions).chain(builtins::names());
-            let nearest = self.problems.nearest(name.text, candidates);
-            let foreign = foreign_name_hint(name.text).map(Into::into);
-            nearest.map(did_you_mean).or(foreign)
-        });
+        let candidates = methods.chain(functions).chain(builtins::names());
+        let help = self.other_component_help(name.text);
+        let nearest = help
+            .is_none()
+            .then(|| self.problems.nearest(name.text, candidates));
         let message = format!("unknown method or function `{}`", name.text);
-        self.report(Code::UnknownFunction, name.range, message).help = help;
+        let problem = self.report(Code::UnknownFunction, name.range, message);
+        problem.help = help.or(foreign_name_hint(name.text).map(Into::into));
+        problem.suggest(nearest.flatten());
     }
 
     fn report_called_verb(&mut self, name: Name) {
@@ -275,16 +296,19 @@ impl Typer<'_, '_> {
     }
 
     pub(super) fn component_named(&mut self, name: Name) -> Option<ComponentId> {
+        self.mention([Namespace::Components], name);
         let names = &self.program.names.components;
         self.declared(names, "component", Code::UnknownComponent, name)
     }
 
     pub(super) fn message_named(&mut self, name: Name) -> Option<MessageId> {
+        self.mention([Namespace::Messages], name);
         let names = &self.program.names.messages;
         self.declared(names, "message", Code::UnknownMessage, name)
     }
 
     pub(super) fn state_named(&mut self, id: ComponentId, name: Name) -> Option<StateId> {
+        self.mention([Namespace::States(id)], name);
         let component = &self.program[id];
         let states = &component.state_names;
         if let Some(state) = states.get(name.text) {
@@ -294,12 +318,14 @@ impl Typer<'_, '_> {
         let nearest = self.problems.nearest(name.text, states.names());
         if nearest.is_some() || self.damaged(id).is_none() {
             let message = format!("`{}` has no state `{}`", component.declared.name, name.text);
-            self.report(Code::UnknownState, name.range, message).help = nearest.map(did_you_mean);
+            self.report(Code::UnknownState, name.range, message)
+                .suggest(nearest);
         }
         None
     }
 
     pub(super) fn component_field(&mut self, id: ComponentId, name: Name) -> Option<FieldId> {
+        self.mention([Namespace::Fields(id)], name);
         if self.lost_fields(id) {
             return None;
         }
@@ -308,6 +334,7 @@ impl Typer<'_, '_> {
     }
 
     pub(super) fn message_field(&mut self, id: MessageId, name: Name) -> Option<FieldId> {
+        self.mention([Namespace::Payload(id)], name);
         if self.lost_message_fields(id) {
             return None;
         }
@@ -338,6 +365,12 @@ impl Typer<'_, '_> {
 
     pub(super) fn entity_path(&mut self, path: Name, span: Span) -> Term {
         let program = self.program;
+        let start = path.range.start;
+        self.settings
+            .mentions
+            .note_path(program, None, path.text, |bytes| {
+                self.literal.span(start + bytes.start..start + bytes.end)
+            });
         let Some(found) = program.find_path(&program.entities, path.text) else {
             self.report_unknown_path(path);
             return Term::invalid(span);
@@ -361,6 +394,7 @@ impl Typer<'_, '_> {
             let range = TextRange::new(start, start + segment.len());
             let is_last = range.end - path.range.start == path.text.len();
             let whole = program.find_path(siblings, text);
+            let mut nearest = None;
             let help = match (program.find_path(siblings, segment), whole) {
                 (Some(found), _) if is_last || !found.is_list => {
                     (siblings, start) = (&program[found.template].children, range.end + 1);
@@ -375,11 +409,14 @@ impl Typer<'_, '_> {
                 _ if is_partial => return,
                 _ => {
                     let names = siblings.list.iter().map(|it| it.declared.name.as_str());
-                    self.problems.nearest(text, names).map(did_you_mean)
+                    nearest = self.problems.nearest(text, names);
+                    nearest.map(did_you_mean)
                 }
             };
             let message = format!("unknown entity `{}`", path.text);
-            self.report(Code::UnknownEntity, range, message).help = help;
+            let problem = self.report(Code::UnknownEntity, range, message);
+            problem.help = help;
+            problem.replacement = nearest.map(|name| format!("{name}{}", &segment[text.len()..]));
             return;
         }
     }

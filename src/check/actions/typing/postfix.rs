@@ -1,6 +1,7 @@
 //! Chains of `.name`, `[index]` and calls, which pass through things that are not values.
 
 use super::{Typer, builtins};
+use crate::check::Namespace;
 use crate::check::actions::tree::{Head, LinkKind, Order, Term};
 use crate::check::job::Trigger;
 use crate::diagnostic::{Code, Span};
@@ -161,6 +162,7 @@ impl Typer<'_, '_> {
     }
 
     fn global(&mut self, name: Name) -> Option<FieldId> {
+        self.mention([Namespace::Globals], name);
         let (names, word) = (&self.program.names, name.text);
         let is_bare = names.constants.get(word).is_some() || names.functions.get(word).is_some();
         if is_bare && names.globals.get(word).is_none() {
@@ -186,6 +188,12 @@ impl Typer<'_, '_> {
         let field = component.fields.get(word).filter(|&field| {
             !called || method.is_none() || matches!(self.program[field].ty, Type::Fn(_))
         });
+        let among: &[Namespace] = match (field, method) {
+            (Some(_), _) => &[Namespace::Fields(id)],
+            (None, Some(_)) => &[Namespace::Methods(id)],
+            (None, None) => &[Namespace::Fields(id), Namespace::Methods(id)],
+        };
+        self.mention(among.iter().copied(), name);
         match (field, method) {
             (Some(field), _) => return Subject::Value(self.read(entity, field, span)),
             (None, Some(method)) if called => {
@@ -210,7 +218,7 @@ impl Typer<'_, '_> {
     }
 
     fn value_member(&mut self, value: Term, name: Name, called: bool, span: Span) -> Subject {
-        let members: &[&'static str] = match value.ty() {
+        let members: &'static [&'static str] = match value.ty() {
             Type::Unknown => return Subject::invalid(span),
             Type::Entity => return self.entity_member(value, name, span),
             Type::Vec2 => &PARTS[..2],
@@ -219,6 +227,7 @@ impl Typer<'_, '_> {
             Type::Map(..) if called => &EDITS[2..],
             _ => &[],
         };
+        self.mention([Namespace::Words(members)], name);
         let found = members.iter().position(|&member| member == name.text);
         match (found, value.ty()) {
             (Some(part), Type::Vec2 | Type::Vec3) => {

@@ -3,18 +3,22 @@
 use std::collections::BTreeMap;
 
 use crate::check::actions::tree::{Local, LocalId};
+use crate::diagnostic::Span;
 use crate::value::Type;
 
 #[derive(Default)]
 pub(super) struct Scope {
     locals: Vec<Local>,
+    /// Where each of `locals` is declared.
+    places: Vec<Span>,
     visible: BTreeMap<String, LocalId>,
     /// Each name that is in sight, oldest first, with the local that it hides.
     declared: Vec<(String, Option<LocalId>)>,
 }
 
 impl Scope {
-    pub fn declare(&mut self, name: &str, ty: Type) -> LocalId {
+    pub fn declare(&mut self, name: &str, place: Span, ty: Type) -> LocalId {
+        self.places.push(place);
         let id = LocalId::from(self.locals.len());
         self.locals.push(Local {
             ty,
@@ -29,6 +33,15 @@ impl Scope {
     pub fn find(&self, name: &str) -> Option<(LocalId, &Type)> {
         let id = *self.visible.get(name)?;
         Some((id, &self.locals[id.index()].ty))
+    }
+
+    pub fn place(&self, name: &str) -> Option<Span> {
+        Some(self.places[self.visible.get(name)?.index()])
+    }
+
+    /// Where those that are in sight are declared, newest first.
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        self.names().filter_map(|name| self.place(name))
     }
 
     pub fn local_mut(&mut self, id: LocalId) -> &mut Local {

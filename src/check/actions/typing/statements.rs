@@ -70,7 +70,10 @@ impl Typer<'_, '_> {
         let ty = annotation.map(|written| self.annotation(written));
         let value = self.right_side(value, ty.as_ref());
         let ty = ty.unwrap_or_else(|| value.ty().clone());
-        Statement::Let(self.scope.declare(name.text, ty), value)
+        Statement::Let(
+            self.declare_local(name.text, self.span(name.range), ty),
+            value,
+        )
     }
 
     fn assignment(
@@ -84,7 +87,8 @@ impl Typer<'_, '_> {
             && self.refuse_undeclared(*name)
         {
             self.right_side(value, Some(&Type::Unknown));
-            self.scope.declare(name.text, Type::Unknown);
+            self.mention_unknown(*name);
+            self.declare_local(name.text, self.span(name.range), Type::Unknown);
             return None;
         }
         let target = self.infer(target, None);
@@ -129,7 +133,7 @@ impl Typer<'_, '_> {
     ) -> Statement {
         let (source, ty) = self.loop_source(source);
         let mark = self.scope.mark();
-        let variable = self.scope.declare(variable.text, ty);
+        let variable = self.declare_local(variable.text, self.span(variable.range), ty);
         let body = self.block(body);
         self.scope.leave(mark);
         Statement::For(Box::new(Loop {

@@ -2,6 +2,7 @@
 
 use super::Typer;
 use super::postfix::Subject;
+use crate::check::Namespace;
 use crate::check::actions::effects::EffectKind;
 use crate::check::actions::tree::{Deferred, Head, LinkKind, Schedule, Telegram, Term, Verb};
 use crate::check::targets::check_targets;
@@ -123,6 +124,7 @@ impl Typer<'_, '_> {
     }
 
     fn spawn(&mut self, spawn: &ast::Spawn) -> Option<Verb> {
+        self.mention([Namespace::Prefabs], spawn.prefab);
         let prefabs = &self.program.names.prefabs;
         let prefab = self.declared(prefabs, "prefab", Code::UnknownPrefab, spawn.prefab);
         let values = self.prefab_values(prefab, spawn);

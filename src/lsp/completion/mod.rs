@@ -1,0 +1,197 @@
+//! Completion. A made-up word is put at the cursor and the text around it is mended until it
+//! parses. The compiler then says among which names it looked for that word.
+
+mod action;
+mod repair;
+mod surroundings;
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::analysis::Analysis;
+use super::documents::Overlay;
+use super::index::Index;
+use super::keys::{self, Place};
+use super::lines::Lines;
+use super::symbols::Symbol;
+use super::workspace::Workspace;
+use crate::check::{Kind, Namespace, builtin_names};
+use crate::load::{self, Format};
+use crate::program::Program;
+use crate::syntax::{all_words, is_name, is_verb};
+use crate::value::Type;
+use repair::Gap;
+
+const PROBE: &str = "qz9cursor7probe";
+
+/// The protocol's `CompletionItemKind`s for what is no symbol.
+const FUNCTION: u8 = 3;
+const PROPERTY: u8 = 10;
+const KEYWORD: u8 = 14;
+
+struct Item {
+    kind: u8,
+    detail: String,
+    doc: String,
+}
+
+/// By label. Of two with one label, the first hides the second.
+#[derive(Default)]
+struct Items(IndexMap<String, Item>);
+
+pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Option<Value> {
+    let (root, document) = (workspace.root_of(real)?, workspace.documents.get(real)?);
+    let gap = Gap::new(document.content(), offset, Format::of(&document.path)?)?;
+    for text in gap.mended_texts() {
+        let mut items = Items::default();
+        let parsed = gap.parse(&text).ok()?;
+        let place = text
+            .find(PROBE)
+            .and_then(|at| keys::locate(&parsed.root, at))?;
+        items.add_fixed(&place);
+        let is_flag = matches!(&place, Place::Value(shapes) if shapes.is_flag());
+        let is_key = matches!(place, Place::Key { .. });
+        if items.0.is_empty() {
+            let mut source = Overlay::new(&workspace.documents);
+            source.trials.insert(real.to_owned(), text.clone());
+            items.add_names(&Analysis::indexed(&source, root), gap.may_start_statement());
+        }
+        if !items.0.is_empty() {
+            let range =
+                Lines::new(document.content(), document.has_mark()).range(gap.start..offset);
+            let entries = items.0.into_iter().enumerate().map(|(at, (label, item))| {
+                let needs_quotes = !is_flag && gap.needs_quotes(&label, is_key);
+                let new_text = if needs_quotes {
+                    format!("\"{label}\"")
+                } else {
+                    label.clone()
+                };
+                json!({
+                    "label": label,
+                    "kind": item.kind,
+                    "detail": item.detail,
+                    "documentation": item.doc,
+                    "sortText": format!("{at:06}"),
+                    "textEdit": { "range": range, "newText": new_text },
+                })
+            });
+            return Some(entries.collect());
+        }
+    }
+    None
+}
+
+impl Items {
+    fn add_word(&mut self, label: &str, kind: u8, detail: &str, doc: &str) {
+        let item = Item {
+            kind,
+            detail: detail.to_owned(),
+            doc: doc.to_owned(),
+        };
+        self.0.entry(label.to_owned()).or_insert(item);
+    }
+
+    fn add_words<'a>(&mut self, words: impl IntoIterator<Item = &'a str>, kind: u8, detail: &str) {
+        for word in words {
+            self.add_word(word, kind, detail, "");
+        }
+    }
+
+    fn add_symbols<'a>(&mut self, symbols: impl Iterator<Item = &'a Symbol>) {
+        for symbol in symbols.filter(|it| is_name(&it.name) && it.name != PROBE) {
+            let doc = symbol.doc.as_deref().unwrap_or("");
+            self.add_word(&symbol.name, item_kind(symbol.kind), &symbol.summary(), doc);
+        }
+    }
+
+    /// The keys and words that the format fixes.
+    fn add_fixed(&mut self, place: &Place) {
+        match place {
+            Place::Key {
+                table, siblings, ..
+            } => {
+                // TOML can come back to a table or a list of tables.
+                let is_given = |key: &str| {
+                    let given = siblings.iter().find(|pair| pair.key == key);
+                    given.is_some_and(|it| match &it.value.kind {
+                        load::Kind::Table(_) => false,
+                        load::Kind::List(items) => !items.iter().any(|item| item.is_header),
+                        _ => true,
+                    })
+                };
+                for (key, doc) in table.keys().filter(|(key, _)| !is_given(key)) {
+                    self.add_word(key, PROPERTY, "key", doc);
+                }
+            }
+            Place::Value(shapes) if shapes.is_flag() => {
+                self.add_words(["true", "false"], KEYWORD, "")
+            }
+            Place::Value(shapes) => {
+                for (word, doc) in shapes.words() {
+                    self.add_word(word, KEYWORD, "", doc);
+                }
+            }
+        }
+    }
+
+    fn add_names(&mut self, world: &Analysis, may_start_statement: bool) {
+        let Some(index) = &world.index else { return };
+        for miss in index.misses.iter().filter(|miss| miss.name == PROBE) {
+            self.add_namespace(&world.program, index, miss.among);
+            if miss.among == Namespace::Keywords {
+                let opens_statement =
+                    |word: &str| is_verb(word) || matches!(word, "let" | "for" | "return");
+                let words =
+                    all_words().filter(|word| may_start_statement || !opens_statement(word));
+                self.add_words(words, KEYWORD, "");
+            }
+        }
+    }
+
+    fn add_namespace(&mut self, program: &Program, index: &Index, among: Namespace) {
+        let symbols = &index.symbols;
+        let members = symbols
+            .namespaces
+            .get(&among)
+            .into_iter()
+            .flat_map(IndexMap::values);
+        self.add_symbols(members.map(|&id| index.symbol(id)));
+        match among {
+            Namespace::Required(own) => {
+                let required = program.with_requirements([own]).into_iter();
+                let found = required
+                    .flat_map(|id| symbols.find(Namespace::Components, &program[id].declared.name));
+                self.add_symbols(found.map(|&id| index.symbol(id)));
+            }
+            Namespace::AnyEntity => {
+                self.add_symbols(symbols.all.iter().filter(|it| it.kind == Kind::Entity))
+            }
+            Namespace::Types => {
+                let simple = Type::SIMPLE.map(|(name, _)| name).into_iter();
+                self.add_words(simple.chain(["list", "map", "fn"]), KEYWORD, "type");
+            }
+            Namespace::Builtins => self.add_words(builtin_names(), FUNCTION, "built-in"),
+            Namespace::Words(words) => self.add_words(words.iter().copied(), KEYWORD, "built-in"),
+            _ => {}
+        }
+    }
+}
+
+/// The protocol's `CompletionItemKind`.
+fn item_kind(kind: Kind) -> u8 {
+    match kind {
+        Kind::Method => 2,
+        Kind::Function | Kind::Test => FUNCTION,
+        Kind::Field => 5,
+        Kind::Global | Kind::Parameter => 6,
+        Kind::Component => 7,
+        Kind::Entity => 12,
+        Kind::Enum => 13,
+        Kind::EnumValue | Kind::State => 20,
+        Kind::Constant => 21,
+        Kind::Prefab => 22,
+        Kind::Message => 23,
+    }
+}

@@ -1,0 +1,122 @@
+//! What the schema says about a place in a file.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::diagnostic::Span;
+use crate::load::{Kind, Node, Pair};
+
+static SCHEMA: LazyLock<Value> = LazyLock::new(crate::model::schema);
+
+/// The schemas that one value may fit.
+pub(super) struct Shapes(Vec<&'static Value>);
+
+/// A key or a fixed word, with its description.
+pub(super) type Described = (&'static str, &'static str);
+
+pub(super) enum Place<'a> {
+    Key {
+        table: Shapes,
+        pair: &'a Pair<'a>,
+        siblings: &'a [Pair<'a>],
+    },
+    Value(Shapes),
+}
+
+fn description(schema: &'static Value) -> &'static str {
+    schema["description"].as_str().unwrap_or("")
+}
+
+impl Shapes {
+    fn new(schemas: impl Iterator<Item = &'static Value>) -> Shapes {
+        let (mut shapes, mut waiting) = (Vec::new(), Vec::from_iter(schemas));
+        while let Some(schema) = waiting.pop() {
+            let target = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#'));
+            waiting.extend(target.and_then(|pointer| SCHEMA.pointer(pointer)));
+            for key in ["anyOf", "oneOf", "allOf"] {
+                waiting.extend(schema[key].as_array().into_iter().flatten().rev());
+            }
+            shapes.push(schema);
+        }
+        Shapes(shapes)
+    }
+
+    fn under(&self, key: &str) -> Shapes {
+        let inner = |&shape: &&'static Value| {
+            shape["properties"]
+                .get(key)
+                .or(shape.get("additionalProperties"))
+        };
+        Shapes::new(self.0.iter().filter_map(inner))
+    }
+
+    fn items(&self) -> Shapes {
+        Shapes::new(self.0.iter().filter_map(|&shape| shape.get("items")))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = Described> {
+        let tables = self.0.iter().filter_map(|&it| it["properties"].as_object());
+        tables
+            .flatten()
+            .map(|(key, schema)| (key.as_str(), description(schema)))
+    }
+
+    /// The words that it may be, if they are fixed.
+    pub fn words(&self) -> impl Iterator<Item = Described> {
+        self.0
+            .iter()
+            .filter_map(|&it| Some((it["const"].as_str()?, description(it))))
+    }
+
+    pub fn is_flag(&self) -> bool {
+        self.0.iter().any(|shape| shape["type"] == "boolean")
+    }
+}
+
+/// The key or the text that lies at an offset in a file.
+pub(super) fn locate<'a>(root: &'a Node<'a>, offset: usize) -> Option<Place<'a>> {
+    let mut path = Vec::new();
+    let key = descend(root, offset, &mut path)?;
+    let mut shapes = Shapes::new(std::iter::once(&*SCHEMA));
+    for step in path.into_iter().rev() {
+        shapes = step.map_or_else(|| shapes.items(), |key| shapes.under(key));
+    }
+    Some(match key {
+        Some((pair, siblings)) => Place::Key {
+            table: shapes,
+            pair,
+            siblings,
+        },
+        None => Place::Value(shapes),
+    })
+}
+
+type KeyInTable<'a> = (&'a Pair<'a>, &'a [Pair<'a>]);
+
+/// If the offset is in this node, gives the key that it is in, if any. `path` gets the way there,
+/// innermost first, with `None` for an item of a list.
+fn descend<'a>(
+    node: &'a Node<'a>,
+    offset: usize,
+    path: &mut Vec<Option<&'a str>>,
+) -> Option<Option<KeyInTable<'a>>> {
+    let holds = |span: Span| span.range().contains(&offset);
+    match &node.kind {
+        Kind::Text(_) => holds(node.span).then_some(None),
+        Kind::List(items) => {
+            let found = items.iter().find_map(|item| descend(item, offset, path))?;
+            path.push(None);
+            Some(found)
+        }
+        Kind::Table(pairs) => pairs.iter().find_map(|pair| {
+            if holds(pair.span) {
+                return Some(Some((pair, &pairs[..])));
+            }
+            let found = descend(&pair.value, offset, path)?;
+            path.push(Some(&pair.key));
+            Some(found)
+        }),
+        _ => None,
+    }
+}

@@ -1,0 +1,48 @@
+//! The language server. It asks the compiler what names mean, and keeps no rules of its own.
+
+mod analysis;
+mod commands;
+mod completion;
+mod diagnostics;
+mod discovery;
+mod documents;
+mod index;
+mod keys;
+mod lines;
+mod navigation;
+mod rename;
+mod repeats;
+mod server;
+mod symbols;
+mod transport;
+mod workspace;
+
+use std::io::{self, BufReader, Read, Write};
+use std::sync::mpsc;
+use std::thread;
+
+use server::Server;
+
+/// Serves one editor until it says `exit` or goes away. Tells whether `shutdown` came first.
+pub(crate) fn serve(input: impl Read + Send + 'static, output: &mut dyn Write) -> io::Result<bool> {
+    let (sender, queue) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let mut input = BufReader::new(input);
+        while let Some(message) = transport::read(&mut input) {
+            if sender.send(message).is_err() {
+                break;
+            }
+        }
+    })?;
+    let mut server = Server::new(output);
+    while let Ok(first) = queue.recv() {
+        // Edits that have piled up are all applied before anything is checked.
+        for message in std::iter::once(first).chain(queue.try_iter()) {
+            if server.handle(message)?.is_break() {
+                return Ok(server.is_shut_down());
+            }
+        }
+        server.publish()?;
+    }
+    Ok(server.is_shut_down())
+}
