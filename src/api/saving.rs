@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Entity, Error, ErrorKind, Event, Runtime, World};
+use crate::run::Engine;
 use crate::save::{self, Change, Checked, Rebuilt, Refusal};
+use crate::value::EntityRef;
 
 /// How many losses the error of a refused restore lists.
 const MOST_LISTED: usize = 20;
@@ -48,6 +50,20 @@ fn refuse_losses(changes: &[Change]) -> Result<(), Error> {
             .map(|line| Error::new(ErrorKind::Loss, line))
             .collect(),
     )
+}
+
+/// The spawns of a prefab that has been renamed keep their handles.
+fn carry_marks(old: &Engine, new: &mut Engine) {
+    let (old_prefabs, new_prefabs) = (old.program.prefabs.iter(), new.program.prefabs.iter());
+    let successors = save::find_renamed(
+        old_prefabs.map(|prefab| prefab.declared.name.as_str()),
+        new_prefabs.map(|prefab| &prefab.declared),
+    );
+    for (brood, successor) in old.state.entities.broods.iter().zip(successors) {
+        if let Some(at) = successor {
+            new.state.entities.broods[at].mark = brood.mark;
+        }
+    }
 }
 
 /// Saving.
@@ -134,6 +150,7 @@ impl<S> Runtime<S> {
         Error::gather(unlinked)?;
         let mut engine = world.engine();
         let Rebuilt { changes, renewals } = save::rebuild(saved, &mut engine)?;
+        carry_marks(&self.engine, &mut engine);
         if loss == Loss::Refuse {
             refuse_losses(&changes)?;
         }
@@ -167,23 +184,23 @@ impl<S> Runtime<S> {
         }
         self.world = world;
         if self.engine.state.outbox.census {
-            self.report_census(&before, &after);
+            self.report_census(&old.0, &before, &after);
         }
         self.collect_events();
         Ok(changes)
     }
 
-    fn report_census(&mut self, before: &[Entity], after: &[Entity]) {
+    fn report_census(&mut self, replaced: &Engine, before: &[Entity], after: &[Entity]) {
         if before == after {
             return;
         }
         let (old, new): (BTreeSet<&Entity>, BTreeSet<&Entity>) =
             (before.iter().collect(), after.iter().collect());
-        let gone = before
-            .iter()
-            .rev()
-            .filter(|entity| !new.contains(entity))
-            .map(|&entity| Event::Despawned(entity));
+        let mut gone: Vec<&Entity> = before.iter().filter(|it| !new.contains(it)).collect();
+        // Children go before their parents, which may be younger.
+        let entities = &replaced.state.entities;
+        gone.sort_by_cached_key(|entity| entities.lineage(EntityRef(entity.reference)).count());
+        let gone = gone.into_iter().rev().map(|&it| Event::Despawned(it));
         let come = after
             .iter()
             .filter(|entity| !old.contains(entity))

@@ -6,6 +6,14 @@ use indexmap::IndexMap;
 
 use crate::diagnostic::one_line;
 
+/// Bytes of a saved name that are shown.
+const LONGEST_SHOWN: usize = 200;
+
+/// A saved name may be of any length, and may be told for every entity.
+pub(super) fn brief(name: &str) -> &str {
+    &name[..name.floor_char_boundary(LONGEST_SHOWN)]
+}
+
 /// One way in which a restored state differs from the saved one, because the files have changed.
 ///
 /// It prints as a line for people to read, whose wording may change.

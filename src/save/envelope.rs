@@ -44,13 +44,19 @@ pub(super) fn unwrap(bytes: &[u8]) -> Result<(u32, &[u8]), Refusal> {
     let (format, rest) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
     let (length, rest) = rest.split_first_chunk().ok_or(Refusal::CutShort)?;
     let (body, sum) = rest.split_last_chunk().ok_or(Refusal::CutShort)?;
-    if (body.len() as u64) < u64::from_le_bytes(*length) {
-        return Err(Refusal::CutShort);
+    let (format, length) = (u32::from_le_bytes(*format), u64::from_le_bytes(*length));
+    if length != body.len() as u64 {
+        // If all the rest agrees with the checksum, it is the length that has been harmed.
+        let is_cut = length > body.len() as u64 && !wrap(format, body).ends_with(sum);
+        return Err(match is_cut {
+            true => Refusal::CutShort,
+            false => Refusal::Damaged("its length is wrong"),
+        });
     }
     if checksum(&bytes[..HEADER + body.len()]) != u64::from_le_bytes(*sum) {
         return Err(Refusal::Damaged("its checksum is wrong"));
     }
-    Ok((u32::from_le_bytes(*format), body))
+    Ok((format, body))
 }
 
 pub(super) fn open(bytes: &[u8]) -> Result<Snapshot, Refusal> {

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 /// Names to try for the file that is written first. Others may be saving, or may have crashed.
 const MOST_ATTEMPTS: u32 = 1000;
+const MOST_LINKS: u32 = 40;
 
 /// Writes beside the file, and then renames. A link is followed, not replaced.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let target = follow_links(path)?;
     let old = fs::metadata(&target).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not a regular file"));
@@ -32,6 +33,18 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Err(_) => drop(fs::remove_file(&draft)),
     }
     outcome
+}
+
+/// Where a path leads, whether or not a file is there yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(next) => path = path.parent().unwrap_or(Path::new("")).join(next),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(io::Error::other("it leads through too many links"))
 }
 
 fn fill(mut file: File, old: Option<fs::Metadata>, bytes: &[u8]) -> io::Result<()> {

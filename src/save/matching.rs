@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::changes::Changes;
+use super::changes::{Changes, brief};
 use super::snapshot::{self, Catalog};
 use crate::program::{
     ComponentId, Declared, FieldId, MessageId, Names, PrefabId, Program, StateId,
@@ -43,11 +43,19 @@ pub(crate) fn find_renamed<'a>(
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     New,
-    /// A position among the saved fields, and whether its type can become today's.
+    /// A position among the saved fields, and how its type compares with today's.
     Saved {
         at: usize,
-        is_compatible: bool,
+        ty: Retyping,
     },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Retyping {
+    Same,
+    /// The same, with floats for ints.
+    Widened,
+    Other,
 }
 
 #[derive(Default)]
@@ -86,17 +94,30 @@ impl Matches {
         let mut matcher = Matcher { program, changes };
         let names = &program.names;
         let old = catalog.messages.iter().map(|message| message.name.as_str());
-        let messages = matcher.find("message", old, &names.messages, |id| &program[id].declared);
+        let messages = matcher.find(("message", None), old, &names.messages, |id| {
+            &program[id].declared
+        });
         let messages = messages.into_iter().zip(&catalog.messages);
         let messages = messages
-            .map(|(id, old)| id.map(|id| (id, matcher.fields(&old.fields, &program[id].fields))))
+            .map(|(id, old)| {
+                id.map(|id| {
+                    (
+                        id,
+                        matcher.fields(
+                            &program[id].declared.name,
+                            &old.fields,
+                            &program[id].fields,
+                        ),
+                    )
+                })
+            })
             .collect();
 
         let old = catalog
             .components
             .iter()
             .map(|component| component.name.as_str());
-        let components = matcher.find("component", old, &names.components, |id| {
+        let components = matcher.find(("component", None), old, &names.components, |id| {
             &program[id].declared
         });
         let components = components.into_iter().zip(&catalog.components);
@@ -106,8 +127,10 @@ impl Matches {
 
         let old = catalog.prefabs.iter().map(|prefab| prefab.name.as_str());
         Matches {
-            prefabs: matcher.find("prefab", old, &names.prefabs, |id| &program[id].declared),
-            globals: matcher.fields(&catalog.globals, &names.globals),
+            prefabs: matcher.find(("prefab", None), old, &names.prefabs, |id| {
+                &program[id].declared
+            }),
+            globals: matcher.fields("world", &catalog.globals, &names.globals),
             functions: matcher.functions(catalog, &components),
             messages,
             components,
@@ -127,19 +150,24 @@ impl Matches {
     }
 }
 
-/// The same type, or the same with floats for ints.
-fn is_compatible(old: &str, new: &str) -> bool {
+fn retyping(old: &str, new: &str) -> Retyping {
     let (old_core, new_core) = (old.trim_end_matches('>'), new.trim_end_matches('>'));
-    let around = old_core
-        .strip_suffix("int")
-        .filter(|before| !before.ends_with(char::is_alphanumeric) && !before.contains('('));
-    old == new || around.is_some_and(|before| new_core.strip_suffix("float") == Some(before))
+    let around = old_core.strip_suffix("int").filter(|before| {
+        before.is_empty() || before.ends_with(['<', ' ']) && !before.contains('(')
+    });
+    if old == new {
+        Retyping::Same
+    } else if around.is_some_and(|before| new_core.strip_suffix("float") == Some(before)) {
+        Retyping::Widened
+    } else {
+        Retyping::Other
+    }
 }
 
 impl<'a> Matcher<'a> {
     fn find<'o, T: Copy>(
         &mut self,
-        what: &str,
+        (what, owner): (&str, Option<&str>),
         old: impl Iterator<Item = &'o str> + Clone,
         new: &Names<T>,
         declared: impl Fn(T) -> &'o Declared,
@@ -147,19 +175,20 @@ impl<'a> Matcher<'a> {
         let ids: Vec<T> = new.ids().collect();
         let found = find_renamed(old.clone(), ids.iter().map(|&id| declared(id)));
         let found: Vec<Option<T>> = found.into_iter().map(|at| at.map(|at| ids[at])).collect();
+        let of = owner.map_or(String::new(), |owner| format!(" of `{owner}`"));
         for (old, id) in old.zip(&found) {
             if let Some(new) = id.map(|id| &declared(id).name).filter(|new| *new != old) {
-                self.changes
-                    .changed(format!("the {what} `{old}` is now called `{new}`"), || None);
+                let text = format!("the {what} `{}`{of} is now called `{new}`", brief(old));
+                self.changes.changed(text, || None);
             }
         }
         found
     }
 
-    fn fields(&mut self, old: &[snapshot::Field], new: &Names<FieldId>) -> Fields {
+    fn fields(&mut self, owner: &str, old: &[snapshot::Field], new: &Names<FieldId>) -> Fields {
         let program = self.program;
         let found = self.find(
-            "field",
+            ("field", Some(owner)),
             old.iter().map(|field| field.name.as_str()),
             new,
             |id| &program[id].declared,
@@ -172,7 +201,7 @@ impl<'a> Matcher<'a> {
         let source = |id: FieldId| match saved.get(&id) {
             Some(&at) => Source::Saved {
                 at,
-                is_compatible: is_compatible(&old[at].ty, &program.type_name(&program[id].ty)),
+                ty: retyping(&old[at].ty, &program.type_name(&program[id].ty)),
             },
             None => Source::New,
         };
@@ -186,7 +215,7 @@ impl<'a> Matcher<'a> {
         let new = &self.program[id];
         let mut states = vec![Some(StateId::ROOT)];
         states.extend(self.find(
-            "state",
+            ("state", Some(new.declared.name.as_str())),
             old.states.iter().map(String::as_str),
             &new.state_names,
             |id| &new.state(id).declared,
@@ -207,7 +236,7 @@ impl<'a> Matcher<'a> {
             .flat_map(|(id, state)| (0..state.timers.len()).map(move |at| (id.into(), at)));
         Component {
             id,
-            fields: self.fields(&old.fields, &new.fields),
+            fields: self.fields(&new.declared.name, &old.fields, &new.fields),
             new_timers: all.filter(|timer| !taken.contains(timer)).collect(),
             states,
             timers,
@@ -230,8 +259,14 @@ impl<'a> Matcher<'a> {
                 .component
                 .map(|owner| &components[owner as usize])
             {
-                None => ("function", &program.names.functions),
-                Some(Some(owner)) => ("method", &program[owner.id].methods),
+                None => (("function", None), &program.names.functions),
+                Some(Some(owner)) => {
+                    let owner = &program[owner.id];
+                    (
+                        ("method", Some(owner.declared.name.as_str())),
+                        &owner.methods,
+                    )
+                }
                 Some(None) => continue,
             };
             let old = group.iter().map(|&at| catalog.functions[at].name.as_str());

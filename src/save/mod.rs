@@ -52,6 +52,7 @@ impl std::fmt::Display for Refusal {
                 envelope::FORMAT
             ),
             Refusal::OtherWorld(saved, ours) => {
+                let saved = changes::brief(saved);
                 write!(
                     f,
                     "the state is from another world: `{saved}`, not `{ours}`"

@@ -4,6 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::changes::brief;
+
 /// An entity's position in [`Snapshot::entities`] plus one, or 0 for `none`.
 pub(super) type Who = u32;
 /// A position in [`Snapshot::places`].
@@ -260,8 +262,11 @@ impl Catalog {
             Some(Function {
                 component: Some(owner),
                 name,
-            }) => format!("{}.{name}", self.components[*owner as usize].name),
-            Some(function) => function.name.clone(),
+            }) => {
+                let owner = &self.components[*owner as usize].name;
+                format!("{}.{}", brief(owner), brief(name))
+            }
+            Some(function) => brief(&function.name).to_owned(),
             None => "print".to_owned(),
         }
     }
@@ -269,8 +274,7 @@ impl Catalog {
 
 impl Component {
     pub fn state_name(&self, state: u32) -> &str {
-        state
-            .checked_sub(1)
-            .map_or(&self.name, |at| &self.states[at as usize])
+        let at = state.checked_sub(1);
+        brief(at.map_or(&self.name, |at| &self.states[at as usize]))
     }
 }

@@ -10,7 +10,7 @@ use crate::run::Bounded;
 use crate::value::{Clock, FRAME};
 
 /// Bytes of text for each byte of the save, beyond a first mebibyte. A shared list prints each time.
-const MOST_GROWTH: usize = 256;
+const MOST_GROWTH: usize = 64;
 
 struct Printer<'a> {
     saved: &'a Checked,

@@ -5,6 +5,7 @@
 use std::collections::HashSet;
 
 use super::Refusal;
+use super::changes::brief;
 use super::snapshot::{
     Call, Catalog, Datum, Entity, Held, Object, Part, Route, Snapshot, Task, Telegram, Topic,
     Where, Who,
@@ -53,14 +54,14 @@ impl Checked {
         let prefabs = &self.snapshot.catalog.prefabs;
         let root = entity
             .spawn
-            .map(|(prefab, spawn)| format!("{}#{spawn}", prefabs[prefab as usize].name));
-        let mut name = root.unwrap_or_default();
-        self.outline.append_path(
-            &mut name,
-            &self.outline[self.top(entity)].children,
-            entity.position,
-        );
-        name
+            .map(|(prefab, spawn)| format!("{}#{spawn}", brief(&prefabs[prefab as usize].name)));
+        let top = &self.outline[self.top(entity)].children;
+        let path = self.outline.descend(top, entity.position);
+        let path = path.map(|(child, index)| match child.count {
+            Some(_) => format!("{}[{index}]", brief(&child.declared.name)),
+            None => brief(&child.declared.name).to_owned(),
+        });
+        root.into_iter().chain(path).collect::<Vec<_>>().join("/")
     }
 }
 
@@ -102,6 +103,10 @@ pub(super) fn validate(snapshot: Snapshot, limits: &Limits) -> Result<Checked, R
         snapshot,
     };
     let snapshot = &checked.snapshot;
+    require(
+        checked.observes_only_the_declared(),
+        "a declaration observes nothing",
+    )?;
     require(
         snapshot.has_fields(&snapshot.globals, snapshot.catalog.globals.len()),
         "a global is impossible",
@@ -203,6 +208,8 @@ fn weights(snapshot: &Snapshot) -> Result<Vec<u64>, Refusal> {
             Object::Text(_) => [].as_slice(),
             Object::List(elements) | Object::Map(elements) => elements,
         };
+        let is_odd_map = matches!(object, Object::Map(_)) && elements.len() % 2 == 1;
+        require(!is_odd_map, "a key has no value")?;
         let (mut weight, mut height): (u64, u32) = (1, 0);
         for &element in elements {
             let inner = match element {
@@ -223,6 +230,17 @@ fn weights(snapshot: &Snapshot) -> Result<Vec<u64>, Refusal> {
 }
 
 impl Checked {
+    fn observes_only_the_declared(&self) -> bool {
+        let declared = self.outline[self.declared()].children.size;
+        let templates = self.snapshot.catalog.templates.iter();
+        let mut groups = templates.flat_map(|template| &template.observes);
+        groups.all(|group| {
+            let [first, count, stride] = group.map(u64::from);
+            let most = declared.min(u32::MAX.into());
+            count == 0 || first > 0 && stride > 0 && first + (count - 1) * stride <= most
+        })
+    }
+
     fn is_possible(&self, entity: &Entity) -> bool {
         let snapshot = &self.snapshot;
         let has_origin = match entity.spawn {
@@ -263,6 +281,7 @@ impl Snapshot {
                 .get(id as usize)
                 .is_some_and(|values| within(values, at)),
             Datum::Entity(who) => self.has_entity(who),
+            Datum::Timer(id) => id <= self.timer_ids,
             Datum::Fn(function, who) => self.has_function(function) && self.has_entity(who),
             Datum::Object(at) => within(&self.objects, at),
             _ => true,

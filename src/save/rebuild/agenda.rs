@@ -105,7 +105,7 @@ impl Rebuild<'_> {
                     who,
                     format!(
                         "the timer `{}` of `{}` is no longer declared",
-brief(&timer.key),
+                        brief(&timer.key),
                         saved.state_name(timer.state)
                     ),
                 );
@@ -164,7 +164,9 @@ brief(&timer.key),
             if let Some(bound) = field.passed_bound(value) {
                 *value = bound.clone();
                 let field = &field.declared.name;
-                let text = format!("the field `{field}` of a pending `{message}` is clamped to its new range");
+                let text = format!(
+                    "the field `{field}` of a pending `{message}` is clamped to its new range"
+                );
                 self.changed(0, text);
             }
         }
@@ -174,7 +176,8 @@ brief(&timer.key),
                 0,
                 format!(
                     "the field `{}` of a pending `{}`",
-                    brief(&declared.fields[at].name), brief(&declared.name)
+                    brief(&declared.fields[at].name),
+                    brief(&declared.name)
                 ),
             );
         }

@@ -7,6 +7,7 @@ use super::{Rebuild, Survivor};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, TemplateId};
 use crate::run::Flow;
+use crate::save::changes::brief;
 use crate::save::lineage::Successor;
 use crate::save::snapshot::{Entity, Who};
 
@@ -32,10 +33,13 @@ impl Rebuild<'_> {
             key.2.extend(saved.parts.iter().map(|part| part.component));
             let plan = match plans.get(&key) {
                 Some(known) => known.clone(),
-                None => plans
-                    .entry(key.clone())
-                    .or_insert(Rc::new(self.plan(&key.2, survivor.successor)))
-                    .clone(),
+                None => {
+                    let old = &self.snapshot.catalog.templates[key.0.index()];
+                    self.machine
+                        .charge(old.components.len(), &Span::default())?;
+                    let plan = Rc::new(self.plan(&key.2, survivor.successor));
+                    plans.entry(key.clone()).or_insert(plan).clone()
+                }
             };
             self.fill_entity(who, saved, survivor, &plan)?;
         }
@@ -99,7 +103,7 @@ impl Rebuild<'_> {
         let (entity, template, span) = (survivor.entity, survivor.successor.new, Span::default());
         self.machine.reshape(entity, &plan.components, &span)?;
         for (part, drop) in saved.parts.iter().zip(&plan.drops) {
-            let name = &self.snapshot.catalog.components[part.component as usize].name;
+            let name = brief(&self.snapshot.catalog.components[part.component as usize].name);
             match (drop, &self.matches.components[part.component as usize]) {
                 (None, Some(matched)) => {
                     let at = self.machine.add_component(entity, matched.id, &span)?;

@@ -5,6 +5,7 @@ use crate::diagnostic::Span;
 use crate::program::PrefabId;
 use crate::run::{Birth, Origin};
 use crate::save::Refusal;
+use crate::save::changes::brief;
 use crate::save::lineage::{Pair, Successor};
 use crate::save::snapshot::{Entity, Random, Who};
 use crate::value::{EntityRef, Stream};
@@ -77,7 +78,7 @@ impl Rebuild<'_> {
             .spawn
             .map(|(prefab, _)| prefab as usize)
             .filter(|&at| self.matches.prefabs[at].is_none());
-        let text = match prefab.map(|at| &self.snapshot.catalog.prefabs[at].name) {
+        let text = match prefab.map(|at| brief(&self.snapshot.catalog.prefabs[at].name)) {
             Some(prefab) => format!("an entity whose prefab `{prefab}` is no longer declared"),
             None => "an entity that is no longer declared".to_owned(),
         };

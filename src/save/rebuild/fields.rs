@@ -4,8 +4,9 @@ use super::Rebuild;
 use crate::diagnostic::Span;
 use crate::program::{Field, FieldId, TemplateId};
 use crate::run::{Flow, Instance};
+use crate::save::changes::brief;
 use crate::save::given::is_as_given;
-use crate::save::matching::{Fields, Source};
+use crate::save::matching::{Fields, Retyping, Source};
 use crate::save::snapshot::{self, Held, Part, Who};
 use crate::value::Value;
 
@@ -17,7 +18,7 @@ struct Saved<'s> {
     held: &'s [Held],
 }
 
-pub(super) fn clamped(field: &Field, value: Value) -> Value {
+fn clamped(field: &Field, value: Value) -> Value {
     field.passed_bound(&value).cloned().unwrap_or(value)
 }
 
@@ -121,16 +122,17 @@ impl<'a> Rebuild<'a> {
         given: &Value,
     ) -> Flow {
         let field = &self.program[id];
-        let is_compatible = matches!(
-            source,
-            Source::Saved {
-                is_compatible: true,
-                ..
-            }
-        );
-        let kept = is_compatible
+        let retyping = match source {
+            Source::Saved { ty, .. } => ty,
+            Source::New => Retyping::Other,
+        };
+        let kept = (retyping != Retyping::Other)
             .then(|| self.values.fit(held.value, &field.ty))
             .flatten();
+        if retyping == Retyping::Widened {
+            let ty = self.program.type_name(&field.ty);
+            self.changed(who, format!("{} is now a `{ty}`", self.path(id)));
+        }
         match kept {
             _ if held.is_given => {
                 if !kept
@@ -160,7 +162,10 @@ impl<'a> Rebuild<'a> {
                 let ty = self.program.type_name(&field.ty);
                 self.lost(
                     who,
-                    format!("the value of {}, which is no `{ty}`", self.path(id)),
+                    format!(
+                        "the value of {}, which does not fit the type `{ty}`",
+                        self.path(id)
+                    ),
                 );
                 self.store(at, id, given.clone())
             }
@@ -172,8 +177,9 @@ impl<'a> Rebuild<'a> {
             self.lost(
                 saved.who,
                 format!(
-                    "`{owner}.{}`, which is no longer declared",
-                    saved.declared[at].name
+                    "`{}.{}`, which is no longer declared",
+                    brief(owner),
+                    brief(&saved.declared[at].name)
                 ),
             );
         }

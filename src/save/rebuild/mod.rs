@@ -114,13 +114,16 @@ impl Checked {
 
 impl Rebuild<'_> {
     fn everything(&mut self) -> Result<(), Refusal> {
+        let entities = self.snapshot.entities.len() as u64 + self.program.entities.size;
+        self.machine.allow_restoring(entities);
         self.make_survivors()?;
         self.link_parents()?;
+        // Before the fields, whose new values may name them.
+        self.make_newcomers()?;
         self.within_limits(Rebuild::fill_globals)?;
         self.within_limits(Rebuild::fill_components)?;
         self.within_limits(Rebuild::fill_rosters)?;
         self.within_limits(Rebuild::fill_agenda)?;
-        self.make_newcomers()?;
         let has_distinct_names = self.machine.state.entities.end_restoring();
         has_distinct_names
             .then_some(())

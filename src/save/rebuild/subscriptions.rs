@@ -10,6 +10,7 @@ use super::{Rebuild, Survivor};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, Group, MessageId, TemplateId};
 use crate::run::{Flow, Subscriptions, Topic};
+use crate::save::changes::brief;
 use crate::save::lineage::Pair;
 use crate::save::snapshot::{self, Who};
 use crate::value::EntityRef;
@@ -44,6 +45,7 @@ impl Rebuild<'_> {
         let mut entries = Entries::new();
         for roster in &self.snapshot.rosters {
             let Some(topic) = self.topic(roster.topic) else {
+                self.report_vanished(roster);
                 continue;
             };
             for &(who, holder) in &roster.members {
@@ -58,7 +60,7 @@ impl Rebuild<'_> {
                         .contains(&topic),
                 };
                 if has_ended {
-                    self.changed(who, format!("it no longer {}", self.describe(topic)));
+                    self.changed(who, format!("an entity no longer {}", self.describe(topic)));
                 } else if let Some(holder) = self.holder(who, holder, topic) {
                     self.machine
                         .state
@@ -69,6 +71,21 @@ impl Rebuild<'_> {
             }
         }
         self.begin_subscriptions(&components, &mut entries)
+    }
+
+    /// An entity that was observed has been told as a loss of its own.
+    fn report_vanished(&mut self, roster: &snapshot::Roster) {
+        let (verb, message) = match roster.topic {
+            snapshot::Topic::Listen(message) => ("listens to", message),
+            snapshot::Topic::Provide(message) => ("provides", message),
+            snapshot::Topic::Observe(_) => return,
+        };
+        let name = brief(&self.snapshot.catalog.messages[message as usize].name);
+        for holders in roster.members.chunk_by(|a, b| a.0 == b.0) {
+            if self.survivors[holders[0].0 as usize].is_some() {
+                self.changed(holders[0].0, format!("an entity no longer {verb} `{name}`"));
+            }
+        }
     }
 
     fn begin_subscriptions(&mut self, components: &[Difference], entries: &mut Entries) -> Flow {
@@ -84,7 +101,7 @@ impl Rebuild<'_> {
             for (holder, difference) in of_parts.chain([(None, &*own)]) {
                 for &topic in &difference.begun {
                     if let Some(holder) = self.holder(who, holder, topic) {
-                        self.changed(who, format!("it now {}", self.describe(topic)));
+                        self.changed(who, format!("an entity now {}", self.describe(topic)));
                         self.renewal(who).subscriptions.push((topic, holder));
                         self.grow(Subscriptions::BYTES_EACH)?;
                     }
@@ -202,9 +219,7 @@ impl Rebuild<'_> {
                 stride,
             }
             .members();
-            let positions = members
-                .map(EntityRef::slot)
-                .filter(|&at| u64::from(at) <= self.saved.outline[declared.old].children.size);
+            let positions = members.map(EntityRef::slot);
             let successors =
                 positions.filter_map(|position| self.lineage.follow(declared, position));
             old.extend(

@@ -19,10 +19,12 @@ pub(super) struct Values<'a> {
     pub entities: Vec<EntityRef>,
     /// Each object is converted once for each type, so what was shared is shared again.
     objects: HashMap<(u32, Type), Option<Value>>,
+    /// So is each value of an enum, whose name may be long.
+    enums: HashMap<(u32, u32, Type), Option<Value>>,
     /// The timers that some value holds.
     pub timers: BTreeSet<u64>,
     spans: Vec<Option<Span>>,
-    /// What has been made since this was last taken.
+    /// What the values hold beside themselves.
     pub bytes: usize,
 }
 
@@ -45,6 +47,7 @@ impl<'a> Values<'a> {
             matches,
             entities: Vec::new(),
             objects: HashMap::new(),
+            enums: HashMap::new(),
             timers: BTreeSet::new(),
             spans: saved
                 .snapshot
@@ -106,7 +109,16 @@ impl<'a> Values<'a> {
         (*ty == Type::Unknown || self.program.is_storable(&value, ty)).then_some(value)
     }
 
-    fn enum_value(&self, id: u32, at: u32, ty: &Type) -> Option<Value> {
+    fn enum_value(&mut self, id: u32, at: u32, ty: &Type) -> Option<Value> {
+        let key = (id, at, ty.clone());
+        if let Some(known) = self.enums.get(&key) {
+            return known.clone();
+        }
+        let value = self.convert_enum(id, at, ty);
+        self.enums.entry(key).or_insert(value).clone()
+    }
+
+    fn convert_enum(&self, id: u32, at: u32, ty: &Type) -> Option<Value> {
         let values = &self.saved.snapshot.catalog.enums[id as usize];
         let (name, today) = (&values[at as usize], self.program.enums.get(id as usize));
         let id = match ty {
