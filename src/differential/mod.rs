@@ -5,6 +5,7 @@
 
 mod generate;
 mod grammar;
+mod saving;
 mod snapshot;
 
 use std::fs;

@@ -1,1 +1,148 @@
+//! Forged saves, whose checksums are right.
+//!
+//! `WORLDLOOM_SEEDS=0..100000 cargo test --lib save::` tries more of them.
 
+mod amplifying;
+mod forge;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::snapshot::Snapshot;
+use super::{describe, envelope, from_bytes};
+use crate::value::Stream;
+use crate::{ErrorKind, Files, Limits, Loss, Runtime, World};
+
+const SEEDS: Range<u64> = 0..300;
+/// It holds some of everything.
+const SAVE: &[u8] = include_bytes!("../../tests/saves/1/harbour/game.save");
+const ROOT: &str = include_str!("../../tests/saves/1/harbour/world.toml");
+const SHIPS: &str = include_str!("../../tests/saves/1/harbour/ships.toml");
+/// More than any forgery of so small a save has reason to take.
+const MOST_BYTES: u64 = 16 << 20;
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("WORLDLOOM_SEEDS") else {
+        return SEEDS;
+    };
+    let (first, end) = text.split_once("..").expect("a range such as 0..100");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn world() -> World {
+    let files = Files::new()
+        .with("world.toml", ROOT)
+        .with("ships.toml", SHIPS);
+    // A forged period can be as short as a true one, and then only this ends the frame.
+    let limits = Limits {
+        steps: 5_000,
+        ..Limits::default()
+    };
+    World::load_with_limits(&files, "world.toml", limits).unwrap()
+}
+
+fn snapshot() -> Snapshot {
+    envelope::open(SAVE).unwrap()
+}
+
+/// A state is legal if a restore finds nothing in it to put right.
+fn assert_legal(game: &Runtime) {
+    let save = game.save().unwrap();
+    match Runtime::builder(game.world(), ()).restore(&save, Loss::Allow) {
+        Ok((again, changes)) => {
+            assert_eq!(changes, []);
+            assert!(again.save().unwrap() == save, "it saves differently");
+        }
+        // A counter that was forged to its greatest has been counted past it.
+        Err(error) => assert!(is_at_the_end_of_a_counter(&save), "{error}"),
+    }
+}
+
+fn is_at_the_end_of_a_counter(save: &[u8]) -> bool {
+    let snapshot = envelope::open(save).unwrap();
+    let spawns = snapshot.catalog.prefabs.iter().map(|prefab| prefab.spawns);
+    let offspring = snapshot.entities.iter().map(|it| it.random.offspring);
+    let time = snapshot.frame.saturating_mul(crate::value::FRAME as u64);
+    let own = [snapshot.timer_ids, snapshot.random.offspring, time];
+    spawns
+        .chain(offspring)
+        .chain(own)
+        .any(|count| count > 1 << 62)
+}
+
+/// Does all that can be done with a save, and gives whether it was accepted.
+fn exercise(world: &World, bytes: &[u8]) -> bool {
+    if let Ok(saved) = from_bytes(bytes, &world.limits) {
+        assert!(describe(&saved, bytes.len()).starts_with("world "));
+    }
+    let Ok((mut game, _)) = Runtime::builder(world, ()).restore(bytes, Loss::Allow) else {
+        return false;
+    };
+    assert_legal(&game);
+    for line in [
+        "world show",
+        "world schedules",
+        "world telegrams",
+        "world entities",
+    ] {
+        drop(game.command(line));
+    }
+    match (0..16).try_for_each(|_| game.step()) {
+        Ok(()) => assert_legal(&game),
+        Err(error) => assert_eq!(error.kind(), ErrorKind::Halted),
+    }
+    true
+}
+
+fn try_forgeries(forge: impl Fn(&mut Stream) -> Vec<u8>) {
+    let (world, mut outcomes) = (world(), BTreeSet::new());
+    for seed in seeds() {
+        let bytes = forge(&mut Stream::seeded(seed));
+        let memory = allocation_counter::measure(|| {
+            let outcome = catch_unwind(AssertUnwindSafe(|| exercise(&world, &bytes)));
+            outcomes.insert(outcome.unwrap_or_else(|_| panic!("seed {seed}")));
+        });
+        assert!(memory.bytes_max < MOST_BYTES, "seed {seed}: {memory:?}");
+    }
+    assert_eq!(outcomes.len(), 2, "some should pass, and some be refused");
+}
+
+#[test]
+fn forged_bytes_do_no_harm() {
+    let body = envelope::unwrap(SAVE).unwrap().1;
+    try_forgeries(|dice| envelope::wrap(envelope::FORMAT, &forge::bytes(body, dice)));
+}
+
+#[test]
+fn forged_fields_do_no_harm() {
+    let true_one = serde_json::to_value(snapshot()).unwrap();
+    try_forgeries(|dice| envelope::seal(&forge::fields(&true_one, dice)));
+}
+
+#[test]
+fn the_kept_save_has_some_of_everything() {
+    fn note(value: &serde_json::Value, filled: &mut BTreeSet<String>, all: &mut BTreeSet<String>) {
+        for (key, inner) in value.as_object().into_iter().flatten() {
+            all.insert(key.clone());
+            if !matches!(inner.to_string().as_str(), "null" | "[]" | "0" | "false") {
+                filled.insert(key.clone());
+            }
+            note(inner, filled, all);
+        }
+        filled.extend(value.as_str().map(str::to_owned));
+        for inner in value.as_array().into_iter().flatten() {
+            note(inner, filled, all);
+        }
+    }
+    let (mut filled, mut all) = (BTreeSet::new(), BTreeSet::new());
+    note(
+        &serde_json::to_value(snapshot()).unwrap(),
+        &mut filled,
+        &mut all,
+    );
+    let variants = "Bool Int Float Duration Vec2 Vec3 Enum Entity Timer Fn Object Text List Map \
+        Listen Provide Observe StateTimer Telegram Call Direct Broadcast Notify Cascade";
+    all.extend(variants.split(' ').map(str::to_owned));
+    assert_eq!(all.difference(&filled).collect::<Vec<_>>(), [""; 0]);
+}

@@ -1,0 +1,204 @@
+//! Shows that saving changes nothing, by running worlds with and without breaks.
+//!
+//! `WORLDLOOM_SEEDS` chooses the generated worlds here too, and `WORLDLOOM_CASES` another folder of cases.
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+
+use super::{GENERATED_FRAMES, files_under, generate, load};
+use crate::value::Stream;
+use crate::{Builder, ErrorKind, Event, Loss, Runtime, World};
+
+/// A run up to this long is broken at every frame, and a longer one at a few.
+const SHORT: u64 = 12;
+const FEW: usize = 4;
+const MOST_CASE_FRAMES: u64 = 200;
+const SHIPPED_FRAMES: u64 = 200;
+
+/// Generated worlds are crowded and slow to save, so fewer are tried unless more are asked for.
+fn seeds() -> Range<u64> {
+    match super::seeds() {
+        usual if usual == super::SEEDS => 0..5,
+        chosen => chosen,
+    }
+}
+
+/// A world and how it is run. The trace gives places, but keeps turns from being batched.
+struct Trial<'w> {
+    name: String,
+    world: &'w World,
+    is_traced: bool,
+}
+
+/// Runs a frame, and gives its events.
+fn step(game: &mut Runtime) -> Vec<String> {
+    if game.step().is_err() {
+        // The exact point of a halt is no promise.
+        return vec!["halted".to_owned()];
+    }
+    let line = |event| match event {
+        Event::Reply(reply) => format!(
+            "{:?} {reply}",
+            reply.location.as_ref().map(|at| at.to_string())
+        ),
+        Event::Fault(fault) => fault.to_string(),
+        Event::Trace(trace) => trace.to_string(),
+        other => format!("{other:?}"),
+    };
+    game.events().map(line).collect()
+}
+
+impl Trial<'_> {
+    fn builder(&self) -> Builder<()> {
+        let builder = Runtime::builder(self.world, ()).stand_ins();
+        builder.trace(self.is_traced)
+    }
+
+    /// `None` if frame 0 halts.
+    fn start(&self) -> Option<Runtime> {
+        let mut game = self.builder().start().ok()?;
+        game.events().for_each(drop);
+        Some(game)
+    }
+
+    fn restored(&self, save: &[u8]) -> Runtime {
+        let restored = self.builder().restore(save, Loss::Refuse);
+        let (mut game, changes) = restored.unwrap_or_else(|why| panic!("{}: {why}", self.name));
+        let place = format!("{}, frame {}", self.name, game.frame());
+        assert_eq!(changes, [], "{place}");
+        assert!(
+            game.save().unwrap() == save,
+            "{place}: it saves differently"
+        );
+        let is_arrival = |event| matches!(event, Event::Spawned(_));
+        assert!(game.events().all(is_arrival), "{place}: something ran");
+        game
+    }
+
+    /// Gives how many saves were restored.
+    fn run(&self, frames: u64, seed: u64) -> usize {
+        let (Some(mut unbroken), Some(mut reloaded)) = (self.start(), self.start()) else {
+            return 0;
+        };
+        let mut dice = Stream::seeded(seed);
+        let chosen = [(); FEW].map(|()| dice.between(0, frames as i64) as u64);
+        let (name, mut restored) = (&self.name, Vec::new());
+        for frame in 0..=frames {
+            let Ok(save) = unbroken.save() else {
+                break;
+            };
+            if frames <= SHORT || chosen.contains(&frame) {
+                restored.push((frame, self.restored(&save)));
+            }
+            let changes = reloaded.reload(self.world, Loss::Refuse);
+            assert_eq!(changes, Ok(vec![]), "{name}, reloaded at {frame}");
+            let wanted = step(&mut unbroken);
+            assert_eq!(step(&mut reloaded), wanted, "{name}, reloaded at {frame}");
+            for (saved, game) in &mut restored {
+                assert_eq!(
+                    step(game),
+                    wanted,
+                    "{name}, saved at {saved}, after {frame}"
+                );
+            }
+        }
+        let wanted = unbroken.state_hash().ok();
+        assert_eq!(reloaded.state_hash().ok(), wanted, "{name}, reloaded");
+        for (saved, game) in &restored {
+            assert_eq!(game.state_hash().ok(), wanted, "{name}, saved at {saved}");
+        }
+        restored.len()
+    }
+}
+
+fn try_world(name: &dyn std::fmt::Debug, world: &World, is_traced: bool, frames: u64) -> usize {
+    let name = format!("{name:?}");
+    let seed = frames + u64::from(is_traced);
+    let trial = Trial {
+        name,
+        world,
+        is_traced,
+    };
+    trial.run(frames, seed)
+}
+
+#[test]
+fn generated_worlds_go_on_from_a_save() {
+    let restore = |seed: u64| {
+        let world = load(&generate::world(seed)).unwrap();
+        try_world(&seed, &world, seed % 4 == 1, GENERATED_FRAMES / 2)
+    };
+    let restored: usize = seeds().map(restore).sum();
+    assert!(restored > 0, "nothing was saved");
+}
+
+#[test]
+fn cases_go_on_from_a_save() {
+    let folder = std::env::var("WORLDLOOM_CASES").unwrap_or("tests/cases/run".to_owned());
+    let mut restored = 0;
+    for path in files_under(Path::new(&folder)) {
+        let text = fs::read_to_string(&path).unwrap();
+        // A file without a command is only included.
+        let Some((_, rest)) = text.split_once("$ run") else {
+            continue;
+        };
+        let command = rest.lines().next().unwrap();
+        let frames = command.split_once("--frames ").map_or(SHORT, |(_, rest)| {
+            rest.split_whitespace().next().unwrap().parse().unwrap()
+        });
+        let world = World::load(&path);
+        if world.is_err() && text.contains("\n#! ") {
+            continue;
+        }
+        let world = world.unwrap();
+        for is_traced in [false, true] {
+            restored += try_world(&path, &world, is_traced, frames.min(MOST_CASE_FRAMES));
+        }
+    }
+    println!("{restored} saves were restored");
+    assert!(restored > 0, "no case was found");
+}
+
+#[test]
+fn shipped_worlds_go_on_from_a_save() {
+    let folders = ["worlds", "examples/game/world"].map(Path::new);
+    let mut roots = folders.map(files_under).concat();
+    roots.retain(|path| path.file_stem().is_some_and(|stem| stem == "world"));
+    assert!(!roots.is_empty(), "no world was found");
+    for path in roots {
+        let world = World::load(&path).unwrap();
+        assert!(try_world(&path, &world, true, SHIPPED_FRAMES) > 0);
+    }
+}
+
+/// Generated worlds share their names, so one is a drastic edit of another.
+#[test]
+fn a_generated_world_can_be_reloaded_as_another() {
+    let mut reloads = 0;
+    for seed in seeds() {
+        let [old, new] = [seed, seed + 1].map(|seed| load(&generate::world(seed)).unwrap());
+        let mut game = Runtime::builder(&old, ()).stand_ins().start().unwrap();
+        step(&mut game);
+        match game.reload(&new, Loss::Allow) {
+            Ok(_) => reloads += 1,
+            Err(error) => assert_eq!(error.kind(), ErrorKind::Halted, "{seed}: {error}"),
+        }
+        // Nothing is left to put right, at once or after a frame.
+        for _ in 0..2 {
+            let (Ok(save), world) = (game.save(), &game.world().clone()) else {
+                break;
+            };
+            let trial = Trial {
+                name: format!("seed {seed}"),
+                world,
+                is_traced: false,
+            };
+            let mut restored = trial.restored(&save);
+            step(&mut restored);
+            step(&mut game);
+            assert_eq!(restored.state_hash().ok(), game.state_hash().ok(), "{seed}");
+        }
+    }
+    assert!(reloads > 0, "nothing was reloaded");
+}
