@@ -1,8 +1,19 @@
-//! Pictures of a checked world.
+//! Pictures of a checked world: three subjects, one model, and three writers.
 
-use std::fmt::Write;
+mod chart;
+mod components;
+mod dot;
+mod layout;
+mod mermaid;
+mod messages;
+mod model;
+mod svg;
+mod text;
+
+pub(crate) use layout::TooLarge;
 
 use crate::program::{ComponentId, Program};
+use model::{Graph, Node, Role};
 
 /// What a graph shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,46 +26,32 @@ pub(crate) enum Subject {
     Chart(ComponentId),
 }
 
-/// One `<svg>` element, which may be inlined any number of times in a page.
-pub(crate) fn svg(program: &Program, subject: Subject) -> String {
-    let (class, names): (_, Vec<_>) = match subject {
-        Subject::Components => (
-            "component",
-            program
-                .components
-                .iter()
-                .map(|it| &it.declared.name)
-                .collect(),
-        ),
-        Subject::Messages => (
-            "message",
-            program
-                .messages
-                .iter()
-                .map(|it| &it.declared.name)
-                .collect(),
-        ),
-        Subject::Chart(id) => (
-            "state",
-            program[id]
-                .states
-                .iter()
-                .map(|it| &it.declared.name)
-                .collect(),
-        ),
+fn graph(program: &Program, subject: Subject) -> Graph {
+    let mut graph = match subject {
+        Subject::Components => components::graph(program),
+        Subject::Messages => messages::graph(program),
+        Subject::Chart(component) => chart::graph(program, component),
     };
-    let height = 40 * names.len() + 10;
-    let mut text = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"wl-graph\" viewBox=\"0 0 200 {height}\" width=\"200\" height=\"{height}\">\
-         <style>.wl-graph .shape{{fill:#fff;stroke:#555}}.wl-graph .state.active > .shape{{fill:#ffe9a8}}</style>"
-    );
-    for (id, name) in names.iter().enumerate() {
-        let y = 40 * id + 10;
-        let _ = write!(
-            text,
-            "<g class=\"{class}\" data-{class}=\"{id}\"><rect class=\"shape\" x=\"10\" y=\"{y}\" width=\"180\" height=\"30\"/><text x=\"20\" y=\"{}\">{name}</text></g>",
-            y + 20
-        );
+    if graph.nodes.is_empty() {
+        graph.add(Node::new(Role::Marker, "nothing to show"));
     }
-    text + "</svg>"
+    graph
+}
+
+/// One `<svg>` element, which may be inlined any number of times in a page. In place of a graph
+/// that is too large, it says so.
+pub(crate) fn svg(program: &Program, subject: Subject) -> String {
+    try_svg(program, subject).unwrap_or_else(|why| svg::notice(&why.to_string()))
+}
+
+pub(crate) fn try_svg(program: &Program, subject: Subject) -> Result<String, TooLarge> {
+    svg::write(&graph(program, subject))
+}
+
+pub(crate) fn dot(program: &Program, subject: Subject) -> String {
+    dot::write(&graph(program, subject).with_stand_ins())
+}
+
+pub(crate) fn mermaid(program: &Program, subject: Subject) -> String {
+    mermaid::write(&graph(program, subject).with_stand_ins())
 }

@@ -1,0 +1,105 @@
+//! Orders each row so that few segments cross.
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+
+use super::layers::{DOWN, Layers, UP};
+
+/// A level with fewer segments than this gets several tries, and finer ones.
+const SMALL: usize = 1_500;
+
+pub(super) fn untangle(layers: &mut Layers) {
+    let size = layers.segments.len().max(1);
+    let sweeps = if size > 20 * SMALL { 2 } else { 8 };
+    let mut dice = Pcg32::new(0, 0);
+    let mut best = (crossings(layers), layers.rows.clone());
+    for _ in 0..(SMALL / size).clamp(1, 12) {
+        for sweep in 0..sweeps {
+            if best.0 == 0 {
+                break;
+            }
+            sort_rows(layers, if sweep % 2 == 0 { UP } else { DOWN });
+            if size < SMALL {
+                swap_neighbours(layers);
+            }
+            let count = crossings(layers);
+            if count < best.0 {
+                best = (count, layers.rows.clone());
+            }
+        }
+        for row in 0..layers.rows.len() {
+            let mut items = layers.rows[row].clone();
+            items.sort_by_cached_key(|_| dice.next_u32());
+            layers.set_row(row, items);
+        }
+    }
+    for (row, items) in best.1.into_iter().enumerate() {
+        layers.set_row(row, items);
+    }
+}
+
+/// The seats of what an item is joined to on one side.
+fn neighbours(layers: &Layers, item: usize, side: usize) -> impl Iterator<Item = f64> {
+    let segments = layers.items[item].segments[side].iter();
+    segments.map(move |&segment| layers.seat(layers.segments[segment][side]))
+}
+
+/// Sorts each row by the mean seat of its neighbours on one side. An item with none stays put.
+fn sort_rows(layers: &mut Layers, side: usize) {
+    let count = layers.rows.len();
+    for step in 0..count {
+        let row = if side == UP { step } else { count - 1 - step };
+        let mut items = layers.rows[row].clone();
+        let degree = |item: usize| layers.items[item].segments[side].len();
+        let mean = |item| neighbours(layers, item, side).sum::<f64>() / degree(item) as f64;
+        let joined = items.iter().filter(|&&item| degree(item) > 0);
+        let mut sorted: Vec<(f64, usize)> = joined.map(|&item| (mean(item), item)).collect();
+        sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let seats = items.iter_mut().filter(|item| degree(**item) > 0);
+        for (seat, (_, item)) in seats.zip(sorted) {
+            *seat = item;
+        }
+        layers.set_row(row, items);
+    }
+}
+
+fn swap_neighbours(layers: &mut Layers) {
+    let crossed = |layers: &Layers, left: usize, right: usize| -> usize {
+        let on_side = |side| {
+            let passed = |seat| {
+                neighbours(layers, right, side)
+                    .filter(|&it| it < seat)
+                    .count()
+            };
+            neighbours(layers, left, side).map(passed).sum::<usize>()
+        };
+        on_side(UP) + on_side(DOWN)
+    };
+    for row in 0..layers.rows.len() {
+        let mut items = layers.rows[row].clone();
+        for seat in 1..items.len() {
+            let (left, right) = (items[seat - 1], items[seat]);
+            if crossed(layers, right, left) < crossed(layers, left, right) {
+                items.swap(seat - 1, seat);
+            }
+        }
+        layers.set_row(row, items);
+    }
+}
+
+fn crossings(layers: &Layers) -> usize {
+    let mut count = 0;
+    for row in &layers.rows {
+        let segments = row.iter().flat_map(|&it| &layers.items[it].segments[DOWN]);
+        let seats = segments.map(|&it| layers.segments[it].map(|joint| layers.seat(joint)));
+        let mut seats: Vec<[f64; 2]> = seats.collect();
+        seats.sort_by(|a, b| a[UP].total_cmp(&b[UP]).then(a[DOWN].total_cmp(&b[DOWN])));
+        let mut earlier: Vec<f64> = Vec::new();
+        for [_, lower] in seats {
+            let at = earlier.partition_point(|&it| it <= lower);
+            count += earlier.len() - at;
+            earlier.insert(at, lower);
+        }
+    }
+    count
+}

@@ -1,0 +1,221 @@
+//! Who sends which message to whom.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::model::{Graph, Line, Node, Role};
+use crate::program::{
+    Action, Block, Callee, ComponentId, MessageId, Piece, Program, Reaction, Route,
+};
+use crate::value::FunctionId;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Party {
+    Start,
+    /// The game as a sender. It is drawn apart from `WatchingGame`, so that all flows one way.
+    SendingGame,
+    /// The `on_set` of globals.
+    Terminal,
+    Function(FunctionId),
+    Component(ComponentId),
+    Message(MessageId),
+    WatchingGame,
+}
+
+struct Traffic<'a> {
+    program: &'a Program,
+    links: BTreeSet<(Party, Party, Line)>,
+    /// Who calls or schedules each function.
+    callers: BTreeMap<FunctionId, BTreeSet<Party>>,
+}
+
+pub(super) fn graph(program: &Program) -> Graph {
+    let mut traffic = Traffic {
+        program,
+        links: BTreeSet::new(),
+        callers: BTreeMap::new(),
+    };
+    traffic.note_start();
+    traffic.note_code();
+    traffic.note_game();
+    traffic.note_callers();
+    traffic.note_receivers();
+
+    let messages = (0..program.messages.len()).map(|at| Party::Message(at.into()));
+    let linked = traffic.links.iter().flat_map(|&(from, to, _)| [from, to]);
+    let parties: BTreeSet<Party> = messages.chain(linked).collect();
+    let mut graph = Graph::new(&program.name, "messages", false);
+    let add = |party| (party, graph.add(node(program, party)));
+    let nodes: BTreeMap<Party, usize> = parties.into_iter().map(add).collect();
+    for (from, to, line) in traffic.links {
+        let edge = graph.edge(nodes[&from], nodes[&to], line);
+        edge.labels.extend(word(line).map(str::to_owned));
+    }
+    graph
+}
+
+fn node(program: &Program, party: Party) -> Node {
+    match party {
+        Party::Start => Node::new(Role::Outside, "the start"),
+        Party::SendingGame | Party::WatchingGame => Node::new(Role::Outside, "the game"),
+        Party::Terminal => Node::new(Role::Outside, "the terminal"),
+        Party::Function(id) => Node {
+            name: format!("{}()", program[id].declared.name),
+            ..Node::declared(Role::Function, &program[id].declared)
+        },
+        Party::Component(id) => Node::declared(Role::Component(id), &program[id].declared),
+        Party::Message(id) => Node::declared(Role::Message(id), &program[id].declared),
+    }
+}
+
+fn word(line: Line) -> Option<&'static str> {
+    match line {
+        Line::Send => Some("send"),
+        Line::Broadcast => Some("broadcast"),
+        Line::Notify => Some("notify"),
+        Line::Cascade => Some("cascade"),
+        Line::Receipt => Some("receipt"),
+        Line::Provides => Some("provides"),
+        Line::Calls => Some("calls"),
+        _ => None,
+    }
+}
+
+impl Traffic<'_> {
+    fn note_send(&mut self, sender: Party, message: MessageId, line: Line) {
+        self.links.insert((sender, Party::Message(message), line));
+    }
+
+    /// A method is no party: what it sends comes from its component, whoever calls it.
+    fn note_call(&mut self, caller: Party, callee: FunctionId) {
+        if self.program[callee].component.is_none() && caller != Party::Function(callee) {
+            self.callers.entry(callee).or_default().insert(caller);
+        }
+    }
+
+    /// A terminal line, such as `alice send Hit`.
+    fn note_line(&mut self, sender: Party, line: &str) {
+        let line = line.replace(['\'', '"'], "");
+        let mut words = line.split_whitespace().skip(1);
+        let route = match words.next() {
+            Some("send") => Line::Send,
+            Some("broadcast") => Line::Broadcast,
+            _ => return,
+        };
+        if let Some(message) = words
+            .next()
+            .and_then(|it| self.program.names.messages.get(it))
+        {
+            self.note_send(sender, message, route);
+        }
+    }
+
+    fn note_start(&mut self) {
+        let program = self.program;
+        for telegram in &program.telegrams {
+            let line = telegram.to.map_or(Line::Broadcast, |_| Line::Send);
+            self.note_send(Party::Start, telegram.message, line);
+        }
+        for call in &program.schedules {
+            self.note_call(Party::Start, call.function);
+        }
+        for line in &program.commands {
+            self.note_line(Party::Start, &line.text);
+        }
+    }
+
+    /// All code but that of tests.
+    fn note_code(&mut self) {
+        let program = self.program;
+        for block in &program.code.blocks {
+            if let Some(component) = block.component {
+                self.note_block(Party::Component(component), block);
+            }
+        }
+        for id in program.names.functions.ids() {
+            self.note_block(Party::Function(id), &program[program[id].body]);
+        }
+        for block in program
+            .names
+            .globals
+            .ids()
+            .filter_map(|id| program[id].on_set)
+        {
+            self.note_block(Party::Terminal, &program[block]);
+        }
+    }
+
+    fn note_block(&mut self, owner: Party, block: &Block) {
+        for (action, _) in block.actions() {
+            match action {
+                Action::Send(send) => {
+                    let line = match send.route {
+                        Route::Direct(_) => Line::Send,
+                        Route::Broadcast => Line::Broadcast,
+                        Route::Notify => Line::Notify,
+                        Route::Cascade(_) => Line::Cascade,
+                    };
+                    self.note_send(owner, send.message, line);
+                }
+                Action::Call { callee, .. } | Action::Schedule { callee, .. } => {
+                    if let Callee::Direct(function) = callee {
+                        self.note_call(owner, *function);
+                    }
+                }
+                Action::Command { pieces } => {
+                    let texts = pieces.iter().map(|piece| match piece {
+                        Piece::Text(text) => text,
+                        Piece::Value(_) | Piece::Decimals(..) => "?",
+                    });
+                    self.note_line(owner, &texts.collect::<String>());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `host` does not say which way a message goes. What the world sends, the game is taken to
+    /// watch, and the rest to send.
+    fn note_game(&mut self) {
+        let sent: BTreeSet<Party> = self.links.iter().map(|link| link.1).collect();
+        let messages = self.program.messages.iter().enumerate();
+        for (at, _) in messages.filter(|(_, message)| message.host) {
+            let message = Party::Message(at.into());
+            self.links.insert(match sent.contains(&message) {
+                true => (message, Party::WatchingGame, Line::Host),
+                false => (Party::SendingGame, message, Line::Host),
+            });
+        }
+    }
+
+    /// Only the calls that lead to a sending.
+    fn note_callers(&mut self) {
+        let mut waiting: Vec<Party> = self.links.iter().map(|link| link.0).collect();
+        while let Some(party) = waiting.pop() {
+            if let Party::Function(id) = party {
+                for caller in self.callers.remove(&id).unwrap_or_default() {
+                    self.links.insert((caller, party, Line::Calls));
+                    waiting.push(caller);
+                }
+            }
+        }
+    }
+
+    fn note_receivers(&mut self) {
+        let message = |reaction: &Reaction| Party::Message(reaction.message);
+        for (at, component) in self.program.components.iter().enumerate() {
+            let party = Party::Component(at.into());
+            for state in &component.states {
+                let handled = state
+                    .on
+                    .iter()
+                    .map(|it| (message(it), party, Line::Handles));
+                let returned = state.on_receipt.iter();
+                let returned = returned.map(|it| (message(it), party, Line::Receipt));
+                self.links.extend(handled.chain(returned));
+            }
+            for reaction in &component.provides {
+                self.note_send(party, reaction.message, Line::Provides);
+            }
+        }
+    }
+}
