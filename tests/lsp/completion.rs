@@ -96,6 +96,7 @@ fn in_toml() {
         ("update = '''\nworld.|", "score"),
         ("broken line\nupdate = \"world.|", "score"),
         ("[components.health.states.a]\nalways.to = \"|", "a"),
+        ("[components.|", "health"),
         ("[components.health.|", "~states methods"),
         ("[entities.bob.components.|", "health guard"),
         (

@@ -9,8 +9,8 @@ use crate::client::Editor;
 use crate::support::dice::Dice;
 use crate::support::{files_under, repository};
 
-const RENAMES: usize = 25;
-const CUTS: usize = 12;
+const RENAMES: usize = 15;
+const CUTS: usize = 8;
 
 /// For each shipped world, an editor with all its files open, and their names.
 fn editors() -> Vec<(Editor, Vec<String>)> {

@@ -43,7 +43,8 @@ struct Items(IndexMap<String, Item>);
 
 pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Option<Value> {
     let (root, document) = (workspace.root_of(real)?, workspace.documents.get(real)?);
-    let gap = Gap::new(document.content(), offset, Format::of(&document.path)?)?;
+    let format = Format::of(&document.path)?;
+    let gap = Gap::new(document.content(), offset, format)?;
     for text in gap.mended_texts() {
         let mut items = Items::default();
         let parsed = gap.parse(&text).ok()?;
@@ -57,6 +58,9 @@ pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Opt
             let mut source = Overlay::new(&workspace.documents);
             source.trials.insert(real.to_owned(), text.clone());
             items.add_names(&Analysis::indexed(&source, root), gap.may_start_statement());
+        }
+        if items.0.is_empty() && format == Format::Toml {
+            items.add_tables(&place);
         }
         if !items.0.is_empty() {
             let range =
@@ -133,6 +137,19 @@ impl Items {
                     self.add_word(word, KEYWORD, "", doc);
                 }
             }
+        }
+    }
+
+    /// Where a key declares a name: the declarations beside it, to which TOML can come back.
+    fn add_tables(&mut self, place: &Place) {
+        if let Place::Key { siblings, .. } = place {
+            let tables = siblings
+                .iter()
+                .filter(|it| matches!(it.value.kind, load::Kind::Table(_)));
+            let names = tables
+                .map(|pair| &*pair.key)
+                .filter(|&name| is_name(name) && name != PROBE);
+            self.add_words(names, PROPERTY, "declared in this file");
         }
     }
 
