@@ -196,7 +196,10 @@ fn group(graph: &Graph, at: usize, is_holder: bool) -> (String, f64) {
         .unwrap_or_default();
     let extras = [
         (" holder", is_holder),
-        (" shaded", is_holder && graph.lineage(at).count() % 2 == 0),
+        (
+            " shaded",
+            is_holder && graph.lineage(at).count().is_multiple_of(2),
+        ),
         (" region", graph.is_region(node)),
     ];
     let extras: String = extras.iter().filter(|it| it.1).map(|it| it.0).collect();
