@@ -1,0 +1,235 @@
+//! Starting, stepping and reloading the world.
+
+use std::mem;
+use std::sync::Arc;
+
+use bevy_asset::Assets;
+use bevy_ecs::resource::Resource;
+use bevy_ecs::world::{Mut, World as Ecs};
+use bevy_time::{Fixed, Time, Virtual};
+
+use super::host::Shelf;
+use super::messages::{self, Relay};
+use super::mirror::Mirror;
+use super::{Host, LOG, Loom, WorldAsset, links};
+use crate::{Builder, Error, ErrorKind, Loss, Runtime, World};
+
+pub(super) type Setup = Arc<dyn Fn(Builder<Host>) -> Builder<Host> + Send + Sync>;
+
+#[derive(Resource)]
+pub(super) struct Driver {
+    setups: Vec<Setup>,
+    mirrors: Vec<Box<dyn Mirror>>,
+    relays: Vec<Relay>,
+    shelf: Arc<Shelf>,
+    /// The load that was last tried, whether or not it could be used.
+    tried: Option<WorldAsset>,
+    has_logged_halt: bool,
+}
+
+/// Takes up the files whenever they have been loaded.
+pub(super) fn load(ecs: &mut Ecs) {
+    with_driver(ecs, |driver, ecs, runtime| {
+        let is_changed = driver.take_up_files(ecs, runtime);
+        // No frame will come to do this, and a pause menu is where a save is restored.
+        let is_paused = ecs.resource::<Time<Virtual>>().is_paused();
+        if let Some(runtime) = runtime {
+            if is_paused {
+                driver.hear_game(ecs, runtime);
+            }
+            if is_paused || is_changed {
+                driver.show(ecs, runtime);
+            }
+        }
+    });
+}
+
+/// Runs one frame.
+pub(super) fn step(ecs: &mut Ecs) {
+    with_driver(ecs, |driver, ecs, runtime| {
+        let Some(runtime) = runtime else { return };
+        driver.hear_game(ecs, runtime);
+        let stepped = driver.shelf.lend(ecs, || runtime.step());
+        driver.show(ecs, runtime);
+        let was_halted = mem::replace(&mut driver.has_logged_halt, stepped.is_err());
+        if let Err(halt) = stepped
+            && !was_halted
+        {
+            log::error!(target: LOG, "{halt}");
+        }
+    });
+}
+
+/// `Loom` stays in place without its runtime, for closures and observers to use.
+fn with_driver(
+    ecs: &mut Ecs,
+    action: impl FnOnce(&mut Driver, &mut Ecs, &mut Option<Runtime<Host>>),
+) {
+    let mut runtime = ecs.resource_mut::<Loom>().unshared().runtime.take();
+    ecs.resource_scope(|ecs, mut driver: Mut<Driver>| action(&mut driver, ecs, &mut runtime));
+    ecs.resource_mut::<Loom>().unshared().runtime = runtime;
+}
+
+impl Driver {
+    pub fn new(setups: Vec<Setup>, mirrors: Vec<Box<dyn Mirror>>, relays: Vec<Relay>) -> Driver {
+        Driver {
+            setups,
+            mirrors,
+            relays,
+            shelf: Arc::default(),
+            tried: None,
+            has_logged_halt: false,
+        }
+    }
+
+    fn new_load(&mut self, ecs: &Ecs) -> Option<WorldAsset> {
+        let assets = ecs.resource::<Assets<WorldAsset>>();
+        let asset = assets.get(&ecs.resource::<Loom>().asset)?;
+        let tried = self.tried.replace(asset.clone());
+        let is_new = tried.is_none_or(|tried| !tried.is_same_load(asset));
+        is_new.then(|| asset.clone())
+    }
+
+    /// Gives whether the world has started or been reloaded.
+    fn take_up_files(&mut self, ecs: &mut Ecs, runtime: &mut Option<Runtime<Host>>) -> bool {
+        let Some(asset) = self.new_load(ecs) else {
+            return false;
+        };
+        let outcome = match asset.world() {
+            Ok(world) => self.run(ecs, runtime, world).map_err(|why| why.to_string()),
+            Err(problems) => Err(problems.to_string()),
+        };
+        if let Err(why) = &outcome {
+            let consequence = match runtime {
+                Some(_) => "the world keeps its old files",
+                None => "the world cannot start",
+            };
+            log::error!(target: LOG, "{consequence}:\n{why}");
+        }
+        outcome.is_ok()
+    }
+
+    fn run(
+        &mut self,
+        ecs: &mut Ecs,
+        runtime: &mut Option<Runtime<Host>>,
+        world: &World,
+    ) -> Result<(), Error> {
+        if !world.warnings().is_empty() {
+            log::warn!(target: LOG, "{}", world.warnings());
+        }
+        let old_rate = runtime.as_ref().map(|old| old.world().tick_rate());
+        let has_halted = runtime.as_mut().is_some_and(is_halted);
+        match runtime.as_mut() {
+            Some(running) if !has_halted => self.reload(ecs, running, world)?,
+            Some(halted) => {
+                *halted = self.start(ecs, world)?;
+                log::info!(target: LOG, "the world had halted, and starts again");
+            }
+            None => *runtime = Some(self.start(ecs, world)?),
+        }
+        if old_rate != Some(world.tick_rate()) {
+            let mut time = ecs.resource_mut::<Time<Fixed>>();
+            time.set_timestep_hz(world.tick_rate().into());
+        }
+        self.has_logged_halt = false;
+        for mirror in &mut self.mirrors {
+            mirror.forget_complaints();
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, ecs: &mut Ecs, world: &World) -> Result<Runtime<Host>, Error> {
+        let mut builder = Runtime::builder(world, self.shelf.host());
+        for setup in &self.setups {
+            builder = setup(builder);
+        }
+        for relay in &mut self.relays {
+            if relay.meet(world) {
+                builder = builder.watch(&relay.message);
+            }
+        }
+        self.shelf.lend(ecs, || builder.start())
+    }
+
+    fn reload(
+        &mut self,
+        ecs: &mut Ecs,
+        runtime: &mut Runtime<Host>,
+        world: &World,
+    ) -> Result<(), Error> {
+        self.store(ecs, runtime);
+        let changes = self
+            .shelf
+            .lend(ecs, || runtime.reload(world, Loss::Allow))?;
+        log::info!(target: LOG, "reloaded the world");
+        for change in changes {
+            match change.is_loss() {
+                true => log::warn!(target: LOG, "{change}"),
+                false => log::info!(target: LOG, "{change}"),
+            }
+        }
+        for relay in &mut self.relays {
+            if relay.meet(world) {
+                runtime.watch(&relay.message)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings all that systems have done and asked for to the world.
+    fn hear_game(&mut self, ecs: &mut Ecs, runtime: &mut Runtime<Host>) {
+        self.store(ecs, runtime);
+        let deferred = mem::take(&mut ecs.resource_mut::<Loom>().unshared().deferred);
+        self.shelf.lend(ecs, || {
+            for action in deferred {
+                log_refusal(action(runtime));
+            }
+        });
+    }
+
+    /// Brings the game's changes to components, and its despawns, to the world.
+    fn store(&mut self, ecs: &mut Ecs, runtime: &mut Runtime<Host>) {
+        for mirror in &mut self.mirrors {
+            mirror.store(ecs, runtime);
+        }
+        let abandoned = links::take_abandoned(ecs);
+        self.shelf.lend(ecs, || {
+            for entity in abandoned {
+                if runtime.contains(entity) {
+                    log_refusal(runtime.despawn(entity));
+                }
+            }
+        });
+    }
+
+    /// Brings the world's state and events to Bevy.
+    fn show(&mut self, ecs: &mut Ecs, runtime: &mut Runtime<Host>) {
+        // The game's closures may have changed what is about to be overwritten.
+        self.store(ecs, runtime);
+        let departed = links::take_departed(ecs, runtime);
+        links::update(ecs, runtime);
+        for event in runtime.events() {
+            messages::publish(ecs, &mut self.relays, &departed, event);
+        }
+        // Only now have the children that outlive them moved away.
+        departed.despawn(ecs);
+        for mirror in &mut self.mirrors {
+            mirror.show(ecs, runtime);
+        }
+    }
+}
+
+/// No time passes, so this runs no frame.
+fn is_halted(runtime: &mut Runtime<Host>) -> bool {
+    runtime.advance(std::time::Duration::ZERO).is_err()
+}
+
+/// A fault also comes as an event, and a halt from the next step: each is logged there.
+fn log_refusal(result: Result<(), Error>) {
+    if let Err(why) = result
+        && !matches!(why.kind(), ErrorKind::Fault | ErrorKind::Halted)
+    {
+        log::error!(target: LOG, "a call to the world was refused: {why}");
+    }
+}

@@ -1,0 +1,175 @@
+//! A world's component, copied to a Bevy component and back.
+
+use std::any::type_name;
+use std::collections::{BTreeMap, BTreeSet};
+use std::marker::PhantomData;
+use std::mem;
+
+use bevy_ecs::component::Component;
+use bevy_ecs::entity::Entity as BevyEntity;
+use bevy_ecs::world::World as Ecs;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Data;
+
+use super::{Host, LOG, WorldEntity, links, or_marker};
+use crate::{Entity, Error, ErrorKind, Runtime};
+
+pub(super) trait Mirror: Send + Sync {
+    /// From the world to Bevy.
+    fn show(&mut self, ecs: &mut Ecs, runtime: &Runtime<Host>);
+
+    /// From Bevy to the world.
+    fn store(&mut self, _ecs: &Ecs, _runtime: &mut Runtime<Host>) {}
+
+    /// New files may have new mistakes, or the same ones, and those are logged again.
+    fn forget_complaints(&mut self);
+}
+
+pub(super) struct OneWay<T> {
+    component: String,
+    /// The twins that have been given a `T`.
+    shown: BTreeSet<BevyEntity>,
+    has_complained: bool,
+    ty: PhantomData<T>,
+}
+
+impl<T: Component + DeserializeOwned + PartialEq> OneWay<T> {
+    pub fn new(component: &str) -> OneWay<T> {
+        OneWay {
+            component: component.to_owned(),
+            shown: BTreeSet::new(),
+            has_complained: false,
+            ty: PhantomData,
+        }
+    }
+
+    fn complain(&mut self, why: &Error) {
+        if !mem::replace(&mut self.has_complained, true) {
+            let (component, type_name) = (&self.component, type_name::<T>());
+            log::error!(target: LOG, "cannot mirror `{component}` as `{type_name}`: {why}");
+        }
+    }
+
+    /// Shows each value, after `note` has seen it.
+    fn show_noting(
+        &mut self,
+        ecs: &mut Ecs,
+        runtime: &Runtime<Host>,
+        mut note: impl FnMut(BevyEntity, &T),
+    ) {
+        let owners = runtime.all(&self.component);
+        let owners = owners.inspect_err(|why| self.complain(why));
+        let mut shown = BTreeSet::new();
+        for entity in owners.unwrap_or_default() {
+            let value = or_marker(runtime.extract::<T>(entity, &self.component));
+            if let Ok(value) = value.inspect_err(|why| self.complain(why))
+                && let Some(twin) = links::twin(ecs, entity)
+                && let Ok(mut twin) = ecs.get_entity_mut(twin)
+            {
+                shown.insert(twin.id());
+                note(twin.id(), &value);
+                if twin.get::<T>() != Some(&value) {
+                    twin.insert(value);
+                }
+            }
+        }
+        for &twin in self.shown.difference(&shown) {
+            if let Ok(mut twin) = ecs.get_entity_mut(twin) {
+                twin.remove::<T>();
+            }
+        }
+        self.shown = shown;
+    }
+}
+
+impl<T: Component + DeserializeOwned + PartialEq> Mirror for OneWay<T> {
+    fn show(&mut self, ecs: &mut Ecs, runtime: &Runtime<Host>) {
+        self.show_noting(ecs, runtime, |_, _| {});
+    }
+
+    fn forget_complaints(&mut self) {
+        self.has_complained = false;
+    }
+}
+
+pub(super) struct TwoWay<T> {
+    one_way: OneWay<T>,
+    /// Each value as the plugin last saw it. A difference from that is the game's doing.
+    known: BTreeMap<BevyEntity, T>,
+    /// The twins whose last write was refused. A system may well try it in every frame.
+    refused: BTreeSet<BevyEntity>,
+}
+
+impl<T: Component + DeserializeOwned + Serialize + Clone + PartialEq> TwoWay<T> {
+    pub fn new(component: &str) -> TwoWay<T> {
+        TwoWay {
+            one_way: OneWay::new(component),
+            known: BTreeMap::new(),
+            refused: BTreeSet::new(),
+        }
+    }
+}
+
+impl<T: Component + DeserializeOwned + Serialize + Clone + PartialEq> Mirror for TwoWay<T> {
+    fn show(&mut self, ecs: &mut Ecs, runtime: &Runtime<Host>) {
+        self.one_way.show_noting(ecs, runtime, |twin, value| {
+            if self.known.get(&twin) != Some(value) {
+                self.known.insert(twin, value.clone());
+            }
+        });
+        let shown = &self.one_way.shown;
+        self.known.retain(|twin, _| shown.contains(twin));
+        self.refused.retain(|twin| shown.contains(twin));
+    }
+
+    fn store(&mut self, ecs: &Ecs, runtime: &mut Runtime<Host>) {
+        let component = &self.one_way.component;
+        for (&twin, known) in &mut self.known {
+            let Some(now) = ecs.get::<T>(twin).filter(|&now| now != known) else {
+                continue;
+            };
+            let Some(entity) = ecs.get::<WorldEntity>(twin).map(|it| it.get()) else {
+                continue;
+            };
+            let before = mem::replace(known, now.clone());
+            match store_changes(runtime, entity, component, &before, now) {
+                Ok(()) => {
+                    self.refused.remove(&twin);
+                }
+                Err(why) if self.refused.insert(twin) => {
+                    let name = runtime.name(entity).unwrap_or_default();
+                    log::warn!(target: LOG, "a change to `{component}` of `{name}` is put back: {why}");
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn forget_complaints(&mut self) {
+        self.one_way.forget_complaints();
+        self.refused.clear();
+    }
+}
+
+/// Stores only the fields that differ, so that an `f32` does not round those left alone.
+fn store_changes<T: Serialize>(
+    runtime: &mut Runtime<Host>,
+    entity: Entity,
+    component: &str,
+    before: &T,
+    now: &T,
+) -> Result<(), Box<dyn std::error::Error>> {
+    // `attach` would bring back a component that has just been detached.
+    if runtime.has(entity, component) != Ok(true) {
+        return Ok(());
+    }
+    let (before, mut now) = (serde_json::to_value(before)?, serde_json::to_value(now)?);
+    if let Data::Object(fields) = &mut now {
+        fields.retain(|name, value| before.get(name) != Some(value));
+    }
+    match runtime.attach(entity, component, now) {
+        Err(why) if why.kind() != ErrorKind::Halted => Err(why.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,32 @@
+//! A plugin that runs a world in a [Bevy](https://bevy.org) 0.20 app: begin at [`WorldloomPlugin`].
+//!
+//! The manual has the rules, in `docs/bevy.md`.
+
+// This folder uses only what the crate exports, as a game's own plugin would.
+
+mod asset;
+mod driver;
+mod fetch;
+mod host;
+mod links;
+mod loom;
+mod messages;
+mod mirror;
+mod plugin;
+
+pub use asset::WorldAsset;
+pub use host::{Host, NotLent};
+pub use links::WorldEntity;
+pub use loom::Loom;
+pub use messages::{Heard, WorldEvent};
+pub use plugin::{WorldloomPlugin, WorldloomSystems};
+
+use serde::de::DeserializeOwned;
+
+/// The target of every line in the log.
+const LOG: &str = "worldloom";
+
+/// Lets `struct Marker;` stand for any fields. To serde, a unit struct is not a map.
+fn or_marker<T: DeserializeOwned>(read: Result<T, crate::Error>) -> Result<T, crate::Error> {
+    read.or_else(|error| T::deserialize(serde_json::Value::Null).map_err(|_| error))
+}

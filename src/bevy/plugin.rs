@@ -1,0 +1,135 @@
+//! The plugin and its settings.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bevy_app::{App, FixedUpdate, Plugin, PreStartup, PreUpdate};
+use bevy_asset::{AssetPath, AssetServer, AssetTrackingSystems};
+use bevy_ecs::component::Component;
+use bevy_ecs::schedule::{IntoScheduleConfigs, SystemSet};
+use bevy_ecs::system::{Res, ResMut};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::driver::{self, Driver, Setup};
+use super::messages::Relay;
+use super::mirror::{Mirror, OneWay, TwoWay};
+use super::{Host, Loom, WorldEvent, asset};
+use crate::{Builder, Limits};
+
+type NewMirror = fn(&str) -> Box<dyn Mirror>;
+
+/// Runs a world in an app. Add it after Bevy's `AssetPlugin` and `TimePlugin`.
+#[must_use]
+pub struct WorldloomPlugin {
+    root: AssetPath<'static>,
+    limits: Limits,
+    setups: Vec<Setup>,
+    mirrors: Vec<(String, NewMirror)>,
+    relays: Vec<Relay>,
+}
+
+/// The plugin's systems, to order others by.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WorldloomSystems {
+    /// In `PreUpdate`: starts the world, or reloads it.
+    Load,
+    /// In `FixedUpdate`: brings the game's changes in, runs one frame, and brings the world's out.
+    Step,
+}
+
+impl WorldloomPlugin {
+    /// Runs the world whose root file is this asset.
+    pub fn new(root: impl Into<AssetPath<'static>>) -> WorldloomPlugin {
+        WorldloomPlugin {
+            root: root.into(),
+            limits: Limits::default(),
+            setups: Vec::new(),
+            mirrors: Vec::new(),
+            relays: Vec::new(),
+        }
+    }
+
+    /// Loads and runs worlds with other limits.
+    pub fn limits(self, limits: Limits) -> WorldloomPlugin {
+        WorldloomPlugin { limits, ..self }
+    }
+
+    /// Binds host functions, or changes any other setting of the runtime. It is called for each
+    /// attempt to start, after any that were given earlier.
+    pub fn setup(
+        mut self,
+        setup: impl Fn(Builder<Host>) -> Builder<Host> + Send + Sync + 'static,
+    ) -> WorldloomPlugin {
+        self.setups.push(Arc::new(setup));
+        self
+    }
+
+    /// Keeps a copy of a component, as a `T`, on each entity that has it. The copy is written only
+    /// when it differs, so a system's change to it is undone.
+    ///
+    /// Types are as for [`Runtime::extract`](crate::Runtime::extract). A unit struct fits any component.
+    pub fn mirror<T>(mut self, component: &str) -> WorldloomPlugin
+    where
+        T: Component + DeserializeOwned + PartialEq,
+    {
+        let new: NewMirror = |component| Box::new(OneWay::<T>::new(component));
+        self.mirrors.push((component.to_owned(), new));
+        self
+    }
+
+    /// As [`WorldloomPlugin::mirror`], but the fields that a system changes are stored in the world
+    /// before its next frame. A change that the world refuses is logged and put back.
+    pub fn mirror_both_ways<T>(mut self, component: &str) -> WorldloomPlugin
+    where
+        T: Component + DeserializeOwned + Serialize + Clone + PartialEq,
+    {
+        let new: NewMirror = |component| Box::new(TwoWay::<T>::new(component));
+        self.mirrors.push((component.to_owned(), new));
+        self
+    }
+
+    /// Writes each telegram of a message as a [`Heard<T>`](super::Heard), whoever sends it.
+    pub fn telegram<T>(mut self, message: &str) -> WorldloomPlugin
+    where
+        T: DeserializeOwned + Send + Sync + 'static,
+    {
+        self.relays.push(Relay::new::<T>(message));
+        self
+    }
+}
+
+impl Plugin for WorldloomPlugin {
+    fn build(&self, app: &mut App) {
+        asset::register(app, self.limits);
+        for relay in &self.relays {
+            (relay.register)(app);
+        }
+        let mirrors = self.mirrors.iter().map(|(component, new)| new(component));
+        let driver = Driver::new(self.setups.clone(), mirrors.collect(), self.relays.clone());
+
+        // Not at once, since a later plugin may embed the files.
+        let root = self.root.clone();
+        let request = move |server: Res<AssetServer>, mut loom: ResMut<Loom>| {
+            loom.asset = server.load(root.clone());
+        };
+        let load = driver::load
+            .in_set(WorldloomSystems::Load)
+            .after(AssetTrackingSystems);
+        app.insert_resource(driver)
+            .insert_resource(Loom::new())
+            .add_message::<WorldEvent>()
+            .add_systems(PreStartup, request)
+            .add_systems(PreUpdate, load)
+            .add_systems(FixedUpdate, driver::step.in_set(WorldloomSystems::Step));
+    }
+}
+
+impl fmt::Debug for WorldloomPlugin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("WorldloomPlugin")
+            .field("root", &self.root)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,177 @@
+//! Mirrored components.
+
+use bevy_app::FixedUpdate;
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use worldloom::Loss;
+use worldloom::bevy::{Host, WorldloomSystems};
+
+use crate::game::{Game, assert_logged_once, logged, plugin};
+
+const BODIES: &str = "
+components.health.fields = { hp = { default = 10, max = 999 }, rate = 0.1, hidden = 0 }
+entities.alice.components.health = {}
+entities.bob = {}
+";
+
+#[derive(Component, Deserialize, Serialize, Clone, Debug, PartialEq)]
+struct Health {
+    hp: i64,
+    rate: f32,
+}
+
+#[derive(Component, Deserialize, PartialEq)]
+struct Alive;
+
+#[derive(Resource, Default)]
+struct Seen(Vec<i64>);
+
+fn note_changes(changed: Query<&Health, Changed<Health>>, mut seen: ResMut<Seen>) {
+    seen.0.extend(changed.iter().map(|health| health.hp));
+}
+
+fn hp(game: &mut Game, name: &str) -> Option<i64> {
+    game.get::<Health>(name).map(|health| health.hp)
+}
+
+fn set_hp(game: &mut Game, hp: i64) {
+    let alice = game.twin("alice");
+    game.ecs().get_mut::<Health>(alice).unwrap().hp = hp;
+}
+
+#[test]
+fn a_mirror_comes_and_goes_with_its_component() {
+    let plugin = plugin()
+        .mirror::<Health>("health")
+        .mirror::<Alive>("health");
+    let mut game = Game::start(plugin, BODIES);
+    assert_eq!(
+        (hp(&mut game, "alice"), hp(&mut game, "bob")),
+        (Some(10), None)
+    );
+
+    let [alice, bob] = ["alice", "bob"].map(|name| game.runtime().entity(name).unwrap());
+    game.runtime().detach(alice, "health").unwrap();
+    game.runtime().attach(bob, "health", ()).unwrap();
+    game.frames(1);
+    assert_eq!(
+        (hp(&mut game, "alice"), hp(&mut game, "bob")),
+        (None, Some(10))
+    );
+    assert!(game.get::<Alive>("alice").is_none() && game.get::<Alive>("bob").is_some());
+}
+
+#[test]
+fn it_is_written_only_when_it_has_changed() {
+    let mut game = Game::start(plugin().mirror_both_ways::<Health>("health"), BODIES);
+    game.app
+        .init_resource::<Seen>()
+        .add_systems(FixedUpdate, note_changes.after(WorldloomSystems::Step));
+    game.frames(3);
+    game.command("alice set hidden 1");
+    game.edit("world.toml", BODIES);
+    game.frames(3);
+    game.command("alice set hp 4");
+    game.frames(1);
+    assert_eq!(game.ecs().resource::<Seen>().0, [10, 4]);
+}
+
+#[test]
+fn a_one_way_mirror_is_put_back() {
+    let mut game = Game::start(plugin().mirror::<Health>("health"), BODIES);
+    set_hp(&mut game, 3);
+    game.frames(1);
+    assert_eq!(hp(&mut game, "alice"), Some(10));
+
+    let alice = game.twin("alice");
+    game.ecs().entity_mut(alice).remove::<Health>();
+    game.frames(1);
+    assert_eq!(hp(&mut game, "alice"), Some(10));
+}
+
+#[test]
+fn only_changed_fields_are_stored_and_before_the_frame() {
+    let text = format!("tick_rate = 10\ncomponents.health.every.100ms = 'hp *= 2'\n{BODIES}");
+    let mut game = Game::start(plugin().mirror_both_ways::<Health>("health"), &text);
+    set_hp(&mut game, 3);
+    game.frames(1);
+    assert_eq!(hp(&mut game, "alice"), Some(6));
+    assert_eq!(game.command("alice get rate"), "0.1");
+}
+
+#[test]
+fn a_refused_change_is_logged_once_and_put_back() {
+    let mut game = Game::start(plugin().mirror_both_ways::<Health>("health"), BODIES);
+    for _ in 0..3 {
+        set_hp(&mut game, 1000);
+        game.frames(1);
+        assert_eq!(hp(&mut game, "alice"), Some(10));
+    }
+    assert_logged_once("WARN a change to `health` of `alice` is put back");
+}
+
+#[test]
+fn a_change_does_not_bring_back_a_detached_component() {
+    let mut game = Game::start(plugin().mirror_both_ways::<Health>("health"), BODIES);
+    let alice = game.runtime().entity("alice").unwrap();
+    set_hp(&mut game, 3);
+    game.runtime().detach(alice, "health").unwrap();
+    game.frames(1);
+    assert_eq!(hp(&mut game, "alice"), None);
+}
+
+#[test]
+fn a_change_by_a_host_function_is_stored() {
+    let bless = |host: &mut Host| {
+        host.with_ecs(|ecs| ecs.query::<&mut Health>().single_mut(ecs).unwrap().hp = 77)
+    };
+    let plugin = plugin()
+        .mirror_both_ways::<Health>("health")
+        .setup(move |builder| builder.bind("bless", bless));
+    let text = format!(
+        "tick_rate = 10\nfunctions.bless.host = true\ncomponents.health.every.100ms = 'bless()'\n{BODIES}"
+    );
+    let mut game = Game::start(plugin, &text);
+    game.frames(1);
+    assert_eq!(game.command("alice get hp"), "77");
+}
+
+#[test]
+fn what_does_not_fit_is_logged_once_for_each_load() {
+    #[derive(Component, Deserialize, PartialEq)]
+    struct Small {
+        hp: u8,
+    }
+    let plugin = plugin().mirror::<Small>("health").mirror::<Alive>("helth");
+    let mut game = Game::start(plugin, BODIES);
+    game.command("alice set hp 300");
+    game.frames(5);
+    assert!(game.get::<Small>("alice").is_none());
+    assert_logged_once("ERROR cannot mirror `health`");
+    assert_logged_once("did you mean `health`?");
+
+    game.command("alice set hp 30");
+    game.edit("world.toml", BODIES);
+    assert_eq!(game.get::<Small>("alice").unwrap().hp, 30);
+    assert_eq!(logged("did you mean `health`?"), 2);
+}
+
+#[test]
+fn a_spawn_after_a_restore_is_not_the_one_that_was_undone() {
+    let text = format!("{BODIES}prefabs.imp.components.health = {{}}");
+    let mut game = Game::start(plugin().mirror_both_ways::<Health>("health"), &text);
+    let save = game.runtime().save().unwrap();
+    game.runtime().spawn("imp").unwrap();
+    game.frames(1);
+    let undone = game.twin("imp#1");
+
+    game.runtime().restore(&save, Loss::Refuse).unwrap();
+    game.runtime().spawn("imp").unwrap();
+    game.frames(1);
+    assert!(game.ecs().get_entity(undone).is_err());
+
+    let imp = game.twin("imp#1");
+    game.ecs().get_mut::<Health>(imp).unwrap().hp = 2;
+    game.frames(1);
+    assert_eq!(game.command("imp#1 get hp"), "2");
+}
