@@ -8,6 +8,7 @@ mod expressions;
 mod mentions;
 mod names;
 mod operators;
+mod paths;
 mod places;
 mod postfix;
 mod scope;
