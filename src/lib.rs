@@ -9,6 +9,8 @@
 )]
 
 mod api;
+#[cfg(feature = "bevy")]
+pub mod bevy;
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -20,6 +22,8 @@ mod differential;
 mod graph;
 mod limits;
 mod load;
+#[cfg(feature = "cli")]
+mod lsp;
 mod model;
 mod program;
 mod run;
@@ -29,6 +33,10 @@ mod scenario;
 mod syntax;
 mod terminal;
 mod value;
+#[cfg(feature = "cli")]
+mod viewer;
+#[cfg(feature = "watch")]
+mod watch;
 
 pub use api::{
     Builder, Callee, Completions, ComponentMeta, Entity, Error, ErrorKind, Event, Fault, Field,
@@ -41,7 +49,17 @@ pub use limits::Limits;
 pub use load::{Files, Folder, Source};
 pub use run::TraceKind;
 pub use save::Change;
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/saving.md")]
+struct SavingGuide;
+
+#[cfg(all(doctest, feature = "bevy"))]
+#[doc = include_str!("../docs/bevy.md")]
+struct BevyGuide;

@@ -6,8 +6,10 @@ mod console;
 mod convert;
 mod explain;
 mod formats;
+mod graph;
 mod inspect;
 mod junit;
+mod lsp;
 mod output;
 mod progress;
 mod roots;
@@ -20,12 +22,14 @@ mod starter;
 mod stats;
 mod test;
 mod tree;
+mod view;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use output::{Failure, Output, Verdict};
+pub(crate) use roots::{is_foreign, is_root_in};
 
 /// Checks, runs and tests declarative game worlds.
 #[derive(Parser)]
@@ -47,8 +51,14 @@ enum Command {
     Test(test::Arguments),
     /// Show a prefab or an entity after merging, and where each value came from
     Show(show::Arguments),
+    /// Write one HTML page with a world's graphs, and a run to step through
+    View(view::Arguments),
+    /// Draw the components, the messages or a statechart of a world
+    Graph(graph::Arguments),
     /// Print a save as text
     Inspect(inspect::Arguments),
+    /// Serve an editor, over the Language Server Protocol
+    Lsp(lsp::Arguments),
     /// Print the JSON Schema of world files, or of one world's
     Schema(schema::Arguments),
     /// Print a file in the other format
@@ -68,7 +78,10 @@ fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
         Command::Console(arguments) => console::run(&arguments, output),
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Show(arguments) => show::run(&arguments, output),
+        Command::View(arguments) => view::run(&arguments, output),
+        Command::Graph(arguments) => graph::run(&arguments, output),
         Command::Inspect(arguments) => inspect::run(&arguments, output),
+        Command::Lsp(_) => lsp::run(),
         Command::Schema(arguments) => schema::run(&arguments, output),
         Command::Convert(arguments) => convert::run(&arguments, output),
         Command::New(arguments) => starter::run(&arguments, output),
