@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::Checked;
+use super::envelope::FORMAT;
 use super::snapshot::{
     Datum, Due, Entity, Field, Held, Object, Part, Random, Roster, Route, Task, Topic,
 };
@@ -51,15 +52,18 @@ impl Printer<'_> {
             "world {:?} at frame {} ({time}), tick rate {}",
             snapshot.world, snapshot.frame, snapshot.tick_rate
         )?;
-        self.random(snapshot.random)?;
+        writeln!(
+            self.out,
+            "  format {FORMAT}; `*` marks a value that the files did not give"
+        )?;
         writeln!(self.out, "  timer IDs given: {}", snapshot.timer_ids)?;
         for prefab in catalog.prefabs.iter().filter(|prefab| prefab.spawns > 0) {
             writeln!(self.out, "  spawns of {}: {}", prefab.name, prefab.spawns)?;
         }
+        self.heading("globals", snapshot.globals.len())?;
         self.fields("  ", &catalog.globals, &snapshot.globals)?;
         for (who, entity) in (1..).zip(&snapshot.entities) {
-            write!(self.out, "\n{}", self.saved.name(who))?;
-            self.entity(entity)?;
+            self.entity(&self.saved.name(who), entity)?;
         }
         self.heading("subscriptions", snapshot.rosters.len())?;
         snapshot
@@ -72,7 +76,12 @@ impl Printer<'_> {
         snapshot.commands.iter().try_for_each(|line| {
             let text: String = line.pieces.iter().map(|piece| piece.0.as_str()).collect();
             writeln!(self.out, "  {text:?}")
-        })
+        })?;
+        self.heading("random streams", 1)?;
+        self.random("world", snapshot.random)?;
+        (1..)
+            .zip(&snapshot.entities)
+            .try_for_each(|(who, entity)| self.random(&self.saved.name(who), entity.random))
     }
 
     fn heading(&mut self, heading: &str, items: usize) -> fmt::Result {
@@ -83,11 +92,11 @@ impl Printer<'_> {
         }
     }
 
-    fn random(&mut self, random: Random) -> fmt::Result {
+    fn random(&mut self, owner: &str, random: Random) -> fmt::Result {
         let [stream, state] = random.generator.map(u64::from_le_bytes);
         writeln!(
             self.out,
-            "  random {stream:016x}:{state:016x}, has spawned {}",
+            "  {owner}: {stream:016x}:{state:016x}, has spawned {}",
             random.offspring
         )
     }
@@ -96,27 +105,20 @@ impl Printer<'_> {
         declared.iter().zip(held).try_for_each(|(field, held)| {
             write!(self.out, "{indent}{}: {} = ", field.name, field.ty)?;
             self.value(held.value)?;
-            writeln!(
-                self.out,
-                "{}",
-                if held.is_given {
-                    " (as in the files)"
-                } else {
-                    ""
-                }
-            )
+            writeln!(self.out, "{}", if held.is_given { "" } else { " *" })
         })
     }
 
-    fn entity(&mut self, entity: &Entity) -> fmt::Result {
-        if entity.parent != 0 {
-            write!(self.out, ", under {}", self.saved.name(entity.parent))?;
+    fn entity(&mut self, name: &str, entity: &Entity) -> fmt::Result {
+        write!(self.out, "\n{name}")?;
+        let parent = self.saved.name(entity.parent);
+        if parent != name.rsplit_once('/').map_or("none", |(above, _)| above) {
+            write!(self.out, ", under {parent}")?;
         }
         if entity.order != 0 {
             write!(self.out, ", order {}", entity.order)?;
         }
         writeln!(self.out)?;
-        self.random(entity.random)?;
         entity.parts.iter().try_for_each(|part| self.part(part))
     }
 
@@ -178,19 +180,26 @@ impl Printer<'_> {
                 );
                 write!(
                     self.out,
-                    "{} {kind} {} in {state}",
+                    "{}'s timer `{kind} {}` of {} in {state}",
                     saved.name(*entity),
-                    timer.key
+                    timer.key,
+                    component.name
                 )?;
             }
             Task::Telegram(telegram) => {
-                write!(
-                    self.out,
-                    "timer {}, {}",
-                    telegram.id, catalog.messages[telegram.message as usize].name
-                )?;
-                self.values(["(", ")"], &telegram.fields, ", ")?;
-                write!(self.out, " from {} to ", saved.name(telegram.sender))?;
+                let message = &catalog.messages[telegram.message as usize];
+                write!(self.out, "timer {}, {}(", telegram.id, message.name)?;
+                for (at, (field, &value)) in message.fields.iter().zip(&telegram.fields).enumerate()
+                {
+                    write!(
+                        self.out,
+                        "{}{}: ",
+                        if at == 0 { "" } else { ", " },
+                        field.name
+                    )?;
+                    self.value(value)?;
+                }
+                write!(self.out, ") from {} to ", saved.name(telegram.sender))?;
                 match telegram.route {
                     Route::Direct(to) => write!(self.out, "{}", saved.name(to))?,
                     Route::Broadcast => write!(self.out, "its listeners")?,

@@ -70,7 +70,7 @@ fn a_removed_field_is_a_loss() {
         live.edit(&[("old = 1", "new = 2")]),
         [
             "changed: `c.new` is new (`e`)",
-            "lost: `c.old`, which is no longer declared (`e`)"
+            "lost: the field `c.old`, which is no longer declared (`e`)"
         ]
     );
     assert_eq!(live.ask("e get new"), "2");

@@ -184,7 +184,11 @@ fn varies(mut node: Node, earlier: &[bool], shared: bool) -> bool {
     match node {
         Node::Entity | Node::Own(_) | Node::Draw { .. } => true,
         Node::Message(_) | Node::Sender => !shared,
-        Node::Unary { a, .. } => earlier[a.index()],
+        // A mask only says in which lanes a failure counts.
+        Node::Unary { a, .. }
+        | Node::Index { entity: a, .. }
+        | Node::Parent { entity: a, .. }
+        | Node::Member { index: a, .. } => earlier[a.index()],
         Node::Binary { a, b, .. } => earlier[a.index()] || earlier[b.index()],
         _ => node
             .inputs_mut()

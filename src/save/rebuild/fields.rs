@@ -177,7 +177,7 @@ impl<'a> Rebuild<'a> {
             self.lost(
                 saved.who,
                 format!(
-                    "`{}.{}`, which is no longer declared",
+                    "the field `{}.{}`, which is no longer declared",
                     brief(owner),
                     brief(&saved.declared[at].name)
                 ),

@@ -89,7 +89,7 @@ fn zip(
             let b = &b[..len];
             each(out, |lane| apply(a, b[lane]))
         }
-        (Lanes::Same(a), Lanes::Same(b)) => each(&mut out[..1], |_| apply(a, b)),
+        (Lanes::Same(a), Lanes::Same(b)) => each(out, |_| apply(a, b)),
     };
     if any_failed {
         bails.mark(mask, &|lane| apply(a.at(lane), b.at(lane)).is_none());
@@ -116,7 +116,7 @@ fn add_without_overflow(out: &mut [Word], a: Lanes, b: Lanes) -> bool {
                 .zip(each)
                 .for_each(|(out, &word)| *out = add(word, same));
         }
-        (Lanes::Same(a), Lanes::Same(b)) => out[0] = add(a, b),
+        (Lanes::Same(a), Lanes::Same(b)) => out.fill(add(a, b)),
     }
     overflows >> 63 == 0
 }
@@ -344,7 +344,7 @@ impl Machine<'_> {
 fn gather_other(out: &mut [Word], column: &[Word], rows: Lanes) {
     let cell = |row: Word| column.get(row as usize).copied().unwrap_or(0);
     let rows = match rows {
-        Lanes::Same(row) => return out[0] = cell(row),
+        Lanes::Same(row) => return out.fill(cell(row)),
         Lanes::Each(rows) => rows,
     };
     let ((outs, last_outs), (eights, last_rows)) =
