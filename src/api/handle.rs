@@ -26,6 +26,9 @@ impl RuntimeId {
 /// Two handles to one entity are equal, so a handle can key the game's own tables. Once the entity
 /// is removed the handle is stale, and never names another.
 ///
+/// A restore takes time back. If it undoes a spawn and the very same spawn happens again, the old handle
+/// stays stale but equals the new one, so drop it from your tables at its `Despawned` event.
+///
 /// It has serde's traits so that it can be a field of a payload or of an extracted component.
 /// It means nothing to another process: store the entity's [name](crate::Runtime::name) instead.
 #[derive(Clone, Copy, Serialize, Deserialize)]

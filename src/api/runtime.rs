@@ -64,7 +64,8 @@ impl Runtime {
 }
 
 impl<S> Runtime<S> {
-    /// Begins the settings of a runtime.
+    /// Begins the settings of a runtime. `state` is the game's own, or `()`: it is lent to the
+    /// game's closures, and [`Runtime::host`] gives it back.
     pub fn builder(world: &World, state: S) -> Builder<S> {
         Builder::new(world, state)
     }
@@ -94,7 +95,7 @@ impl<S> Runtime<S> {
         &self.state
     }
 
-    /// The game's own state.
+    /// The game's own state, to change.
     pub fn host_mut(&mut self) -> &mut S {
         &mut self.state
     }
@@ -119,6 +120,11 @@ impl<S> Runtime<S> {
         self.engine.view().is_at_rest()
     }
 
+    /// Whether the world has passed a limit. It can then be read or restored, but not changed.
+    pub fn is_halted(&self) -> bool {
+        self.engine.state.halt.is_some()
+    }
+
     /// Switches [`Event::Trace`] on or off. It is off by default, and slows a large world down.
     pub fn set_trace(&mut self, trace: bool) {
         self.engine.state.outbox.tracing = trace;
@@ -137,7 +143,7 @@ impl<S> Runtime<S> {
     /// Runs the whole frames that fit in some real time, and gives how many.
     ///
     /// The remainder counts towards the next call. Time beyond [`Builder::max_catch_up`] is dropped,
-    /// so that after a stall the world runs late rather than ever slower.
+    /// so that after a stall the world runs late instead of racing to catch up.
     ///
     /// # Errors
     ///

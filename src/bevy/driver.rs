@@ -119,7 +119,7 @@ impl Driver {
             log::warn!(target: LOG, "{}", world.warnings());
         }
         let old_rate = runtime.as_ref().map(|old| old.world().tick_rate());
-        let has_halted = runtime.as_mut().is_some_and(is_halted);
+        let has_halted = runtime.as_mut().is_some_and(|runtime| runtime.is_halted());
         match runtime.as_mut() {
             Some(running) if !has_halted => self.reload(ecs, running, world)?,
             Some(halted) => {
@@ -218,11 +218,6 @@ impl Driver {
             mirror.show(ecs, runtime);
         }
     }
-}
-
-/// No time passes, so this runs no frame.
-fn is_halted(runtime: &mut Runtime<Host>) -> bool {
-    runtime.advance(std::time::Duration::ZERO).is_err()
 }
 
 /// A fault also comes as an event, and a halt from the next step: each is logged there.

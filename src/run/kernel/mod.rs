@@ -5,6 +5,7 @@
 //! A lane that would fault, or reaches something that a kernel cannot do, *bails*: its results are
 //! dropped and the scalar machine runs its turn. So kernels change nothing but speed.
 
+mod actions;
 mod blocks;
 mod graph;
 mod turns;

@@ -1,10 +1,11 @@
 //! Choosing which handlers a component takes, after appendix D of the W3C's SCXML.
 
+use super::domain::{domain, nearest_holding};
 use super::hop::Hop;
 use super::turn::{Goto, Settling};
 use super::{Flow, Machine, contain};
 use crate::diagnostic::Span;
-use crate::program::{BlockId, Component, Handler, State, StateId, StateKind, Target};
+use crate::program::{BlockId, Handler, State, StateId, Target};
 use crate::run::{Instance, Telegram};
 use crate::value::EntityRef;
 
@@ -431,42 +432,4 @@ impl<'a> Machine<'a> {
         self.work.states.truncate(top);
         extent
     }
-}
-
-/// The nearest accepted state that is not parallel and properly holds an extent, or the component.
-fn nearest_holding(
-    component: &Component,
-    (first, last): (StateId, StateId),
-    accept: impl Fn(StateId) -> bool,
-) -> StateId {
-    let fits = |&id: &StateId| {
-        component.state(id).kind != StateKind::Parallel && component.holds(id, last) && accept(id)
-    };
-    component
-        .ancestors(first)
-        .find(fits)
-        .unwrap_or(StateId::ROOT)
-}
-
-/// The state below which a handler exits everything.
-fn domain(
-    component: &Component,
-    source: StateId,
-    (first, last): (StateId, StateId),
-    reenter: bool,
-) -> StateId {
-    let holds_targets = |id: StateId| component.holds(id, first) && component.holds(id, last);
-    let mut stand_in = Some(source).filter(|&id| !reenter && holds_targets(id));
-    while let Some(id) = stand_in {
-        let state = component.state(id);
-        if state.kind != StateKind::Parallel {
-            return id;
-        }
-        stand_in = state
-            .children
-            .iter()
-            .copied()
-            .find(|&region| holds_targets(region));
-    }
-    nearest_holding(component, (first.min(source), last.max(source)), |_| true)
 }

@@ -1,17 +1,19 @@
 //! The rules of running. Each file adds one job's methods to [`Machine`].
 
 mod act;
+mod attaching;
 mod batch;
 mod budget;
 mod builtin;
 mod call;
 mod choose;
+mod domain;
 mod draw;
 mod frame;
 mod greeting;
 mod hop;
-mod joining;
 mod leaving;
+mod making;
 mod object;
 mod post;
 mod quick;
@@ -19,6 +21,7 @@ mod report;
 mod resume;
 mod scalar;
 mod seating;
+mod starting;
 mod text;
 mod timers;
 mod trace;
@@ -81,7 +84,7 @@ pub(super) struct Work {
     turns: turn::Turns,
     post: post::Post,
     update: update::Update,
-    newborn: Vec<joining::Newborn>,
+    newborn: Vec<making::Newborn>,
     /// Entities being removed, each with the parent that it was found under.
     leaving: Vec<(EntityRef, EntityRef)>,
     memory: budget::Memory,

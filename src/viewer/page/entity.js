@@ -39,11 +39,10 @@ function partCard(entity, part) {
   const heading = html("h3", {}, component.name, chips);
   return html(
     "div",
-    { class: chart ? "card wide" : "card" },
+    { class: chart ? "card charted" : "card" },
     heading,
     component.doc && remark(component.doc),
-    fieldTable(part.fields),
-    chart,
+    html("div", { class: "beside" }, part.fields.length > 0 && fieldTable(part.fields), chart),
   );
 }
 
@@ -97,16 +96,25 @@ function entityPanel() {
     return [heading, remark(`It was removed at ${seconds(entity.gone)}.`)];
   const parts = entity.parts.filter((part) => valueAt(part.states, state.frame));
   const hasChart = (part) => run.components[part.component].states.length > 1;
-  const cards = (chosen) =>
+  const cards = (chosen) => chosen.map((part) => partCard(entity, part));
+  return [
+    heading,
     html(
       "div",
       { class: "cards" },
-      chosen.map((part) => partCard(entity, part)),
-    );
-  return [
-    heading,
-    cards(parts.filter((part) => !hasChart(part))),
-    cards(parts.filter(hasChart).reverse()),
-    pendingCard(entity.name),
+      cards(parts.filter((part) => !hasChart(part))),
+      pendingCard(entity.name),
+    ),
+    ...cards(parts.filter(hasChart).reverse()),
   ];
+}
+
+/** Scrolls each chart that is too large for its card to its innermost lit state. */
+function revealActiveStates() {
+  for (const chart of byId("panel").querySelectorAll(".charted .drawing")) {
+    const innermost = [...chart.querySelectorAll(".state.active")].at(-1);
+    if (!innermost) continue;
+    const [lit, view] = [innermost.getBoundingClientRect(), chart.getBoundingClientRect()];
+    chart.scrollTop += lit.top + lit.height / 2 - view.top - view.height / 2;
+  }
 }

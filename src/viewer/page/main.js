@@ -38,6 +38,7 @@ function show(changes) {
   if (state.tab !== before.tab) byId("panel").scrollTo(0, 0);
   if (state.entity !== before.entity) drawMarks();
   if (state.tab === "Telegrams") revealPresent();
+  if (state.tab === "Entity") revealActiveStates();
   if (!player) rememberInAddress();
 }
 

@@ -35,6 +35,12 @@ function cut(text, most) {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
+/** Paths differ at their ends. @param {string} text @param {number} most */
+function cutFront(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `…${letters.slice(1 - most).join("")}` : text;
+}
+
 /** @param {number} row @param {Map<string, number>} columns @param {number} width */
 function arrowRow({ event, from, to, isHandled, label }, row, columns, width) {
   const [start, end, top] = [columns.get(from), columns.get(to), row * SEQUENCE.row];
@@ -84,7 +90,7 @@ function sequencePanel() {
   const shown = all.slice(first, first + SEQUENCE.rows);
   const names = [...new Set(shown.flatMap(({ from, to }) => [from, to]))];
   const column = Math.max(
-    96,
+    84,
     Math.min(SEQUENCE.column, (byId("panel").clientWidth - 200) / names.length),
   );
   const columns = new Map(names.map((name, at) => [name, SEQUENCE.margin + (at + 0.5) * column]));
@@ -98,7 +104,7 @@ function sequencePanel() {
       "text",
       { x, y: 19, "text-anchor": "middle" },
       svg("title", {}, name),
-      cut(name, Math.floor(column / 7.5)),
+      cutFront(name, Math.floor(column / 7)),
     ),
   ]);
   const lifelines = [...columns.values()].map((x) =>
