@@ -26,7 +26,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// World files, or folders to search for them
+    /// The root files of worlds, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to write the diagnostics

@@ -10,7 +10,7 @@ use crate::program::Program;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A root file, or a folder that holds one
+    /// A world's root file, or a folder that holds one
     world: PathBuf,
     /// `components`, `messages`, or a component's name for its statechart
     ///

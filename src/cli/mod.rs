@@ -61,14 +61,17 @@ enum Command {
     Lsp(lsp::Arguments),
     /// Print the JSON Schema of world files, or of one world's
     Schema(schema::Arguments),
-    /// Print a file in the other format
+    /// Print a TOML file as RON, or a RON file as TOML
     Convert(convert::Arguments),
     /// Make a folder with a small world to start from
     New(starter::Arguments),
     /// Say more about a diagnostic's code, with an example
     Explain(explain::Arguments),
     /// Print a script that completes this command in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that is to read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {

@@ -47,6 +47,8 @@ pub(super) struct Output {
     results: BufWriter<StdoutLock<'static>>,
     /// Somebody is reading along, so each line is written at once.
     pub is_watched: bool,
+    /// The work goes on after the pipe closes, because its verdict is still wanted.
+    pub outlasts_reader: bool,
 }
 
 impl Output {
@@ -54,12 +56,14 @@ impl Output {
         Output {
             results: BufWriter::new(io::stdout().lock()),
             is_watched: io::stdout().is_terminal(),
+            outlasts_reader: false,
         }
     }
 
     /// Writes a line to standard output.
     pub fn result(&mut self, line: impl Display) -> Result<(), Failure> {
-        writeln!(self.results, "{line}")?;
+        let written = writeln!(self.results, "{line}");
+        self.judge(written)?;
         if self.is_watched {
             self.flush()
         } else {
@@ -68,7 +72,15 @@ impl Output {
     }
 
     pub fn flush(&mut self) -> Result<(), Failure> {
-        Ok(self.results.flush()?)
+        let flushed = self.results.flush();
+        self.judge(flushed)
+    }
+
+    fn judge(&self, written: io::Result<()>) -> Result<(), Failure> {
+        match written.map_err(Failure::from) {
+            Err(Failure::ClosedPipe) if self.outlasts_reader => Ok(()),
+            outcome => outcome,
+        }
     }
 
     /// Writes a line to standard error, after the results so far.
@@ -94,7 +106,8 @@ impl Output {
 
 /// Diagnostics with their source lines, for a stream that is a terminal or is not.
 pub(super) fn draw(diagnostics: &[Diagnostic], is_terminal: bool) -> String {
-    let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|value| value != "dumb");
     let theme = match is_terminal && wants_colour {
         true => GraphicalTheme::unicode(),
         false => GraphicalTheme::unicode_nocolor(),

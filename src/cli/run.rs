@@ -14,8 +14,11 @@ use crate::diagnostic::one_line;
 pub(super) const OPEN_ENDED_SECONDS: u64 = 60;
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "With no --frames or --for, a run stops when nothing is left to do, or after 60s of world time."
+)]
 pub(super) struct Arguments {
-    /// A world file, or a folder that holds one root file
+    /// A world's root file, or a folder that holds one
     world: PathBuf,
     /// Run this many frames after frame 0, or after the restored frame
     #[arg(long, value_name = "N", conflicts_with = "duration")]
@@ -35,7 +38,7 @@ pub(super) struct Arguments {
     /// Restore even if some of the save no longer fits the files
     #[arg(long, requires = "restore")]
     allow_loss: bool,
-    /// Run frames by the wall clock instead of flat out, as `--watch` does too
+    /// Run frames by the wall clock instead of flat out; --watch implies this
     #[arg(long)]
     realtime: bool,
     #[command(flatten)]

@@ -14,7 +14,7 @@ use crate::{World, scenario};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// World files, or folders to search for them
+    /// The root files of worlds, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Run only the tests whose full name, WORLD::TEST, contains this text
@@ -43,6 +43,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
             file.display()
         )));
     }
+    output.outlasts_reader = true;
     let filter = arguments.filter.as_deref().unwrap_or_default();
     let (mut verdict, mut results) = (Verdict::Fine, Results::default());
     for path in &arguments.paths {

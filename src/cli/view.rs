@@ -12,7 +12,7 @@ use crate::viewer::{self, Length};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A world file, or a folder that holds one root file
+    /// A world's root file, or a folder that holds one
     world: PathBuf,
     /// The HTML file to write
     #[arg(short, long, value_name = "FILE")]

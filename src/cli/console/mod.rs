@@ -22,7 +22,7 @@ const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A world file, or a folder that holds one root file
+    /// A world's root file, or a folder that holds one
     world: PathBuf,
     #[command(flatten)]
     settings: Settings,

@@ -152,6 +152,17 @@ pub(super) fn run(session: &mut Session, line: &str) -> Result<Outcome, Failure>
     (command.run)(session, argument)
 }
 
+/// Why a failed line failed, if it looks like one of these without its colon.
+pub(super) fn forgotten(session: &Session, line: &str) -> Option<String> {
+    let word = line.split_whitespace().next()?;
+    let meant = match word {
+        "exit" => ":quit",
+        _ => find(&format!(":{word}"))?.name,
+    };
+    let is_entity = session.runtime.entity(word).is_ok();
+    (!is_entity).then(|| format!("there is no entity `{word}`; {}", did_you_mean(meant)))
+}
+
 /// `None` if this is not a colon line.
 pub(super) fn complete(partial: &str) -> Option<Completions> {
     partial.trim_start().strip_prefix(':')?;

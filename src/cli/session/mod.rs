@@ -32,7 +32,7 @@ pub(super) struct Settings {
     /// Use this random seed instead of the world's
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seed)]
     seed: Option<u64>,
-    /// Show each transition, delivery, drop, call, attach and spawn on standard error
+    /// Show each transition, delivery, drop, call, attach and spawn on standard error, as text unless given --trace=json
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     trace: Option<TraceFormat>,
     /// Reload the world whenever its files are edited
@@ -179,7 +179,8 @@ impl<'a> Session<'a> {
         } else if line.starts_with(':') {
             colon::run(self, line)?
         } else {
-            self.terminal_line(line, place.is_some())?
+            let outcome = self.terminal_line(line, place.is_some())?;
+            outcome.map_err(|why| colon::forgotten(self, line).unwrap_or(why))
         };
         let Err(why) = outcome else {
             return Ok(());

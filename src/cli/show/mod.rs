@@ -18,7 +18,7 @@ const WIDEST_COLUMN: usize = 40;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A root file, or a folder that holds one
+    /// A world's root file, or a folder that holds one
     world: PathBuf,
     /// A prefab or an entity, such as `wolf` or `wolf[3]/tail`
     name: String,
