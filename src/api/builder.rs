@@ -70,7 +70,8 @@ impl<S> Builder<S> {
         self
     }
 
-    /// Lets each host function that is not bound run its stand-in, as it does in `worldloom run`.
+    /// Lets each host function that is not bound run its `do`, or else give the zero of its type,
+    /// as it does in `worldloom run`.
     pub fn stand_ins(mut self) -> Builder<S> {
         self.runtime.bindings.has_stand_ins = true;
         self

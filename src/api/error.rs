@@ -21,7 +21,8 @@ pub enum ErrorKind {
     MissingComponent,
     /// A value of another type than the world declares, or a required one left out.
     WrongType,
-    /// A value outside its field's range, a NaN or an infinity.
+    /// A value outside its field's range, a NaN or an infinity; or a read or a save that is past
+    /// the [`Limits`](crate::Limits).
     OutOfRange,
     /// A host function is not bound, or is bound with other types than the world declares.
     Binding,
@@ -41,7 +42,7 @@ pub enum ErrorKind {
     Loss,
     /// A file could not be written or watched.
     Io,
-    /// The world has passed a limit. It can still be read, but not changed.
+    /// The world has passed a limit. It can still be read or restored, but not changed.
     Halted,
 }
 

@@ -62,7 +62,7 @@ impl fmt::Display for Reply {
 pub struct Fault {
     /// What went wrong.
     pub message: String,
-    /// The words of the action.
+    /// Where the action is written.
     pub location: Location,
     /// The name of the entity that was acting, if any was.
     pub entity: Option<String>,

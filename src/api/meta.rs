@@ -96,7 +96,7 @@ meta! {
     StateMeta((ComponentId, StateId)), |program, (owner, id)| program[owner].state(id).declared
 }
 
-/// The metas.
+/// What the files declare.
 impl World {
     /// Every component, in the order in which they update, which is also that of their IDs.
     pub fn components(&self) -> impl ExactSizeIterator<Item = ComponentMeta<'_>> {

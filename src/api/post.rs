@@ -29,7 +29,7 @@ pub enum Topic<'a> {
     Listen(&'a str),
     /// It receives what this entity sends with `notify`.
     Observe(Entity),
-    /// Its components that `provide` this message greet new listeners.
+    /// Its components that have this message in `provides` greet new listeners.
     Provide(&'a str),
 }
 

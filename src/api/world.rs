@@ -52,7 +52,7 @@ impl Compiled {
 }
 
 impl World {
-    /// Loads a root file and its includes from disk.
+    /// Loads a root file and its includes from disk. `path` is the file itself, not its folder.
     ///
     /// # Errors
     ///
@@ -104,7 +104,7 @@ impl World {
         Engine::new(self.program.clone(), self.layout.clone(), self.limits)
     }
 
-    /// The root file's `world`, or nothing if it has none.
+    /// The root file's `world`, or empty text if it has none.
     pub fn name(&self) -> &str {
         &self.program.name
     }

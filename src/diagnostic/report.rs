@@ -159,6 +159,8 @@ impl miette::Diagnostic for Related {
 }
 
 /// One problem in a world's files.
+///
+/// It prints as its [message](Diagnostic::message) alone. [`Diagnostics`] prints the place and the help too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     code: Code,
@@ -206,7 +208,7 @@ impl Diagnostic {
         self.code
     }
 
-    /// The fault, in one line.
+    /// What is wrong, in one line.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -277,6 +279,7 @@ impl miette::Diagnostic for Diagnostic {
 /// Every problem found in a world, sorted by place.
 ///
 /// It prints one line for each; as a [`miette::Diagnostic`] it also shows their source.
+/// It dereferences to a slice, so `iter`, `len` and indexing work.
 #[derive(Clone, Default, PartialEq)]
 pub struct Diagnostics {
     sorted: Vec<Diagnostic>,
