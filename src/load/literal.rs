@@ -115,10 +115,7 @@ fn toml_escape(text: &str) -> (usize, usize) {
         Some(b'x') => 2,
         Some(b'u') => 4,
         Some(b'U') => 8,
-        Some(b' ' | b'\t' | b'\r' | b'\n') => {
-            let rest = text[1..].trim_start_matches([' ', '\t', '\r', '\n']);
-            return (text.len() - rest.len(), 0);
-        }
+        Some(b' ' | b'\t' | b'\r' | b'\n') => return continuation(text),
         _ => return (2, 1),
     };
     (2 + digits, character_len(text.get(2..2 + digits)))
@@ -140,8 +137,15 @@ pub(super) fn ron_escape(text: &str) -> (usize, usize) {
             let close = longest.position(|byte| byte == b'}').unwrap_or(1);
             (close + 1, character_len(text.get(3..close)))
         }
+        Some(b'\r' | b'\n') => continuation(text),
         _ => (2, 1),
     }
+}
+
+/// A backslash that ends a line takes all the white space after it.
+fn continuation(text: &str) -> (usize, usize) {
+    let rest = text[1..].trim_start_matches([' ', '\t', '\r', '\n']);
+    (text.len() - rest.len(), 0)
 }
 
 fn character_len(hex: Option<&str>) -> usize {
@@ -194,6 +198,7 @@ mod tests {
             "(a: Some(\"\r\n\\r\\n\r\nword\"))",
             "(a: r##\"\"#\\n\r\nword\"##)",
             r#"(a: r"\word")"#,
+            "(a: \"x\\\n  y\\\r\n\r\n\tword\")",
             "(a: rword)",
             "(r#1.5word: 1)",
             r#"{"\tword": 1}"#,

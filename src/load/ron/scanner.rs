@@ -241,6 +241,9 @@ impl<'a> Scanner<'a> {
             [b'r', ..] if rest[1..].trim_start_matches('#').starts_with('"') => {
                 self.raw().map(Some)
             }
+            [b'b', b'"' | b'\'', ..] | [b'b', b'r', b'"' | b'#', ..] => {
+                Err(self.fault(1, "a world cannot hold bytes", "leave out the `b`"))
+            }
             _ => Ok(None),
         }
     }

@@ -36,9 +36,19 @@ fn every_form_is_read() {
 }
 
 #[test]
+fn a_backslash_joins_lines_without_their_indent() {
+    for text in ["(a: \"x\\\n   y\")", "(a: \"x\\\r\n\r\n\ty\")"] {
+        let document = parse(text, FileId(0), 64).unwrap();
+        assert_eq!(document.root.outline(), r#"{a: "xy"}"#);
+    }
+}
+
+#[test]
 fn syntax_errors_have_their_place() {
     for (text, place, message) in [
         ("(a: 1 b: 2)", "b", "expected `,` or `)`, found `b`"),
+        ("(a: b\"x\")", "b", "a world cannot hold bytes"),
+        ("(a: br#\"x\"#)", "b", "a world cannot hold bytes"),
         ("(a: 3s)", "3s", "`3s` is not a number"),
         ("(a: [1,", "[", "this bracket is not closed"),
         (

@@ -70,13 +70,15 @@ impl<'a> Converter<'a> {
             }
             DeValue::String(text) => Kind::Text(without_crlf(text, written)),
             DeValue::Boolean(value) => Kind::Bool(value),
+            // `toml` lets a bare `0x` through.
+            DeValue::Integer(int) if int.as_str().is_empty() => self.not_a_number(span),
             DeValue::Integer(int) => match i64::from_str_radix(int.as_str(), int.radix()) {
                 Ok(value) => Kind::Int(value),
                 Err(_) => self.broken(int_out_of_range(span)),
             },
             DeValue::Float(float) => match float.as_str().parse() {
                 Ok(value) => Kind::Float(value),
-                Err(_) => self.broken(Problem::new(Code::Syntax, span, "this is not a number")),
+                Err(_) => self.not_a_number(span),
             },
             DeValue::Datetime(_) => {
                 let message = "a world cannot hold a date or a time of day";
@@ -90,6 +92,10 @@ impl<'a> Converter<'a> {
             is_header: matches!(kind, Kind::Table(_)) && written.starts_with('['),
             kind,
         })
+    }
+
+    fn not_a_number(&mut self, span: Span) -> Kind<'a> {
+        self.broken(Problem::new(Code::Syntax, span, "this is not a number"))
     }
 
     fn broken(&mut self, problem: Problem) -> Kind<'a> {

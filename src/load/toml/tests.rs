@@ -110,3 +110,11 @@ fn a_header_comes_twice_only_within_a_list() {
         assert!(outline(sound).ends_with("z: {}}"), "{sound}");
     }
 }
+
+#[test]
+fn a_radix_without_digits_is_no_number() {
+    for text in ["a = 0x", "a = 0o", "a = 0b"] {
+        let problems = parse(text, FileId(0), 64).unwrap().problems;
+        assert_eq!(problems[0].message, "this is not a number");
+    }
+}
