@@ -16,21 +16,37 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-/// The path of a `file:` URI on this machine, with `/` between its parts.
+/// The path of a `file:` URI, with `/` between its parts.
 pub(super) fn path_of(uri: &str) -> Option<String> {
-    let rest = uri.strip_prefix("file:")?;
-    let rest = rest
-        .strip_prefix("//localhost")
-        .or(rest.strip_prefix("//"))
-        .unwrap_or(rest);
-    let path = percent_decode_str(rest).decode_utf8().ok()?;
-    let below_top = path.strip_prefix('/')?;
-    Some(if cfg!(windows) { below_top } else { &path }.to_owned())
+    decode_uri(uri, cfg!(windows))
 }
 
 pub(super) fn uri_of(path: &str) -> String {
+    encode_uri(path, cfg!(windows))
+}
+
+/// Only Windows has paths that name a host, as `//host/share`.
+fn decode_uri(uri: &str, is_windows: bool) -> Option<String> {
+    let rest = uri.strip_prefix("file:")?;
+    let rest = percent_decode_str(rest).decode_utf8().ok()?;
+    let (host, below_top) = match rest.strip_prefix("//") {
+        Some(rest) => rest.split_once('/')?,
+        None => ("", rest.strip_prefix('/')?),
+    };
+    match (matches!(host, "" | "localhost"), is_windows) {
+        (true, true) => Some(below_top.to_owned()),
+        (true, false) => Some(format!("/{below_top}")),
+        (false, true) => Some(format!("//{host}/{below_top}")),
+        (false, false) => None,
+    }
+}
+
+fn encode_uri(path: &str, is_windows: bool) -> String {
     let escaped = utf8_percent_encode(path.trim_start_matches('/'), ESCAPED);
-    format!("file:///{escaped}")
+    match is_windows && path.starts_with("//") {
+        true => format!("file://{escaped}"),
+        false => format!("file:///{escaped}"),
+    }
 }
 
 /// A path as a [`Source`] takes it.
@@ -130,5 +146,30 @@ impl Source for Overlay<'_> {
 
     fn identity(&self, path: &str) -> io::Result<String> {
         Ok(name_of(&real_path(path)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn drives_and_shares_are_paths_on_windows() {
+        for (uri, path) in [
+            ("file:///c%3A/a%20b/w.toml", "c:/a b/w.toml"),
+            ("file://wsl.localhost/a/w.toml", "//wsl.localhost/a/w.toml"),
+        ] {
+            assert_eq!(decode_uri(uri, true).unwrap(), path);
+            assert_eq!(encode_uri(path, true), uri);
+        }
+        assert_eq!(decode_uri("file:///C:/w", true).unwrap(), "C:/w");
+    }
+
+    #[test]
+    fn elsewhere_only_this_host_has_paths() {
+        for uri in ["file:/w", "file:///w", "file://localhost/w"] {
+            assert_eq!(decode_uri(uri, false).unwrap(), "/w");
+        }
+        assert_eq!(decode_uri("file://other/w", false), None);
     }
 }

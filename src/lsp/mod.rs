@@ -1,5 +1,6 @@
 //! The language server. It asks the compiler what names mean, and keeps no rules of its own.
 
+mod abilities;
 mod analysis;
 mod commands;
 mod completion;

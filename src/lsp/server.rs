@@ -9,6 +9,7 @@ use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::abilities::Abilities;
 use super::documents::{Document, path_of, real_path};
 use super::navigation::Cursor;
 use super::transport::Malformed;
@@ -28,8 +29,7 @@ enum Phase {
 pub(super) struct Server<'a> {
     output: &'a mut dyn Write,
     phase: Phase,
-    /// The editor can be asked to report changes on disk.
-    can_watch: bool,
+    abilities: Abilities,
     workspace: Workspace,
     /// What the editor shows, by URI.
     published: BTreeMap<String, Vec<Value>>,
@@ -48,6 +48,13 @@ fn subject(params: &Value) -> Answer<Option<PathBuf>> {
     Ok(path_of(&uri).map(|path| real_path(&path)))
 }
 
+/// An editor may ask for only some kinds of code action, as it does on saving.
+fn asks_for_fixes(params: &Value) -> bool {
+    let only = params["context"]["only"].as_array();
+    // The empty kind is above all others.
+    only.is_none_or(|kinds| kinds.iter().any(|kind| kind == "quickfix" || kind == ""))
+}
+
 fn refused(why: String) -> (ErrorCode, String) {
     (ErrorCode::RequestFailed, why)
 }
@@ -57,7 +64,7 @@ impl Server<'_> {
         Server {
             output,
             phase: Phase::New,
-            can_watch: false,
+            abilities: Abilities::default(),
             workspace: Workspace::default(),
             published: BTreeMap::new(),
         }
@@ -122,29 +129,19 @@ impl Server<'_> {
 
     fn initialize(&mut self, params: &Value) -> Value {
         self.phase = Phase::Serving;
-        let watching = &params["capabilities"]["workspace"]["didChangeWatchedFiles"];
-        self.can_watch = watching["dynamicRegistration"] == true;
+        self.abilities = Abilities::new(&params["capabilities"]);
         let folders = params["workspaceFolders"].as_array().into_iter().flatten();
         let uris = folders.map(|it| &it["uri"]).chain([&params["rootUri"]]);
         let paths = uris.filter_map(|uri| path_of(uri.as_str()?));
         self.workspace.folders = paths.map(PathBuf::from).collect();
         json!({
             "serverInfo": { "name": "worldloom", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "completionProvider": { "triggerCharacters": [".", "@", "/"] },
-                "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-                "renameProvider": { "prepareProvider": true },
-                "hoverProvider": true,
-                "definitionProvider": true,
-                "referencesProvider": true,
-                "documentSymbolProvider": true,
-            },
+            "capabilities": self.abilities.offer(),
         })
     }
 
     fn ask_to_watch(&mut self) -> io::Result<()> {
-        if !std::mem::take(&mut self.can_watch) {
+        if !std::mem::take(&mut self.abilities.can_watch) {
             return Ok(());
         }
         let params = json!({ "registrations": [{
@@ -237,10 +234,17 @@ impl Server<'_> {
             }
             "textDocument/documentSymbol" => {
                 let start = subject(params)?.map(|real| (real, 0));
-                self.cursor(start).map(Cursor::document_symbols)
+                let symbols = self.cursor(start).map(Cursor::document_symbols);
+                symbols.map(|it| self.abilities.fit_symbols(it))
             }
             "textDocument/completion" => place?
-                .and_then(|(real, offset)| completion::complete(&self.workspace, &real, offset)),
+                .and_then(|(real, offset)| completion::complete(&self.workspace, &real, offset))
+                .map(|it| self.abilities.fit_completions(it)),
+            "textDocument/codeAction"
+                if !(self.abilities.takes_fixes && asks_for_fixes(params)) =>
+            {
+                None
+            }
             "textDocument/codeAction" => {
                 let range = param(params, "/range")?;
                 subject(params)?.and_then(|real| {

@@ -22,6 +22,21 @@ pub struct Editor {
     pub notices: Vec<Value>,
 }
 
+/// The capabilities of an editor of today.
+pub fn abilities() -> Value {
+    let kinds = json!({ "valueSet": Vec::from_iter(1..=25) });
+    let fixes = json!({ "codeActionKind": { "valueSet": ["quickfix"] } });
+    json!({
+        "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } },
+        "textDocument": {
+            "codeAction": { "codeActionLiteralSupport": fixes },
+            "rename": { "prepareSupport": true },
+            "documentSymbol": { "symbolKind": kinds },
+            "completion": { "completionItemKind": kinds },
+        },
+    })
+}
+
 pub fn position(text: &str, offset: usize) -> Value {
     let before = &text[..offset];
     let line = before.rsplit('\n').next().unwrap();
@@ -75,9 +90,7 @@ impl Editor {
         for (name, text) in files {
             editor.save(name, text);
         }
-        let watching = json!({ "didChangeWatchedFiles": { "dynamicRegistration": true } });
-        let params =
-            json!({ "rootUri": editor.uri(""), "capabilities": { "workspace": watching } });
+        let params = json!({ "rootUri": editor.uri(""), "capabilities": abilities() });
         editor.request("initialize", params).unwrap();
         editor.notify("initialized", json!({}));
         editor

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "cli")]
 
+mod abilities;
 mod client;
 mod completion;
 mod diagnostics;
