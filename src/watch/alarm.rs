@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -63,28 +63,38 @@ struct Shared {
     interests: Mutex<Interests>,
 }
 
+/// What sets an alarm off. Dropping it ends the alarm's thread.
+pub(super) struct Sensor {
+    /// Missing where the system has none to give: under some emulators, or past a user's limit.
+    pub system: Option<RecommendedWatcher>,
+    /// Keeps the thread going without the system's watcher.
+    _sender: SyncSender<()>,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Alarm(Arc<Shared>);
 
 impl Alarm {
-    /// An alarm, and the system's watcher that sets it off. Dropping that ends the alarm's thread.
-    pub fn new() -> io::Result<(Alarm, RecommendedWatcher)> {
+    pub fn new() -> io::Result<(Alarm, Sensor)> {
         let (alarm, (sender, events)) = (Alarm::default(), mpsc::sync_channel(1));
-        let (listener, timer) = (alarm.clone(), alarm.clone());
+        let (listener, timer, bell) = (alarm.clone(), alarm.clone(), sender.clone());
         let hear = move |event: notify::Result<Event>| {
             // After an error, events may have been lost.
             if event.map_or(true, |event| listener.interests().cover(&event)) {
                 // One that is waiting already says as much.
-                let _ = sender.try_send(());
+                let _ = bell.try_send(());
             }
         };
         // Access events are left out, or each load would set off the next.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let system = RecommendedWatcher::new(hear, config).map_err(io::Error::other)?;
+        let sensor = Sensor {
+            system: RecommendedWatcher::new(hear, config).ok(),
+            _sender: sender,
+        };
         std::thread::Builder::new()
             .name("worldloom watcher".to_owned())
             .spawn(move || timer.wait_for_quiet(&events))?;
-        Ok((alarm, system))
+        Ok((alarm, sensor))
     }
 
     fn wait_for_quiet(&self, events: &Receiver<()>) {

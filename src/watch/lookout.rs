@@ -9,13 +9,13 @@ use std::path::{Component, Path, PathBuf};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher, WatcherKind};
 
-use super::alarm::{Alarm, Interests};
+use super::alarm::{Alarm, Interests, Sensor};
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: u32 = 40;
 
 pub(super) struct Lookout {
-    system: RecommendedWatcher,
+    sensor: Sensor,
     alarm: Alarm,
     /// The folder that holds the world's. Those above it are watched only for a link or a gap.
     top: PathBuf,
@@ -27,10 +27,10 @@ pub(super) struct Lookout {
 
 impl Lookout {
     pub fn new(home: &Path) -> io::Result<Lookout> {
-        let (alarm, system) = Alarm::new()?;
+        let (alarm, sensor) = Alarm::new()?;
         let home = resolve(home, &mut |_, _| {});
         Ok(Lookout {
-            system,
+            sensor,
             alarm,
             top: home.parent().unwrap_or(&home).to_owned(),
             watched: BTreeSet::new(),
@@ -54,9 +54,11 @@ impl Lookout {
 
     /// Stops watching what this round has not asked for.
     pub fn forget_the_rest(&mut self) {
-        for folder in self.watched.difference(&self.renewed) {
-            // The watch of a deleted folder has ended already.
-            let _ = self.system.unwatch(folder);
+        if let Some(system) = &mut self.sensor.system {
+            for folder in self.watched.difference(&self.renewed) {
+                // The watch of a deleted folder has ended already.
+                let _ = system.unwatch(folder);
+            }
         }
         self.watched.clone_from(&self.renewed);
         *self.alarm.interests() = self.interests.clone();
@@ -89,10 +91,14 @@ impl Lookout {
             return;
         }
         self.renewed.insert(folder.to_owned());
+        let Some(system) = &mut self.sensor.system else {
+            self.alarm.set_repeating(true);
+            return;
+        };
         if !self.watched.insert(folder.to_owned()) {
-            let _ = self.system.unwatch(folder);
+            let _ = system.unwatch(folder);
         }
-        let outcome = self.system.watch(folder, RecursiveMode::NonRecursive);
+        let outcome = system.watch(folder, RecursiveMode::NonRecursive);
         if outcome.is_err() {
             self.alarm.set_repeating(true);
         }
@@ -130,5 +136,25 @@ fn walk(
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn without_the_systems_watcher_it_looks_by_itself() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut lookout = Lookout::new(folder.path()).unwrap();
+        lookout.sensor.system = None;
+        lookout.begin_round();
+        lookout.follow(&folder.path().join("world.toml"));
+        assert!((0..3000).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            lookout.has_news()
+        }));
     }
 }

@@ -50,7 +50,7 @@ impl Watcher {
     ///
     /// # Errors
     ///
-    /// The system cannot watch any more files.
+    /// The path is empty, the working folder is gone, or the system cannot start a thread.
     pub fn new(path: impl AsRef<Path>) -> Result<Watcher, Error> {
         let path = path.as_ref();
         Watcher::create(path).map_err(|why| {
