@@ -72,15 +72,31 @@ fn uri(path: &str) -> String {
     };
     let escaped: String = path.bytes().map(escape).collect();
     match std::path::Path::new(path).is_absolute() {
-        true => format!("file:///{}", escaped.trim_start_matches('/')),
+        true => file_uri(&escaped),
         false => escaped,
+    }
+}
+
+/// From an absolute path that is already escaped. On Windows it starts with a drive or a host.
+fn file_uri(path: &str) -> String {
+    match path.strip_prefix('/') {
+        None => format!("file:///{}", path.replacen("%3A", ":", 1)),
+        Some(rest) if cfg!(windows) && rest.starts_with('/') => format!("file:{path}"),
+        Some(rest) => format!("file:///{}", rest.trim_start_matches('/')),
     }
 }
 
 /// Plain text in SARIF, where braces mark placeholders and square brackets links.
 fn sarif_message(text: &str) -> Value {
-    let text = text.replace('{', "{{").replace('}', "}}");
-    json!({ "text": text.replace("](", "\\](") })
+    let mut text = text.replace('{', "{{").replace('}', "}}");
+    // Escapes are optional where nothing looks like a link, and some viewers show them.
+    if text.contains("](") {
+        text = text
+            .replace('\\', r"\\")
+            .replace('[', r"\[")
+            .replace(']', r"\]");
+    }
+    json!({ "text": text })
 }
 
 fn sarif_location(location: &Location) -> Value {
@@ -117,10 +133,14 @@ fn sarif_result(diagnostic: &Diagnostic) -> Value {
 pub(super) fn sarif(diagnostics: &[Diagnostic]) -> Value {
     let codes: BTreeSet<Code> = diagnostics.iter().map(Diagnostic::kind).collect();
     let rules = codes.into_iter().map(|code| {
+        let help = explanation(code);
+        let first_paragraph = help.split("\n\n").next().unwrap_or_default();
         json!({
             "id": code.name(),
             "shortDescription": { "text": code.name().replace('-', " ") },
-            "help": sarif_message(&explanation(code)),
+            // GitHub's code scanning requires it.
+            "fullDescription": sarif_message(&first_paragraph.replace('\n', " ")),
+            "help": sarif_message(&help),
             "defaultConfiguration": { "level": code.severity().to_string() },
         })
     });
@@ -138,4 +158,32 @@ pub(super) fn sarif(diagnostics: &[Diagnostic]) -> Value {
             "results": diagnostics.iter().map(sarif_result).collect::<Value>(),
         }],
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_never_becomes_a_sarif_link() {
+        assert_eq!(sarif_message("a[0]")["text"], "a[0]");
+        assert_eq!(sarif_message("f[2](0)")["text"], r"f\[2\](0)");
+        assert_eq!(sarif_message(r"[x\](0)")["text"], r"\[x\\\](0)");
+    }
+
+    #[test]
+    fn only_a_drive_keeps_its_colon() {
+        assert_eq!(file_uri("C%3A/w.toml"), "file:///C:/w.toml");
+        assert_eq!(file_uri("/a%3A/w.toml"), "file:///a%3A/w.toml");
+    }
+
+    #[test]
+    fn a_rule_has_the_texts_that_code_scanning_requires() {
+        let problems = crate::World::load("no such world.toml").unwrap_err();
+        let log = sarif(&problems);
+        let rule = &log["runs"][0]["tool"]["driver"]["rules"][0];
+        for key in ["shortDescription", "fullDescription", "help"] {
+            assert_ne!(rule[key]["text"].as_str().expect(key), "");
+        }
+    }
 }

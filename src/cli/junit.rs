@@ -80,8 +80,13 @@ pub(super) fn report(suites: &[Suite]) -> io::Result<Vec<u8>> {
 
 fn write_suite(writer: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
     let summary = summary(&suite.name, suite.cases.iter());
+    // Jenkins's schema refuses a file on a case, and allows one on a suite.
+    let first = suite.cases.first().map(|case| &case.file);
+    let shared = first.filter(|&file| suite.cases.iter().all(|case| case.file == *file));
+    let file = shared.map(|file| legal(file));
     writer
         .create_element("testsuite")
+        .with_attributes(file.as_deref().map(|file| ("file", file)))
         .with_attributes(summary.iter().map(|(key, value)| (*key, value.as_str())))
         .with_attribute(("skipped", "0"))
         .write_inner_content(|writer| {
@@ -95,7 +100,6 @@ fn write_case(writer: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Res
     let element = writer.create_element("testcase").with_attributes([
         ("name", legal(&case.name).as_str()),
         ("classname", legal(suite).as_str()),
-        ("file", legal(&case.file).as_str()),
         ("time", seconds(case.time).as_str()),
     ]);
     let (tag, kind, explanation) = match &case.outcome {
