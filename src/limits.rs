@@ -14,8 +14,8 @@ pub struct Limits {
     pub files: usize,
     /// Nesting of data, brackets, types, states and entities: 64.
     pub nesting: usize,
-    /// Nested turns and calls: 128.
-    pub calls: usize,
+    /// Nested turns and call_depth: 128.
+    pub call_depth: usize,
     /// `goto`, `always` and `done` transitions in one settling: 1,000.
     pub transitions: u64,
     /// Entities at one time: 10 million.
@@ -35,7 +35,7 @@ impl Default for Limits {
             total_bytes: 1 << 30,
             files: 100_000,
             nesting: 64,
-            calls: 128,
+            call_depth: 128,
             transitions: 1_000,
             entities: 10_000_000,
             steps: 20_000_000,
@@ -52,7 +52,7 @@ impl Limits {
         Limits {
             file_bytes: self.file_bytes.min(u64::from(u32::MAX)),
             nesting: self.nesting.min(default.nesting),
-            calls: self.calls.min(default.calls),
+            call_depth: self.call_depth.min(default.call_depth),
             entities: self.entities.min(1 << 31),
             steps: self.steps.min(1 << 62),
             steps_per_entity: self.steps_per_entity.min(1 << 30),

@@ -122,6 +122,15 @@ fn a_failed_line_has_its_number_and_the_rest_go_on() {
 }
 
 #[test]
+fn a_forgotten_colon_is_pointed_out() {
+    let finished = console("", "step 10\nexit\n");
+    assert_eq!(finished.status, 1);
+    for hint in ["`step`; did you mean `:step`?", "did you mean `:quit`?"] {
+        assert!(finished.stderr.contains(hint), "{}", finished.stderr);
+    }
+}
+
+#[test]
 fn the_seed_the_trace_and_the_help() {
     let roll = |flags| console(flags, "world roll").stdout;
     assert_eq!(roll("--seed 1"), roll("--seed 1"));
@@ -216,6 +225,9 @@ fn lines_as_people_save_them() {
     let saved = "\u{feff}:step\r\n\r\n  # Café\r\ne get hp # five\r\ne get hp";
     assert_clean(&script("--frames 0", saved), "5\n5\n");
     assert_clean(&console("", saved), "5\n5\n");
+    let old_mac = saved.replace("\r\n", "\r");
+    assert_clean(&script("--frames 0", &old_mac), "5\n5\n");
+    assert!(console("", &old_mac).stderr.contains("CR alone"));
 
     let wide: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let long = [b"\n".as_slice(), &vec![b'x'; 2 << 20]].concat();
@@ -244,6 +256,17 @@ fn tested() -> TempDir {
     let folder = folder();
     fs::write(folder.path().join("t.toml"), TESTED).unwrap();
     folder
+}
+
+#[test]
+fn a_closed_pipe_hides_no_failed_test() {
+    let folder = tested();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut test = command(&folder, "test t.toml --junit report.xml");
+    let output = test.stdout(writer).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(folder.path().join("report.xml").exists());
 }
 
 #[test]
@@ -284,12 +307,12 @@ fn junit_has_passes_failures_and_worlds_that_do_not_load() {
     let xml = fs::read_to_string(folder.path().join("out/report.xml")).unwrap();
     let expected = [
         "testsuites name=worldloom tests=3 failures=1 errors=1",
-        "testsuite name=t tests=2 failures=1 errors=0",
-        "testcase name=adds classname=t file=t.toml",
-        "testcase name=prints classname=t file=t.toml",
+        "testsuite file=t.toml name=t tests=2 failures=1 errors=0",
+        "testcase name=adds classname=t",
+        "testcase name=prints classname=t",
         "failure",
-        "testsuite name=bad.toml tests=1 failures=0 errors=1",
-        "testcase name=(loading) classname=bad.toml file=bad.toml",
+        "testsuite file=bad.toml name=bad.toml tests=1 failures=0 errors=1",
+        "testcase name=(loading) classname=bad.toml",
         "error",
     ];
     assert_eq!(outline(&xml), expected);

@@ -145,9 +145,10 @@ fn nesting_limits_can_be_lowered_but_not_raised() {
     let toml = "globals.depth = 0\nfunctions.dive = 'world.depth += 1; dive()'";
     for (asked, reached) in [(10, "10"), (100_000, "128")] {
         let mut limits = Limits::default();
-        limits.calls = asked;
+        limits.call_depth = asked;
         let mut runtime = Runtime::start(&world_with(toml, limits)).unwrap();
-        runtime.command("world dive").unwrap();
+        let fault = runtime.command("world dive").unwrap_err();
+        assert_eq!(fault.kind(), ErrorKind::Fault);
         assert_eq!(
             runtime.command("world get depth").unwrap().unwrap(),
             reached

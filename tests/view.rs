@@ -58,7 +58,7 @@ fn a_cause_is_kept_through_a_schedule_and_a_mailbox() {
 #[test]
 fn a_goto_comes_from_what_asked_for_it() {
     let (_, _, recording) = view(&format!("commands = ['door force']{DOOR}"));
-    assert_eq!(story(&recording), ["transition", "command"]);
+    assert_eq!(story(&recording), ["transition", "call", "command"]);
 }
 
 #[test]

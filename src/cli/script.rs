@@ -30,7 +30,10 @@ impl Script {
             return Err(unreadable(format!("a script can be at most {most} MiB")));
         }
         match decode(bytes) {
-            Ok(text) => Ok(Ok(Script { name, text })),
+            Ok(text) => {
+                let text = text.replace("\r\n", "\n").replace('\r', "\n");
+                Ok(Ok(Script { name, text }))
+            }
             Err(fault) => {
                 let before = fault.text.bytes().take(fault.offset);
                 let line = 1 + before.filter(|&byte| byte == b'\n').count();

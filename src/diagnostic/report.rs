@@ -228,8 +228,8 @@ impl Diagnostic {
         &self.related
     }
 
-    /// `file:line:column: severity[code]: message (help)`.
-    pub(crate) fn short(&self) -> String {
+    /// All of it on one line: `file:line:column: severity[code]: message (help)`.
+    pub fn short(&self) -> String {
         let (severity, code) = (self.severity(), self.code());
         let line = format!("{}: {severity}[{code}]: {}", self.location, self.message);
         match &self.help {
@@ -311,6 +311,15 @@ impl std::ops::Deref for Diagnostics {
 
     fn deref(&self) -> &[Diagnostic] {
         &self.sorted
+    }
+}
+
+impl<'a> IntoIterator for &'a Diagnostics {
+    type Item = &'a Diagnostic;
+    type IntoIter = std::slice::Iter<'a, Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.sorted.iter()
     }
 }
 

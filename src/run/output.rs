@@ -41,7 +41,7 @@ pub enum TraceKind {
     Delivery,
     /// A telegram or a call had nobody to go to.
     Drop,
-    /// A scheduled call ran, or a call opened a turn.
+    /// A call was scheduled, typed or made by the game, or opened a turn.
     Call,
     /// A component was attached.
     Attach,

@@ -42,6 +42,11 @@ pub(crate) fn foreign_name_hint(name: &str) -> Option<&'static str> {
         "False" | "FALSE" => "write `false`",
         "this" => "write `self`",
         "range" => "count with `for i in 0..n`",
+        "int" | "trunc" => "make an int with `floor`, `ceil` or `round`",
+        "str" | "string" | "tostring" => "put the value in text, as in `'{x}'`",
+        "log" => "write `ln` for a logarithm, or `print` for output",
+        "rand" | "randint" => "write `random()` or `random(a, b)`",
+        "pi" | "PI" => "declare it under `constants`",
         _ => return None,
     })
 }
@@ -53,6 +58,7 @@ pub(super) fn foreign_statement_hint(word: &str) -> Option<&'static str> {
             "every loop is bounded: write `for i in 0..n { ... }` or `for x in list { ... }`"
         }
         "elif" | "elseif" | "elsif" => "write `else if`",
+        "wait" | "sleep" | "yield" => "an action never waits: use a state's `after`, or `schedule`",
         "switch" | "match" => "write `if ... { ... } else if ... { ... }`",
         "break" | "continue" => "put the rest of the loop in an `if`, or leave with `return`",
         "fn" | "def" | "func" | "function" => "declare it under `methods` or `functions`",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::command::Reader;
 use super::words::{Letter, Word};
-use crate::diagnostic::unknown;
+use crate::diagnostic::{did_you_mean, nearest, one_of};
 use crate::program::{ComponentId, Field};
 use crate::value::{DurationError, EntityRef, Key, Type, Value};
 
@@ -129,8 +129,16 @@ impl Reader<'_> {
                     &self.program[*id].positions,
                     &self.program[*id].declared.name,
                 );
-                let unknown =
-                    || unknown(&format!("`{name}` has no value"), &text, positions.names());
+                let listed = || {
+                    format!(
+                        "`{name}` has no value `{text}`; it is {}",
+                        one_of(positions.names())
+                    )
+                };
+                let unknown = || match nearest(&text, positions.names()) {
+                    Some(near) => format!("`{name}` has no value `{text}`; {}", did_you_mean(near)),
+                    None => listed(),
+                };
                 Some(Value::Enum(*id, positions.get(&text).ok_or_else(unknown)?))
             }
             Type::Entity | Type::Timer | Type::Fn(_) if text == "none" => Some(ty.zero()),

@@ -141,6 +141,10 @@ impl Reader<'_> {
     pub fn entity(&self, name: &str) -> Result<EntityRef, String> {
         let name = name.strip_prefix('@').unwrap_or(name);
         self.directory.find(name).ok_or_else(|| {
+            let first = format!("{name}[0]");
+            if self.directory.find(&first).is_some() {
+                return format!("`{name}` has a `count`; name one of them, such as `{first}`");
+            }
             let names = self.directory.some_names();
             unknown(
                 "there is no entity",

@@ -46,13 +46,13 @@ fn an_included_file_finds_its_root_and_closing_it_clears_all() {
 
 #[test]
 fn a_root_in_a_folder_beside_is_found() {
-    let root = "world = 'w'\ninclude = '../shared/a.toml'";
+    let root = "world = 'w'\ninclude = '../common/a.toml'";
     let mut editor = Editor::with(&[
         ("game/w.toml", root),
-        ("shared/a.toml", "entities.a.extends = 'b'"),
+        ("common/a.toml", "entities.a.extends = 'b'"),
     ]);
-    editor.open("shared/a.toml");
-    assert_eq!(editor.errors("shared/a.toml"), ["unknown-prefab 'b'"]);
+    editor.open("common/a.toml");
+    assert_eq!(editor.errors("common/a.toml"), ["unknown-prefab 'b'"]);
 }
 
 #[test]

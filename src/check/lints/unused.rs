@@ -35,6 +35,6 @@ pub(super) fn unused_prefabs(program: &Program, usage: &Usage, problems: &mut Pr
         let fault = format!("prefab `{}` is never used", prefab.declared.name);
         problems
             .report(Code::UnusedPrefab, prefab.declared.span, fault)
-            .help("name it in an entity's `extends`, `spawn` it, or remove it");
+            .help("use it, remove it, or write `allow = [\"unused-prefab\"]` if only the game spawns it");
     }
 }

@@ -176,6 +176,8 @@ impl<'a> Session<'a> {
         let line = line.trim();
         let outcome = if line.len() > LONGEST_LINE {
             Err(too_long())
+        } else if line.contains('\r') {
+            Err("lines must end with LF or CRLF, not with CR alone".to_owned())
         } else if line.starts_with(':') {
             colon::run(self, line)?
         } else {

@@ -42,7 +42,7 @@ impl Machine<'_> {
     /// Faults if no further turn or call may be opened.
     #[inline]
     pub(super) fn check_depth(&mut self, span: &Span) -> Flow {
-        if self.depth < self.limits.calls {
+        if self.depth < self.limits.call_depth {
             Ok(())
         } else {
             Err(self.too_deep(span))
@@ -51,7 +51,7 @@ impl Machine<'_> {
 
     #[cold]
     fn too_deep(&mut self, span: &Span) -> Stop {
-        let limit = self.limits.calls;
+        let limit = self.limits.call_depth;
         self.fault(
             span,
             format!("passed the limit of {limit} nested turns and calls"),

@@ -69,6 +69,9 @@ impl Machine<'_> {
         args: &[Value],
         span: &Span,
     ) -> Flow<Option<Value>> {
+        self.trace(TraceKind::Call, entity, span, |view| {
+            view.show_call(Some(function), args)
+        })?;
         let at = self.receiver(function, entity, span)?;
         self.invoke(function, at, Arguments::Values(args), span)
     }

@@ -109,17 +109,18 @@ impl Machine<'_> {
     }
 
     pub(super) fn fire_call(&mut self, call: &Call) -> Flow {
-        let text = |view: View| view.show_call(call.function, &call.args);
         self.follow_from(call.cause);
-        self.trace(TraceKind::Call, call.entity, &call.span, text)?;
         match call.function {
             Some(function) => self
                 .call(function, call.entity, &call.args, &call.span)
                 .map(drop),
-            None => call
-                .args
-                .iter()
-                .try_for_each(|value: &Value| self.print(value, &call.span)),
+            None => {
+                let text = |view: View| view.show_call(None, &call.args);
+                self.trace(TraceKind::Call, call.entity, &call.span, text)?;
+                call.args
+                    .iter()
+                    .try_for_each(|value: &Value| self.print(value, &call.span))
+            }
         }
     }
 }

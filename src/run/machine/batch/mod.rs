@@ -97,7 +97,7 @@ impl Machine<'_> {
             Some(known) => known.clone(),
             None => self.compile_kernel(key, row),
         };
-        kernel.filter(|kernel| self.depth + kernel.depth < self.limits.calls)
+        kernel.filter(|kernel| self.depth + kernel.depth < self.limits.call_depth)
     }
 
     #[cold]
