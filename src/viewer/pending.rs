@@ -46,10 +46,14 @@ impl Waiting {
         };
         let (mut still, mut new) = (BTreeSet::new(), BTreeMap::new());
         let mut is_old = |number: u64| self.open.contains_key(&number) && still.insert(number);
-        for (timer, row, due, number) in view
-            .state
-            .agenda
-            .state_timers(view.layout, &view.state.store)
+        let rows = followed_rows(view, followed);
+        let is_followed = |timer: usize, row: u32| {
+            rows[view.layout.timers[timer].component.index()].get(row as usize) == Some(&true)
+        };
+        for (timer, row, due, number) in
+            view.state
+                .agenda
+                .some_state_timers(view.layout, &view.state.store, is_followed)
         {
             let site = view.layout.timers[timer];
             let owner = view.state.store.instance_in(site.component, row).entity;
@@ -109,6 +113,23 @@ impl Waiting {
             });
         }
     }
+}
+
+/// By component and row, whether a followed entity is there.
+fn followed_rows(view: View, followed: &Followed) -> Vec<Vec<bool>> {
+    let mut rows = vec![Vec::new(); view.program.components.len()];
+    for (entity, _) in followed.references() {
+        let instances = view
+            .components(entity)
+            .iter()
+            .filter_map(|&id| view.state.store.instance(entity, id));
+        for at in instances {
+            let (rows, row) = (&mut rows[at.component.index()], at.row as usize);
+            rows.resize(rows.len().max(row + 1), false);
+            rows[row] = true;
+        }
+    }
+    rows
 }
 
 fn describe(

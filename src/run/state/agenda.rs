@@ -268,10 +268,20 @@ impl Agenda {
         layout: &Layout,
         store: &Store,
     ) -> impl Iterator<Item = (usize, u32, i64, u64)> {
-        let timers = self
-            .wheel
-            .iter()
-            .filter(|entry| entry.item.timer != PENDING);
+        self.some_state_timers(layout, store, |_, _| true)
+    }
+
+    /// The same, of the timers and rows that are wanted. The others cost next to nothing.
+    pub fn some_state_timers(
+        &self,
+        layout: &Layout,
+        store: &Store,
+        is_wanted: impl Fn(usize, u32) -> bool,
+    ) -> impl Iterator<Item = (usize, u32, i64, u64)> {
+        let timers = self.wheel.iter().filter(move |entry| {
+            let Alarm { timer, place } = entry.item;
+            timer != PENDING && is_wanted(timer as usize, place)
+        });
         timers
             .filter(|entry| is_set(entry, &self.pending, layout, store))
             .map(|entry| {
