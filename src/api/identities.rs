@@ -39,6 +39,7 @@ struct Carried {
     since: u32,
 }
 
+#[cold]
 fn stale(what: &str) -> Error {
     Error::new(
         ErrorKind::StaleHandle,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::scope::Scope;
 use super::{Entity, Error, ErrorKind, Timer};
-use crate::value::{EntityRef, Key, Type, Value};
+use crate::value::{EntityRef, Key, Scalar, Type, Value};
 
 /// A Rust type that a [`Field`](crate::Field) is read as, or that a bound closure takes or gives.
 ///
@@ -30,6 +30,9 @@ pub trait ValueType: Convert {}
 impl<T: Convert> ValueType for T {}
 
 pub(super) trait Convert: Sized + 'static {
+    /// How it is held, unless it may be an object.
+    const SCALAR: Option<Scalar> = None;
+
     /// The type that it stands for. Text also stands for any enum.
     fn ty() -> Type;
 
@@ -69,6 +72,8 @@ fn all_finite<const N: usize>(parts: [f64; N]) -> Result<[f64; N], Error> {
 macro_rules! convert {
     ($($rust:ty, $variant:ident, |$held:pat_param, $scope:pat_param| $read:expr, |$given:pat_param| $write:expr;)*) => {$(
         impl Convert for $rust {
+            const SCALAR: Option<Scalar> = Some(Scalar::$variant);
+
             #[inline]
             fn ty() -> Type {
                 Type::$variant

@@ -1,13 +1,15 @@
 //! Reading a world, from outside or from the middle of one of its frames.
 
 use std::fmt;
+use std::mem::ManuallyDrop;
 
 use super::error::look_up;
 use super::scope::Scope;
 use super::typed::fits;
 use super::{Entity, Error, ErrorKind, Field, ValueType};
-use crate::program::{ComponentId, FieldId, StateId};
+use crate::program::{self, ComponentId, FieldId, StateId};
 use crate::run::Instance;
+use crate::value::{Type, Value, Word};
 
 /// A running world as it is at this moment, for a host function to read.
 ///
@@ -88,10 +90,8 @@ impl<'a> WorldView<'a> {
     pub fn get<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         let (view, (id, component)) = (self.0.view, self.0.resolve(field)?);
         let row = self.0.instance(entity, component)?.row;
-        T::read(
-            &view.state.store.reader(&view.program[id])(&T::ty(), row),
-            &self.0,
-        )
+        let field = &view.program[id];
+        self.0.read(field, view.state.store.columns_of(field), row)
     }
 
     /// Every entity that has a field, with its value. One that was despawned a moment ago is
@@ -106,13 +106,15 @@ impl<'a> WorldView<'a> {
     ) -> Result<impl Iterator<Item = (Entity, T)> + use<'a, T>, Error> {
         let (scope, (id, component)) = (self.0.clone(), self.0.resolve(field)?);
         let store = &scope.view.state.store;
-        let read = store.reader(&scope.view.program[id]);
-        Ok(store.instances(component).filter_map(move |at| {
-            Some((
-                scope.existing(at.entity),
-                T::read(&read(&T::ty(), at.row), &scope).ok()?,
-            ))
-        }))
+        let field = &scope.view.program[id];
+        let columns = store.columns_of(field);
+        Ok(store.instances(component).filter_map(
+            #[inline(always)]
+            move |at| {
+                let value = scope.read(field, columns, at.row).ok()?;
+                Some((scope.existing(at.entity), value))
+            },
+        ))
     }
 
     /// Reads a global or a constant.
@@ -139,6 +141,24 @@ impl fmt::Debug for WorldView<'_> {
 }
 
 impl Scope<'_> {
+    /// Reads a field of a type that `T` fits. For a scalar this comes down to a load.
+    #[inline(always)]
+    fn read<T: ValueType>(
+        &self,
+        field: &program::Field,
+        columns: &[Vec<Word>],
+        row: u32,
+    ) -> Result<T, Error> {
+        let Some(scalar) = T::SCALAR else {
+            return T::read(&self.view.state.store.read(field, row), self);
+        };
+        // It owns nothing, and the compiler would not see through a call to drop it.
+        let value = ManuallyDrop::new(Value::from_words(scalar, |part| {
+            columns[part][row as usize]
+        }));
+        T::read(&value, self)
+    }
+
     pub fn component_id(&self, name: &str) -> Result<ComponentId, Error> {
         look_up(&self.view.program.names.components, "component", name)
     }
@@ -169,8 +189,15 @@ impl Scope<'_> {
 
     #[inline]
     pub fn check_type<T: ValueType>(&self, id: FieldId) -> Result<(), Error> {
-        let (program, offered) = (self.view.program, T::ty());
-        if offered == program[id].ty || fits(&offered, &program[id].ty) {
+        if T::SCALAR.is_some() && T::SCALAR == self.view.program[id].ty.scalar() {
+            return Ok(());
+        }
+        self.check_fit(id, T::ty())
+    }
+
+    fn check_fit(&self, id: FieldId, offered: Type) -> Result<(), Error> {
+        let program = self.view.program;
+        if fits(&offered, &program[id].ty) {
             return Ok(());
         }
         let (declared, offered) = (

@@ -68,7 +68,7 @@ impl Value {
     }
 
     /// Reads a value from its consecutive words.
-    #[inline]
+    #[inline(always)]
     pub fn from_words(scalar: Scalar, word: impl Fn(usize) -> Word) -> Value {
         let float = |part: usize| f64::from_bits(word(part));
         match scalar {

@@ -4,7 +4,7 @@
 
 use crate::program::{Column, ComponentId, Field, Program, StateId};
 use crate::run::layout::{ChartLayout, Layout, StateSet};
-use crate::value::{EntityRef, Type, Value, Word};
+use crate::value::{EntityRef, Value, Word};
 
 /// One component of one entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -168,15 +168,10 @@ impl Store {
         }
     }
 
-    /// Reads a field row after row. If the reader is told a type that is known when compiling,
-    /// it comes down to a load.
+    /// The columns of words from a field's first on. They mean nothing for an object.
     #[inline]
-    pub fn reader<'a>(&'a self, field: &'a Field) -> impl Fn(&Type, u32) -> Value + 'a {
-        let columns = self.words.get(field.cell as usize..).unwrap_or_default();
-        move |ty: &Type, row: u32| match ty.scalar() {
-            Some(scalar) => Value::from_words(scalar, |part| columns[part][row as usize]),
-            None => self.read(field, row),
-        }
+    pub fn columns_of(&self, field: &Field) -> &[Vec<Word>] {
+        self.words.get(field.cell as usize..).unwrap_or_default()
     }
 
     pub fn write(&mut self, field: &Field, row: u32, value: Value) {
