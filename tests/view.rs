@@ -96,3 +96,19 @@ fn a_page_never_replaces_a_world() {
         DOOR
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn neither_a_page_nor_a_report_replaces_a_world_through_a_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let world = folder.path().join("w.toml");
+    std::fs::write(&world, DOOR).unwrap();
+    std::os::unix::fs::symlink(&world, folder.path().join("out")).unwrap();
+    for (command, flag) in [("view", "-o"), ("test", "--junit")] {
+        assert_eq!(
+            worldloom(folder.path(), &[command, "w.toml", flag, "out"]).status,
+            2
+        );
+    }
+    assert_eq!(std::fs::read_to_string(world).unwrap(), DOOR);
+}

@@ -13,6 +13,12 @@ fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
     Failure::Call(format!("cannot read `{}`: {error}", path.display()))
 }
 
+/// Whether writing to a path could overwrite a world, by its own name or through a link.
+pub(super) fn leads_to_world_file(path: &Path) -> bool {
+    let is_named_so = |path: &Path| Format::of(&path.to_string_lossy()).is_some();
+    is_named_so(path) || path.canonicalize().is_ok_and(|target| is_named_so(&target))
+}
+
 /// The `.toml` and `.ron` files in a folder and below it, sorted, without hidden ones
 /// and caches.
 fn world_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {

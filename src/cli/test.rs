@@ -8,7 +8,6 @@ use super::junit::{self, Case, Explanation, Outcome, Suite};
 use super::output::{Failure, Output, Verdict, counted, draw};
 use super::roots;
 use crate::diagnostic::{Diagnostics, Location, Severity, one_line};
-use crate::load::Format;
 use crate::program::Test;
 use crate::{World, scenario};
 
@@ -36,7 +35,7 @@ struct Results {
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
     // `--junit` with its file forgotten would take a world's name, and overwrite that world.
     if let Some(file) = &arguments.junit
-        && Format::of(&file.to_string_lossy()).is_some()
+        && roots::leads_to_world_file(file)
     {
         return Err(Failure::Call(format!(
             "`--junit` would write XML to `{}`; give a name such as `report.xml`",

@@ -6,7 +6,6 @@ use super::output::{Failure, Output, Verdict, counted};
 use super::roots;
 use super::run::OPEN_ENDED_SECONDS;
 use super::session::{frames_in, parse_seed};
-use crate::load::Format;
 use crate::save::write_whole;
 use crate::viewer::{self, Length};
 
@@ -30,7 +29,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
     let path = arguments.output.display();
-    if Format::of(&arguments.output.to_string_lossy()).is_some() {
+    if roots::leads_to_world_file(&arguments.output) {
         return Err(Failure::Call(format!(
             "`{path}` is named like a world file; give the page a name such as `run.html`"
         )));

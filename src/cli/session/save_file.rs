@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, is_separator};
 
-use crate::load::{Folder, Format};
+use crate::cli::roots::leads_to_world_file;
+use crate::load::Folder;
 use crate::{Limits, Source};
 
 pub(in crate::cli) struct SaveFile {
@@ -36,8 +37,7 @@ impl SaveFile {
 fn probe(path: &Path) -> io::Result<()> {
     let refuse = |why| Err(io::Error::other(why));
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let is_world_file = |path: &Path| Format::of(&path.to_string_lossy()).is_some();
-    if is_world_file(path) || is_world_file(&target) {
+    if leads_to_world_file(path) {
         return refuse("`.toml` and `.ron` are for worlds; end a save's name with `.save`, say");
     }
     match fs::metadata(&target) {
