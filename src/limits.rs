@@ -46,6 +46,12 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// The steps that one frame may take, in a world of this many entities.
+    #[inline]
+    pub(crate) fn steps_for(&self, entities: u64) -> u64 {
+        self.steps + self.steps_per_entity * entities
+    }
+
     /// These limits, held within what the stack, spans, slots and counters can take.
     pub(crate) fn attainable(self) -> Limits {
         let default = Limits::default();

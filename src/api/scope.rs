@@ -23,7 +23,7 @@ pub(super) struct Scope<'a> {
 /// Limits whose `steps` are all that one frame may copy out, to be shared by its scopes.
 pub(super) fn for_a_frame(limits: Limits, view: View) -> Limits {
     Limits {
-        steps: limits.steps + limits.steps_per_entity * view.state.entities.count,
+        steps: limits.steps_for(view.state.entities.count),
         steps_per_entity: 0,
         ..limits
     }

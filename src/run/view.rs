@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::state::{Fate, Origin};
-use super::{Instance, Layout, Telegram, WorldState};
+use super::{Dispatch, Instance, Layout, Telegram, WorldState};
 use crate::program::{Children, ComponentId, FieldId, Program, Route, StateId, TemplateId};
 use crate::value::{EntityRef, FnRef, FunctionId, Value};
 
@@ -262,6 +262,16 @@ impl<'a> View<'a> {
             if timer.repeats { "every" } else { "after" },
             timer.key,
             state.declared.name
+        )
+    }
+
+    /// `Hit(damage: 5) from wolf to alice`.
+    pub fn show_dispatch(&self, dispatch: &Dispatch) -> String {
+        let (telegram, to) = (&dispatch.telegram, self.show_route(dispatch.route));
+        format!(
+            "{} from {} to {to}",
+            self.show_telegram(telegram),
+            self.name(telegram.sender)
         )
     }
 

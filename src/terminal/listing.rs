@@ -114,11 +114,6 @@ pub(super) fn telegrams(view: View) -> Vec<String> {
         let Task::Telegram(dispatch) = task else {
             return None;
         };
-        let to = view.show_route(dispatch.route);
-        let (telegram, sender) = (
-            view.show_telegram(&dispatch.telegram),
-            view.name(dispatch.telegram.sender),
-        );
-        Some(format!("{telegram} from {sender} to {to}"))
+        Some(view.show_dispatch(dispatch))
     })
 }

@@ -155,12 +155,7 @@ fn describe(
             Found {
                 due,
                 entities: named(&[telegram.sender, to])?,
-                text: format!(
-                    "{} from {} to {}",
-                    view.show_telegram(telegram),
-                    view.name(telegram.sender),
-                    view.show_route(dispatch.route)
-                ),
+                text: view.show_dispatch(dispatch),
                 span: telegram.span,
                 cause: telegram.cause,
             }

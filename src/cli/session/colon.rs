@@ -182,7 +182,7 @@ pub(super) fn complete(partial: &str) -> Option<Completions> {
 fn run_frames(session: &mut Session, frames: Result<u64, String>) -> Result<Outcome, Failure> {
     match frames {
         Err(why) => Ok(Err(why)),
-        Ok(_) if session.is_halted => Ok(Err(HALTED.to_owned())),
+        Ok(_) if session.is_halted() => Ok(Err(HALTED.to_owned())),
         Ok(frames) => {
             session.is_playing = false;
             let last = session.runtime.frame().saturating_add(frames);
@@ -210,7 +210,7 @@ fn run_for(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
 }
 
 fn play(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
-    if session.is_halted {
+    if session.is_halted() {
         return Ok(Err(HALTED.to_owned()));
     }
     if !std::mem::replace(&mut session.is_playing, true) {

@@ -99,7 +99,6 @@ pub(super) struct Session<'a> {
     pub interrupted: Arc<AtomicBool>,
     /// The frame that a run's length counts from: 0, or the last one that was restored.
     pub origin: u64,
-    is_halted: bool,
     pacer: Pacer,
     watcher: Option<Watcher>,
 }
@@ -140,7 +139,6 @@ impl<'a> Session<'a> {
             has_quit: false,
             interrupted: Arc::default(),
             origin: 0,
-            is_halted: false,
             pacer: Pacer::new(world.tick_rate()),
             watcher,
         }))
@@ -157,7 +155,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn is_halted(&self) -> bool {
-        self.is_halted
+        self.runtime.is_halted()
     }
 
     /// Shows the events so far, and then any halt.
@@ -166,7 +164,7 @@ impl<'a> Session<'a> {
         let Err(halt) = outcome else {
             return Ok(());
         };
-        (self.is_halted, self.is_playing) = (true, false);
+        self.is_playing = false;
         self.reporter.failure(halt)
     }
 
@@ -201,7 +199,7 @@ impl<'a> Session<'a> {
     /// A fault names its place in the world, so a line that has a place of its own adds that.
     fn terminal_line(&mut self, line: &str, has_place: bool) -> Result<colon::Outcome, Failure> {
         let faults = self.reporter.problems();
-        let outcome = if self.is_halted {
+        let outcome = if self.is_halted() {
             self.runtime.engine.view().inspect(line)
         } else {
             match self.runtime.command(line) {
@@ -234,7 +232,7 @@ impl<'a> Session<'a> {
             Goal::Frame(last) => self.runtime.frame() < last,
             Goal::Rest(last) => self.runtime.frame() < last && !self.runtime.is_at_rest(),
         };
-        is_short && !self.is_halted && !self.is_interrupted()
+        is_short && !self.is_halted() && !self.is_interrupted()
     }
 
     fn step(&mut self) -> Result<(), Error> {

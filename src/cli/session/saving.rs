@@ -40,7 +40,7 @@ fn reopen(engine: &mut Engine, accounts: Vec<(String, Account)>) {
 
 impl Session<'_> {
     pub fn save(&self, path: &Path) -> Outcome {
-        if self.is_halted {
+        if self.is_halted() {
             return Err("the world has halted, so it cannot be saved".to_owned());
         }
         SaveFile::check_writable(path)?;
@@ -50,7 +50,7 @@ impl Session<'_> {
     pub fn restore(&mut self, save: &SaveFile, loss: Loss) -> Result<Outcome, Failure> {
         let refusal = match self.replace(|runtime| runtime.restore(&save.bytes, loss)) {
             Ok(changes) => {
-                (self.origin, self.is_halted) = (self.runtime.frame(), false);
+                self.origin = self.runtime.frame();
                 self.restart_pacer();
                 return self.show_changes(&changes).map(Ok);
             }
@@ -102,7 +102,7 @@ impl Session<'_> {
                 return refuse("the files have errors");
             }
         };
-        if self.is_halted {
+        if self.is_halted() {
             return refuse("it has halted; `:restore` a save, and then `:reload`");
         }
         let old_rate = self.runtime.world().tick_rate();

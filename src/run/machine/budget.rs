@@ -32,7 +32,7 @@ impl Machine<'_> {
 
     #[cold]
     pub(super) fn out_of_steps(&mut self, span: &Span) -> Stop {
-        let limit = self.limits.steps + self.limits.steps_per_entity * self.state.entities.count;
+        let limit = self.limits.steps_for(self.state.entities.count);
         self.halt(
             span,
             format!("passed the limit of {limit} steps in one frame"),

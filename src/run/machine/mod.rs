@@ -137,7 +137,7 @@ impl<'a> Machine<'a> {
         work: &'a mut Work,
         host: &'a mut dyn Host,
     ) -> Machine<'a> {
-        let steps = limits.steps + limits.steps_per_entity * state.entities.count;
+        let steps = limits.steps_for(state.entities.count);
         let mut machine = Machine {
             program,
             layout,

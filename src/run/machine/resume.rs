@@ -32,8 +32,7 @@ impl Renewal {
 impl Machine<'_> {
     /// Allows the steps for putting entities back. A low limit on frames is not meant for that.
     pub fn allow_restoring(&mut self, entities: u64) {
-        let usual = Limits::default();
-        let steps = usual.steps + usual.steps_per_entity * entities;
+        let steps = Limits::default().steps_for(entities);
         let own = self.limits.steps_per_entity * entities;
         self.steps_left = self.steps_left.saturating_add_unsigned(steps.max(own));
     }
