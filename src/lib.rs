@@ -11,6 +11,7 @@
 mod api;
 #[cfg(feature = "bevy")]
 pub mod bevy;
+mod builtins;
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -21,7 +22,9 @@ mod differential;
 #[cfg(feature = "cli")]
 mod graph;
 mod limits;
+mod line;
 mod load;
+mod lower;
 #[cfg(feature = "cli")]
 mod lsp;
 mod model;
@@ -30,6 +33,7 @@ mod run;
 mod save;
 #[cfg(feature = "cli")]
 mod scenario;
+mod state;
 mod syntax;
 mod terminal;
 mod value;

@@ -14,7 +14,7 @@ pub struct Limits {
     pub files: usize,
     /// Nesting of data, brackets, types, states and entities: 64.
     pub nesting: usize,
-    /// Nested turns and call_depth: 128.
+    /// Nested turns and calls: 128.
     pub call_depth: usize,
     /// `goto`, `always` and `done` transitions in one settling: 1,000.
     pub transitions: u64,
@@ -24,7 +24,7 @@ pub struct Limits {
     pub steps: u64,
     /// Further steps for each entity: 100.
     pub steps_per_entity: u64,
-    /// Bytes held by entities, values, queues and unread output: 4 GiB.
+    /// Bytes held by entities, values, queues and unread output: 4 GiB. More than 12 GiB counts as that.
     pub memory: u64,
 }
 
@@ -62,6 +62,8 @@ impl Limits {
             entities: self.entities.min(1 << 31),
             steps: self.steps.min(1 << 62),
             steps_per_entity: self.steps_per_entity.min(1 << 30),
+            // The heap may be over twice what is counted of it, and has 2^32 words at most.
+            memory: self.memory.min(12 << 30),
             ..self
         }
     }

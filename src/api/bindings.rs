@@ -17,7 +17,7 @@ use crate::diagnostic::Location;
 use crate::limits::Limits;
 use crate::program::{MessageId, Program};
 use crate::run::{Host, Offer, Role, View};
-use crate::value::{EntityRef, FunctionId, Signature, Type, Value};
+use crate::value::{EntityRef, FunctionId, Signature, Type, Value, Word};
 
 type Provider<S> = dyn FnMut(&mut S, Entity) -> Option<Result<Data, Error>> + Send;
 
@@ -163,18 +163,25 @@ pub(super) struct Game<'a, S> {
     pub identities: &'a Identities,
     /// Its `steps` fall as arguments are copied, so that a loop of calls cannot copy for ever.
     pub limits: Limits,
+    /// Those of the last call, kept so that their memory is.
+    pub arguments: Vec<Value>,
 }
 
 impl<S> Host for Game<'_, S> {
-    fn supplies(&self, function: FunctionId) -> bool {
-        self.bindings.bound[function.index()].is_some()
-    }
-
-    fn call(&mut self, function: FunctionId, args: &[Value], view: View) -> Outcome {
+    fn call(&mut self, function: FunctionId, words: &[Word], view: View) -> Outcome {
         let at = self.bindings.bound[function.index()].ok_or("it is not bound")?;
         self.limits = for_a_frame(self.limits, view);
         let scope = Scope::new(view, self.identities, &self.limits);
         let returns = view.program[function].returns.as_ref();
+        let (heap, args) = (&view.state.heap, &mut self.arguments);
+        let members = heap
+            .types()
+            .members(view.layout.parameters[function.index()]);
+        args.clear();
+        let copied = scope.copy(|exporter| {
+            args.extend(members.map(|(ty, at)| exporter.value(heap, &words[at..], ty)))
+        });
+        copied.map_err(|error| error.to_string())?;
         let outcome = (self.bindings.functions[at].run)(self.state, args, returns, &scope);
         self.limits.steps = scope.allowance();
         outcome

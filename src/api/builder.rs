@@ -156,6 +156,7 @@ impl<S> Builder<S> {
         let (bound, unlinked) = runtime.bindings.link(program);
         mistakes.extend(runtime.bindings.strays(program).into_iter().chain(unlinked));
         Error::gather(mistakes)?;
+        runtime.engine.hosted = bound.iter().map(Option::is_some).collect();
         runtime.bindings.bound = bound;
         runtime.engine.state.entities.seed(seed);
         Ok(runtime)

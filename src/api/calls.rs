@@ -9,7 +9,8 @@ use serde_json::Value as Data;
 use super::error::look_up;
 use super::{Entity, Error, ErrorKind, Function, Runtime, Telegram, Timer, data};
 use crate::program::Program;
-use crate::run::{self, Call, Cause};
+use crate::run::{self, Call};
+use crate::state::{Cause, Exporter};
 use crate::value::{EntityRef, FunctionId, Value};
 
 /// What to call: a name as a `&str`, or a [`Function`] that was found earlier.
@@ -40,7 +41,7 @@ impl Names for &str {
         let components = view.components(entity);
         let found = view
             .program
-            .member(components, self, |component| &component.methods);
+            .member(&components, self, |component| &component.methods);
         found
             .map_err(|why| Error::new(ErrorKind::UnknownName, why))?
             .ok_or_else(|| {
@@ -165,10 +166,8 @@ impl<S> Runtime<S> {
         args: impl Serialize,
     ) -> Result<T, Error> {
         let (function, call) = self.prepare(entity.into(), callee, args)?;
-        let result = self.operate(|machine| {
-            machine.welcome(&call.args);
-            machine.call(function, call.entity, &call.args, &call.span)
-        })?;
+        let result =
+            self.operate(|machine| machine.call(function, call.entity, &call.args, &call.span))?;
         // `()` takes any result, and throws it away.
         let result = result.filter(|_| size_of::<T>() > 0);
         data::decode(&result.map_or(Ok(Data::Null), |value| self.scope().export(&value))?)
@@ -195,10 +194,8 @@ impl<S> Runtime<S> {
                 "a period must be above zero",
             ));
         }
-        let id = self.operate(|machine| {
-            machine.welcome(&call.args);
-            machine.schedule(Call { every, ..call }, Some(after), true)
-        })?;
+        let id =
+            self.operate(|machine| machine.schedule(&Call { every, ..call }, Some(after), true))?;
         Ok(self.identities.timer(id))
     }
 
@@ -274,9 +271,7 @@ impl<S> Runtime<S> {
                 task,
             }
         };
-        view.state
-            .agenda
-            .tasks_in_order()
+        view.all_pending(&mut Exporter::unlimited())
             .into_iter()
             .map(describe)
             .collect()
@@ -285,17 +280,17 @@ impl<S> Runtime<S> {
     /// Cancels a scheduled call or a delayed telegram, and gives whether it was still pending.
     pub fn cancel(&mut self, timer: Timer) -> Result<bool, Error> {
         let id = self.identities.timer_id(timer)?;
-        self.operate(|machine| {
-            machine.state.agenda.index(id);
-            Ok(machine.state.agenda.cancel(id))
-        })
+        self.operate(|machine| Ok(machine.cancel(id)))
     }
 
     /// Cancels every scheduled call of an entity's methods.
     pub fn cancel_all(&mut self, entity: Entity) -> Result<(), Error> {
         let entity = self.scope().reference(entity)?;
         self.operate(|machine| {
-            machine.state.agenda.cancel_calls(entity, |_| true);
+            machine
+                .state
+                .timers
+                .cancel_calls(entity, &mut machine.state.heap, |_| true);
             Ok(())
         })
     }

@@ -2,7 +2,8 @@
 
 use super::{Error, ErrorKind, HostFn, Runtime, ValueType};
 use crate::api::closure::IntoClosure;
-use crate::run::{LinePiece, QueuedLine, Role};
+use crate::run::Role;
+use crate::state::{LinePiece, QueuedLine};
 use crate::terminal;
 use crate::value::Value;
 

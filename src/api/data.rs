@@ -70,14 +70,10 @@ impl Scope<'_> {
         })
     }
 
-    pub fn export_fields(
-        &self,
-        fields: &Names<FieldId>,
-        read: impl Fn(FieldId) -> Value,
-    ) -> Result<Data, Error> {
-        let entries = fields.names().zip(fields.ids());
+    pub fn export_fields(&self, fields: &Names<FieldId>, values: &[Value]) -> Result<Data, Error> {
+        let entries = fields.names().zip(values);
         entries
-            .map(|(name, id)| Ok((name, self.export(&read(id))?)))
+            .map(|(name, value)| Ok((name, self.export(value)?)))
             .collect()
     }
 

@@ -6,7 +6,8 @@ use super::data::{self, Values};
 use super::error::look_up;
 use super::{Entity, Error, ErrorKind, Runtime};
 use crate::diagnostic::Span;
-use crate::program::{PrefabId, StateId, Target};
+use crate::program::{PrefabId, StateId};
+use crate::run::rules::{attach, moves, removal, spawn};
 use crate::value::EntityRef;
 
 fn refuse(refusal: Option<String>) -> Result<(), Error> {
@@ -71,10 +72,7 @@ impl<S> Runtime<S> {
     /// An entity's children, or with `None` the top level, by `order` and then oldest first.
     pub fn children(&self, parent: impl Into<Option<Entity>>) -> Result<Vec<Entity>, Error> {
         let (parent, mut children) = (self.scope().reference_or_none(parent.into())?, Vec::new());
-        self.engine
-            .state
-            .entities
-            .push_children(parent, &mut children);
+        self.engine.state.push_children(parent, &mut children);
         Ok(self.handles(children))
     }
 
@@ -94,8 +92,8 @@ impl<S> Runtime<S> {
             scope.reference_or_none(parent.into())?,
         );
         let span = Span::default();
-        refuse(self.operate(|machine| machine.move_refusal(entity, parent, &span))?)?;
-        self.operate(|machine| machine.set_parent(entity, parent, &span))
+        refuse(self.operate(|machine| moves::refusal(machine, entity, parent, &span))?)?;
+        self.operate(|machine| moves::set_parent(machine, entity, parent, &span))
     }
 
     /// An entity's `order` among its siblings.
@@ -112,7 +110,7 @@ impl<S> Runtime<S> {
     pub fn set_order(&mut self, entity: Entity, order: i64) -> Result<(), Error> {
         let entity = self.scope().reference(entity)?;
         self.operate(|machine| {
-            machine.set_order(entity, order);
+            moves::set_order(machine, entity, order);
             Ok(())
         })
     }
@@ -154,11 +152,10 @@ impl<S> Runtime<S> {
         let id = look_up(&program.names.prefabs, "prefab", prefab)?;
         let values = self.spawn_values(id, values)?;
         let height = program[program[id].template].children.height as usize;
-        refuse(self.operate(|machine| Ok(machine.parent_refusal(parent, height)))?)?;
+        refuse(self.operate(|machine| Ok(spawn::parent_refusal(machine, parent, height)))?)?;
         // It may despawn itself at once, so its tag is taken while it is still there.
         let (entity, tag) = self.operate(|machine| {
-            machine.welcome(values.iter().map(|(_, value)| value));
-            let entity = machine.spawn(id, values, parent, &program[id].declared.span)?;
+            let entity = machine.spawn(id, &values, parent, &program[id].declared.span)?;
             Ok((entity, machine.state.entities.tag(entity)))
         })?;
         Ok(self.identities.entity(entity, tag))
@@ -188,7 +185,7 @@ impl<S> Runtime<S> {
     /// Removes an entity and its descendants.
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         let entity = self.scope().reference(entity)?;
-        self.operate(|machine| machine.despawn(entity, &Span::default()))
+        self.operate(|machine| removal::despawn(machine, entity, &Span::default()))
     }
 }
 
@@ -197,9 +194,9 @@ impl<S> Runtime<S> {
     /// The names of an entity's components, in the order in which they update.
     pub fn components(&self, entity: Entity) -> Result<Vec<&str>, Error> {
         let view = self.engine.view();
-        let ids = view.components(self.scope().reference(entity)?).iter();
+        let ids = view.components(self.scope().reference(entity)?).into_iter();
         Ok(ids
-            .map(|&id| view.program[id].declared.name.as_str())
+            .map(|id| view.program[id].declared.name.as_str())
             .collect())
     }
 
@@ -231,11 +228,8 @@ impl<S> Runtime<S> {
             true => scope.import_fields(&declared.fields, &fields)?,
             false => scope.import_all_fields(&declared.fields, &fields)?,
         };
-        refuse(scope.view.attach_refusal(reference, id))?;
-        self.operate(|machine| {
-            machine.welcome(values.iter().map(|(_, value)| value));
-            machine.attach(reference, id, values, &span)
-        })
+        refuse(attach::refusal(scope.view, reference, id))?;
+        self.operate(|machine| machine.attach(reference, id, &values, &span))
     }
 
     /// Detaches a component, if it is there.
@@ -248,9 +242,9 @@ impl<S> Runtime<S> {
             self.scope().reference(entity)?,
             self.scope().component_id(component)?,
         );
-        refuse(self.engine.view().detach_refusal(entity, id))?;
+        refuse(removal::detach_refusal(self.engine.view(), entity, id))?;
         let span = self.engine.program[id].declared.span;
-        self.operate(|machine| machine.detach(entity, id, &span))
+        self.operate(|machine| removal::detach(machine, entity, id, &span))
     }
 
     /// The active states of an entity's component, parents first.
@@ -285,8 +279,6 @@ impl<S> Runtime<S> {
     pub fn goto(&mut self, entity: Entity, component: &str, state: &str) -> Result<(), Error> {
         let (at, state) = self.scope().state_of(entity, component, state)?;
         let span = self.engine.program[at.component].state(state).declared.span;
-        self.operate(|machine| {
-            machine.goto(at.entity, at.component, &Target::States(vec![state]), &span)
-        })
+        self.operate(|machine| machine.goto(at.entity, at.component, state, &span))
     }
 }

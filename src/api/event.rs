@@ -6,7 +6,8 @@ use miette::{LabeledSpan, SourceCode};
 
 use super::{Entity, Telegram};
 use crate::diagnostic::{Location, SourceMap, one_line};
-use crate::run::{Happening, Incident, TraceEntry, TraceKind};
+use crate::run::{Happening, TraceEntry, TraceKind};
+use crate::state::Incident;
 
 /// Something that happened, from [`Runtime::events`](crate::Runtime::events).
 #[derive(Clone, Debug, PartialEq)]

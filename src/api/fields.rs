@@ -6,7 +6,8 @@ use super::error::look_up;
 use super::scope::{Scope, for_a_frame};
 use super::{Entity, Error, Field, Runtime, ValueType, WorldView, data};
 use crate::program::FieldId;
-use crate::run::Instance;
+use crate::state::Instance;
+use crate::value::Value;
 
 /// Fields.
 impl<S> Runtime<S> {
@@ -50,17 +51,7 @@ impl<S> Runtime<S> {
         let scope = self.scope();
         let value = value.write(&scope.view.program[id].ty, &scope)?;
         scope.check_range(id, &value)?;
-        self.operate(|machine| {
-            machine.welcome([&value]);
-            machine
-                .state
-                .store
-                .write(&machine.program[id], at.row, value);
-            if machine.program[id].owner.component().is_some() {
-                machine.wrote(at.entity, id);
-            }
-            Ok(())
-        })
+        self.operate(|machine| machine.write(at, id, &value))
     }
 
     /// Every entity that has a field, with its value, in the order of storage. For the order of
@@ -101,17 +92,16 @@ impl<S> Runtime<S> {
         entity: Entity,
         component: &str,
     ) -> Result<T, Error> {
-        let (program, at) = (
-            &self.engine.program,
-            self.scope()
-                .instance(entity, self.scope().component_id(component)?)?,
-        );
-        let read = |id: FieldId| self.engine.state.store.read(&program[id], at.row);
-        data::decode(
-            &self
-                .scope()
-                .export_fields(&program[at.component].fields, read)?,
-        )
+        let scope = self.scope();
+        let at = scope.instance(entity, scope.component_id(component)?)?;
+        let fields = &scope.view.program[at.component].fields;
+        let values: Vec<Value> = scope.copy(|exporter| {
+            fields
+                .ids()
+                .map(|id| scope.view.read(at, id, exporter))
+                .collect()
+        })?;
+        data::decode(&scope.export_fields(fields, &values)?)
     }
 
     /// Reads a global or, if there is none of that name, a constant.
@@ -131,6 +121,6 @@ impl<S> Runtime<S> {
     pub fn set_global<T: ValueType>(&mut self, name: &str, value: T) -> Result<(), Error> {
         let id = look_up(&self.engine.program.names.globals, "global", name)?;
         self.scope().check_type::<T>(id)?;
-        self.write(Instance::default(), id, value)
+        self.write(self.engine.view().globals(), id, value)
     }
 }

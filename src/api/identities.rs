@@ -10,7 +10,8 @@ use super::handle::RuntimeId;
 use super::members::Members;
 use super::{Entity, Error, ErrorKind, Field, Function, Timer};
 use crate::program::{FieldId, Program};
-use crate::run::{Tag, View};
+use crate::run::View;
+use crate::state::Tag;
 use crate::value::{EntityRef, FunctionId};
 
 #[derive(Clone)]
@@ -214,7 +215,7 @@ impl Identities {
         self.carried
             .sort_unstable_by_key(|carried| carried.identity);
 
-        let ids = view.state.agenda.ids;
+        let ids = view.state.timers.ids();
         self.timer_cuts
             .truncate(self.timer_cuts.partition_point(|cut| cut.1 < ids));
         self.timer_cuts.push((self.era, ids));

@@ -6,7 +6,8 @@ use super::identities::Identities;
 use super::scope::{Scope, for_a_frame};
 use super::{Event, Fault, Reply, Telegram, Trace};
 use crate::diagnostic::Location;
-use crate::run::{Engine, Output, Tag};
+use crate::run::{Engine, Output};
+use crate::state::Tag;
 use crate::value::EntityRef;
 
 /// What is kept of the events that have gone unread for a whole step: how many, and their bytes.
@@ -21,6 +22,8 @@ pub(super) struct Inbox {
     /// How many, and how many bytes, were already there when the last step began.
     stale: (usize, usize),
     missed: u64,
+    /// Empty between calls, and kept so that its memory is.
+    unread: VecDeque<Output>,
 }
 
 impl Inbox {
@@ -37,7 +40,8 @@ impl Inbox {
     pub fn collect(&mut self, engine: &mut Engine, identities: &Identities) {
         // A game that only makes calls never begins a step.
         while self.bytes as u64 > engine.limits.memory && self.drop_oldest() {}
-        let mut unread = std::mem::take(&mut engine.state.outbox.unread);
+        let mut unread = std::mem::take(&mut self.unread);
+        engine.take_output(&mut unread);
         let (departed, view) = (departed(&unread), engine.view());
         let mut scope = Scope::new(view, identities, &for_a_frame(engine.limits, view));
         scope.departed = Some(&departed);
@@ -48,7 +52,7 @@ impl Inbox {
                 self.push(event, bytes + copied * size_of::<serde_json::Value>());
             }
         }
-        engine.state.outbox.unread = unread;
+        self.unread = unread;
     }
 
     /// Forgets the oldest of the events that nobody seems to be reading.

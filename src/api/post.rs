@@ -6,8 +6,9 @@ use super::error::look_up;
 use super::{Entity, Error, ErrorKind, Runtime, Telegram, Timer};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId};
-use crate::run;
-use crate::value::{EntityRef, Value};
+use crate::run::rules::greeting;
+use crate::state;
+use crate::value::EntityRef;
 
 /// What became of a telegram that the game sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,16 +47,9 @@ impl<S> Runtime<S> {
     /// The message or a field is unknown, a value does not fit, or a required one is missing.
     pub fn send(&mut self, telegram: &Telegram) -> Result<Sent, Error> {
         let (dispatch, delay) = telegram.admit(&self.scope())?;
-        let (is_handled, timer) = self.operate(|machine| {
-            let fields = machine.program[dispatch.telegram.message].fields.ids();
-            let values: Vec<Value> = fields
-                .map(|id| dispatch.telegram.payload.read(&machine.program[id]))
-                .collect();
-            machine.welcome(&values);
-            match delay {
-                0 => Ok((machine.dispatch(&dispatch)?, 0)),
-                _ => Ok((false, machine.send(dispatch, delay, true)?)),
-            }
+        let (is_handled, timer) = self.operate(|machine| match delay {
+            0 => Ok((machine.dispatch(&dispatch)?, 0)),
+            _ => Ok((false, machine.send(&dispatch, delay, true)?)),
         })?;
         Ok(match (is_handled, timer) {
             (true, _) => Sent::Handled,
@@ -73,14 +67,14 @@ impl<S> Runtime<S> {
     pub fn watch(&mut self, message: &str) -> Result<(), Error> {
         self.message_id(message)?;
         self.bindings.watched.insert(message.to_owned());
-        self.engine.state.outbox.watched = self.bindings.watch_list(&self.engine.program);
+        self.engine.outbox.watched = self.bindings.watch_list(&self.engine.program);
         Ok(())
     }
 
     /// Ends a [`Runtime::watch`], and gives whether there was one.
     pub fn unwatch(&mut self, message: &str) -> bool {
         let was_watched = self.bindings.watched.remove(message);
-        self.engine.state.outbox.watched = self.bindings.watch_list(&self.engine.program);
+        self.engine.outbox.watched = self.bindings.watch_list(&self.engine.program);
         was_watched
     }
 
@@ -107,11 +101,11 @@ impl<S> Runtime<S> {
         self.bindings.providers.remove(message).is_some()
     }
 
-    fn topic(&self, topic: Topic) -> Result<run::Topic, Error> {
+    fn topic(&self, topic: Topic) -> Result<state::Topic, Error> {
         Ok(match topic {
-            Topic::Listen(message) => run::Topic::Listen(self.message_id(message)?),
-            Topic::Observe(entity) => run::Topic::Observe(self.scope().reference(entity)?),
-            Topic::Provide(message) => run::Topic::Provide(self.message_id(message)?),
+            Topic::Listen(message) => state::Topic::Listen(self.message_id(message)?),
+            Topic::Observe(entity) => state::Topic::Observe(self.scope().reference(entity)?),
+            Topic::Provide(message) => state::Topic::Provide(self.message_id(message)?),
         })
     }
 
@@ -127,7 +121,7 @@ impl<S> Runtime<S> {
             self.topic(topic)?,
         );
         let mut holders: Vec<Option<ComponentId>> = vec![None];
-        if let run::Topic::Provide(message) = topic {
+        if let state::Topic::Provide(message) = topic {
             let provides = |id: &ComponentId| {
                 view.program[*id]
                     .provides
@@ -136,8 +130,7 @@ impl<S> Runtime<S> {
             };
             holders = view
                 .components(entity)
-                .iter()
-                .copied()
+                .into_iter()
                 .filter(provides)
                 .map(Some)
                 .collect();
@@ -151,9 +144,9 @@ impl<S> Runtime<S> {
             }
         }
         self.operate(|machine| {
-            holders
-                .into_iter()
-                .try_for_each(|holder| machine.subscribe(entity, topic, holder, &Span::default()))
+            holders.into_iter().try_for_each(|holder| {
+                greeting::subscribe(machine, entity, topic, holder, &Span::default())
+            })
         })
     }
 
@@ -165,7 +158,10 @@ impl<S> Runtime<S> {
     pub fn unsubscribe(&mut self, entity: Entity, topic: Topic) -> Result<(), Error> {
         let (entity, topic) = (self.scope().reference(entity)?, self.topic(topic)?);
         self.operate(|machine| {
-            machine.state.subscriptions.expel(entity, topic);
+            machine
+                .state
+                .subscriptions
+                .expel(entity, topic, &mut machine.state.heap);
             Ok(())
         })
     }
@@ -173,10 +169,13 @@ impl<S> Runtime<S> {
     /// Ends all of an entity's listening, observing and providing.
     pub fn unsubscribe_all(&mut self, entity: Entity) -> Result<(), Error> {
         let entity = self.scope().reference(entity)?;
-        let components = self.engine.view().components(entity).to_vec();
+        let components = self.engine.view().components(entity);
         self.operate(|machine| {
             for holder in components.into_iter().map(Some).chain([None]) {
-                machine.state.subscriptions.leave_all(entity, holder);
+                machine
+                    .state
+                    .subscriptions
+                    .leave_all(entity, holder, &mut machine.state.heap);
             }
             Ok(())
         })
@@ -202,7 +201,10 @@ impl<S> Runtime<S> {
     pub fn clear_subscribers(&mut self, topic: Topic) -> Result<(), Error> {
         let topic = self.topic(topic)?;
         self.operate(|machine| {
-            machine.state.subscriptions.clear(topic);
+            machine
+                .state
+                .subscriptions
+                .clear(topic, &mut machine.state.heap);
             Ok(())
         })
     }

@@ -9,6 +9,7 @@ use super::inbox::Inbox;
 use super::scope::Scope;
 use super::{Builder, Error, ErrorKind, Event, World, WorldView};
 use crate::diagnostic::Location;
+use crate::run::rules::update;
 use crate::run::{Engine, Flow, Machine};
 use crate::terminal;
 
@@ -72,7 +73,7 @@ impl<S> Runtime<S> {
 
     pub(super) fn empty(world: &World, state: S, bindings: Bindings<S>) -> Runtime<S> {
         let mut engine = world.engine();
-        engine.state.outbox.census = true;
+        engine.outbox.census = true;
         Runtime {
             world: world.clone(),
             engine,
@@ -107,7 +108,7 @@ impl<S> Runtime<S> {
 
     /// The number of the last frame that ran.
     pub fn frame(&self) -> u64 {
-        self.engine.state.frame
+        self.engine.state.frame()
     }
 
     /// The time of the last frame that ran.
@@ -117,7 +118,7 @@ impl<S> Runtime<S> {
 
     /// Whether no later frame can do anything, unless the game acts.
     pub fn is_at_rest(&self) -> bool {
-        self.engine.view().is_at_rest()
+        update::is_at_rest(self.engine.view())
     }
 
     /// Whether the world has passed a limit. It can then be read or restored, but not changed.
@@ -127,7 +128,7 @@ impl<S> Runtime<S> {
 
     /// Switches [`Event::Trace`] on or off. It is off by default, and slows a large world down.
     pub fn set_trace(&mut self, trace: bool) {
-        self.engine.state.outbox.tracing = trace;
+        self.engine.outbox.tracing = trace;
     }
 
     /// Runs one frame.
@@ -218,12 +219,13 @@ impl<S> Runtime<S> {
             bindings: &mut self.bindings,
             identities: &self.identities,
             limits: self.engine.limits,
+            arguments: Vec::new(),
         };
         action(&mut self.engine.machine(&mut game)).ok()
     }
 
     pub(super) fn collect_events(&mut self) {
-        if !self.engine.state.outbox.unread.is_empty() {
+        if !self.engine.outbox.is_empty() {
             self.inbox.collect(&mut self.engine, &self.identities);
         }
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Entity, Error, ErrorKind, Event, Runtime, World};
 use crate::run::Engine;
+use crate::run::rules::resume::resume;
 use crate::save::{self, Change, Checked, Rebuilt, Refusal};
 use crate::value::EntityRef;
 
@@ -59,9 +60,9 @@ fn carry_marks(old: &Engine, new: &mut Engine) {
         old_prefabs.map(|prefab| prefab.declared.name.as_str()),
         new_prefabs.map(|prefab| &prefab.declared),
     );
-    for (brood, successor) in old.state.entities.broods.iter().zip(successors) {
+    for (spawns, successor) in old.state.entities.spawns_by_prefab.iter().zip(successors) {
         if let Some(at) = successor {
-            new.state.entities.broods[at].mark = brood.mark;
+            new.state.entities.spawns_by_prefab[at].mark = spawns.mark;
         }
     }
 }
@@ -154,7 +155,8 @@ impl<S> Runtime<S> {
         if loss == Loss::Refuse {
             refuse_losses(&changes)?;
         }
-        let (outbox, old) = (&mut engine.state.outbox, &self.engine.state.outbox);
+        engine.hosted = bound.iter().map(Option::is_some).collect();
+        let (outbox, old) = (&mut engine.outbox, &self.engine.outbox);
         (outbox.tracing, outbox.census) = (old.tracing, old.census);
         outbox.watched = self.bindings.watch_list(&world.program);
 
@@ -177,13 +179,13 @@ impl<S> Runtime<S> {
             std::mem::replace(&mut self.identities, identities),
             std::mem::replace(&mut self.bindings.bound, bound),
         );
-        self.work(|machine| machine.resume(&renewals));
+        self.work(|machine| resume(machine, &renewals));
         if let Err(halt) = self.check_running() {
             (self.engine, self.identities, self.bindings.bound) = old;
             return Err(halt);
         }
         self.world = world;
-        if self.engine.state.outbox.census {
+        if self.engine.outbox.census {
             self.report_census(&old.0, &before, &after);
         }
         self.collect_events();

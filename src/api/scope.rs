@@ -2,13 +2,19 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
+use super::error::look_up;
 use super::identities::Identities;
-use super::{Entity, Error, ErrorKind};
+use super::typed::fits;
+use super::{Entity, Error, ErrorKind, Field, ValueType};
 use crate::limits::Limits;
-use crate::run::{Tag, View};
-use crate::value::{EntityRef, Type};
+use crate::program::{ComponentId, FieldId, StateId};
+use crate::run::View;
+use crate::state::layout::FieldLayout;
+use crate::state::{Exporter, Instance, Tag};
+use crate::value::{EntityRef, Type, Value};
 
 #[derive(Clone)]
 pub(super) struct Scope<'a> {
@@ -29,6 +35,10 @@ pub(super) fn for_a_frame(limits: Limits, view: View) -> Limits {
     }
 }
 
+fn too_large() -> Error {
+    Error::new(ErrorKind::OutOfRange, "this value is too large to copy out")
+}
+
 impl<'a> Scope<'a> {
     #[inline]
     pub fn new(view: View<'a>, identities: &'a Identities, limits: &Limits) -> Scope<'a> {
@@ -41,10 +51,28 @@ impl<'a> Scope<'a> {
     }
 
     pub fn charge(&self, amount: usize) -> Result<(), Error> {
-        let too_large = || Error::new(ErrorKind::OutOfRange, "this value is too large to copy out");
         let left = self.allowance.get().checked_sub(amount as u64);
         self.allowance.set(left.ok_or_else(too_large)?);
         Ok(())
+    }
+
+    /// Reads values out of the world, unless they are larger than may still be copied.
+    #[inline]
+    pub fn copy<T>(&self, read: impl FnOnce(&mut Exporter) -> T) -> Result<T, Error> {
+        let mut exporter = Exporter::limited(self.allowance().try_into().unwrap_or(usize::MAX));
+        let copy = read(&mut exporter);
+        if exporter.is_cut() {
+            Err(too_large())
+        } else {
+            Ok(copy)
+        }
+    }
+
+    pub fn copy_field(&self, at: Instance, field: FieldLayout) -> Result<Value, Error> {
+        let heap = &self.view.state.heap;
+        self.copy(|exporter| {
+            exporter.value(heap, &heap.words()[at.address() + field.offset..], field.ty)
+        })
     }
 
     /// What may still be copied.
@@ -100,5 +128,83 @@ impl<'a> Scope<'a> {
             ErrorKind::WrongType,
             format!("a value of type `{name}` is needed"),
         )
+    }
+}
+
+/// Fields and states.
+impl Scope<'_> {
+    /// Reads a field of a type that `T` fits. For a scalar this comes down to a load.
+    #[inline(always)]
+    pub fn read<T: ValueType>(&self, at: Instance, field: FieldLayout) -> Result<T, Error> {
+        let Some(scalar) = T::SCALAR else {
+            return T::read(&self.copy_field(at, field)?, self);
+        };
+        let words = &self.view.state.heap.words()[at.address() + field.offset..];
+        // It owns nothing, and the compiler would not see through a call to drop it.
+        let value = ManuallyDrop::new(Value::from_words(scalar, |part| words[part]));
+        T::read(&value, self)
+    }
+
+    pub fn component_id(&self, name: &str) -> Result<ComponentId, Error> {
+        look_up(&self.view.program.names.components, "component", name)
+    }
+
+    #[inline]
+    pub fn instance(&self, entity: Entity, component: ComponentId) -> Result<Instance, Error> {
+        let (view, entity) = (self.view, self.reference(entity)?);
+        view.state.instance(entity, component).ok_or_else(|| {
+            let why = format!(
+                "`{}` has no `{}`",
+                view.name(entity),
+                view.program[component].declared.name
+            );
+            Error::new(ErrorKind::MissingComponent, why)
+        })
+    }
+
+    pub fn state_of(
+        &self,
+        entity: Entity,
+        component: &str,
+        state: &str,
+    ) -> Result<(Instance, StateId), Error> {
+        let id = self.component_id(component)?;
+        let state = look_up(&self.view.program[id].state_names, "state", state)?;
+        Ok((self.instance(entity, id)?, state))
+    }
+
+    #[inline]
+    pub fn check_type<T: ValueType>(&self, id: FieldId) -> Result<(), Error> {
+        if T::SCALAR.is_some() && T::SCALAR == self.view.program[id].ty.scalar() {
+            return Ok(());
+        }
+        self.check_fit(id, T::ty())
+    }
+
+    fn check_fit(&self, id: FieldId, offered: Type) -> Result<(), Error> {
+        let program = self.view.program;
+        if fits(&offered, &program[id].ty) {
+            return Ok(());
+        }
+        let (declared, offered) = (
+            program.type_name(&program[id].ty),
+            program.type_name(&offered),
+        );
+        let why = format!(
+            "`{}` is of type `{declared}`, not `{offered}`",
+            program[id].declared.name
+        );
+        Err(Error::new(ErrorKind::WrongType, why))
+    }
+
+    /// A reload may have changed the field's type.
+    #[inline]
+    pub fn resolve<T: ValueType>(&self, field: Field<T>) -> Result<(FieldId, ComponentId), Error> {
+        let id = self.identities.field_id(field)?;
+        self.check_type::<T>(id)?;
+        Ok((
+            id,
+            self.view.program[id].owner.component().unwrap_or_default(),
+        ))
     }
 }

@@ -9,8 +9,9 @@ use serde_json::Value as Data;
 use super::error::look_up;
 use super::scope::Scope;
 use super::{Entity, Error, ErrorKind, data};
-use crate::program::{self, FieldId};
-use crate::run::{self, Cause, Dispatch, Payload};
+use crate::program::{self};
+use crate::run::Dispatch;
+
 use crate::value::EntityRef;
 
 /// Whom a telegram goes to.
@@ -179,8 +180,7 @@ impl Telegram {
     }
 
     pub(super) fn seen(dispatch: &Dispatch, scope: &Scope) -> Telegram {
-        let (program, telegram) = (scope.view.program, &dispatch.telegram);
-        let message = &program[telegram.message];
+        let message = &scope.view.program[dispatch.message];
         let route = match dispatch.route {
             program::Route::Direct(to) => Route::Direct(scope.entity(to)),
             program::Route::Broadcast => Route::Broadcast,
@@ -188,10 +188,8 @@ impl Telegram {
             program::Route::Cascade(top) => Route::Cascade(scope.entity(top)),
         };
         Telegram {
-            sender: scope.entity(telegram.sender),
-            fields: scope.export_fields(&message.fields, |id: FieldId| {
-                telegram.payload.read(&program[id])
-            }),
+            sender: scope.entity(dispatch.sender),
+            fields: scope.export_fields(&message.fields, &dispatch.payload),
             receipt: dispatch.receipt,
             ..Telegram::new(&message.declared.name, route)
         }
@@ -216,17 +214,14 @@ impl Telegram {
             Route::Notify => program::Route::Notify,
             Route::Cascade(top) => program::Route::Cascade(scope.reference_or_none(top)?),
         };
-        let telegram = run::Telegram {
-            message,
-            sender,
-            payload: Payload::with_values(program, message, values),
-            span: program[message].declared.span,
-            cause: Cause::default(),
-        };
+        let (fields, span) = (
+            program.message_fields(message, values),
+            program[message].declared.span,
+        );
         let dispatch = Dispatch {
-            telegram,
-            route,
+            sender,
             receipt: self.receipt,
+            ..Dispatch::new(message, route, fields, span)
         };
         // The shortest delay is still a delay.
         let least = i64::from(!self.delay.is_zero());

@@ -1,15 +1,10 @@
 //! Reading a world, from outside or from the middle of one of its frames.
 
 use std::fmt;
-use std::mem::ManuallyDrop;
 
 use super::error::look_up;
 use super::scope::Scope;
-use super::typed::fits;
 use super::{Entity, Error, ErrorKind, Field, ValueType};
-use crate::program::{self, ComponentId, FieldId, StateId};
-use crate::run::Instance;
-use crate::value::{Type, Value, Word};
 
 /// A running world as it is at this moment, for a host function to read.
 ///
@@ -48,7 +43,11 @@ impl<'a> WorldView<'a> {
 
     /// The entities that have a component and have not been despawned, oldest first.
     pub fn all(&self, component: &str) -> Result<Vec<Entity>, Error> {
-        let all = self.0.view.all(self.0.component_id(component)?);
+        let all = self
+            .0
+            .view
+            .state
+            .all(self.0.view.layout, self.0.component_id(component)?);
         Ok(all
             .into_iter()
             .map(|entity| self.0.existing(entity))
@@ -58,16 +57,13 @@ impl<'a> WorldView<'a> {
     /// Whether an entity has a component.
     pub fn has(&self, entity: Entity, component: &str) -> Result<bool, Error> {
         let (entity, id) = (self.0.reference(entity)?, self.0.component_id(component)?);
-        Ok(self.0.view.state.store.instance(entity, id).is_some())
+        Ok(self.0.view.state.instance(entity, id).is_some())
     }
 
     /// Whether a state of an entity's component is active.
     pub fn is_in(&self, entity: Entity, component: &str, state: &str) -> Result<bool, Error> {
         let (view, (at, state)) = (self.0.view, self.0.state_of(entity, component, state)?);
-        Ok(view
-            .state
-            .store
-            .is_active(view.layout.chart(at.component), at.row, state))
+        Ok(view.state.active(view.layout, at).contains(state))
     }
 
     /// Finds a component's field, written as `health.hp`.
@@ -89,9 +85,8 @@ impl<'a> WorldView<'a> {
     #[inline]
     pub fn get<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         let (view, (id, component)) = (self.0.view, self.0.resolve(field)?);
-        let row = self.0.instance(entity, component)?.row;
-        let field = &view.program[id];
-        self.0.read(field, view.state.store.columns_of(field), row)
+        self.0
+            .read(self.0.instance(entity, component)?, view.layout.field(id))
     }
 
     /// Every entity that has a field, with its value. One that was despawned a moment ago is
@@ -105,13 +100,11 @@ impl<'a> WorldView<'a> {
         field: Field<T>,
     ) -> Result<impl Iterator<Item = (Entity, T)> + use<'a, T>, Error> {
         let (scope, (id, component)) = (self.0.clone(), self.0.resolve(field)?);
-        let store = &scope.view.state.store;
-        let field = &scope.view.program[id];
-        let columns = store.columns_of(field);
-        Ok(store.instances(component).filter_map(
+        let (view, field) = (scope.view, scope.view.layout.field(id));
+        Ok(view.state.instances(view.layout, component).filter_map(
             #[inline(always)]
             move |at| {
-                let value = scope.read(field, columns, at.row).ok()?;
+                let value = scope.read(at, field).ok()?;
                 Some((scope.existing(at.entity), value))
             },
         ))
@@ -121,7 +114,11 @@ impl<'a> WorldView<'a> {
     pub fn global<T: ValueType>(&self, name: &str) -> Result<T, Error> {
         let program = self.0.view.program;
         let (id, value) = match look_up(&program.names.globals, "global", name) {
-            Ok(id) => (id, self.0.view.state.store.read(&program[id], 0)),
+            Ok(id) => (
+                id,
+                self.0
+                    .copy_field(self.0.view.globals(), self.0.view.layout.field(id))?,
+            ),
             Err(unknown) => {
                 let id = program.names.constants.get(name).ok_or(unknown)?;
                 (id, program[id].default.clone())
@@ -135,90 +132,7 @@ impl<'a> WorldView<'a> {
 impl fmt::Debug for WorldView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("WorldView")
-            .field("frame", &self.0.view.state.frame)
+            .field("frame", &self.0.view.state.frame())
             .finish_non_exhaustive()
-    }
-}
-
-impl Scope<'_> {
-    /// Reads a field of a type that `T` fits. For a scalar this comes down to a load.
-    #[inline(always)]
-    fn read<T: ValueType>(
-        &self,
-        field: &program::Field,
-        columns: &[Vec<Word>],
-        row: u32,
-    ) -> Result<T, Error> {
-        let Some(scalar) = T::SCALAR else {
-            return T::read(&self.view.state.store.read(field, row), self);
-        };
-        // It owns nothing, and the compiler would not see through a call to drop it.
-        let value = ManuallyDrop::new(Value::from_words(scalar, |part| {
-            columns[part][row as usize]
-        }));
-        T::read(&value, self)
-    }
-
-    pub fn component_id(&self, name: &str) -> Result<ComponentId, Error> {
-        look_up(&self.view.program.names.components, "component", name)
-    }
-
-    #[inline]
-    pub fn instance(&self, entity: Entity, component: ComponentId) -> Result<Instance, Error> {
-        let (view, entity) = (self.view, self.reference(entity)?);
-        view.state.store.instance(entity, component).ok_or_else(|| {
-            let why = format!(
-                "`{}` has no `{}`",
-                view.name(entity),
-                view.program[component].declared.name
-            );
-            Error::new(ErrorKind::MissingComponent, why)
-        })
-    }
-
-    pub fn state_of(
-        &self,
-        entity: Entity,
-        component: &str,
-        state: &str,
-    ) -> Result<(Instance, StateId), Error> {
-        let id = self.component_id(component)?;
-        let state = look_up(&self.view.program[id].state_names, "state", state)?;
-        Ok((self.instance(entity, id)?, state))
-    }
-
-    #[inline]
-    pub fn check_type<T: ValueType>(&self, id: FieldId) -> Result<(), Error> {
-        if T::SCALAR.is_some() && T::SCALAR == self.view.program[id].ty.scalar() {
-            return Ok(());
-        }
-        self.check_fit(id, T::ty())
-    }
-
-    fn check_fit(&self, id: FieldId, offered: Type) -> Result<(), Error> {
-        let program = self.view.program;
-        if fits(&offered, &program[id].ty) {
-            return Ok(());
-        }
-        let (declared, offered) = (
-            program.type_name(&program[id].ty),
-            program.type_name(&offered),
-        );
-        let why = format!(
-            "`{}` is of type `{declared}`, not `{offered}`",
-            program[id].declared.name
-        );
-        Err(Error::new(ErrorKind::WrongType, why))
-    }
-
-    /// A reload may have changed the field's type.
-    #[inline]
-    pub fn resolve<T: ValueType>(&self, field: Field<T>) -> Result<(FieldId, ComponentId), Error> {
-        let id = self.identities.field_id(field)?;
-        self.check_type::<T>(id)?;
-        Ok((
-            id,
-            self.view.program[id].owner.component().unwrap_or_default(),
-        ))
     }
 }

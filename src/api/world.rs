@@ -8,9 +8,11 @@ use crate::check::{self, Mentions};
 use crate::diagnostic::{Diagnostics, Problem, Problems, SourceMap};
 use crate::limits::Limits;
 use crate::load::{Folder, Source};
+use crate::lower::lower;
 use crate::model;
 use crate::program::Program;
-use crate::run::{Engine, Layout};
+use crate::run::Engine;
+use crate::run::code::Code;
 use crate::terminal;
 
 /// A world's files, checked and compiled.
@@ -19,7 +21,7 @@ use crate::terminal;
 #[derive(Clone)]
 pub struct World {
     pub(crate) program: Arc<Program>,
-    pub(crate) layout: Arc<Layout>,
+    pub(crate) code: Arc<Code>,
     pub(crate) limits: Limits,
     warnings: Arc<Diagnostics>,
 }
@@ -92,7 +94,7 @@ impl World {
             return Err(diagnostics);
         }
         Ok(World {
-            layout: Arc::new(Layout::new(&program)),
+            code: Arc::new(lower(&program)),
             program: Arc::new(program),
             limits,
             warnings: Arc::new(diagnostics),
@@ -101,7 +103,7 @@ impl World {
 
     /// One with no entities yet.
     pub(crate) fn engine(&self) -> Engine {
-        Engine::new(self.program.clone(), self.layout.clone(), self.limits)
+        Engine::new(self.program.clone(), self.code.clone(), self.limits)
     }
 
     /// The root file's `world`, or empty text if it has none.

@@ -1,4 +1,4 @@
-//! Fields: their types, ranges, defaults and cells, and the values that are given for them.
+//! Fields: their types, ranges and defaults, and the values that are given for them.
 
 use super::job::Context;
 use super::names::{Kind, Lookup, Scope};
@@ -71,7 +71,6 @@ impl<'a> Checker<'a> {
             declared: self.declared(kind, entry),
             owner,
             default: ty.zero(),
-            cell: self.take_cell(owner, &ty),
             ty,
             min: None,
             max: None,
@@ -146,25 +145,6 @@ impl<'a> Checker<'a> {
             )
             .help(format!("write it like `{long_form}`"));
         Type::Unknown
-    }
-
-    fn take_cell(&mut self, owner: Owner, ty: &Type) -> u32 {
-        let program = &mut self.program;
-        let (words, objects) = match owner {
-            Owner::Constant => return 0,
-            Owner::Message(id) => {
-                let message = &mut program.messages[id.index()];
-                (&mut message.words, &mut message.objects)
-            }
-            Owner::Component(_) | Owner::Global => {
-                (&mut program.word_columns, &mut program.object_columns)
-            }
-        };
-        let (used, width) = match ty.scalar() {
-            Some(scalar) => (words, scalar.width() as u32),
-            None => (objects, 1),
-        };
-        std::mem::replace(used, *used + width)
     }
 
     fn read_range(&mut self, field: &mut Field, written: &model::Field) {

@@ -37,7 +37,6 @@ use crate::limits::Limits;
 use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
 use crate::value::FunctionId;
-pub(crate) use actions::builtin_names;
 use job::{Context, Job, Role};
 pub(crate) use lints::{lint, without_allowed};
 pub(crate) use mentions::{Mention, Mentions, Namespace, Record};
@@ -177,7 +176,7 @@ impl<'a> Checker<'a> {
             doubts: &self.doubts,
             mentions: self.mentions,
         };
-        self.program.code = actions::compile(&self.program, &self.jobs, &settings, self.problems);
+        self.program.blocks = actions::compile(&self.program, &self.jobs, &settings, self.problems);
         self.program
     }
 }

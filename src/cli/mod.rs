@@ -1,5 +1,6 @@
 //! The `worldloom` command. Nothing else in the crate prints or exits.
 
+mod backend;
 mod check;
 mod clock;
 mod console;

@@ -131,7 +131,8 @@ fn go_on(
 ) -> Result<(), Failure> {
     let first_rate = session.runtime.world().tick_rate();
     if arguments.stats {
-        session.stats = Some(Stats::begin(&mut session.runtime.engine));
+        Stats::watch(&mut session.runtime.engine);
+        session.stats = Some(Stats::default());
     }
     if let Some(script) = script {
         script.run(session)?;

@@ -1,23 +1,28 @@
-//! `run --stats`: where the time of a run went, and what kept turns from being batched.
+//! `run --stats`: where the time of a run went.
 
-use std::fmt::Write;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::clock::Stopwatch;
 use crate::diagnostic::Location;
-use crate::program::ComponentId;
-use crate::run::{Account, Engine, FEWEST_BATCHED, Profile};
+use crate::run::code::{CodeId, Purpose};
+use crate::run::{Engine, Profile};
 
-/// How many obstacles are shown for one component.
-const MOST_OBSTACLES: usize = 5;
-/// A component with less of the frame than this is not told that it is too rare to batch.
+/// How many of the slowest pieces of code are shown, and the least share of the time that one has.
+const MOST_SHOWN: usize = 5;
 const NOTABLE_SHARE: f64 = 0.05;
 
+#[derive(Default)]
 pub(super) struct Stats {
     frames: u32,
     total: Duration,
     /// The longest frame, and its number.
     worst: (Duration, u64),
+    /// By name, so that they outlast a reload: each component's time and transitions.
+    components: BTreeMap<String, (Duration, u64)>,
+    /// The time of each piece of code, by its place and what it is.
+    code: BTreeMap<String, Duration>,
 }
 
 fn millis(time: Duration) -> f64 {
@@ -25,18 +30,13 @@ fn millis(time: Duration) -> f64 {
 }
 
 impl Stats {
-    /// Counts from the next frame on.
-    pub fn begin(engine: &mut Engine) -> Stats {
-        let (components, stopwatch) = (engine.program.components.len(), Stopwatch::start());
+    /// Has an engine count from its next frame on.
+    pub fn watch(engine: &mut Engine) {
+        let stopwatch = Stopwatch::start();
         *engine.profile() = Some(Profile::new(
-            components,
+            &engine.code,
             Box::new(move || stopwatch.elapsed()),
         ));
-        Stats {
-            frames: 0,
-            total: Duration::ZERO,
-            worst: (Duration::ZERO, 0),
-        }
     }
 
     pub fn add_frame(&mut self, number: u64, time: Duration) {
@@ -45,120 +45,97 @@ impl Stats {
         self.worst = self.worst.max((time, number));
     }
 
-    pub fn report(&self, engine: &mut Engine) -> String {
-        let program = engine.program.clone();
-        let ids = (0..program.components.len()).map(ComponentId::from);
-        let mut accounts: Vec<(ComponentId, Account)> = match engine.profile() {
-            Some(profile) => ids.map(|id| (id, *profile.account(Some(id)))).collect(),
-            None => Vec::new(),
+    /// Takes over what an engine has counted. It then counts no more.
+    pub fn collect(&mut self, engine: &mut Engine) {
+        let Some(profile) = engine.profile().take() else {
+            return;
         };
-        accounts.retain(|(_, account)| account.blocks + account.batched + account.transitions > 0);
-        accounts.sort_by_key(|(_, account)| std::cmp::Reverse(account.time));
-
-        let (frames, (worst, at)) = (self.frames.max(1), self.worst);
-        let mean = millis(self.total / frames);
-        let mut text = format!(
-            "{} frames: mean {mean:.3} ms, worst {:.3} ms (frame {at})\n",
-            self.frames,
-            millis(worst)
-        );
-        let width = accounts
+        let program = &engine.program;
+        for (component, &count) in program
+            .components
             .iter()
-            .map(|(id, _)| program[*id].declared.name.chars().count())
+            .zip(&profile.transitions)
+            .filter(|(_, count)| **count > 0)
+        {
+            self.components
+                .entry(component.declared.name.clone())
+                .or_default()
+                .1 += count;
+        }
+        for (id, time) in profile.times.into_iter().enumerate() {
+            let Some(time) = time else { continue };
+            *self.code.entry(describe(engine, id.into())).or_default() += time;
+            if let Some(component) = engine.code.functions[id].component {
+                self.components
+                    .entry(program[component].declared.name.clone())
+                    .or_default()
+                    .0 += time;
+            }
+        }
+    }
+
+    pub fn report(&self) -> String {
+        let (frames, (worst, at)) = (self.frames.max(1), self.worst);
+        let (mean, worst) = (millis(self.total / frames), millis(worst));
+        let mut lines = vec![format!(
+            "{} frames: mean {mean:.3} ms, worst {worst:.3} ms (frame {at})",
+            self.frames
+        )];
+        let width = self
+            .components
+            .keys()
+            .map(|name| name.chars().count())
             .fold(9, usize::max);
-        let mut row = |cells: [&dyn std::fmt::Display; 5]| {
-            let [name, time, batched, blocks, transitions] = cells;
-            // Writing to a string cannot fail.
-            let _ = writeln!(
-                text,
-                "{name:width$} {time:>9} {batched:>14} {blocks:>14} {transitions:>12}"
-            );
-        };
-        row([
-            &"component",
-            &"ms/frame",
-            &"batched turns",
-            &"single blocks",
-            &"transitions",
-        ]);
-        let mut rest = self.total;
-        for (id, account) in &accounts {
-            rest = rest.saturating_sub(account.time);
-            let time = format!("{:.3}", millis(account.time / frames));
-            row([
-                &program[*id].declared.name,
-                &time,
-                &account.batched,
-                &account.blocks,
-                &account.transitions,
-            ]);
+        lines.push(format!(
+            "{:width$} {:>9} {:>12}",
+            "component", "ms/frame", "transitions"
+        ));
+        let (mut components, mut rest) = (Vec::from_iter(&self.components), self.total);
+        components.sort_by_key(|(_, (time, _))| Reverse(*time));
+        for (name, &(time, transitions)) in components {
+            rest = rest.saturating_sub(time);
+            lines.push(format!(
+                "{name:width$} {:>9.3} {transitions:>12}",
+                millis(time / frames)
+            ));
         }
-        row([
-            &"(other)",
-            &format!("{:.3}", millis(rest / frames)),
-            &"",
-            &"",
-            &"",
-        ]);
-        for (id, account) in accounts.iter().filter(|(_, account)| account.blocks > 0) {
-            text += &explain(engine, *id, account, self.total);
-        }
-        text.lines()
-            .map(str::trim_end)
-            .collect::<Vec<&str>>()
-            .join("\n")
+        lines.push(format!(
+            "{:width$} {:>9.3}",
+            "(other)",
+            millis(rest / frames)
+        ));
+        let mut code = Vec::from_iter(&self.code);
+        code.retain(|(_, time)| **time > self.total.mul_f64(NOTABLE_SHARE));
+        code.sort_by_key(|(_, time)| Reverse(**time));
+        let share = |time: Duration| (100.0 * time.div_duration_f64(self.total)).min(100.0);
+        lines.extend(
+            code.iter()
+                .take(MOST_SHOWN)
+                .map(|(what, time)| format!("{what}: {:.0}% of the time", share(**time))),
+        );
+        lines.join("\n")
     }
 }
 
-/// Why some of a component's blocks ran one at a time.
-fn explain(engine: &Engine, id: ComponentId, account: &Account, total: Duration) -> String {
-    let is_notable = account.time >= total.mul_f64(NOTABLE_SHARE);
-    let name = &engine.program[id].declared.name;
-    let obstacles = engine
-        .obstacles()
-        .filter(|(owner, _)| *owner == id)
-        .map(|(_, obstacle)| obstacle);
-    let mut obstacles: Vec<_> = obstacles.collect();
-    obstacles.sort_by_key(|obstacle| !obstacle.is_certain);
-    let lines = obstacles.into_iter().take(MOST_OBSTACLES).map(|obstacle| {
-        let place = Location::new(&engine.program.sources, obstacle.span);
-        let which = if obstacle.is_certain {
-            "is never batched"
-        } else {
-            "is not batched where it gets here"
-        };
-        format!(
-            "{place}: a turn of `{name}` {which}: it {}\n",
-            obstacle.what
-        )
-    });
-    match lines.collect::<String>() {
-        lines if lines.is_empty() && account.batched == 0 && is_notable => format!(
-            "`{name}` is not batched: that takes {FEWEST_BATCHED} updates, settlings or deliveries in a row\n"
+/// "w.toml:4:1: `update` of `guard`"
+fn describe(engine: &Engine, id: CodeId) -> String {
+    let (program, function) = (&engine.program, engine.code.function(id));
+    let component = function.component.map(|id| &program[id].declared);
+    let (what, span) = match function.purpose {
+        Purpose::Block => ("actions".to_owned(), Some(program.blocks[id.index()].span)),
+        Purpose::Update => ("`update`".to_owned(), None),
+        Purpose::UpdateAfter => ("`update_after`".to_owned(), None),
+        Purpose::Scan => ("`always`".to_owned(), None),
+        Purpose::Telegram(message) => (format!("`on.{}`", program[message].declared.name), None),
+        Purpose::Receipt(message) => (
+            format!("`on_receipt.{}`", program[message].declared.name),
+            None,
         ),
-        lines => lines,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Files, World};
-
-    #[test]
-    fn only_a_component_that_takes_time_is_told_that_it_is_not_batched() {
-        let text = "components.c = { fields.n = 0, update = 'n += 1' }";
-        let world = World::load_from(&Files::new().with("w.toml", text), "w.toml").unwrap();
-        let hint_at = |millis| {
-            let account = Account {
-                time: Duration::from_millis(millis),
-                blocks: 1,
-                ..Account::default()
-            };
-            let (id, total) = (ComponentId::from(0), Duration::from_secs(1));
-            explain(&world.engine(), id, &account, total)
-        };
-        assert_eq!(hint_at(49), "");
-        assert!(hint_at(51).starts_with("`c` is not batched"));
-    }
+    };
+    let place = Location::new(
+        &program.sources,
+        span.or(component.map(|it| it.span)).unwrap_or_default(),
+    );
+    let owner = component.map(|it| format!(" of `{}`", it.name));
+    format!("{place}: {what}{}", owner.unwrap_or_default())
 }

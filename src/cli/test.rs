@@ -22,6 +22,8 @@ pub(super) struct Arguments {
     /// Also write the results to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    #[command(flatten)]
+    backend: super::backend::Backend,
 }
 
 #[derive(Default)]
@@ -152,7 +154,7 @@ fn test_world(
 
 fn run_test(world: &World, test: &Test) -> Case {
     let (sources, stopwatch) = (&world.program.sources, Stopwatch::start());
-    let outcome = match scenario::run(&world.program, &world.layout, world.limits, test) {
+    let outcome = match scenario::run(world.engine(), test) {
         Ok(()) => Outcome::Passed,
         Err(failure) => {
             let message = one_line(&failure.message);

@@ -25,6 +25,8 @@ pub(super) struct Arguments {
     /// Use this random seed instead of the world's
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seed)]
     seed: Option<u64>,
+    #[command(flatten)]
+    backend: super::backend::Backend,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {

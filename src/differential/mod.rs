@@ -1,24 +1,19 @@
-//! Shows that the optimisations change nothing but speed, by running worlds with and without them.
+//! Shows that shortcuts change nothing but speed, by running worlds with the trace on and off.
 //!
 //! `WORLDLOOM_SEEDS=1000..5000 cargo test --lib generated_worlds` tries other worlds. One that differs is
-//! shrunk and printed, ready to be kept under `tests/cases/run/batch`.
+//! shrunk and printed, ready to be kept under `tests/cases/run`.
 
 mod generate;
 mod grammar;
 mod saving;
-mod snapshot;
 
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 
-use crate::api::World;
+use crate::api::{Event, Runtime, World};
 use crate::diagnostic::Diagnostics;
 use crate::load::Files;
-use crate::run::{Engine, Layout, Profile, StandIns};
-use crate::terminal;
 
 const SEEDS: Range<u64> = 0..20;
 const GENERATED_FRAMES: u64 = 8;
@@ -27,65 +22,32 @@ const MOST_CASE_FRAMES: u64 = 400;
 /// What a workload's thousands of entities are cut to.
 const WORKLOAD_CROWD: u64 = 100;
 
-/// The optimised run's turns in the batch machine, and its blocks in the scalar machine.
-#[derive(Clone, Copy, Debug, Default)]
-struct Work {
-    batched: u64,
-    scalar: u64,
-}
-
-/// Runs a frame, and gives its events and then the state that it leaves.
-fn observe(engine: &mut Engine, frame: u64) -> Vec<String> {
-    let act = match frame {
-        0 => terminal::start,
-        _ => terminal::step,
-    };
-    if act(&mut engine.machine(&mut StandIns)).is_err() {
-        // The exact point of a halt is no promise.
+/// Runs a world, and gives each frame's events and the hash of the state that it leaves.
+fn observe(world: &World, frames: u64, is_traced: bool) -> Vec<String> {
+    let builder = Runtime::builder(world, ()).stand_ins().trace(is_traced);
+    let Ok(mut game) = builder.start() else {
         return vec!["halted".to_owned()];
+    };
+    let mut lines = Vec::new();
+    for frame in 0..frames {
+        let events = game.events().filter(|it| !matches!(it, Event::Trace(_)));
+        lines.extend(events.map(|event| format!("{event:?}")));
+        lines.push(format!("frame {frame}: {:?}", game.state_hash()));
+        if game.step().is_err() {
+            break;
+        }
     }
-    let events = engine.state.outbox.unread.drain(..);
-    let mut lines: Vec<String> = events.map(|event| format!("{event:?}")).collect();
-    lines.extend(snapshot::lines(engine.view()));
     lines
 }
 
 /// Runs a world both ways, as far as the first difference.
-fn compare(world: &World, frames: u64) -> Result<Work, String> {
-    let program = &world.program;
-    let [mut plain, mut optimised] = [Layout::plain(program), Layout::new(program)].map(|layout| {
-        let mut engine = Engine::new(program.clone(), Arc::new(layout), world.limits);
-        engine.state.outbox.census = true;
-        engine
-    });
-    let profile = Profile::new(program.components.len(), Box::new(|| Duration::ZERO));
-    *optimised.profile() = Some(profile);
-    for frame in 0..=frames {
-        let (wanted, got) = (observe(&mut plain, frame), observe(&mut optimised, frame));
-        let mut positions = 0..wanted.len().max(got.len());
-        if let Some(at) = positions.find(|&at| wanted.get(at) != got.get(at)) {
-            let [wanted, got] = [&wanted, &got].map(|lines| lines.get(at).map_or("", |line| line));
-            return Err(format!(
-                "frame {frame}\n    plain: {wanted}\noptimised: {got}"
-            ));
-        }
-        if plain.state.halt.is_some() {
-            break;
-        }
+fn compare(world: &World, frames: u64) -> Result<(), String> {
+    let [traced, plain] = [true, false].map(|is_traced| observe(world, frames + 1, is_traced));
+    let mut positions = 0..traced.len().max(plain.len());
+    match positions.find(|&at| traced.get(at) != plain.get(at)) {
+        Some(at) => Err(format!("{:?}\n{:?}", traced.get(at), plain.get(at))),
+        None => Ok(()),
     }
-    Ok(work_done(&mut optimised))
-}
-
-fn work_done(engine: &mut Engine) -> Work {
-    let components = engine.program.components.len();
-    let profile = engine.profile().as_mut().unwrap();
-    let mut work = Work::default();
-    for id in 0..components {
-        let account = profile.account(Some(id.into()));
-        work.batched += account.batched;
-        work.scalar += account.blocks;
-    }
-    work
 }
 
 fn load(text: &str) -> Result<World, Diagnostics> {
@@ -134,32 +96,21 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn assert_same(path: &Path, world: Result<World, Diagnostics>, frames: u64) -> Work {
+fn assert_same(path: &Path, world: Result<World, Diagnostics>, frames: u64) {
     let world = world.unwrap_or_else(|problems| panic!("{}: {problems}", path.display()));
     compare(&world, frames).unwrap_or_else(|difference| panic!("{}: {difference}", path.display()))
 }
 
 #[test]
 fn generated_worlds_run_the_same() {
-    let mut total = Work::default();
     for seed in seeds() {
         let text = generate::world(seed);
         let world = load(&text).unwrap_or_else(|problems| panic!("seed {seed}: {problems}"));
-        let work = compare(&world, GENERATED_FRAMES).unwrap_or_else(|difference| {
+        compare(&world, GENERATED_FRAMES).unwrap_or_else(|difference| {
             eprintln!("seed {seed}, {difference}\nshrinking");
             let (text, difference) = shrink(&text);
             panic!("{text}\n\nseed {seed}, shrunk, {difference}")
         });
-        total.batched += work.batched;
-        total.scalar += work.scalar;
-    }
-    println!("{total:?}");
-    // A scalar turn runs several blocks. In another range, one stormy world can outweigh the rest.
-    if seeds() == SEEDS {
-        assert!(
-            total.batched * 4 > total.scalar,
-            "too few turns were batched"
-        );
     }
 }
 
@@ -212,7 +163,8 @@ fn workloads_run_the_same() {
         roots.extend(text.contains("\nworld = ").then(|| name.to_owned()));
         files = files.with(name, text);
     }
-    let run = |root: &String| assert_same(Path::new(root), World::load_from(&files, root), 70);
-    let batched: u64 = roots.iter().map(run).map(|work| work.batched).sum();
-    assert!(batched > 0, "no turn was batched");
+    assert!(!roots.is_empty(), "no workload was found");
+    for root in roots {
+        assert_same(Path::new(&root), World::load_from(&files, &root), 70);
+    }
 }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::model::{Graph, Line, Node, Role};
 use super::text::{cut, flat, literal};
+use crate::program::tree::Verb;
 use crate::program::{
-    Action, BlockId, Component, ComponentId, Handler, Program, Reaction, State, StateId, Target,
+    BlockId, Component, ComponentId, Handler, Program, Reaction, State, StateId, Target,
 };
 
 /// How much of a handler's actions is shown inside its state.
@@ -140,8 +141,8 @@ impl Chart<'_> {
     fn gotos(&mut self, at: usize, label: &str, block: Option<BlockId>) {
         let program = self.program;
         let mut drawn = BTreeSet::new();
-        for (action, _) in block.into_iter().flat_map(|id| program[id].actions()) {
-            let Action::Goto(target) = action else {
+        for (verb, _) in block.into_iter().flat_map(|id| program[id].verbs()) {
+            let Verb::Goto(target) = verb else {
                 continue;
             };
             let states = match target {

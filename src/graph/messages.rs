@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::model::{Graph, Line, Node, Role};
-use crate::program::{
-    Action, Block, Callee, ComponentId, MessageId, Piece, Program, Reaction, Route,
-};
+use crate::line::{self, Intent};
+use crate::program::tree::{Call, Deferred, Head, LinkKind, Verb};
+use crate::program::{self, Block, ComponentId, MessageId, Program, Reaction, Route};
+use crate::state::QueuedLine;
 use crate::value::FunctionId;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,26 +87,23 @@ impl Traffic<'_> {
     }
 
     /// A method is no party: what it sends comes from its component, whoever calls it.
-    fn note_call(&mut self, caller: Party, callee: FunctionId) {
-        if self.program[callee].component.is_none() && caller != Party::Function(callee) {
+    fn note_call(&mut self, caller: Party, callee: Option<FunctionId>) {
+        if let Some(callee) = callee
+            && self.program[callee].component.is_none()
+            && caller != Party::Function(callee)
+        {
             self.callers.entry(callee).or_default().insert(caller);
         }
     }
 
     /// A terminal line, such as `alice send Hit`.
-    fn note_line(&mut self, sender: Party, line: &str) {
-        let line = line.replace(['\'', '"'], "");
-        let mut words = line.split_whitespace().skip(1);
-        let route = match words.next() {
-            Some("send") => Line::Send,
-            Some("broadcast") => Line::Broadcast,
-            _ => return,
-        };
-        if let Some(message) = words
-            .next()
-            .and_then(|it| self.program.names.messages.get(it))
-        {
-            self.note_send(sender, message, route);
+    fn note_line(&mut self, sender: Party, line: &QueuedLine, own: Option<ComponentId>) {
+        match line::intent(self.program, line, own) {
+            Some(Intent::Send(Some(message))) => self.note_send(sender, message, Line::Send),
+            Some(Intent::Broadcast(Some(message))) => {
+                self.note_send(sender, message, Line::Broadcast)
+            }
+            _ => {}
         }
     }
 
@@ -116,17 +114,17 @@ impl Traffic<'_> {
             self.note_send(Party::Start, telegram.message, line);
         }
         for call in &program.schedules {
-            self.note_call(Party::Start, call.function);
+            self.note_call(Party::Start, Some(call.function));
         }
         for line in &program.commands {
-            self.note_line(Party::Start, &line.text);
+            self.note_line(Party::Start, &QueuedLine::typed(&line.text, None), None);
         }
     }
 
     /// All code but that of tests.
     fn note_code(&mut self) {
         let program = self.program;
-        for block in &program.code.blocks {
+        for block in &program.blocks {
             if let Some(component) = block.component {
                 self.note_block(Party::Component(component), block);
             }
@@ -145,31 +143,35 @@ impl Traffic<'_> {
     }
 
     fn note_block(&mut self, owner: Party, block: &Block) {
-        for (action, _) in block.actions() {
-            match action {
-                Action::Send(send) => {
-                    let line = match send.route {
-                        Route::Direct(_) => Line::Send,
-                        Route::Broadcast => Line::Broadcast,
-                        Route::Notify => Line::Notify,
-                        Route::Cascade(_) => Line::Cascade,
-                    };
-                    self.note_send(owner, send.message, line);
-                }
-                Action::Call { callee, .. } | Action::Schedule { callee, .. } => {
-                    if let Callee::Direct(function) = callee {
-                        self.note_call(owner, *function);
-                    }
-                }
-                Action::Command { pieces } => {
-                    let texts = pieces.iter().map(|piece| match piece {
-                        Piece::Text(text) => text,
-                        Piece::Value(_) | Piece::Decimals(..) => "?",
-                    });
-                    self.note_line(owner, &texts.collect::<String>());
-                }
-                _ => {}
+        block.walk(|node| match node {
+            program::Node::Head(Head::Verb(verb), _) => {
+                self.note_verb(owner, verb, block.component)
             }
+            program::Node::Link { link, .. } if let LinkKind::Call(call) = &link.kind => {
+                self.note_call(owner, call.function)
+            }
+            _ => {}
+        });
+    }
+
+    fn note_verb(&mut self, owner: Party, verb: &Verb, own: Option<ComponentId>) {
+        match verb {
+            Verb::Send(send) => {
+                let line = match send.route {
+                    Route::Direct(_) => Line::Send,
+                    Route::Broadcast => Line::Broadcast,
+                    Route::Notify => Line::Notify,
+                    Route::Cascade(_) => Line::Cascade,
+                };
+                self.note_send(owner, send.message, line);
+            }
+            Verb::Schedule(schedule)
+                if let Deferred::Call(_, Call { function, .. }) = schedule.call =>
+            {
+                self.note_call(owner, function)
+            }
+            Verb::Command(fragments) => self.note_line(owner, &line::queued_by(fragments), own),
+            _ => {}
         }
     }
 

@@ -1,26 +1,24 @@
 //! The names in terminal lines. The terminal reads a line against a running world, so this can
 //! only say what each word may mean: a word with several meanings gets a mention for each.
 
+use std::sync::LazyLock;
+
 use super::index::unquoted;
 use crate::check::{Mention, Namespace, Record};
 use crate::diagnostic::Span;
+use crate::line::{self, Letter};
 use crate::program::{Component, ComponentId, FieldId, Names, Program, Step, TemplateId};
 use crate::value::Type;
 
-const ENTITY_VERBS: &[&str] = &[
-    "get", "set", "send", "goto", "attach", "detach", "despawn", "show",
-];
-const WORLD_VERBS: &[&str] = &[
-    "get",
-    "set",
-    "broadcast",
-    "spawn",
-    "show",
-    "entities",
-    "schedules",
-    "telegrams",
-    "cancel",
-];
+/// The names of the built-in commands of an entity, and of the world.
+static VERBS: LazyLock<[Vec<&str>; 2]> = LazyLock::new(|| {
+    [false, true].map(|is_world| {
+        line::built_in_commands(is_world)
+            .iter()
+            .map(|command| command.0)
+            .collect()
+    })
+});
 
 pub(super) fn add_mentions(program: &Program, record: &mut Record) {
     let steps = program.tests.iter().flat_map(|test| &test.steps);
@@ -78,42 +76,35 @@ impl<'a> Word<'a> {
         )
     }
 
-    /// The parts between separators that stand outside quotes and brackets.
-    fn split(self, is_separator: fn(char) -> bool) -> Vec<Word<'a>> {
-        let (mut parts, mut start, mut depth, mut quote) = (Vec::new(), 0, 0_usize, None);
-        for (at, letter) in self.text.char_indices() {
-            match letter {
-                _ if quote.is_some() => quote = quote.filter(|&quote| quote != letter),
-                '\'' | '"' => quote = Some(letter),
-                '(' | '[' | '{' => depth += 1,
-                ')' | ']' | '}' => depth = depth.saturating_sub(1),
-                _ if depth == 0 && is_separator(letter) => {
-                    parts.push(self.part(start, at));
-                    start = at + letter.len_utf8();
-                }
-                _ => {}
-            }
-        }
-        parts.push(self.part(start, self.text.len()));
-        parts.retain(|part| !part.text.is_empty());
-        parts
+    /// The parts that the terminal would find in it.
+    fn parts(
+        self,
+        split: impl for<'w> Fn(&'w [Letter<'w>]) -> Option<Vec<line::Word<'w>>>,
+    ) -> Option<Vec<Word<'a>>> {
+        let (mut offsets, letters): (Vec<usize>, Vec<Letter>) = self
+            .text
+            .char_indices()
+            .map(|(at, letter)| (at, Letter::Typed(letter)))
+            .unzip();
+        offsets.push(self.text.len());
+        let ranges = split(&letters)?
+            .into_iter()
+            .map(|part| part.within(&letters));
+        Some(
+            ranges
+                .map(|range| self.part(offsets[range.start], offsets[range.end]))
+                .collect(),
+        )
     }
 
     fn words(self) -> Vec<Word<'a>> {
-        let words = self.split(char::is_whitespace).into_iter();
-        words
-            .take_while(|word| !word.text.starts_with('#'))
-            .map(Word::trimmed)
-            .collect()
+        let words = self.parts(|letters| Some(line::split(letters).words));
+        words.into_iter().flatten().map(Word::trimmed).collect()
     }
 
     /// What stands between the commas inside a pair of brackets.
     fn elements(self, open: char, close: char) -> Option<Vec<Word<'a>>> {
-        self.text.strip_prefix(open)?.strip_suffix(close)?;
-        Some(
-            self.part(1, self.text.len() - 1)
-                .split(|letter| letter == ','),
-        )
+        self.parts(|letters| line::Word(letters).elements(open, close))
     }
 }
 
@@ -159,7 +150,7 @@ impl LineReader<'_> {
                 .unwrap_or_default(),
         };
         let (&verb, arguments) = rest.split_first()?;
-        let built_in = if is_world { WORLD_VERBS } else { ENTITY_VERBS };
+        let built_in = VERBS[usize::from(is_world)].as_slice();
         self.note(Namespace::Words(built_in), verb);
         let is_own = |&id: &ComponentId| program[id].methods.get(verb.text).is_some();
         let function = if is_world {
@@ -227,7 +218,12 @@ impl LineReader<'_> {
     /// Follows `fort/bell`, `wolf[2]` or `wolf#1/tail`.
     fn entity(&mut self, path: Word) -> Option<TemplateId> {
         let (program, mut parent) = (self.program, None);
-        for segment in path.split(|letter| letter == '/') {
+        let mut rest = Some(path);
+        while let Some(path) = rest.filter(|rest| !rest.text.is_empty()) {
+            let segment;
+            (segment, rest) = path
+                .split_once(&['/'])
+                .map_or((path, None), |(first, rest)| (first, Some(rest)));
             let name = segment
                 .split_once(&['[', '#'])
                 .map_or(segment, |(name, _)| name);

@@ -66,9 +66,6 @@ pub(crate) struct Field {
     pub max: Option<Value>,
     pub required: bool,
     pub on_set: Option<BlockId>,
-    /// Its first column of words or, if `ty` is an object, its column of objects. For a
-    /// message's field it counts within the payload instead. A constant has none.
-    pub cell: u32,
 }
 
 impl Field {
@@ -85,9 +82,6 @@ pub(crate) struct Message {
     pub fields: Names<FieldId>,
     /// The game sends or watches it.
     pub host: bool,
-    /// How many words, and how many objects, its payload holds.
-    pub words: u32,
-    pub objects: u32,
 }
 
 #[derive(Debug, Default)]

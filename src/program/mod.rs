@@ -1,35 +1,36 @@
-//! A checked world: immutable tables and code, each part with the place where it was written.
+//! A checked world: immutable tables and typed actions, each part with the place where it was written.
 
-mod action;
 mod admission;
+mod block;
 mod chart;
-mod code;
 mod lookup;
 mod meta;
 mod names;
-mod operands;
 mod operator;
 mod start;
 mod template;
+pub(crate) mod tree;
+mod walk;
 
 use std::ops::Index;
 
-pub(crate) use action::{Action, Builtin, Callee, Edit, Holder, Piece, Place, Route, Send};
+pub(crate) use block::{Block, BlockId};
 pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer, Target};
-pub(crate) use code::{Block, BlockId, Code, Column, Op, Reg, Slot, Var};
 pub(crate) use meta::{
     Component, ComponentId, Declared, Enum, Field, FieldId, Function, Message, MessageId, Owner,
     Param,
 };
 pub(crate) use names::Names;
-pub(crate) use operator::{Binary, Unary, with_operators};
+pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
 pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
 pub(crate) use template::{
     Child, Children, Found, Given, Group, Part, Prefab, PrefabId, Reason, Template, TemplateId,
 };
+pub(crate) use tree::Route;
+pub(crate) use walk::Node;
 
 use crate::diagnostic::SourceMap;
-use crate::value::{Clock, EnumId, FunctionId, Type};
+use crate::value::{Clock, EnumId, FunctionId, Type, Value};
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
@@ -51,11 +52,7 @@ pub(crate) struct Program {
     /// The declared top-level entities.
     pub entities: Children,
     pub names: TopLevelNames,
-
-    /// How many columns of words, and of objects, the fields of components and globals take.
-    pub word_columns: u32,
-    pub object_columns: u32,
-    pub code: Code,
+    pub blocks: Vec<Block>,
 
     pub schedules: Vec<InitialCall>,
     pub telegrams: Vec<InitialTelegram>,
@@ -77,13 +74,13 @@ pub(crate) struct TopLevelNames {
 }
 
 macro_rules! index_by {
-    ($($id:ty => $($table:ident).+: $item:ty,)*) => {$(
+    ($($id:ty => $table:ident: $item:ty,)*) => {$(
         impl Index<$id> for Program {
             type Output = $item;
 
             #[inline]
             fn index(&self, id: $id) -> &$item {
-                &self.$($table).+[id.index()]
+                &self.$table[id.index()]
             }
         }
     )*};
@@ -97,7 +94,7 @@ index_by! {
     FunctionId => functions: Function,
     PrefabId => prefabs: Prefab,
     TemplateId => templates: Template,
-    BlockId => code.blocks: Block,
+    BlockId => blocks: Block,
 }
 
 impl Program {
@@ -147,13 +144,37 @@ impl Program {
         &self,
         components: impl IntoIterator<Item = ComponentId>,
     ) -> Vec<ComponentId> {
+        self.requirements_unless(components, |_| false)
+    }
+
+    /// The same, leaving out those that are there already and what only they require.
+    pub fn requirements_unless(
+        &self,
+        components: impl IntoIterator<Item = ComponentId>,
+        is_there: impl Fn(ComponentId) -> bool,
+    ) -> Vec<ComponentId> {
         let mut found = std::collections::BTreeSet::new();
         let mut waiting: Vec<ComponentId> = components.into_iter().collect();
         while let Some(component) = waiting.pop() {
-            if found.insert(component) {
+            if !is_there(component) && found.insert(component) {
                 waiting.extend(&self[component].requires);
             }
         }
         found.into_iter().collect()
+    }
+
+    /// The values of all a message's fields, in order: those given, and else the defaults.
+    pub fn message_fields(
+        &self,
+        message: MessageId,
+        given: impl IntoIterator<Item = (FieldId, Value)>,
+    ) -> Vec<Value> {
+        let mut given: std::collections::BTreeMap<FieldId, Value> = given.into_iter().collect();
+        let value = |id: FieldId| {
+            given
+                .remove(&id)
+                .unwrap_or_else(|| self[id].default.clone())
+        };
+        self[message].fields.ids().map(value).collect()
     }
 }

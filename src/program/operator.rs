@@ -127,16 +127,6 @@ fn whole(result: Option<i64>) -> Outcome {
 }
 
 impl Unary {
-    pub fn can_fail(self) -> bool {
-        use Unary::{AbsInt, Ceil, Floor, NegateInt, Round};
-        matches!(self, NegateInt | AbsInt | Floor | Ceil | Round)
-    }
-
-    /// Whether it takes longer than a branch.
-    pub fn is_costly(self) -> bool {
-        matches!(self, Unary::Exp | Unary::Ln | Unary::Sin | Unary::Cos)
-    }
-
     #[inline(always)]
     pub fn apply(self, a: Word) -> Outcome {
         let (i, x) = (a as i64, f64::from_bits(a));
@@ -202,30 +192,10 @@ fn float_remainder(a: f64, b: f64) -> f64 {
 }
 
 impl Binary {
-    pub fn can_fail(self) -> bool {
-        use Binary::{AddInt, Atan2, DivideFloat, MultiplyInt, Pow, SubtractInt};
-        matches!(self, AddInt | SubtractInt | MultiplyInt | DivideFloat)
-            || self.is_costly() && !matches!(self, Pow | Atan2)
-    }
-
-    /// Whether it takes longer than a branch.
-    pub fn is_costly(self) -> bool {
-        use Binary::{
-            Atan2, DurationOverFloat, DurationOverInt, DurationTimesFloat, FloorDivideFloat,
-            FloorDivideInt, Pow, RemainderFloat, RemainderInt,
-        };
-        matches!(
-            self,
-            FloorDivideInt
-                | RemainderInt
-                | FloorDivideFloat
-                | RemainderFloat
-                | Pow
-                | Atan2
-                | DurationTimesFloat
-                | DurationOverFloat
-                | DurationOverInt
-        )
+    /// For a comparison.
+    #[inline(always)]
+    pub fn holds(self, a: Word, b: Word) -> bool {
+        self.apply(a, b) == Ok(1)
     }
 
     #[inline(always)]

@@ -162,6 +162,23 @@ fn split_index(segment: &str) -> Option<(&str, Option<u32>)> {
 }
 
 impl Program {
+    /// The prefab, the number and the template of `wolf#1` or of `wolf#1/tail`.
+    pub fn find_in_spawn(&self, name: &str) -> Option<(PrefabId, u64, TemplateId)> {
+        let (root, path) = name
+            .split_once('/')
+            .map_or((name, None), |(root, path)| (root, Some(path)));
+        let (prefab, number) = root.split_once('#')?;
+        let prefab = self.names.prefabs.get(prefab)?;
+        let mut template = self[prefab].template;
+        if let Some(path) = path {
+            template = self
+                .find_path(&self[template].children, path)
+                .filter(|found| !found.is_list)?
+                .template;
+        }
+        Some((prefab, number.parse().ok()?, template))
+    }
+
     /// Follows a path such as `wolf[3]/tail` down from some siblings, whose parent is at position 0.
     pub fn find_path(&self, top: &Children, path: &str) -> Option<Found> {
         let mut found: Option<Found> = None;

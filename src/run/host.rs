@@ -2,7 +2,7 @@
 
 use super::View;
 use crate::program::{FieldId, MessageId};
-use crate::value::{EntityRef, FunctionId, Signature, Value};
+use crate::value::{EntityRef, FunctionId, Signature, Value, Word};
 
 /// What a closure of the game is in the terminal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,13 +40,9 @@ impl Offer {
 
 /// Each `Err` says why the game refused. The defaults are those of no game at all.
 pub(crate) trait Host {
-    /// Whether the game supplies a host function. If not, its stand-in runs.
-    fn supplies(&self, _: FunctionId) -> bool {
-        false
-    }
-
-    /// Calls a function that it supplies. The result has the declared type.
-    fn call(&mut self, _: FunctionId, _: &[Value], _: View) -> Result<Option<Value>, String> {
+    /// Calls a function that it supplies, with the words of the arguments. The result has the
+    /// declared type.
+    fn call(&mut self, _: FunctionId, _: &[Word], _: View) -> Result<Option<Value>, String> {
         Err("no game supplies this function".to_owned())
     }
 

@@ -3,33 +3,11 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::{Cause, Dispatch, Happening, Subject, Tag};
+use super::Dispatch;
 use crate::diagnostic::Span;
+use crate::program::{ComponentId, MessageId, StateId};
+use crate::state::{Cause, Envelope, Exporter, Heap, Incident, Layout, Payload, Tag};
 use crate::value::EntityRef;
-
-/// A fault or a halt.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Incident {
-    pub message: String,
-    pub span: Span,
-    /// The name of the innermost `self`.
-    pub entity: Option<String>,
-    pub frame: u64,
-}
-
-impl Incident {
-    /// "in `alice`, at frame 3".
-    pub fn describe(entity: Option<&str>, frame: u64) -> String {
-        match entity {
-            Some(entity) => format!("in `{entity}`, at frame {frame}"),
-            None => format!("at frame {frame}"),
-        }
-    }
-
-    pub fn circumstances(&self) -> String {
-        Incident::describe(self.entity.as_deref(), self.frame)
-    }
-}
 
 /// What a line of the trace records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +44,27 @@ impl fmt::Display for TraceKind {
             TraceKind::Despawn => "despawn",
         })
     }
+}
+
+/// What a line of the trace records. All but the first are only links, and are there on request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Happening {
+    Traced(TraceKind),
+    Send,
+    Schedule,
+    StateTimer,
+    Command,
+}
+
+/// What a line is about, for programs to read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Subject {
+    #[default]
+    Nothing,
+    Telegram(MessageId),
+    Receipt(MessageId),
+    /// The states that were entered, or the one whose timer fired.
+    States(ComponentId, Vec<StateId>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -117,13 +116,86 @@ impl Output {
 /// Unread output, and what the host has asked to be told.
 #[derive(Debug, Default)]
 pub(crate) struct Outbox {
-    pub unread: VecDeque<Output>,
     pub tracing: bool,
-    /// Whether the trace also has what links its lines, and how many lines have been numbered.
+    /// Whether the trace also has what links its lines.
     pub linking: bool,
-    pub lines: u32,
     /// Whether entities that come and go after the start are reported.
     pub census: bool,
     /// For each message, whether the host watches it.
     pub watched: Vec<bool>,
+    unread: VecDeque<Output>,
+    /// The fields of the unread telegrams. They are copied out together, so that what they share is
+    /// copied once.
+    payloads: Vec<Payload>,
+    /// How many lines of the trace have been numbered.
+    lines: u32,
+}
+
+impl Outbox {
+    pub(super) fn new(messages: usize) -> Outbox {
+        Outbox {
+            watched: vec![false; messages],
+            ..Outbox::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.unread.is_empty()
+    }
+
+    pub(super) fn push(&mut self, output: Output) {
+        self.unread.push_back(output);
+    }
+
+    /// Keeps the fields for a telegram's output, which is to be pushed next.
+    pub(super) fn prepare_telegram(&mut self, envelope: &Envelope, heap: &mut Heap) -> Output {
+        envelope.payload.retain(heap);
+        self.payloads.push(envelope.payload);
+        Output::Telegram(envelope.with_payload(Vec::new()))
+    }
+
+    pub(super) fn take(&mut self, layout: &Layout, heap: &mut Heap, into: &mut VecDeque<Output>) {
+        let (mut exporter, mut payloads) = (Exporter::unlimited(), self.payloads.iter());
+        for mut output in self.unread.drain(..) {
+            if let Output::Telegram(telegram) = &mut output
+                && let Some(payload) = payloads.next()
+            {
+                let tuple = layout.message(telegram.message);
+                telegram.payload = exporter.members(heap, payload.words(heap, tuple), tuple);
+            }
+            into.push_back(output);
+        }
+        self.payloads
+            .drain(..)
+            .for_each(|payload| payload.release(heap));
+    }
+
+    /// The number for a new line of the trace, or 0 if lines are not linked.
+    pub(super) fn number_line(&mut self) -> Cause {
+        self.lines = self.lines.saturating_add(self.linking.into());
+        Cause(self.lines)
+    }
+
+    /// The position that the next output will have.
+    pub(super) fn position(&self) -> usize {
+        self.unread.len()
+    }
+
+    /// Adds to the text of an unread line of the trace.
+    pub(super) fn amend(&mut self, position: usize, more: &str) {
+        if let Some(Output::Trace(entry)) = self.unread.get_mut(position) {
+            entry.text += more;
+        }
+    }
+
+    pub(super) fn last_fault(&self) -> Option<&Incident> {
+        self.unread.iter().rev().find_map(|output| match output {
+            Output::Fault(fault) => Some(fault),
+            _ => None,
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.unread.iter().map(Output::bytes).sum()
+    }
 }

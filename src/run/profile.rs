@@ -1,51 +1,64 @@
-//! Where the work of a run goes, by component.
+//! Where the work of a run goes.
 
 use std::time::Duration;
 
+use super::code::{Code, CodeId};
 use crate::program::ComponentId;
 
-/// The work of one component.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Account {
-    pub time: Duration,
-    /// Blocks that the scalar machine ran, and turns that the batch machine took.
-    pub blocks: u64,
-    pub batched: u64,
-    pub transitions: u64,
-}
-
-/// Time goes to the component that last ran anything, so that its turns count with its actions,
-/// and the clock is read only when another takes over.
+/// Time goes to the function that the rules last ran, with all that it calls, so that turns count
+/// with their actions. The clock is read only when another takes over.
 pub(crate) struct Profile {
-    /// The first is for what belongs to no component.
-    accounts: Vec<Account>,
-    current: usize,
+    /// For each function that has run, its time.
+    pub times: Vec<Option<Duration>>,
+    /// For each component, how often it has changed its states.
+    pub transitions: Vec<u64>,
+    current: Option<CodeId>,
+    /// How many functions are running.
+    open: usize,
     since: Duration,
     clock: Box<dyn Fn() -> Duration + Send>,
 }
 
 impl Profile {
-    pub fn new(components: usize, clock: Box<dyn Fn() -> Duration + Send>) -> Profile {
+    pub fn new(code: &Code, clock: Box<dyn Fn() -> Duration + Send>) -> Profile {
         Profile {
-            accounts: vec![Account::default(); components + 1],
-            current: 0,
+            times: vec![None; code.functions.len()],
+            transitions: vec![0; code.components.len()],
+            current: None,
+            open: 0,
             since: clock(),
             clock,
         }
     }
 
-    pub fn account(&mut self, component: Option<ComponentId>) -> &mut Account {
-        &mut self.accounts[component.map_or(0, |id| id.index() + 1)]
+    /// Gives the function that it interrupts, if any.
+    pub(super) fn enter(&mut self, function: CodeId) -> Option<CodeId> {
+        let outer = self.current.filter(|_| self.open > 0);
+        self.open += 1;
+        self.switch(Some(function));
+        outer
     }
 
-    /// Gives the time from now on to a component, and says whose it was.
-    pub fn switch(&mut self, component: Option<ComponentId>) -> Option<ComponentId> {
-        let (old, new) = (self.current, component.map_or(0, |id| id.index() + 1));
-        if old != new {
-            let now = (self.clock)();
-            self.accounts[old].time += now.saturating_sub(self.since);
-            (self.current, self.since) = (new, now);
+    pub(super) fn leave(&mut self, outer: Option<CodeId>) {
+        self.open -= 1;
+        if outer.is_some() {
+            self.switch(outer);
         }
-        old.checked_sub(1).map(ComponentId::from)
+    }
+
+    pub(super) fn count_transition(&mut self, component: ComponentId) {
+        self.transitions[component.index()] += 1;
+    }
+
+    /// Gives the time from now on to a function, or to none.
+    pub(super) fn switch(&mut self, function: Option<CodeId>) {
+        if function == self.current {
+            return;
+        }
+        let now = (self.clock)();
+        if let Some(old) = self.current {
+            *self.times[old.index()].get_or_insert_default() += now.saturating_sub(self.since);
+        }
+        (self.current, self.since) = (function, now);
     }
 }

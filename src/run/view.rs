@@ -2,10 +2,13 @@
 
 use std::fmt::{self, Write};
 
-use super::state::{Fate, Origin};
-use super::{Dispatch, Instance, Layout, Telegram, WorldState};
-use crate::program::{Children, ComponentId, FieldId, Program, Route, StateId, TemplateId};
-use crate::value::{EntityRef, FnRef, FunctionId, Value};
+use crate::diagnostic::Span;
+use crate::program::{ComponentId, FieldId, Program, Route, StateId, TemplateId};
+use crate::state::{
+    Callee, Cause, Envelope, Exporter, Instance, Job, Layout, State, StateAlarm, Telegram, TypeId,
+    Waiting, list, names,
+};
+use crate::value::{EntityRef, FnRef, FunctionId, Value, Word};
 
 /// Bytes of a value that a message, a listing or a trace shows.
 const SHOWN: usize = 1 << 20;
@@ -14,7 +17,39 @@ const SHOWN: usize = 1 << 20;
 pub(crate) struct View<'a> {
     pub program: &'a Program,
     pub layout: &'a Layout,
-    pub state: &'a WorldState,
+    pub state: &'a State,
+}
+
+/// A telegram outside a running world, with the values of all its fields in order.
+pub(crate) type Dispatch = Telegram<Vec<Value>>;
+
+/// A scheduled call outside a running world.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Call {
+    /// `None` for `print`.
+    pub function: Option<FunctionId>,
+    /// Whose method it is, or `NONE`.
+    pub entity: EntityRef,
+    pub args: Vec<Value>,
+    pub every: Option<i64>,
+    pub span: Span,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Task {
+    Telegram(Dispatch),
+    Call(Call),
+}
+
+/// Something that has a timer ID.
+#[derive(Clone, Debug)]
+pub(crate) struct Pending {
+    pub id: u64,
+    pub due: i64,
+    /// Orders it among things that are due at the same time.
+    pub number: u64,
+    pub task: Task,
 }
 
 /// Text that refuses to grow past a length. Shared lists can print far larger than they are.
@@ -38,97 +73,152 @@ impl Write for Bounded {
 impl<'a> View<'a> {
     pub const SUGGESTED_NAMES: usize = 2_000;
 
-    /// The siblings that an origin's position counts from.
-    fn siblings_of(&self, origin: Origin) -> &'a Children {
-        match origin.spawn {
-            0 => &self.program.entities,
-            _ => &self.program[self.program[origin.prefab].template].children,
-        }
-    }
-
     /// What an existing entity was made from.
     pub fn template(&self, entity: EntityRef) -> TemplateId {
-        let origin = self.state.entities.record(entity).origin;
-        match self
-            .program
-            .descend(self.siblings_of(origin), origin.position)
-            .last()
-        {
-            Some((child, _)) => child.template,
-            None => self.program[origin.prefab].template,
-        }
+        names::template(self.program, self.state.entities.record(entity).origin)
+    }
+
+    pub fn name_if_any(&self, entity: EntityRef) -> Option<String> {
+        let entities = &self.state.entities;
+        entities
+            .exists(entity)
+            .then(|| names::full_name(self.program, entities.record(entity).origin))
     }
 
     /// `none` for an entity that has been removed.
     pub fn name(&self, entity: EntityRef) -> String {
-        if !self.state.entities.exists(entity) {
-            return "none".to_owned();
-        }
-        let origin = self.state.entities.record(entity).origin;
-        let mut name = match origin.spawn {
-            0 => String::new(),
-            spawn => format!("{}#{spawn}", self.program[origin.prefab].declared.name),
-        };
-        self.program
-            .append_path(&mut name, self.siblings_of(origin), origin.position);
-        name
-    }
-
-    /// Whether the last part of an existing entity's name is this.
-    pub fn name_ends_in(&self, entity: EntityRef, part: &str) -> bool {
-        let origin = self.state.entities.record(entity).origin;
-        match self
-            .program
-            .descend(self.siblings_of(origin), origin.position)
-            .last()
-        {
-            Some((child, _)) if child.count.is_none() => child.declared.name == part,
-            _ => self.name(entity).rsplit('/').next() == Some(part),
-        }
+        self.name_if_any(entity)
+            .unwrap_or_else(|| "none".to_owned())
     }
 
     /// The entity with a full name, unless it has been removed.
     pub fn find(&self, name: &str) -> Option<EntityRef> {
-        let position_in = |siblings: &Children, path: &str| {
-            let found = self.program.find_path(siblings, path)?;
-            (!found.is_list).then_some(found.group.first)
-        };
-        let Some((prefab, rest)) = name.split_once('#') else {
-            let entity = EntityRef::declared(position_in(&self.program.entities, name)?);
-            return self.state.entities.exists(entity).then_some(entity);
-        };
-        let (number, path) = rest
-            .split_once('/')
-            .map_or((rest, None), |(n, p)| (n, Some(p)));
-        let mut origin = Origin {
-            prefab: self.program.names.prefabs.get(prefab)?,
-            position: 0,
-            spawn: number
-                .parse()
-                .ok()
-                .filter(|_| !number.starts_with(['0', '+']))?,
-        };
-        if let Some(path) = path {
-            origin.position = position_in(self.siblings_of(origin), path)?;
-        }
-        self.state.entities.spawned(origin)
+        names::find(self.program, &self.state.entities, name)
     }
 
     /// An existing entity's components, in component order.
-    pub fn components(&self, entity: EntityRef) -> &'a [ComponentId] {
-        self.state
-            .shapes
-            .components(self.state.entities.status(entity).shape)
+    pub fn components(&self, entity: EntityRef) -> Vec<ComponentId> {
+        let mut components: Vec<ComponentId> = self
+            .state
+            .instances_of(entity)
+            .map(|at| at.component)
+            .collect();
+        components.sort_unstable();
+        components
     }
 
-    /// A field of an entity, unless it lacks the component; or a global.
-    pub fn field(&self, entity: EntityRef, id: FieldId) -> Option<Value> {
-        let (field, store) = (&self.program[id], &self.state.store);
-        let row = match field.owner.component() {
-            Some(component) => store.instance(entity, component)?.row,
-            None => 0,
+    /// The row of the globals, which belongs to no entity.
+    pub fn globals(&self) -> Instance {
+        Instance {
+            row: self.layout.globals as u32,
+            ..Instance::default()
+        }
+    }
+
+    /// Where a field of an entity is, unless it lacks the component; or a global.
+    pub fn holder(&self, entity: EntityRef, field: FieldId) -> Option<Instance> {
+        match self.program[field].owner.component() {
+            Some(component) => self.state.instance(entity, component),
+            None => Some(self.globals()),
+        }
+    }
+
+    #[inline]
+    pub fn read(&self, at: Instance, field: FieldId, exporter: &mut Exporter) -> Value {
+        let (heap, field) = (&self.state.heap, self.layout.field(field));
+        exporter.value(heap, &heap.words()[at.address() + field.offset..], field.ty)
+    }
+
+    /// A field or a global, if it is there, with as much as this many elements of its value.
+    pub fn field(&self, entity: EntityRef, field: FieldId, elements: usize) -> Option<Value> {
+        Some(self.read(
+            self.holder(entity, field)?,
+            field,
+            &mut Exporter::limited(elements),
+        ))
+    }
+
+    /// The same as it prints, cut short if it is huge.
+    pub fn show_field(&self, entity: EntityRef, field: FieldId) -> String {
+        self.show(&self.field(entity, field, SHOWN).unwrap_or_default())
+    }
+
+    /// A delayed telegram or a scheduled call, with its values.
+    pub fn pending(&self, waiting: &Waiting, exporter: &mut Exporter) -> Pending {
+        let heap = &self.state.heap;
+        let task = match &waiting.job {
+            Job::Telegram(envelope) => Task::Telegram(self.open(envelope, exporter)),
+            Job::Call(call) => {
+                let (function, args) = match call.callee {
+                    Callee::Print(ref value) => (None, vec![Value::clone(value)]),
+                    Callee::Function(id, arguments) => {
+                        let tuple = self.layout.parameters[id.index()];
+                        (
+                            Some(id),
+                            exporter.members(heap, list::elements(heap, arguments, tuple), tuple),
+                        )
+                    }
+                };
+                Task::Call(Call {
+                    function,
+                    entity: call.entity,
+                    args,
+                    every: call.every,
+                    span: call.span,
+                    cause: call.cause,
+                })
+            }
         };
-        Some(store.read(field, row))
+        Pending {
+            id: waiting.id,
+            due: waiting.due,
+            number: waiting.number,
+            task,
+        }
+    }
+
+    /// All of those, in the order that they will happen.
+    pub fn all_pending(&self, exporter: &mut Exporter) -> Vec<Pending> {
+        let jobs = self.state.timers.jobs();
+        let mut all: Vec<Pending> = jobs
+            .map(|waiting| self.pending(&waiting, exporter))
+            .collect();
+        all.sort_unstable_by_key(|pending| (pending.due, pending.number));
+        all
+    }
+
+    /// The state timers that are set, of the rows that are wanted, each with whose it is.
+    pub fn state_timers(
+        &self,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> impl Iterator<Item = (StateAlarm, Instance)> {
+        let (layout, words) = (self.layout, self.state.heap.words());
+        let alarms = self.state.timers.state_timers(layout, words, is_wanted);
+        alarms.map(move |alarm| {
+            (
+                alarm,
+                Instance::at(words, layout.timers[alarm.timer].component, alarm.row),
+            )
+        })
+    }
+
+    fn open(&self, envelope: &Envelope, exporter: &mut Exporter) -> Dispatch {
+        let (heap, tuple) = (&self.state.heap, self.layout.message(envelope.message));
+        envelope.with_payload(exporter.members(heap, envelope.payload.words(heap, tuple), tuple))
+    }
+
+    /// As [`View::show_telegram`].
+    pub(super) fn show_envelope(&self, envelope: &Envelope) -> String {
+        self.show_telegram(&self.open(envelope, &mut Exporter::unlimited()))
+    }
+
+    /// As [`View::show_call`], with the words of the arguments.
+    pub(super) fn show_function_call(&self, function: FunctionId, words: &[Word]) -> String {
+        let tuple: TypeId = self.layout.parameters[function.index()];
+        self.show_call(
+            Some(function),
+            &Exporter::unlimited().members(&self.state.heap, words, tuple),
+        )
     }
 
     /// Every entity in tree order, each with how many it has above it.
@@ -137,7 +227,7 @@ impl<'a> View<'a> {
         let mut waiting = vec![(EntityRef::NONE, 0)];
         while let Some((entity, level)) = waiting.pop() {
             found.extend((level > 0).then(|| (entity, level - 1)));
-            self.state.entities.push_children(entity, &mut children);
+            self.state.push_children(entity, &mut children);
             waiting.extend(children.drain(..).rev().map(|child| (child, level + 1)));
         }
         found
@@ -168,21 +258,9 @@ impl<'a> View<'a> {
     /// The active states, parents first, without the component itself.
     pub fn active_states(&self, at: Instance) -> impl Iterator<Item = StateId> + use<'a> {
         let end = self.program[at.component].state(StateId::ROOT).end;
-        let chart = self.layout.chart(at.component);
         self.state
-            .store
-            .active_between(chart, at.row, (StateId::ROOT, end))
-    }
-
-    /// The entities with a component that are not doomed, oldest first.
-    pub fn all(&self, component: ComponentId) -> Vec<EntityRef> {
-        let entities = &self.state.entities;
-        let owners = self.state.store.instances(component).map(|at| at.entity);
-        let mut all: Vec<EntityRef> = owners
-            .filter(|&owner| entities.status(owner).fate == Fate::Alive)
-            .collect();
-        all.sort_unstable_by_key(|&entity| entities.age(entity));
-        all
+            .active(self.layout, at)
+            .between(StateId::ROOT, end)
     }
 
     /// Writes a value as it prints.
@@ -236,16 +314,10 @@ impl<'a> View<'a> {
     }
 
     /// `Hit(damage: 5)`.
-    pub fn show_telegram(&self, telegram: &Telegram) -> String {
+    pub fn show_telegram(&self, telegram: &Dispatch) -> String {
         let message = &self.program[telegram.message];
-        let fields = message.fields.ids().map(|id| {
-            let field = &self.program[id];
-            format!(
-                "{}: {}",
-                field.declared.name,
-                self.show(&telegram.payload.read(field))
-            )
-        });
+        let fields = message.fields.names().zip(&telegram.payload);
+        let fields = fields.map(|(name, value)| format!("{name}: {}", self.show(value)));
         match fields.collect::<Vec<String>>().as_slice() {
             [] => message.declared.name.clone(),
             fields => format!("{}({})", message.declared.name, fields.join(", ")),
@@ -266,8 +338,8 @@ impl<'a> View<'a> {
     }
 
     /// `Hit(damage: 5) from wolf to alice`.
-    pub fn show_dispatch(&self, dispatch: &Dispatch) -> String {
-        let (telegram, to) = (&dispatch.telegram, self.show_route(dispatch.route));
+    pub fn show_dispatch(&self, telegram: &Dispatch) -> String {
+        let to = self.show_route(telegram.route);
         format!(
             "{} from {} to {to}",
             self.show_telegram(telegram),

@@ -27,15 +27,16 @@ impl<'p> Givens<'p> {
     pub fn of(&mut self, template: TemplateId, component: ComponentId) -> Row<'p> {
         let program = self.program;
         let row = self.rows.entry((template, component)).or_insert_with(|| {
-            let part = program[template]
-                .parts
-                .iter()
-                .find(|part| part.component == component);
+            let parts = &program[template].parts;
+            let part = parts
+                .binary_search_by_key(&component, |part| part.component)
+                .map(|at| &parts[at]);
+            let values = part.iter().flat_map(|part| part.values.iter());
+            let written: HashMap<FieldId, &Value> =
+                values.map(|given| (given.field, &given.value)).collect();
             let value = |id: FieldId| {
-                let written =
-                    part.and_then(|part| part.values.iter().find(|given| given.field == id));
                 let default = (!program[id].required).then_some(&program[id].default);
-                written.map(|given| &given.value).or(default)
+                written.get(&id).copied().or(default)
             };
             program[component].fields.ids().map(value).collect()
         });

@@ -1,12 +1,11 @@
 //! Running a world's own `tests`.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use crate::diagnostic::{Span, nearest};
-use crate::limits::Limits;
-use crate::program::{BlockId, Line, Program, Step, Test};
-use crate::run::{Engine, Flow, Incident, Layout, Machine, Output, QueuedLine, StandIns};
+use crate::program::{BlockId, Line, Step, Test};
+use crate::run::{Engine, Flow, Machine, Output, StandIns};
+use crate::state::{Incident, QueuedLine};
 use crate::terminal;
 use crate::value::{Clock, Value};
 
@@ -49,14 +48,8 @@ struct Trial {
     printed_bytes: usize,
 }
 
-/// Runs one test in a fresh world.
-pub(crate) fn run(
-    program: &Arc<Program>,
-    layout: &Arc<Layout>,
-    limits: Limits,
-    test: &Test,
-) -> Result<(), Failure> {
-    let engine = Engine::new(program.clone(), layout.clone(), limits);
+/// Runs one test in a world that has not started.
+pub(crate) fn run(engine: Engine, test: &Test) -> Result<(), Failure> {
     let mut trial = Trial {
         engine,
         printed: VecDeque::new(),
@@ -73,7 +66,9 @@ impl Trial {
         action: impl FnOnce(&mut Machine) -> Flow<T>,
     ) -> Result<T, Failure> {
         let result = action(&mut self.engine.machine(&mut StandIns));
-        for output in self.engine.state.outbox.unread.drain(..) {
+        let mut outputs = VecDeque::new();
+        self.engine.take_output(&mut outputs);
+        for output in outputs {
             match output {
                 Output::Print(line) => {
                     self.printed_bytes += line.len() + size_of::<String>();

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::command::Reader;
-use super::words::{Letter, Word};
 use crate::diagnostic::{did_you_mean, nearest, one_of};
+use crate::line::{Letter, Word};
 use crate::program::{ComponentId, Field};
 use crate::value::{DurationError, EntityRef, Key, Type, Value};
 

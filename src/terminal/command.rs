@@ -1,36 +1,14 @@
 //! Reading a line into a command. Nothing here changes the world.
 
 use super::argument::Receiver;
-use super::words::{self, Word};
 use crate::diagnostic::unknown;
+use crate::line::{self, Word};
 use crate::program::{
     Component, ComponentId, FieldId, MessageId, Names, PrefabId, Program, Route, StateId,
 };
-use crate::run::{Offer, QueuedLine};
+use crate::run::Offer;
+use crate::state::QueuedLine;
 use crate::value::{EntityRef, FunctionId, Type, Value};
-
-/// The built-in commands, each with what follows it.
-pub(super) const ENTITY_COMMANDS: [(&str, &str); 8] = [
-    ("get", "ATTRIBUTE"),
-    ("set", "ATTRIBUTE VALUE"),
-    ("send", "MESSAGE FIELD=VALUE..."),
-    ("goto", "COMPONENT STATE"),
-    ("attach", "COMPONENT FIELD=VALUE..."),
-    ("detach", "COMPONENT"),
-    ("despawn", ""),
-    ("show", ""),
-];
-pub(super) const WORLD_COMMANDS: [(&str, &str); 9] = [
-    ("get", "ATTRIBUTE"),
-    ("set", "ATTRIBUTE VALUE"),
-    ("broadcast", "MESSAGE FIELD=VALUE..."),
-    ("spawn", "PREFAB COMPONENT.FIELD=VALUE..."),
-    ("show", ""),
-    ("entities", ""),
-    ("schedules", ""),
-    ("telegrams", ""),
-    ("cancel", "ID"),
-];
 
 /// The entities that a line can name.
 pub(super) trait Directory {
@@ -89,8 +67,8 @@ pub(super) struct Object {
 impl Reader<'_> {
     /// `None` for a line with no words.
     pub fn read(&self, line: &QueuedLine) -> Result<Option<Command>, String> {
-        let letters = words::letters(line);
-        let words = words::split(&letters)?;
+        let letters = line::letters(line);
+        let words = line::split(&letters).whole()?;
         let Some((object, rest)) = words.split_first() else {
             return Ok(None);
         };
@@ -276,23 +254,19 @@ impl Reader<'_> {
 
     /// What follows a built-in command of an object.
     fn usage(&self, object: &Object, verb: &str) -> Result<&'static str, String> {
-        let (built_in, own): (&[(&str, &'static str)], Vec<String>) = match object.entity {
-            EntityRef::NONE => (
-                &WORLD_COMMANDS,
-                self.program
+        let built_in = line::built_in_commands(object.entity == EntityRef::NONE);
+        let found = built_in.iter().find(|(name, _)| *name == verb);
+        found.map(|(_, usage)| *usage).ok_or_else(|| {
+            let own = match object.entity {
+                EntityRef::NONE => self
+                    .program
                     .names
                     .functions
                     .names()
                     .map(str::to_owned)
                     .collect(),
-            ),
-            _ => (
-                &ENTITY_COMMANDS,
-                self.member_names(&object.components, |component| &component.methods),
-            ),
-        };
-        let found = built_in.iter().find(|(name, _)| *name == verb);
-        found.map(|(_, usage)| *usage).ok_or_else(|| {
+                _ => self.member_names(&object.components, |component| &component.methods),
+            };
             let names = own
                 .iter()
                 .map(String::as_str)

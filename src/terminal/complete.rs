@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::command::{ENTITY_COMMANDS, Object, Reader, WORLD_COMMANDS};
-use super::words::{self, Word};
+use super::command::{Object, Reader};
+use crate::line::{self, Word};
 use crate::program::{ComponentId, FieldId, Names};
-use crate::run::{Offer, QueuedLine, Role, View};
+use crate::run::{Offer, Role, View};
+use crate::state::QueuedLine;
 use crate::value::{EntityRef, Type};
 
 const MOST_WORDS: usize = 1000;
@@ -17,8 +18,8 @@ pub(crate) fn complete(view: View, offers: &[Offer], partial: &str) -> (usize, V
     let head = partial.trim_end_matches(|letter: char| !letter.is_whitespace());
     // A stand-in for the last word is lost in a comment, and refused in a quote or a bracket.
     let line = QueuedLine::typed(&format!("{head}_"), None);
-    let letters = words::letters(&line);
-    let words = words::split(&letters).unwrap_or_default();
+    let letters = line::letters(&line);
+    let words = line::split(&letters).whole().unwrap_or_default();
     let is_at_the_end = |word: &Word| word.0.as_ptr_range().end == letters.as_ptr_range().end;
     let Some((_, before)) = words.split_last().filter(|(last, _)| is_at_the_end(last)) else {
         return (head.len(), Vec::new());
@@ -127,12 +128,10 @@ impl Completer<'_> {
         let (program, names) = (self.view.program, &self.view.program.names);
         let is_world = object.entity == EntityRef::NONE;
         let Some((&verb, given)) = words.split_first() else {
-            let (built_in, own): (&[(&str, &str)], Vec<String>) = match is_world {
-                true => (&WORLD_COMMANDS, owned(names.functions.names())),
-                false => (
-                    &ENTITY_COMMANDS,
-                    self.members(&object.components, |it| &it.methods),
-                ),
+            let built_in = line::built_in_commands(is_world);
+            let own = match is_world {
+                true => owned(names.functions.names()),
+                false => self.members(&object.components, |it| &it.methods),
             };
             return Some([owned(built_in.iter().map(|(name, _)| *name)), own].concat());
         };
@@ -239,8 +238,8 @@ impl Completer<'_> {
             Type::Timer => self
                 .view
                 .state
-                .agenda
-                .tasks()
+                .timers
+                .jobs()
                 .map(|pending| pending.id.to_string())
                 .collect(),
             Type::Fn(signature) => {

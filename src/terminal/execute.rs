@@ -4,11 +4,10 @@ use super::Outcome;
 use super::command::{Command, Directory, Reader};
 use super::listing;
 use crate::diagnostic::{Span, one_line};
-use crate::program::{ComponentId, FieldId, Target};
-use crate::run::{
-    Cause, Dispatch, Flow, Happening, Instance, Machine, Payload, QueuedLine, Subject, Telegram,
-    View,
-};
+use crate::program::ComponentId;
+use crate::run::rules::{attach, removal, text};
+use crate::run::{Dispatch, Flow, Happening, Machine, Subject, View};
+use crate::state::QueuedLine;
 use crate::value::{EntityRef, Value};
 
 /// What reading a line costs beside its bytes, and what failing does, in steps.
@@ -21,7 +20,7 @@ impl Directory for View<'_> {
     }
 
     fn components(&self, entity: EntityRef) -> Vec<ComponentId> {
-        View::components(self, entity).to_vec()
+        View::components(self, entity)
     }
 
     fn some_names(&self) -> Vec<String> {
@@ -29,7 +28,7 @@ impl Directory for View<'_> {
     }
 
     fn has_timer(&self, id: u64) -> bool {
-        (1..=self.state.agenda.ids).contains(&id)
+        (1..=self.state.timers.ids()).contains(&id)
     }
 }
 
@@ -83,8 +82,10 @@ fn show_offered(machine: &mut Machine, getters: &[usize]) -> Outcome {
 
 fn permitted(view: View, command: Option<Command>) -> Result<Option<Command>, String> {
     let refusal = match command {
-        Some(Command::Attach(entity, component, _)) => view.attach_refusal(entity, component),
-        Some(Command::Detach(entity, component)) => view.detach_refusal(entity, component),
+        Some(Command::Attach(entity, component, _)) => attach::refusal(view, entity, component),
+        Some(Command::Detach(entity, component)) => {
+            removal::detach_refusal(view, entity, component)
+        }
         _ => None,
     };
     refusal.map_or(Ok(command), Err)
@@ -96,21 +97,22 @@ fn run(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow<Opt
     let span = place.unwrap_or_default();
     let listing = match command {
         Command::Call(entity, function, args) => {
-            machine.welcome(&args);
             let span = place.unwrap_or(program[function].declared.span);
             let result = machine.call(function, entity, &args, &span)?;
             return result
-                .map(|value| machine.printed(&value, &span))
+                .map(|value| text::printed(machine, &value, &span))
                 .transpose();
         }
         Command::Get(entity, field) => {
-            let value = machine.view().field(entity, field).unwrap_or_default();
-            return machine.printed(&value, &span).map(Some);
+            let value = machine
+                .view()
+                .field(entity, field, usize::MAX)
+                .unwrap_or_default();
+            return text::printed(machine, &value, &span).map(Some);
         }
         Command::Spawn(prefab, values) => {
-            machine.welcome(values.iter().map(|(_, value)| value));
             let span = place.unwrap_or(program[prefab].declared.span);
-            let entity = machine.spawn(prefab, values, EntityRef::NONE, &span)?;
+            let entity = machine.spawn(prefab, &values, EntityRef::NONE, &span)?;
             return Ok(Some(machine.view().name(entity)));
         }
         Command::Show(entity) => listing::show(machine.view(), entity),
@@ -127,58 +129,33 @@ fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> F
     let program = machine.program;
     let of = |component: ComponentId| place.unwrap_or(program[component].declared.span);
     match command {
-        Command::Set(entity, field, value) => set(machine, entity, field, value),
+        Command::Set(entity, field, value) => {
+            let holder = machine.view().holder(entity, field);
+            holder.map_or(Ok(()), |at| machine.set(at, field, &value))
+        }
         Command::Send(route, message, values) => {
-            machine.welcome(values.iter().map(|(_, value)| value));
-            let telegram = Telegram {
-                message,
-                sender: EntityRef::NONE,
-                payload: Payload::with_values(program, message, values),
-                span: place.unwrap_or(program[message].declared.span),
-                cause: Cause::default(),
-            };
+            let (fields, span) = (
+                program.message_fields(message, values),
+                place.unwrap_or(program[message].declared.span),
+            );
             machine
-                .dispatch(&Dispatch {
-                    telegram,
-                    route,
-                    receipt: false,
-                })
+                .dispatch(&Dispatch::new(message, route, fields, span))
                 .map(drop)
         }
-        Command::Goto(entity, component, state) => machine.goto(
-            entity,
-            component,
-            &Target::States(vec![state]),
-            &of(component),
-        ),
-        Command::Attach(entity, component, values) => {
-            machine.welcome(values.iter().map(|(_, value)| value));
-            machine.attach(entity, component, values, &of(component))
+        Command::Goto(entity, component, state) => {
+            machine.goto(entity, component, state, &of(component))
         }
-        Command::Detach(entity, component) => machine.detach(entity, component, &of(component)),
-        Command::Despawn(entity) => machine.despawn(entity, &place.unwrap_or_default()),
+        Command::Attach(entity, component, values) => {
+            machine.attach(entity, component, &values, &of(component))
+        }
+        Command::Detach(entity, component) => {
+            removal::detach(machine, entity, component, &of(component))
+        }
+        Command::Despawn(entity) => removal::despawn(machine, entity, &place.unwrap_or_default()),
         Command::Cancel(Value::Timer(id)) => {
-            machine.state.agenda.index(id);
-            machine.state.agenda.cancel(id);
+            machine.cancel(id);
             Ok(())
         }
         _ => Ok(()),
-    }
-}
-
-fn set(machine: &mut Machine, entity: EntityRef, id: FieldId, value: Value) -> Flow {
-    let field = &machine.program[id];
-    machine.welcome([&value]);
-    let store = |machine: &mut Machine, at: Instance| {
-        machine.state.store.write(field, at.row, value);
-        machine.run_actions(field.on_set, at, None)
-    };
-    match field
-        .owner
-        .component()
-        .and_then(|owner| machine.state.store.instance(entity, owner))
-    {
-        Some(at) => machine.turn(entity, &field.declared.span, |machine| store(machine, at)),
-        None => store(machine, Instance::default()),
     }
 }

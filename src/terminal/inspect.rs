@@ -2,31 +2,28 @@
 
 use super::command::{Command, Reader};
 use super::{Outcome, listing};
-use crate::run::{QueuedLine, View};
+use crate::run::View;
+use crate::state::QueuedLine;
 
-impl View<'_> {
-    /// The reply to a line that only looks, which even a halted world can give.
-    pub(crate) fn inspect(self, line: &str) -> Outcome {
-        let reader = Reader {
-            program: self.program,
-            directory: &self,
-            offers: &[],
-        };
-        let lines = match reader.read(&QueuedLine::typed(line, None))? {
-            None => Vec::new(),
-            Some(Command::Get(entity, field)) => {
-                vec![self.show(&self.field(entity, field).unwrap_or_default())]
-            }
-            Some(Command::Show(entity)) => listing::show(self, entity),
-            Some(Command::Entities) => listing::entities(self),
-            Some(Command::Schedules) => listing::schedules(self),
-            Some(Command::Telegrams) => listing::telegrams(self),
-            Some(_) => {
-                return Err(
-                    "the world has halted; only `get`, `show` and the listings work".into(),
-                );
-            }
-        };
-        Ok((!lines.is_empty()).then(|| lines.join("\n")))
-    }
+/// The reply to a line that only looks, which even a halted world can give.
+pub(crate) fn inspect(view: View, line: &str) -> Outcome {
+    let reader = Reader {
+        program: view.program,
+        directory: &view,
+        offers: &[],
+    };
+    let lines = match reader.read(&QueuedLine::typed(line, None))? {
+        None => Vec::new(),
+        Some(Command::Get(entity, field)) => {
+            vec![view.show_field(entity, field)]
+        }
+        Some(Command::Show(entity)) => listing::show(view, entity),
+        Some(Command::Entities) => listing::entities(view),
+        Some(Command::Schedules) => listing::schedules(view),
+        Some(Command::Telegrams) => listing::telegrams(view),
+        Some(_) => {
+            return Err("the world has halted; only `get`, `show` and the listings work".into());
+        }
+    };
+    Ok((!lines.is_empty()).then(|| lines.join("\n")))
 }

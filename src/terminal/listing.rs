@@ -2,14 +2,14 @@
 
 use crate::program::FieldId;
 use crate::run::{Task, View};
+use crate::state::Exporter;
 use crate::value::EntityRef;
 
 fn assignment(view: View, entity: EntityRef, field: FieldId) -> String {
-    let value = view.field(entity, field).unwrap_or_default();
     format!(
         "{} = {}",
         view.program[field].declared.name,
-        view.show(&value)
+        view.show_field(entity, field)
     )
 }
 
@@ -19,7 +19,7 @@ pub(super) fn show(view: View, entity: EntityRef) -> Vec<String> {
     if entity == EntityRef::NONE {
         let clock = format!(
             "frame {}, at {}",
-            view.state.frame,
+            view.state.frame(),
             program.clock.format(view.state.now())
         );
         let globals = program
@@ -30,9 +30,9 @@ pub(super) fn show(view: View, entity: EntityRef) -> Vec<String> {
         return std::iter::once(clock).chain(globals).collect();
     }
     let mut lines = Vec::new();
-    for &id in view.components(entity) {
+    for id in view.components(entity) {
         let component = &program[id];
-        let at = view.state.store.instance(entity, id);
+        let at = view.state.instance(entity, id);
         let states = at.into_iter().flat_map(|at| view.active_states(at));
         let states: Vec<&str> = states
             .map(|id| component.state(id).declared.name.as_str())
@@ -54,9 +54,9 @@ pub(super) fn show(view: View, entity: EntityRef) -> Vec<String> {
 /// The entity tree, each entity with its components.
 pub(super) fn entities(view: View) -> Vec<String> {
     let lines = view.tree().into_iter().map(|(entity, level)| {
-        let components = view.components(entity).iter();
+        let components = view.components(entity).into_iter();
         let names: Vec<&str> = components
-            .map(|&id| view.program[id].declared.name.as_str())
+            .map(|id| view.program[id].declared.name.as_str())
             .collect();
         format!(
             "{}{} ({})",
@@ -70,9 +70,7 @@ pub(super) fn entities(view: View) -> Vec<String> {
 
 fn pending_lines(view: View, describe: impl Fn(&Task) -> Option<String>) -> Vec<String> {
     let lines = view
-        .state
-        .agenda
-        .tasks_in_order()
+        .all_pending(&mut Exporter::unlimited())
         .into_iter()
         .filter_map(|pending| {
             let left = view

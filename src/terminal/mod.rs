@@ -9,13 +9,15 @@ mod inspect;
 mod listing;
 mod offered;
 mod preview;
-mod words;
 
 pub(crate) use complete::complete;
 pub(crate) use execute::read_and_run;
+#[cfg(feature = "cli")]
+pub(crate) use inspect::inspect;
 pub(crate) use preview::check_commands;
 
-use crate::run::{Flow, Machine, Output, QueuedLine};
+use crate::run::{Flow, Machine, Output};
+use crate::state::QueuedLine;
 
 /// What a line came to: its reply, if it has one, or why it changed nothing.
 pub(crate) type Outcome = Result<Option<String>, String>;

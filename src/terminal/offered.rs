@@ -1,8 +1,8 @@
 //! Reading a line that names one of the game's own commands or attributes.
 
 use super::command::{Command, Reader};
-use super::words::Word;
 use crate::diagnostic::unknown;
+use crate::line::Word;
 use crate::run::{Offer, Role};
 use crate::value::Type;
 

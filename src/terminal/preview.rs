@@ -5,8 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::command::{Command, Directory, Reader};
 use crate::diagnostic::{Code, Problems, one_line};
-use crate::program::{Action, ComponentId, PrefabId, Program, TemplateId};
-use crate::run::{QueuedLine, View};
+use crate::program::tree::Verb;
+use crate::program::{ComponentId, PrefabId, Program, TemplateId};
+use crate::run::View;
+use crate::state::QueuedLine;
 use crate::value::EntityRef;
 
 /// Each failure costs a search for the nearest name.
@@ -51,12 +53,12 @@ struct Preview<'a> {
 impl Preview<'_> {
     fn new(program: &Program) -> Preview<'_> {
         let (mut spawned, mut attached) = (HashMap::new(), Vec::new());
-        for (action, _) in program.code.blocks.iter().flat_map(|block| block.actions()) {
-            match *action {
-                Action::Spawn { prefab, .. } => {
+        for (verb, _) in program.blocks.iter().flat_map(|block| block.verbs()) {
+            match *verb {
+                Verb::Spawn(prefab, ..) => {
                     spawned.insert(prefab, u64::MAX);
                 }
-                Action::Attach { component, .. } => attached.push(component),
+                Verb::Attach(component, ..) => attached.push(component),
                 _ => {}
             }
         }
@@ -110,20 +112,10 @@ impl Preview<'_> {
 
     /// The template of `wolf#1` or of `wolf#1/tail`.
     fn find_spawned(&self, name: &str) -> Option<TemplateId> {
-        let program = self.program;
-        let (root, path) = name
-            .split_once('/')
-            .map_or((name, None), |(root, path)| (root, Some(path)));
-        let (prefab, number) = root.split_once('#')?;
-        let prefab = program.names.prefabs.get(prefab)?;
-        if !(1..=*self.spawned.get(&prefab)?).contains(&number.parse().ok()?) {
-            return None;
-        }
-        let template = program[prefab].template;
-        path.map_or(Some(template), |path| {
-            let found = program.find_path(&program[template].children, path)?;
-            (!found.is_list).then_some(found.template)
-        })
+        let (prefab, number, template) = self.program.find_in_spawn(name)?;
+        (1..=*self.spawned.get(&prefab)?)
+            .contains(&number)
+            .then_some(template)
     }
 
     fn template_at(&self, position: u32) -> Option<TemplateId> {

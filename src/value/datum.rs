@@ -1,4 +1,4 @@
-//! A value of any type, for the places where words in a typed column will not do.
+//! A value of any type, as it is outside a running world.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,7 +28,6 @@ pub(crate) enum Value {
     Map(Arc<BTreeMap<Key, Value>>),
 }
 
-/// What an object register holds while it is not in use.
 impl Default for Value {
     fn default() -> Value {
         Value::Bool(false)
@@ -102,6 +101,16 @@ impl Value {
                 [function.map_or(0, |id| Word::from(id.0) + 1), entity.0, 0]
             }
             Value::Text(_) | Value::List(_) | Value::Map(_) => [0; 3],
+        }
+    }
+
+    /// What tells an object from others that are not shared with it, for as long as it is kept.
+    pub fn address(&self) -> Option<usize> {
+        match self {
+            Value::Text(text) => Some(Arc::as_ptr(text).cast::<u8>().addr()),
+            Value::List(list) => Some(Arc::as_ptr(list).addr()),
+            Value::Map(map) => Some(Arc::as_ptr(map).addr()),
+            _ => None,
         }
     }
 

@@ -11,7 +11,7 @@ macro_rules! id {
 
         impl $name {
             #[inline]
-pub fn index(self) -> usize {
+            pub fn index(self) -> usize {
                 self.0 as usize
             }
         }

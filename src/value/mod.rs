@@ -12,5 +12,5 @@ pub(crate) use random::Stream;
 pub(crate) use time::{Clock, DurationError, FRAME, divide_rounding};
 pub(crate) use types::{Scalar, Signature, Type};
 
-/// What a register or a cell of a column holds: the bits of one number, flag or handle.
+/// What a register or a field holds: the bits of one number, flag or handle.
 pub(crate) type Word = u64;

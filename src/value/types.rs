@@ -93,6 +93,11 @@ impl Type {
         })
     }
 
+    /// How many words a value takes. An object takes one, which is its handle.
+    pub fn width(&self) -> usize {
+        self.scalar().map_or(1, Scalar::width)
+    }
+
     /// The value that a field without a default starts at.
     pub fn zero(&self) -> Value {
         match (self.scalar(), self) {

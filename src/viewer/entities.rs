@@ -63,9 +63,9 @@ fn note_fields(
             .sum::<usize>();
     }
     for (field, id) in fields.iter_mut().zip(declared.ids()) {
-        let text = shown(view, &view.field(entity, id).unwrap_or_default());
+        let text = shown(view, &view.field(entity, id, SHOWN).unwrap_or_default());
         let size = text.len() + BYTES_PER_CHANGE;
-        bytes += usize::from(extend(&mut field.values, view.state.frame, text)) * size;
+        bytes += usize::from(extend(&mut field.values, view.state.frame(), text)) * size;
     }
     bytes
 }
@@ -97,7 +97,7 @@ impl Followed {
             self.living.insert(name.clone(), (entity, self.all.len()));
             self.all.push(Entity {
                 name,
-                born: view.state.frame,
+                born: view.state.frame(),
                 gone: None,
                 position: Track::new(),
                 parts: Vec::new(),
@@ -116,7 +116,7 @@ impl Followed {
             let exists = view.state.entities.exists(entity);
             match exists {
                 true => self.bytes += note_entity(view, entity, &mut self.all[at]),
-                false => self.all[at].gone = Some(view.state.frame),
+                false => self.all[at].gone = Some(view.state.frame()),
             }
             exists
         });
@@ -124,7 +124,7 @@ impl Followed {
 }
 
 fn note_entity(view: View, entity: EntityRef, record: &mut Entity) -> usize {
-    let (entities, frame) = (&view.state.entities, view.state.frame);
+    let (entities, frame) = (&view.state.entities, view.state.frame());
     let parent = Some(entities.parent(entity)).filter(|&parent| parent != EntityRef::NONE);
     let position = (
         parent.map(|parent| view.name(parent)),
@@ -150,7 +150,6 @@ fn note_entity(view: View, entity: EntityRef, record: &mut Entity) -> usize {
     for part in &mut record.parts {
         let at = view
             .state
-            .store
             .instance(entity, (part.component as usize).into());
         let states: Option<Vec<u32>> =
             at.map(|at| view.active_states(at).map(|state| state.0).collect());

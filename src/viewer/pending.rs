@@ -1,13 +1,14 @@
 //! Noting from when until when each timer, delayed telegram and scheduled call was pending.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::entities::Followed;
 use super::places::{Places, shorten};
 use super::recording::Pending;
 use crate::diagnostic::Span;
 use crate::program::Route;
-use crate::run::{Cause, Task, View};
+use crate::run::{Task, View};
+use crate::state::{Cause, Exporter, StateAlarm};
 use crate::value::{Clock, EntityRef};
 
 /// Roughly what one takes in the page, beside its text.
@@ -16,7 +17,7 @@ const BYTES_EACH: usize = 110;
 #[derive(Default)]
 pub(super) struct Waiting {
     pub all: Vec<Pending>,
-    /// By the agenda's number, the position of each that is not over.
+    /// By the timer queue's number, the position of each that is not over.
     open: BTreeMap<u64, usize>,
     pub bytes: usize,
 }
@@ -47,16 +48,14 @@ impl Waiting {
         let (mut still, mut new) = (BTreeSet::new(), BTreeMap::new());
         let mut is_old = |number: u64| self.open.contains_key(&number) && still.insert(number);
         let rows = followed_rows(view, followed);
-        let is_followed = |timer: usize, row: u32| {
-            rows[view.layout.timers[timer].component.index()].get(row as usize) == Some(&true)
-        };
-        for (timer, row, due, number) in
-            view.state
-                .agenda
-                .some_state_timers(view.layout, &view.state.store, is_followed)
+        for (
+            StateAlarm {
+                timer, due, number, ..
+            },
+            at,
+        ) in view.state_timers(|row| rows.contains(&row))
         {
-            let site = view.layout.timers[timer];
-            let owner = view.state.store.instance_in(site.component, row).entity;
+            let (site, owner) = (view.layout.timers[timer], at.entity);
             if let Some(entities) = (!is_old(number)).then(|| named(&[owner])).flatten() {
                 let span = view.program[site.component].state(site.state).timers[site.index].span;
                 let (text, cause) = (view.show_state_timer(timer), Cause::default());
@@ -72,16 +71,18 @@ impl Waiting {
                 );
             }
         }
-        for pending in view
+        let mut exporter = Exporter::unlimited();
+        for waiting in view
             .state
-            .agenda
-            .tasks()
-            .filter(|pending| !is_old(pending.number))
+            .timers
+            .jobs()
+            .filter(|waiting| !is_old(waiting.number))
         {
+            let pending = view.pending(&waiting, &mut exporter);
             let found = describe(view, pending.due, &pending.task, named);
             new.extend(found.map(|found| (pending.number, found)));
         }
-        let frame = view.state.frame;
+        let frame = view.state.frame();
         for (_, at) in self
             .open
             .extract_if(.., |number, _| !still.contains(number))
@@ -115,21 +116,12 @@ impl Waiting {
     }
 }
 
-/// By component and row, whether a followed entity is there.
-fn followed_rows(view: View, followed: &Followed) -> Vec<Vec<bool>> {
-    let mut rows = vec![Vec::new(); view.program.components.len()];
-    for (entity, _) in followed.references() {
-        let instances = view
-            .components(entity)
-            .iter()
-            .filter_map(|&id| view.state.store.instance(entity, id));
-        for at in instances {
-            let (rows, row) = (&mut rows[at.component.index()], at.row as usize);
-            rows.resize(rows.len().max(row + 1), false);
-            rows[row] = true;
-        }
-    }
-    rows
+/// The rows of the entities that are followed.
+fn followed_rows(view: View, followed: &Followed) -> HashSet<u32> {
+    let instances = followed
+        .references()
+        .flat_map(|(entity, _)| view.state.instances_of(entity));
+    instances.map(|at| at.row).collect()
 }
 
 fn describe(
@@ -147,17 +139,16 @@ fn describe(
             cause: call.cause,
         },
         Task::Telegram(dispatch) => {
-            let telegram = &dispatch.telegram;
             let to = match dispatch.route {
                 Route::Direct(to) | Route::Cascade(to) => to,
                 Route::Broadcast | Route::Notify => EntityRef::NONE,
             };
             Found {
                 due,
-                entities: named(&[telegram.sender, to])?,
+                entities: named(&[dispatch.sender, to])?,
                 text: view.show_dispatch(dispatch),
-                span: telegram.span,
-                cause: telegram.cause,
+                span: dispatch.span,
+                cause: dispatch.cause,
             }
         }
     })

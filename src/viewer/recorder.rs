@@ -6,7 +6,9 @@ use super::places::{Places, shorten};
 use super::recording::{Component, Event, Recording};
 use crate::diagnostic::Span;
 use crate::program::Program;
-use crate::run::{Cause, Engine, Happening, Incident, Output, StandIns, Subject, TraceEntry};
+use crate::run::rules::update;
+use crate::run::{Engine, Happening, Output, StandIns, Subject, TraceEntry};
+use crate::state::{Cause, Incident};
 use crate::terminal;
 
 /// Roughly the bytes of a recording at which the run is cut.
@@ -35,20 +37,21 @@ struct Recorder {
 /// Takes an engine that has not started.
 pub(crate) fn record(mut engine: Engine, seed: u64, length: Length) -> Recording {
     engine.state.entities.seed(seed);
-    let outbox = &mut engine.state.outbox;
+    let outbox = &mut engine.outbox;
     (outbox.tracing, outbox.linking, outbox.census) = (true, true, true);
     let mut recorder = Recorder::default();
     let mut is_running = terminal::start(&mut engine.machine(&mut StandIns)).is_ok();
     recorder.note_frame(&mut engine);
     let is_done = |engine: &Engine| {
-        engine.state.frame >= length.frames || length.stops_at_rest && engine.view().is_at_rest()
+        engine.state.frame() >= length.frames
+            || length.stops_at_rest && update::is_at_rest(engine.view())
     };
     while is_running && !recorder.is_full() && !is_done(&engine) {
         is_running = terminal::step(&mut engine.machine(&mut StandIns)).is_ok();
         recorder.note_frame(&mut engine);
     }
 
-    let (program, frame) = (&engine.program, engine.state.frame);
+    let (program, frame) = (&engine.program, engine.state.frame());
     let mut notices = Vec::new();
     if let Some(halt) = &engine.state.halt {
         let event = recorder.incident("halt", program, halt);
@@ -112,13 +115,14 @@ impl Recorder {
     }
 
     fn note_frame(&mut self, engine: &mut Engine) {
-        let outputs = std::mem::take(&mut engine.state.outbox.unread);
+        let mut outputs = std::collections::VecDeque::new();
+        engine.take_output(&mut outputs);
         let view = engine.view();
         let spawned = outputs.iter().filter_map(|output| match output {
             Output::Spawned(entity, _) => Some(*entity),
             _ => None,
         });
-        let newcomers = if view.state.frame == 0 {
+        let newcomers = if view.state.frame() == 0 {
             view.state.entities.by_age()
         } else {
             spawned.collect()
@@ -126,12 +130,12 @@ impl Recorder {
         self.followed.admit(view, newcomers);
         for output in outputs {
             if let Some(mut event) = self.event(view.program, output) {
-                event.frame = view.state.frame;
+                event.frame = view.state.frame();
                 self.keep(event);
             }
         }
         // A halt leaves a turn half done.
-        if view.state.halt.is_none() || view.state.frame == 0 {
+        if view.state.halt.is_none() || view.state.frame() == 0 {
             self.followed.note_frame(view);
             self.waiting
                 .note_frame(view, &self.followed, &mut self.places);

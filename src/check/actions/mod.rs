@@ -1,19 +1,17 @@
-//! Turns strings of actions into code: types first, then registers, then a check of effects.
+//! Turns strings of actions into typed trees, and checks what each may do.
 
 mod catalog;
-mod codegen;
 mod effects;
+mod periods;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod typing;
 
-use super::job::Job;
+use super::job::{Job, Role};
 use super::{Doubts, Mentions};
 use crate::diagnostic::Problems;
-use crate::program::{BlockId, Code, Program, Reg};
+use crate::program::{Block, BlockId, Program};
 use catalog::Catalog;
-pub(crate) use typing::builtin_names;
 
 pub(super) struct Settings<'a> {
     /// The limit on nested brackets and types.
@@ -22,39 +20,39 @@ pub(super) struct Settings<'a> {
     pub mentions: &'a Mentions,
 }
 
-/// Compiles each job to the block with its index. The operands of each `expect` follow them.
-///
-/// The code means nothing if an error was reported.
+/// Makes each job the block with its index. The operands of each `expect` follow them.
 pub(super) fn compile(
     program: &Program,
     jobs: &[Job],
     settings: &Settings,
     problems: &mut Problems,
-) -> Code {
-    let mut code = Code {
-        words: vec![0; Reg::RESERVED],
-        ..Code::default()
-    };
+) -> Vec<Block> {
     let mut catalog = Catalog::new(program);
-    let mut effects = Vec::with_capacity(jobs.len());
-    let mut operand_blocks = Vec::new();
+    let (mut blocks, mut effects, mut operand_blocks) = (Vec::new(), Vec::new(), Vec::new());
     for job in jobs {
         let typed = typing::check(program, job, settings, &mut catalog, problems);
-        let mut block = codegen::generate(program, job, &typed.routine, &mut code, problems);
-        for (text, routine) in typed.operands {
-            let id = BlockId::from(jobs.len() + operand_blocks.len());
-            block.operands.push((text, id));
-            operand_blocks.push(codegen::generate(
-                program, job, &routine, &mut code, problems,
-            ));
+        let block_of = |body| Block {
+            span: job.span,
+            component: job.context.component,
+            state: job.context.state,
+            body,
+            ..Block::default()
+        };
+        let mut block = block_of(typed.body);
+        periods::check(program, &block, job.role == Role::Period, problems);
+        for (text, body) in typed.operands {
+            block
+                .operands
+                .push((text, BlockId::from(jobs.len() + operand_blocks.len())));
+            operand_blocks.push(block_of(body));
         }
-        code.blocks.push(block);
+        blocks.push(block);
         effects.push(typed.effects);
     }
     let changes = effects::check(program, jobs, &effects, problems);
-    for (block, changes_world) in code.blocks.iter_mut().zip(changes) {
+    for (block, changes_world) in blocks.iter_mut().zip(changes) {
         block.changes_world = changes_world;
     }
-    code.blocks.extend(operand_blocks);
-    code
+    blocks.extend(operand_blocks);
+    blocks
 }

@@ -1,11 +1,12 @@
-//! What is refused, how tight the code is, and that long or deep actions fit the stack.
+//! What is refused, and that long or deep actions fit the stack.
 
 use crate::check::check;
 use crate::diagnostic::{Problem, Problems, Severity, SourceMap};
 use crate::limits::Limits;
 use crate::load::Files;
+use crate::lower::lower;
 use crate::model;
-use crate::program::{Op, Program};
+use crate::program::Program;
 
 const WORLD: &str = "
 world = 'w'
@@ -35,13 +36,6 @@ fn compiled(key: &str, actions: &str) -> (Program, Vec<Problem>) {
     let mut errors = problems.into_vec();
     errors.retain(|problem| problem.code.severity() == Severity::Error);
     (program, errors)
-}
-
-fn ops(actions: &str) -> Vec<Op> {
-    let (program, errors) = compiled("on_attach", actions);
-    assert_eq!(errors, []);
-    let block = program.components.iter().find_map(|it| it.on_attach);
-    program[block.unwrap()].ops.clone()
 }
 
 #[test]
@@ -91,20 +85,6 @@ fn each_mistake_gives_one_error_that_says_what_to_do() {
 }
 
 #[test]
-fn results_are_written_where_they_are_wanted() {
-    for (actions, count) in [
-        ("x += 30 * dt", 3),
-        ("x = at.y", 2),
-        ("let v = at * 2; v += v", 6),
-        ("let a = twice(n); a = twice(a)", 3),
-        ("if not (n > 1 and n < 5) { n = 0 }", 7),
-    ] {
-        let ops = ops(actions);
-        assert_eq!(ops.len(), count, "{actions}: {ops:#?}");
-    }
-}
-
-#[test]
 fn the_deepest_nesting_fits_the_stack() {
     let operators = "false or true and not 1 == 1 + 2 * -";
     for (open, core, close) in [
@@ -118,7 +98,10 @@ fn the_deepest_nesting_fits_the_stack() {
     ] {
         let nested = |depth| format!("print({}{core}{})", open.repeat(depth), close.repeat(depth));
         let is_too_deep = |depth| {
-            let (_, errors) = compiled("on_attach", &nested(depth));
+            let (program, errors) = compiled("on_attach", &nested(depth));
+            if errors.is_empty() {
+                lower(&program);
+            }
             errors.iter().any(|error| error.code.name() == "limit")
         };
         assert!(
@@ -129,11 +112,7 @@ fn the_deepest_nesting_fits_the_stack() {
 }
 
 #[test]
-fn long_chains_stay_flat() {
-    const LENGTH: usize = 20_000;
-    assert_eq!(ops(&format!("n = 0{}", " + 1".repeat(LENGTH))).len(), 1);
-    let text = format!("print(name(self){})", " + 'a'".repeat(LENGTH));
-    assert_eq!(ops(&text).len(), 3);
-    let lists = format!("let a = 1{}", "; let a = [a]".repeat(LENGTH));
+fn a_type_that_nests_without_end_is_one_error() {
+    let lists = format!("let a = 1{}", "; let a = [a]".repeat(20_000));
     assert_eq!(compiled("on_attach", &lists).1.len(), 1);
 }

@@ -1,10 +1,11 @@
 //! Using a component of `self` while its `attach` still waits for the turn to settle.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use super::requirements::Requirements;
 use crate::diagnostic::{Code, Problems, Span};
-use crate::program::{Action, Block, Callee, ComponentId, Holder, Op, Place, Program, Reg};
+use crate::program::tree::{Head, LinkKind, Source, Statement, Term, Verb};
+use crate::program::{ComponentId, FieldId, Node, Program};
 
 struct EarlyRead {
     component: ComponentId,
@@ -13,13 +14,19 @@ struct EarlyRead {
 }
 
 pub(super) fn early_reads(program: &Program, problems: &mut Problems) {
-    let column_owners = column_owners(program);
     let mut requirements = Requirements::new(program);
-    for block in &program.code.blocks {
+    for block in &program.blocks {
         let Some(owner) = block.component else {
             continue;
         };
-        for early in find_in(block, |op| used_on_self(program, &column_owners, op)) {
+        let mut search = Search {
+            program,
+            found: Vec::new(),
+            waiting: BTreeMap::new(),
+            has_joined: false,
+        };
+        search.statements(&block.body.statements);
+        for early in search.found {
             if requirements.brings(owner, early.component) != Some(false) {
                 continue;
             }
@@ -35,89 +42,114 @@ pub(super) fn early_reads(program: &Program, problems: &mut Problems) {
     }
 }
 
-/// Follows each `attach` for as long as it is certain that the ops can run after it.
-fn find_in(block: &Block, used: impl Fn(&Op) -> Option<ComponentId>) -> Vec<EarlyRead> {
-    let mut found = Vec::new();
-    let mut waiting = BTreeMap::new();
-    let mut joins = HashSet::new();
-    // Past the end of an `if` that attaches, another `if` may be testing for the opposite.
-    let mut has_joined = false;
-    for (at, (op, &span)) in block.ops.iter().zip(&block.spans).enumerate() {
-        has_joined = !waiting.is_empty() && (has_joined || joins.contains(&at));
-        match op {
-            Op::Jump { .. } | Op::Return => waiting.clear(),
-            Op::Branch { target, .. } => {
-                joins.insert(*target as usize);
-                if has_joined {
-                    waiting.clear();
+/// Follows each `attach` for as long as it is certain that what comes next can run after it.
+struct Search<'p> {
+    program: &'p Program,
+    found: Vec<EarlyRead>,
+    waiting: BTreeMap<ComponentId, Span>,
+    /// Past the end of an `if` that attaches, another `if` may be testing for the opposite.
+    has_joined: bool,
+}
+
+impl Search<'_> {
+    fn forget(&mut self) {
+        self.waiting.clear();
+        self.has_joined = false;
+    }
+
+    fn fork(&mut self) {
+        if self.has_joined {
+            self.forget();
+        }
+    }
+
+    /// Statements that may be skipped.
+    fn branch(&mut self, body: &[Statement]) {
+        self.fork();
+        self.statements(body);
+        self.has_joined = !self.waiting.is_empty();
+    }
+
+    fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            match statement {
+                Statement::If(branches, otherwise) => {
+                    for (at, (condition, body)) in branches.iter().enumerate() {
+                        self.term(condition);
+                        self.branch(body);
+                        if at + 1 < branches.len() || !otherwise.is_empty() {
+                            self.forget();
+                        }
+                    }
+                    self.statements(otherwise);
                 }
-            }
-            Op::Has { component, .. } => {
-                waiting.remove(component);
-            }
-            Op::Act(action)
-                if let Action::Attach {
-                    entity: Reg::SELF,
-                    component,
-                    ..
-                } = **action =>
-            {
-                waiting.insert(component, span);
-            }
-            _ => {
-                let early = used(op).and_then(|component| waiting.remove_entry(&component));
-                found.extend(early.map(|(component, attach)| EarlyRead {
-                    component,
-                    attach,
-                    read: span,
-                }));
+                Statement::For(repetition) => {
+                    match &repetition.source {
+                        Source::List(list) => self.term(list),
+                        Source::Range(from, until) => {
+                            [from, until].into_iter().for_each(|end| self.term(end))
+                        }
+                    }
+                    self.branch(&repetition.body);
+                }
+                Statement::Return(value) => {
+                    value.iter().for_each(|value| self.term(value));
+                    self.forget();
+                }
+                simple => self.nodes(|visit| simple.walk(visit)),
             }
         }
     }
-    found
-}
 
-/// The component of `self` without which an op would fault.
-fn used_on_self(
-    program: &Program,
-    column_owners: &[Option<ComponentId>],
-    op: &Op,
-) -> Option<ComponentId> {
-    const SELF: Holder = Holder::Entity(Reg::SELF);
-    match *op {
-        Op::LoadOf { entity, column, .. } | Op::StoreOf { entity, column, .. } => {
-            column_owners[column.index()].filter(|_| entity == Reg::SELF)
-        }
-        Op::Is {
-            entity, component, ..
-        } => (entity == Reg::SELF).then_some(component),
-        Op::Act(ref action) => match **action {
-            Action::Load {
-                holder: SELF,
-                field,
-                ..
-            }
-            | Action::Edit {
-                place: Place::Field(SELF, field),
-                ..
-            } => program[field].owner.component(),
-            Action::Call {
-                callee: Callee::Of(Reg::SELF, method),
-                ..
-            } => program[method].component,
-            _ => None,
-        },
-        _ => None,
+    fn term(&mut self, term: &Term) {
+        self.nodes(|visit| term.walk(visit));
     }
-}
 
-/// By column of words, the component whose field it holds.
-fn column_owners(program: &Program) -> Vec<Option<ComponentId>> {
-    let mut owners = vec![None; program.word_columns as usize];
-    for field in &program.fields {
-        if let (Some(owner), Some(scalar)) = (field.owner.component(), field.ty.scalar()) {
-            owners[field.cell as usize..][..scalar.width()].fill(Some(owner));
-        }
+    fn nodes<'a>(&mut self, walk: impl Fn(&mut dyn FnMut(Node<'a>))) {
+        walk(&mut |node| {
+            if matches!(node, Node::Head(Head::If(..) | Head::Logic { .. }, _)) {
+                self.fork();
+            }
+        });
+        walk(&mut |node| self.node(node));
     }
-    owners
+
+    fn node(&mut self, node: Node) {
+        let owner = |field: FieldId| self.program[field].owner.component();
+        let (used, read) = match node {
+            Node::Head(Head::Verb(verb), span) => {
+                if let Verb::Attach(component, _, entity) = &**verb
+                    && entity.is_own_entity()
+                {
+                    self.has_joined &= !self.waiting.is_empty();
+                    self.waiting.insert(*component, span);
+                }
+                return;
+            }
+            Node::Write(entity, field, span) if entity.is_own_entity() => (owner(field), span),
+            Node::Link { link, bare, .. } => match (&link.kind, bare) {
+                (LinkKind::Has(component), _) => {
+                    self.waiting.remove(component);
+                    return;
+                }
+                (LinkKind::Field(field), Some(Head::SelfEntity)) => (owner(*field), link.span),
+                (LinkKind::Is(component, _), Some(Head::SelfEntity)) => {
+                    (Some(*component), link.span)
+                }
+                (LinkKind::Call(call), Some(Head::SelfEntity)) => (
+                    call.function.and_then(|id| self.program[id].component),
+                    link.span,
+                ),
+                _ => return,
+            },
+            _ => return,
+        };
+        let early = used.and_then(|component| self.waiting.remove_entry(&component));
+        self.found
+            .extend(early.map(|(component, attach)| EarlyRead {
+                component,
+                attach,
+                read,
+            }));
+    }
 }

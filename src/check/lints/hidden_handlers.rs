@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::builtins::{self, Effect};
 use crate::diagnostic::{Code, Problems};
-use crate::program::{Action, Block, Handler, Program, State, Target};
+use crate::program::tree::{Head, LinkKind};
+use crate::program::{Block, Handler, Node, Program, State, Target};
 
 const MESSAGE: &str = "this handler is never taken";
 
@@ -46,9 +48,13 @@ fn check_list(program: &Program, list: &[Handler], problems: &mut Problems) {
 
 /// Whether asking again could give another answer.
 fn may_draw(guard: &Block) -> bool {
-    guard.actions().any(|(action, _)| match action {
-        Action::Builtin { builtin, .. } => builtin.draws(),
-        Action::Call { .. } => true,
-        _ => false,
-    })
+    let mut draws = false;
+    guard.walk(|node| {
+        draws |= match node {
+            Node::Head(Head::Builtin(id, _), _) => builtins::row(*id).effect == Effect::Draws,
+            Node::Link { link, .. } => matches!(link.kind, LinkKind::Call(_)),
+            _ => false,
+        }
+    });
+    draws
 }

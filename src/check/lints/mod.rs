@@ -5,7 +5,6 @@
 mod early_reads;
 mod hidden_handlers;
 mod hidden_names;
-mod lines;
 mod listening;
 mod messages;
 mod requirements;

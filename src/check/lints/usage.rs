@@ -3,9 +3,12 @@
 use std::collections::HashSet;
 
 use crate::diagnostic::Span;
+use crate::line::{self, Intent};
+use crate::program::tree::{Head, LinkKind, Verb};
 use crate::program::{
-    Action, Block, Builtin, ComponentId, MessageId, Op, PrefabId, Program, Route, StateId, Target,
+    Block, ComponentId, MessageId, Node, PrefabId, Program, Route, StateId, Step, Target,
 };
+use crate::state::QueuedLine;
 
 /// How one message is sent.
 #[derive(Clone, Default)]
@@ -56,7 +59,7 @@ impl Usage {
             ..Usage::default()
         };
         usage.note_templates(program);
-        for block in &program.code.blocks {
+        for block in &program.blocks {
             usage.note_block(program, block);
         }
         for telegram in &program.telegrams {
@@ -64,7 +67,20 @@ impl Usage {
             sending.is_addressed |= telegram.to.is_some();
             sending.has_receipt |= telegram.receipt;
         }
-        usage.note_written_lines(program);
+        let tested = program
+            .tests
+            .iter()
+            .flat_map(|test| &test.steps)
+            .filter_map(|step| match step {
+                Step::Command { line, .. } => Some(line),
+                _ => None,
+            });
+        for line in program.commands.iter().chain(tested) {
+            usage.note_line(
+                line::intent(program, &QueuedLine::typed(&line.text, None), None),
+                line.span,
+            );
+        }
         let attached = program.with_requirements(usage.attached.drain());
         usage.attached.extend(attached);
         usage
@@ -79,7 +95,7 @@ impl Usage {
         self.placed.contains(&component) || self.may_attach(component)
     }
 
-    pub fn note_send(&mut self, message: MessageId, span: Span) -> &mut Sending {
+    fn note_send(&mut self, message: MessageId, span: Span) -> &mut Sending {
         let sending = &mut self.sendings[message.index()];
         sending.first = Some(sending.first.map_or(span, |first| first.min(span)));
         sending
@@ -97,47 +113,69 @@ impl Usage {
     }
 
     fn note_block(&mut self, program: &Program, block: &Block) {
-        let sought = block.ops.iter().filter_map(sought_by);
-        self.sought
-            .extend(sought.filter(|&id| Some(id) != block.component));
-        for (action, span) in block.actions() {
-            match (action, block.component) {
-                (Action::Send(send), _) => {
+        block.walk(|node| {
+            self.sought
+                .extend(sought_by(node).filter(|&id| Some(id) != block.component))
+        });
+        for (verb, span) in block.verbs() {
+            match (verb, block.component) {
+                (Verb::Send(send), _) => {
                     let sending = self.note_send(send.message, span);
-                    sending.is_addressed |= send.route != Route::Broadcast;
+                    sending.is_addressed |= !matches!(send.route, Route::Broadcast);
                     sending.has_receipt |= send.receipt;
                 }
-                (Action::Listen { message, on: true }, Some(owner)) => {
-                    self.listens[owner.index()].push(*message);
+                (Verb::Listen(message, true), Some(owner)) => {
+                    self.listens[owner.index()].push(*message)
                 }
-                (Action::Goto(Target::States(targets)), Some(owner)) => {
+                (Verb::Goto(Target::States(targets)), Some(owner)) => {
                     let edges = targets.iter().map(|&target| (block.state, target));
                     self.gotos[owner.index()].extend(edges);
                 }
-                (Action::Attach { component, .. }, _) => {
-                    self.attached.insert(*component);
-                }
-                (Action::Spawn { prefab, .. }, _) => {
-                    self.spawned.insert(*prefab);
-                }
-                (Action::Command { pieces }, _) => self.note_queued_line(program, pieces, span),
+                (Verb::Attach(component, ..), _) => self.attached.extend([component]),
+                (Verb::Spawn(prefab, ..), _) => self.spawned.extend([prefab]),
+                (Verb::Command(fragments), own) => self.note_line(
+                    line::intent(program, &line::queued_by(fragments), own),
+                    span,
+                ),
                 _ => {}
             }
         }
     }
+
+    fn note_line(&mut self, intent: Option<Intent>, span: Span) {
+        match intent {
+            Some(Intent::Send(Some(message))) => self.note_send(message, span).is_addressed = true,
+            Some(Intent::Broadcast(Some(message))) => _ = self.note_send(message, span),
+            Some(Intent::Attach(Some(component))) => self.attached.extend([component]),
+            Some(Intent::Spawn(Some(prefab))) => self.spawned.extend([prefab]),
+            Some(Intent::Goto(Some((component, Some(state))))) => {
+                self.gotos[component.index()].push((StateId::ROOT, state))
+            }
+            Some(Intent::Goto(Some((component, None)))) => self.steered.extend([component]),
+            Some(Intent::Send(None) | Intent::Broadcast(None)) => self.open.send = true,
+            Some(Intent::Attach(None)) => self.open.attach = true,
+            Some(Intent::Spawn(None)) => self.open.spawn = true,
+            Some(Intent::Goto(None)) => self.open.goto = true,
+            Some(Intent::Anything) => {
+                self.open = Open {
+                    send: true,
+                    goto: true,
+                    attach: true,
+                    spawn: true,
+                };
+            }
+            None => {}
+        }
+    }
 }
 
-fn sought_by(op: &Op) -> Option<ComponentId> {
-    match op {
-        Op::Has { component, .. } => Some(*component),
-        Op::Act(action) => match **action {
-            Action::Detach { component, .. }
-            | Action::Builtin {
-                builtin: Builtin::All(component),
-                ..
-            } => Some(component),
-            _ => None,
-        },
+fn sought_by(node: Node) -> Option<ComponentId> {
+    match node {
+        Node::Head(Head::Component(component), _) => Some(*component),
+        Node::Head(Head::Verb(verb), _) if let Verb::Detach(component, _) = **verb => {
+            Some(component)
+        }
+        Node::Link { link, .. } if let LinkKind::Has(component) = link.kind => Some(component),
         _ => None,
     }
 }

@@ -226,7 +226,7 @@ fn pause(session: &mut Session, _: &str) -> Result<Outcome, Failure> {
 
 fn trace(session: &mut Session, argument: &str) -> Result<Outcome, Failure> {
     let is_on = match argument {
-        "" => !session.runtime.engine.state.outbox.tracing,
+        "" => !session.runtime.engine.outbox.tracing,
         "on" => true,
         "off" => false,
         _ => return Ok(Err("write `:trace`, `:trace on` or `:trace off`".to_owned())),

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use super::backend::Backend;
 use super::clock::{Pacer, Stopwatch};
 use super::output::{Failure, Output, Verdict, draw};
 use super::progress::Progress;
@@ -29,6 +30,8 @@ pub(super) const LONGEST_LINE: usize = 1 << 20;
 /// The flags that set a world up.
 #[derive(clap::Args)]
 pub(super) struct Settings {
+    #[command(flatten)]
+    backend: Backend,
     /// Use this random seed instead of the world's
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seed)]
     seed: Option<u64>,
@@ -128,7 +131,7 @@ impl<'a> Session<'a> {
             .seed(settings.seed.unwrap_or(world.program.seed))
             .link()
             .map_err(|why| Failure::Call(why.to_string()))?;
-        runtime.engine.state.outbox.census = false;
+        runtime.engine.outbox.census = false;
         Ok(Ok(Session {
             root: root.to_owned(),
             runtime,
@@ -200,7 +203,7 @@ impl<'a> Session<'a> {
     fn terminal_line(&mut self, line: &str, has_place: bool) -> Result<colon::Outcome, Failure> {
         let faults = self.reporter.problems();
         let outcome = if self.is_halted() {
-            self.runtime.engine.view().inspect(line)
+            crate::terminal::inspect(self.runtime.engine.view(), line)
         } else {
             match self.runtime.command(line) {
                 Err(halt) if halt.kind() == ErrorKind::Halted => {
@@ -303,8 +306,9 @@ impl<'a> Session<'a> {
     /// Shows what is still owed, and gives whether anything went wrong.
     pub fn finish(&mut self) -> Result<Verdict, Failure> {
         self.reporter.sum_up()?;
-        if let Some(stats) = self.stats.take() {
-            let report = stats.report(&mut self.runtime.engine);
+        if let Some(mut stats) = self.stats.take() {
+            stats.collect(&mut self.runtime.engine);
+            let report = stats.report();
             self.reporter.remark(report)?;
         }
         Ok(match self.reporter.problems() {

@@ -8,35 +8,7 @@ use super::{SaveFile, Session, rescale};
 use crate::cli::output::{Failure, counted, draw};
 use crate::cli::stats::Stats;
 use crate::diagnostic::one_line;
-use crate::program::ComponentId;
-use crate::run::{Account, Engine};
 use crate::{Change, Diagnostics, Error, ErrorKind, Loss, Runtime, Watcher, World};
-
-/// What `--stats` has counted so far, by component name.
-fn accounts(engine: &mut Engine) -> Vec<(String, Account)> {
-    let program = engine.program.clone();
-    let Some(profile) = engine.profile() else {
-        return Vec::new();
-    };
-    let ids = (0..program.components.len()).map(ComponentId::from);
-    ids.map(|id| {
-        let name = program[id].declared.name.to_string();
-        (name, *profile.account(Some(id)))
-    })
-    .collect()
-}
-
-/// Lets a new engine count on from an old one's accounts.
-fn reopen(engine: &mut Engine, accounts: Vec<(String, Account)>) {
-    Stats::begin(engine);
-    for (name, account) in accounts {
-        if let Some(id) = engine.program.names.components.get(&name)
-            && let Some(profile) = engine.profile()
-        {
-            *profile.account(Some(id)) = account;
-        }
-    }
-}
 
 impl Session<'_> {
     pub fn save(&self, path: &Path) -> Outcome {
@@ -127,12 +99,13 @@ impl Session<'_> {
         &mut self,
         replace: impl FnOnce(&mut Runtime) -> Result<Vec<Change>, Error>,
     ) -> Result<Vec<Change>, Error> {
-        let accounts = accounts(&mut self.runtime.engine);
-        let changes = replace(&mut self.runtime)?;
-        if self.stats.is_some() {
-            reopen(&mut self.runtime.engine, accounts);
-        }
-        Ok(changes)
+        let Some(stats) = &mut self.stats else {
+            return replace(&mut self.runtime);
+        };
+        stats.collect(&mut self.runtime.engine);
+        let outcome = replace(&mut self.runtime);
+        Stats::watch(&mut self.runtime.engine);
+        outcome
     }
 
     /// The changes, and then whatever the new parts of the world did as they started.

@@ -17,7 +17,7 @@ use super::keys::{self, Place};
 use super::lines::Lines;
 use super::symbols::Symbol;
 use super::workspace::Workspace;
-use crate::check::{Kind, Namespace, builtin_names};
+use crate::check::{Kind, Namespace};
 use crate::load::{self, Format};
 use crate::program::Program;
 use crate::syntax::{all_words, is_name, is_verb};
@@ -189,7 +189,7 @@ impl Items {
                 let simple = Type::SIMPLE.map(|(name, _)| name).into_iter();
                 self.add_words(simple.chain(["list", "map", "fn"]), KEYWORD, "type");
             }
-            Namespace::Builtins => self.add_words(builtin_names(), FUNCTION, "built-in"),
+            Namespace::Builtins => self.add_words(crate::builtins::names(), FUNCTION, "built-in"),
             Namespace::Words(words) => self.add_words(words.iter().copied(), KEYWORD, "built-in"),
             _ => {}
         }

@@ -16,11 +16,11 @@ pub(super) fn catalog(view: View) -> Catalog {
     let prefabs = program
         .prefabs
         .iter()
-        .zip(&view.state.entities.broods)
-        .map(|(prefab, brood)| snapshot::Prefab {
+        .zip(&view.state.entities.spawns_by_prefab)
+        .map(|(prefab, spawns)| snapshot::Prefab {
             name: prefab.declared.name.clone(),
             template: templates.note(prefab.template),
-            spawns: brood.spawns,
+            spawns: spawns.count,
         });
     let prefabs = prefabs.collect();
     let top = snapshot::Template {

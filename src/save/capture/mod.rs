@@ -6,8 +6,9 @@ mod pool;
 
 use super::given::{Givens, is_as_given};
 use super::snapshot::{self, Held, Random, Snapshot};
-use crate::program::{BlockId, Field, MessageId, Route, StateId, TemplateId};
-use crate::run::{Instance, LinePiece, Pending, QueuedLine, Task, Topic, View};
+use crate::program::{BlockId, FieldId, MessageId, Route, StateId, TemplateId};
+use crate::run::{Pending, Task, View};
+use crate::state::{Instance, LinePiece, QueuedLine, Topic};
 use crate::value::{EntityRef, Value};
 use pool::Pool;
 pub(super) use pool::fingerprint;
@@ -30,16 +31,16 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
         held(
             &mut capture.pool,
             view,
-            &program[id],
-            Instance::default(),
+            id,
+            view.globals(),
             Some(&program[id].default),
         )
     });
     Snapshot {
         world: program.name.clone(),
         tick_rate: program.clock.tick_rate,
-        frame: state.frame,
-        timer_ids: state.agenda.ids,
+        frame: state.frame(),
+        timer_ids: state.timers.ids(),
         catalog: catalog::catalog(view),
         globals: globals.collect(),
         random: capture.random(EntityRef::NONE),
@@ -59,8 +60,8 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
     }
 }
 
-fn held(pool: &mut Pool, view: View, field: &Field, at: Instance, given: Option<&Value>) -> Held {
-    let value = view.state.store.read(field, at.row);
+fn held(pool: &mut Pool, view: View, field: FieldId, at: Instance, given: Option<&Value>) -> Held {
+    let value = view.read(at, field, &mut pool.exporter);
     Held {
         is_given: given.is_some_and(|given| is_as_given(view, at.entity, &value, given)),
         value: pool.datum(&value),
@@ -83,12 +84,12 @@ impl Capture<'_> {
     fn entity(&mut self, entity: EntityRef) -> snapshot::Entity {
         let (view, state) = (self.view, self.view.state);
         let (record, template) = (state.entities.record(entity), view.template(entity));
-        let instances = view
-            .components(entity)
+        let mut instances: Vec<Instance> = state.instances_of(entity).collect();
+        instances.sort_unstable_by_key(|at| at.component);
+        let parts = instances
             .iter()
-            .filter_map(|&id| state.store.instance(entity, id));
-        let mut parts = Vec::with_capacity(view.components(entity).len());
-        parts.extend(instances.map(|at| self.part(at, template)));
+            .map(|&at| self.part(at, template))
+            .collect();
         snapshot::Entity {
             spawn: (record.origin.spawn != 0)
                 .then_some((record.origin.prefab.0, record.origin.spawn)),
@@ -104,14 +105,13 @@ impl Capture<'_> {
         let (view, component) = (self.view, &self.view.program[at.component]);
         let givens = self.givens.of(template, at.component);
         let fields = component.fields.ids().zip(givens.iter());
-        let fields =
-            fields.map(|(id, &given)| held(&mut self.pool, view, &view.program[id], at, given));
-        let key = |state: u32| (at.component, at.row, StateId(state));
+        let fields = fields.map(|(id, &given)| held(&mut self.pool, view, id, at, given));
+        let key = |state: u32| (at.row, StateId(state));
         let memories = view.state.memories.range(key(0)..=key(u32::MAX));
         let memories = memories.map(|(key, states)| {
             let mut states = numbers(states.iter().copied());
             states.sort_unstable();
-            (key.2.0, states)
+            (key.1.0, states)
         });
         snapshot::Part {
             component: at.component.0,
@@ -127,7 +127,7 @@ impl Capture<'_> {
         if faulted.is_empty() {
             return found;
         }
-        let has_faulted = |guard: BlockId| faulted.contains(&(at.component, at.row, guard));
+        let has_faulted = |guard: BlockId| faulted.contains(&(at.row, guard));
         for state in self.view.active_states(at).chain([StateId::ROOT]) {
             let handlers = (0..).zip(&self.view.program[at.component].state(state).always);
             let silent = handlers.filter(|(_, handler)| handler.guard.is_some_and(has_faulted));
@@ -162,24 +162,23 @@ impl Capture<'_> {
     }
 
     fn agenda(&mut self) -> Vec<snapshot::Due> {
-        let View { layout, state, .. } = self.view;
-        let timers =
-            state
-                .agenda
-                .state_timers(layout, &state.store)
-                .map(|(timer, row, time, number)| {
-                    let component = layout.timers[timer].component;
-                    let task = snapshot::Task::StateTimer {
-                        entity: self
-                            .pool
-                            .who(state.store.instance_in(component, row).entity),
-                        component: component.0,
-                        timer: timer as u32 - layout.chart(component).states[0].first_timer,
-                    };
-                    (number, snapshot::Due { time, task })
-                });
+        let view = self.view;
+        let timers = view.state_timers(|_| true).map(|(alarm, at)| {
+            let task = snapshot::Task::StateTimer {
+                entity: self.pool.who(at.entity),
+                component: at.component.0,
+                timer: (alarm.timer - view.layout.chart(at.component).states[0].first_timer) as u32,
+            };
+            (
+                alarm.number,
+                snapshot::Due {
+                    time: alarm.due,
+                    task,
+                },
+            )
+        });
         let mut all: Vec<(u64, snapshot::Due)> = timers.collect();
-        for pending in state.agenda.tasks_in_order() {
+        for pending in view.all_pending(&mut self.pool.exporter) {
             all.push((
                 pending.number,
                 snapshot::Due {
@@ -193,7 +192,7 @@ impl Capture<'_> {
     }
 
     fn task(&mut self, pending: &Pending) -> snapshot::Task {
-        let (program, pool) = (self.view.program, &mut self.pool);
+        let pool = &mut self.pool;
         match &pending.task {
             Task::Call(call) => snapshot::Task::Call(Box::new(snapshot::Call {
                 id: pending.id,
@@ -203,26 +202,24 @@ impl Capture<'_> {
                 every: call.every,
                 place: pool.place(call.span),
             })),
-            Task::Telegram(dispatch) => {
-                let telegram = &dispatch.telegram;
-                let fields = program[telegram.message].fields.ids();
-                snapshot::Task::Telegram(Box::new(snapshot::Telegram {
-                    id: pending.id,
-                    message: telegram.message.0,
-                    fields: fields
-                        .map(|id| pool.datum(&telegram.payload.read(&program[id])))
-                        .collect(),
-                    sender: pool.who(telegram.sender),
-                    route: match dispatch.route {
-                        Route::Direct(to) => snapshot::Route::Direct(pool.who(to)),
-                        Route::Broadcast => snapshot::Route::Broadcast,
-                        Route::Notify => snapshot::Route::Notify,
-                        Route::Cascade(top) => snapshot::Route::Cascade(pool.who(top)),
-                    },
-                    receipt: dispatch.receipt,
-                    place: pool.place(telegram.span),
-                }))
-            }
+            Task::Telegram(telegram) => snapshot::Task::Telegram(Box::new(snapshot::Telegram {
+                id: pending.id,
+                message: telegram.message.0,
+                fields: telegram
+                    .payload
+                    .iter()
+                    .map(|value| pool.datum(value))
+                    .collect(),
+                sender: pool.who(telegram.sender),
+                route: match telegram.route {
+                    Route::Direct(to) => snapshot::Route::Direct(pool.who(to)),
+                    Route::Broadcast => snapshot::Route::Broadcast,
+                    Route::Notify => snapshot::Route::Notify,
+                    Route::Cascade(top) => snapshot::Route::Cascade(pool.who(top)),
+                },
+                receipt: telegram.receipt,
+                place: pool.place(telegram.span),
+            })),
         }
     }
 

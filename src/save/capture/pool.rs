@@ -9,6 +9,7 @@ use crate::diagnostic::{SourceMap, Span};
 use crate::run::View;
 use crate::save::envelope::{checksum, encode};
 use crate::save::snapshot::{Datum, Object, Place, Where, Who};
+use crate::state::Exporter;
 use crate::value::{EntityRef, Value};
 
 /// Bytes of a place's text that its fingerprint covers.
@@ -16,12 +17,13 @@ const FINGERPRINTED: usize = 64;
 
 pub(super) struct Pool<'a> {
     view: View<'a>,
+    pub exporter: Exporter,
     by_slot: Vec<Who>,
     pub objects: Vec<Object>,
     /// Equal objects are stored once, however they were shared.
     by_content: HashMap<Vec<u8>, u32>,
     /// A shared one is visited once: nested sharing can stand for more than would fit in memory.
-    /// The world holds them all meanwhile, so no address is reused.
+    /// The exporter keeps those, so no address is reused.
     by_address: HashMap<usize, u32>,
     pub places: IndexSet<Place>,
     by_span: Option<HashMap<Span, u32>>,
@@ -52,6 +54,7 @@ impl<'a> Pool<'a> {
         }
         Pool {
             view,
+            exporter: Exporter::unlimited(),
             by_slot,
             objects: Vec::new(),
             by_content: HashMap::new(),
@@ -107,7 +110,9 @@ impl<'a> Pool<'a> {
                 self.objects.push(object);
                 self.objects.len() as u32 - 1
             });
-        self.by_address.insert(address, at);
+        if Arc::strong_count(shared) > 1 {
+            self.by_address.insert(address, at);
+        }
         Datum::Object(at)
     }
 

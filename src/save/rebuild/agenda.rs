@@ -2,12 +2,12 @@
 
 use super::Rebuild;
 use crate::program::Route;
-use crate::run::{
-    Agenda, Call, Cause, Dispatch, Flow, LinePiece, Payload, QueuedLine, Task, Telegram,
-};
+use crate::run::rules::resume;
+use crate::run::{Call, Dispatch, Flow, Task};
 use crate::save::changes::brief;
 use crate::save::matching::{Retyping, Source};
 use crate::save::snapshot::{self, Datum, Who};
+use crate::state::{Cause, LinePiece, QueuedLine, TimerQueue};
 use crate::value::{EntityRef, Type, Value};
 
 /// Why something pending has vanished.
@@ -44,16 +44,18 @@ impl Rebuild<'_> {
             } = due.task
             {
                 self.arm(entity, component, timer, time);
-                self.grow(Agenda::BYTES_PER_TIMER)?;
+                self.grow(TimerQueue::BYTES_PER_TIMER)?;
             } else if let Some((id, task)) = tasks.next().flatten() {
-                self.machine
-                    .state
-                    .agenda
-                    .restore(id, task, time, self.values.timers.contains(&id));
-                self.grow(Agenda::BYTES_PER_TASK)?;
+                self.machine.restore_task(
+                    (id, &task),
+                    time,
+                    self.values.timers.contains(&id),
+                    &mut self.importer,
+                )?;
+                self.grow(TimerQueue::BYTES_PER_JOB)?;
             }
         }
-        self.grow(self.values.bytes)
+        Ok(())
     }
 
     fn piece(&mut self, printed: &str, datum: Option<Datum>) -> LinePiece {
@@ -87,14 +89,13 @@ impl Rebuild<'_> {
         let Some(at) = self
             .machine
             .state
-            .store
             .instance(entity, matched.id)
             .filter(|_| !is_new)
         else {
             return;
         };
         match matched.timers[timer as usize] {
-            Some((state, position)) => self.machine.rearm(at, state, position, time),
+            Some((state, position)) => resume::rearm(&mut self.machine, at, state, position, time),
             None => {
                 let timer = &saved.timers[timer as usize];
                 // The loss of its state has been told.
@@ -181,18 +182,10 @@ impl Rebuild<'_> {
                 ),
             );
         }
-        let payload = Payload::with_values(self.program, *message, values);
-        self.values.bytes += payload.bytes();
-        let telegram = Telegram {
-            message: *message,
-            sender: self.entity(saved.sender),
-            payload,
-            span: self
-                .values
-                .span(saved.place)
-                .unwrap_or(self.program[*message].declared.span),
-            cause: Cause::default(),
-        };
+        let span = self
+            .values
+            .span(saved.place)
+            .unwrap_or(self.program[*message].declared.span);
         let route = match saved.route {
             snapshot::Route::Direct(to) => Route::Direct(self.entity(to)),
             snapshot::Route::Broadcast => Route::Broadcast,
@@ -200,9 +193,14 @@ impl Rebuild<'_> {
             snapshot::Route::Cascade(top) => Route::Cascade(self.entity(top)),
         };
         Ok(Dispatch {
-            telegram,
-            route,
+            sender: self.entity(saved.sender),
             receipt: saved.receipt,
+            ..Dispatch::new(
+                *message,
+                route,
+                self.program.message_fields(*message, values),
+                span,
+            )
         })
     }
 
@@ -216,7 +214,6 @@ impl Rebuild<'_> {
             Some(owner) => {
                 self.machine
                     .state
-                    .store
                     .instance(self.entity(saved.entity), owner)
                     .ok_or("whose owner has gone")?
                     .entity

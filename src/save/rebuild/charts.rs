@@ -2,9 +2,10 @@
 
 use super::Rebuild;
 use crate::program::{Component, StateId, StateKind};
-use crate::run::Instance;
+use crate::run::rules::resume;
 use crate::save::matching;
 use crate::save::snapshot::{Part, Who};
+use crate::state::Instance;
 
 /// What some states are to a chart.
 #[derive(PartialEq)]
@@ -97,7 +98,7 @@ impl Rebuild<'_> {
                 (false, Vec::new())
             }
         };
-        self.machine.reactivate(at, &kept);
+        resume::reactivate(&mut self.machine, at, &kept);
         let is_active =
             |state: StateId| state == StateId::ROOT || kept.binary_search(&state).is_ok();
         for &(state, position) in matched.new_timers.iter().filter(|timer| is_active(timer.0)) {
@@ -120,7 +121,7 @@ impl Rebuild<'_> {
             self.machine
                 .state
                 .faulted_guards
-                .extend(guard.map(|guard| (at.component, at.row, guard)));
+                .extend(guard.map(|guard| (at.row, guard)));
         }
         if !is_whole {
             self.renewal(who).charts.push(at.component);
@@ -137,7 +138,7 @@ impl Rebuild<'_> {
     ) {
         let (component, chart) = (
             &self.program[at.component],
-            self.machine.view().layout.chart(at.component),
+            self.machine.layout.chart(at.component),
         );
         let keeps = |id: &StateId| {
             component.state(*id).kind.is_history() || chart.states[id.index()].remembers_previous
@@ -162,12 +163,7 @@ impl Rebuild<'_> {
                     && fit(component, states) != Fit::Impossible
             };
             match successors(remembered, matched).ok().filter(is_target) {
-                Some(states) => drop(
-                    self.machine
-                        .state
-                        .memories
-                        .insert((at.component, at.row, keeper), states),
-                ),
+                Some(states) => drop(self.machine.state.memories.insert((at.row, keeper), states)),
                 None => self.lost(
                     who,
                     format!(

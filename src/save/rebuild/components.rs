@@ -7,6 +7,7 @@ use super::{Rebuild, Survivor};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, TemplateId};
 use crate::run::Flow;
+use crate::run::rules::spawn;
 use crate::save::changes::brief;
 use crate::save::lineage::Successor;
 use crate::save::snapshot::{Entity, Who};
@@ -74,7 +75,7 @@ impl Rebuild<'_> {
             if components.contains(&wanted) {
                 continue;
             }
-            let needed = program.with_requirements([wanted]);
+            let needed = program.requirements_unless([wanted], |id| components.contains(&id));
             let is_there =
                 |id: &ComponentId| components.contains(id) || needed.binary_search(id).is_ok();
             if !needed
@@ -101,12 +102,15 @@ impl Rebuild<'_> {
 
     fn fill_entity(&mut self, who: Who, saved: &Entity, survivor: Survivor, plan: &Plan) -> Flow {
         let (entity, template, span) = (survivor.entity, survivor.successor.new, Span::default());
-        self.machine.reshape(entity, &plan.components, &span)?;
+        self.machine
+            .state
+            .reserve_components(entity, plan.components.len());
         for (part, drop) in saved.parts.iter().zip(&plan.drops) {
             let name = brief(&self.snapshot.catalog.components[part.component as usize].name);
             match (drop, &self.matches.components[part.component as usize]) {
                 (None, Some(matched)) => {
-                    let at = self.machine.add_component(entity, matched.id, &span)?;
+                    let at =
+                        spawn::add_component(&mut self.machine, entity, matched.id, &[], &span)?;
                     self.fill_fields(who, at, template, part, &matched.fields)?;
                     self.fill_chart(who, at, part, matched);
                 }
@@ -117,7 +121,7 @@ impl Rebuild<'_> {
             }
         }
         for &id in &plan.added {
-            let at = self.machine.add_component(entity, id, &span)?;
+            let at = spawn::add_component(&mut self.machine, entity, id, &[], &span)?;
             self.give_fields(at, template)?;
             self.changed(
                 who,

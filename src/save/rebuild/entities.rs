@@ -3,11 +3,12 @@
 use super::{Rebuild, Survivor};
 use crate::diagnostic::Span;
 use crate::program::PrefabId;
-use crate::run::{Birth, Origin};
+use crate::run::rules::spawn;
 use crate::save::Refusal;
 use crate::save::changes::brief;
 use crate::save::lineage::{Pair, Successor};
 use crate::save::snapshot::{Entity, Random, Who};
+use crate::state::{NewEntity, Origin};
 use crate::value::{EntityRef, Stream};
 
 fn stream(random: Random) -> Stream {
@@ -19,9 +20,11 @@ impl Rebuild<'_> {
     pub(super) fn make_survivors(&mut self) -> Result<(), Refusal> {
         let snapshot = self.snapshot;
         self.within_limits(|rebuild| {
-            rebuild
-                .machine
-                .make_room(snapshot.entities.len() as u64, &Span::default())
+            spawn::make_room(
+                &mut rebuild.machine,
+                snapshot.entities.len() as u64,
+                &Span::default(),
+            )
         })?;
         let entities = &mut self.machine.state.entities;
         entities.begin_restoring();
@@ -29,7 +32,7 @@ impl Rebuild<'_> {
         (world.stream, world.offspring) = (stream(snapshot.random), snapshot.random.offspring);
         for (saved, id) in snapshot.catalog.prefabs.iter().zip(&self.matches.prefabs) {
             if let Some(id) = id {
-                entities.broods[id.index()].spawns = saved.spawns;
+                entities.spawns_by_prefab[id.index()].count = saved.spawns;
             }
         }
         for (who, saved) in (1..).zip(&snapshot.entities) {
@@ -110,9 +113,8 @@ impl Rebuild<'_> {
             self.changed(who, format!("`order` is now {order}"));
         }
         let entities = &mut self.machine.state.entities;
-        let entity = entities.create(Birth {
+        let entity = entities.create(NewEntity {
             origin,
-            shape: Default::default(),
             index: successor.index,
             order,
             stream: stream(saved.random),
@@ -148,12 +150,12 @@ impl Rebuild<'_> {
                 );
             }
             let parent = self.entity(parent);
-            self.machine.state.entities.set_parent(entity, parent);
+            self.machine.state.set_parent(self.program, entity, parent);
         }
         let entities = &self.machine.state.entities;
         let mut refusals = entities
             .iter()
-            .filter_map(|entity| self.machine.parent_refusal(entities.parent(entity), 0));
+            .filter_map(|entity| spawn::parent_refusal(&self.machine, entities.parent(entity), 0));
         refusals
             .next()
             .map_or(Ok(()), |why| Err(Refusal::TooLarge(why)))
@@ -189,12 +191,12 @@ impl Rebuild<'_> {
         for &(at, first) in &self.lineage.kinship(pair).additions {
             let child = &siblings.list[at];
             let height = self.program[child.template].children.height as usize;
-            if let Some(why) = self.machine.parent_refusal(parent, height) {
+            if let Some(why) = spawn::parent_refusal(&self.machine, parent, height) {
                 return Err(Refusal::TooLarge(why));
             }
             for index in first..child.count.unwrap_or(1) {
                 let entity = self.within_limits(|rebuild| {
-                    rebuild.machine.make_late(parent, siblings, at, index)
+                    spawn::make_late(&mut rebuild.machine, parent, siblings, at, index)
                 })?;
                 let name = || Some(self.machine.view().name(entity));
                 self.changes

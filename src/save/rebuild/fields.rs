@@ -3,11 +3,13 @@
 use super::Rebuild;
 use crate::diagnostic::Span;
 use crate::program::{Field, FieldId, TemplateId};
-use crate::run::{Flow, Instance};
+use crate::run::Flow;
+use crate::run::rules::fields;
 use crate::save::changes::brief;
 use crate::save::given::is_as_given;
 use crate::save::matching::{Fields, Retyping, Source};
 use crate::save::snapshot::{self, Held, Part, Who};
+use crate::state::Instance;
 use crate::value::Value;
 
 /// The saved fields of a component, or the globals.
@@ -33,7 +35,7 @@ impl<'a> Rebuild<'a> {
         for &(id, source) in &fields.sources {
             self.fill_field(
                 saved,
-                Instance::default(),
+                self.machine.view().globals(),
                 (id, source),
                 &self.program[id].default,
             )?;
@@ -87,8 +89,15 @@ impl<'a> Rebuild<'a> {
     }
 
     fn store(&mut self, at: Instance, id: FieldId, value: Value) -> Flow {
-        self.machine
-            .initialise(at, id, clamped(&self.program[id], value), &Span::default())
+        let value = clamped(&self.program[id], value);
+        fields::initialise(
+            &mut self.machine,
+            at,
+            id,
+            value,
+            &mut self.importer,
+            &Span::default(),
+        )
     }
 
     fn path(&self, id: FieldId) -> String {
@@ -152,11 +161,14 @@ impl<'a> Rebuild<'a> {
                         format!("{} is clamped to its new range", self.path(id)),
                     );
                 }
-                self.machine
-                    .state
-                    .store
-                    .write(field, at.row, clamped(field, kept));
-                Ok(())
+                fields::restore(
+                    &mut self.machine,
+                    at,
+                    id,
+                    &clamped(field, kept),
+                    &mut self.importer,
+                    &Span::default(),
+                )
             }
             None => {
                 let ty = self.program.type_name(&field.ty);

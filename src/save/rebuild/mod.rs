@@ -20,13 +20,15 @@ use super::snapshot::{Snapshot, Who};
 use super::{Change, Checked, Refusal};
 use crate::diagnostic::Span;
 use crate::program::Program;
+use crate::run::rules::resume;
 use crate::run::{Engine, Flow, Machine, Renewal, StandIns};
+use crate::state::Importer;
 use crate::value::{EntityRef, FRAME};
 use values::Values;
 
 pub(crate) struct Rebuilt {
     pub changes: Vec<Change>,
-    /// For [`Machine::resume`], oldest entity first.
+    /// For [`resume::resume`], oldest entity first.
     pub renewals: Vec<Renewal>,
 }
 
@@ -46,6 +48,7 @@ struct Rebuild<'a> {
     lineage: Lineage<'a>,
     givens: Givens<'a>,
     values: Values<'a>,
+    importer: Importer,
     /// By `Who`.
     survivors: Vec<Option<Survivor>>,
     renewals: BTreeMap<Who, Renewal>,
@@ -90,6 +93,7 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
         lineage: Lineage::new(&saved.outline, &program),
         givens: Givens::new(&program),
         values: Values::new(saved, &program, &matches),
+        importer: Importer::default(),
         survivors: vec![None],
         renewals: BTreeMap::new(),
         changes,
@@ -115,7 +119,7 @@ impl Checked {
 impl Rebuild<'_> {
     fn everything(&mut self) -> Result<(), Refusal> {
         let entities = self.snapshot.entities.len() as u64 + self.program.entities.size;
-        self.machine.allow_restoring(entities);
+        resume::allow_restoring(&mut self.machine, entities);
         self.make_survivors()?;
         self.link_parents()?;
         // Before the fields, whose new values may name them.

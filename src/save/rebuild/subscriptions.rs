@@ -9,10 +9,11 @@ use std::rc::Rc;
 use super::{Rebuild, Survivor};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, Group, MessageId, TemplateId};
-use crate::run::{Flow, Subscriptions, Topic};
+use crate::run::Flow;
 use crate::save::changes::brief;
 use crate::save::lineage::Pair;
 use crate::save::snapshot::{self, Who};
+use crate::state::{Subscriptions, Topic};
 use crate::value::EntityRef;
 
 /// What one component's or one template's subscriptions have lost and gained.
@@ -136,7 +137,6 @@ impl Rebuild<'_> {
         let can_hold = !matches!(topic, Topic::Provide(message) if !provides(message));
         self.machine
             .state
-            .store
             .instance(self.entity(who), id)
             .filter(|_| can_hold)
             .map(|_| Some(id))

@@ -24,8 +24,6 @@ pub(super) struct Values<'a> {
     /// The timers that some value holds.
     pub timers: BTreeSet<u64>,
     spans: Vec<Option<Span>>,
-    /// What the values hold beside themselves.
-    pub bytes: usize,
 }
 
 /// The same text, if it is still in the same place.
@@ -55,7 +53,6 @@ impl<'a> Values<'a> {
                 .iter()
                 .map(|place| span(program, place))
                 .collect(),
-            bytes: 0,
         }
     }
 
@@ -150,19 +147,13 @@ impl<'a> Values<'a> {
             _ => return None,
         };
         match object {
-            Object::Text(text) => {
-                self.bytes += text.len();
-                Some(Value::text(text))
-            }
-            Object::List(list) => {
-                self.bytes += list.len() * size_of::<Value>();
-                list.iter()
-                    .map(|&datum| self.fit(datum, element))
-                    .collect::<Option<Vec<Value>>>()
-                    .map(Value::list)
-            }
+            Object::Text(text) => Some(Value::text(text)),
+            Object::List(list) => list
+                .iter()
+                .map(|&datum| self.fit(datum, element))
+                .collect::<Option<Vec<Value>>>()
+                .map(Value::list),
             Object::Map(entries) => {
-                self.bytes += entries.len() * size_of::<Value>();
                 let entries = entries.as_chunks().0.iter().map(|&[key, datum]| {
                     Some((
                         Key::of(&self.fit(key, key_type)?)?,

@@ -3,8 +3,8 @@
 use super::Typer;
 use super::postfix::{Callable, Subject};
 use crate::check::actions::effects::EffectKind;
-use crate::check::actions::tree::{Call, Change, Head, LinkKind, Root, Term};
 use crate::diagnostic::{Code, Problem, Span};
+use crate::program::tree::{Call, Change, Head, LinkKind, Term};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::value::{FunctionId, Type};
 
@@ -14,7 +14,7 @@ impl Typer<'_, '_> {
             Subject::Callable(Callable::Function(entity, function)) => {
                 self.call_function(entity, function, args, span)
             }
-            Subject::Callable(Callable::Builtin(entry)) => self.call_builtin(entry, args, span),
+            Subject::Callable(Callable::Builtin(id)) => self.call_builtin(id, args, span),
             Subject::Callable(Callable::Edit(target, edit)) => self.edit(target, edit, args, span),
             Subject::Callable(Callable::Verb) => Subject::invalid(span),
             other => self.call_value(other, args, span),
@@ -162,9 +162,6 @@ impl Typer<'_, '_> {
             return Subject::invalid(span);
         };
         let pops = matches!(change, Change::Pop);
-        if let Root::Local(local) = place.root {
-            self.scope.local_mut(local).popped |= pops;
-        }
         let head = Head::Edit(Box::new(place), change);
         if pops {
             Subject::Value(Term::new(head, item.clone(), span))

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Typer;
-use crate::check::actions::tree::{Head, Link, LinkKind, Term};
 use crate::diagnostic::Code;
+use crate::program::tree::{Head, Link, LinkKind, Term};
 use crate::program::{Binary, Unary};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::value::{Type, Value};
@@ -214,13 +214,16 @@ pub(super) fn unit_help(number: &Term) -> String {
 
 fn divides_ints(term: &Term) -> bool {
     let widens = |link: &Link| matches!(link.kind, LinkKind::Unary(Unary::IntToFloat));
-    term.links
-        .array_windows()
-        .any(|[before, link]| match &link.kind {
-            LinkKind::Binary(Binary::DivideFloat, _, divisor) => {
-                widens(before) && divisor.links.last().is_some_and(widens)
-            }
-            LinkKind::Binary(_, _, right) => divides_ints(right),
-            _ => false,
-        })
+    let is_within = matches!(&*term.head, Head::Builtin(_, args) if args.iter().any(divides_ints));
+    is_within
+        || term
+            .links
+            .array_windows()
+            .any(|[before, link]| match &link.kind {
+                LinkKind::Binary(Binary::DivideFloat, _, divisor) => {
+                    widens(before) && divisor.links.last().is_some_and(widens)
+                }
+                LinkKind::Binary(_, _, right) => divides_ints(right),
+                _ => false,
+            })
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::Typer;
 use super::coercion::same;
 use crate::check::Namespace;
-use crate::check::actions::tree::{Formula, Fragment, Head, Term};
 use crate::diagnostic::{Code, Span, one_of};
+use crate::program::tree::{Fragment, Head, Term};
 use crate::syntax::ast::{Branch, Expr, ExprKind, TextPart};
 use crate::value::{DurationError, EntityRef, EnumId, FnRef, FunctionId, Type, Value};
 
@@ -159,17 +159,15 @@ impl Typer<'_, '_> {
                 .related(self.program[function].declared.span, "declared here");
             return None;
         }
+        let component = self.program[function].component;
+        if component.is_some() && component != self.receiver {
+            return Some(Term::new(Head::Method(function), ty.clone(), span));
+        }
         let unbound = Value::Fn(FnRef {
             function: Some(function),
             entity: EntityRef::NONE,
         });
-        let unbound = Term::literal(unbound, ty.clone(), span);
-        let component = self.program[function].component;
-        if component.is_none() || component == self.receiver {
-            return Some(unbound);
-        }
-        let head = Head::Formula(Formula::Bind, vec![unbound, Term::own_entity(span)]);
-        Some(Term::new(head, ty.clone(), span))
+        Some(Term::literal(unbound, ty.clone(), span))
     }
 
     fn function_named(&mut self, text: &str, span: Span) -> Option<FunctionId> {

@@ -2,9 +2,9 @@
 
 use super::Typer;
 use super::names::CLOCK_NAMES;
-use crate::check::actions::tree::LocalId;
 use crate::check::{Mention, Namespace};
 use crate::diagnostic::Span;
+use crate::program::tree::LocalId;
 use crate::syntax::ast::Name;
 use crate::value::Type;
 

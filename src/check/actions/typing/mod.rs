@@ -19,24 +19,23 @@ mod verbs;
 use super::Settings;
 use super::catalog::Catalog;
 use super::effects::{Effect, EffectKind};
-use super::tree::{Routine, Statement, Term};
 use crate::check::job::{Job, Role};
 use crate::check::type_text::TypeResolver;
 use crate::check::values::example;
 use crate::diagnostic::{Code, Problem, Problems, Span};
 use crate::load::LiteralMap;
+use crate::program::tree::{Body, Statement, Term};
 use crate::program::{Component, ComponentId, Function, Program};
 use crate::syntax::ast::{Expr, ExprKind, Name, SyntaxError, TextRange, TypeExpr};
 use crate::syntax::{parse_block, parse_expression};
 use crate::value::{FunctionId, Type};
-pub(crate) use builtins::names as builtin_names;
 use scope::Scope;
 
 pub(super) struct Typed {
-    pub routine: Routine,
+    pub body: Body,
     pub effects: Vec<Effect>,
     /// For an `expect`: the text of each side that is not a literal, and what gives its value.
-    pub operands: Vec<(String, Routine)>,
+    pub operands: Vec<(String, Body)>,
 }
 
 pub(super) fn check<'a, 'p>(
@@ -62,7 +61,7 @@ pub(super) fn check<'a, 'p>(
     let statements = typer.whole_job();
     let params = typer.function().map_or(0, |it| it.params.len());
     Typed {
-        routine: Routine {
+        body: Body {
             statements,
             locals: typer.scope.into_locals(),
             params,
@@ -85,7 +84,7 @@ struct Typer<'a, 'p> {
     /// In a value of an `attach` or a `spawn`: the component whose methods a literal may name.
     receiver: Option<ComponentId>,
     effects: Vec<Effect>,
-    operands: Vec<(String, Routine)>,
+    operands: Vec<(String, Body)>,
 }
 
 impl<'p> Typer<'_, 'p> {
@@ -131,7 +130,7 @@ impl<'p> Typer<'_, 'p> {
     fn return_zero(&self) -> Vec<Statement> {
         let span = self.job.span;
         let zero = |ty: &Type| Term::literal(ty.zero(), ty.clone(), span);
-        vec![Statement::Return(self.returns.as_ref().map(zero), span)]
+        vec![Statement::Return(self.returns.as_ref().map(zero))]
     }
 
     fn whole_expression(&mut self, ty: Type) -> Vec<Statement> {
@@ -148,7 +147,7 @@ impl<'p> Typer<'_, 'p> {
             self.collect_operands(text, &parsed.tree);
             self.effects.truncate(effects_before);
         }
-        vec![Statement::Return(Some(value), self.job.span)]
+        vec![Statement::Return(Some(value))]
     }
 
     fn collect_operands(&mut self, text: &str, condition: &Expr) {
@@ -172,14 +171,14 @@ impl<'p> Typer<'_, 'p> {
             return;
         }
         let value = self.infer(side, None);
-        let routine = Routine {
+        let body = Body {
             returns: Some(value.ty().clone()),
-            statements: vec![Statement::Return(Some(value), self.span(side.range))],
-            ..Routine::default()
+            statements: vec![Statement::Return(Some(value))],
+            ..Body::default()
         };
         let written = text.get(side.range.start..side.range.end);
         self.operands
-            .push((written.unwrap_or_default().to_owned(), routine));
+            .push((written.unwrap_or_default().to_owned(), body));
     }
 
     /// Reports a handler that is only a state's name.

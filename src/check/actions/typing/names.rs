@@ -1,12 +1,13 @@
 //! What a name means, and what to say when it means nothing.
 
+use super::Typer;
 use super::postfix::{Callable, Subject};
-use super::{Typer, builtins};
+use crate::builtins;
 use crate::check::Namespace;
-use crate::check::actions::tree::{Head, LinkKind, Term};
 use crate::check::job::Trigger;
 use crate::diagnostic::{Code, Span};
-use crate::program::{ComponentId, FieldId, MessageId, Names, Reg, StateId};
+use crate::program::tree::{Head, LinkKind, Term};
+use crate::program::{ComponentId, FieldId, MessageId, Names, StateId};
 use crate::syntax::ast::Name;
 use crate::syntax::{foreign_name_hint, is_verb};
 use crate::value::{Type, Value};
@@ -106,8 +107,8 @@ impl Typer<'_, '_> {
         let frame_length = 1.0 / f64::from(self.program.clock.tick_rate);
         Some(match name.text {
             "dt" => Term::literal(Value::Float(frame_length), Type::Float, span),
-            "time" => Term::new(Head::Register(Reg::TIME), Type::Duration, span),
-            "frame" => Term::new(Head::Register(Reg::FRAME), Type::Int, span),
+            "time" => Term::new(Head::Time, Type::Duration, span),
+            "frame" => Term::new(Head::Frame, Type::Int, span),
             _ => return None,
         })
     }

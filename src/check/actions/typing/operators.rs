@@ -2,9 +2,9 @@
 
 use super::Typer;
 use super::coercion::{floated, need, unit_help, wider};
-use crate::check::actions::tree::{Formula, Head, Link, LinkKind, Order, Term};
 use crate::diagnostic::{Code, Span};
-use crate::program::{Binary, Builtin, Unary};
+use crate::program::tree::{Head, Link, LinkKind, Order, Term};
+use crate::program::{Binary, Unary};
 use crate::syntax::ast::{Arithmetic, Comparison, Expr, Name, Operator, StateTest};
 use crate::value::Type;
 
@@ -223,7 +223,7 @@ impl Typer<'_, '_> {
                 return Term::invalid(span);
             }
         };
-        let link = LinkKind::Builtin(Builtin::Contains, Order::Written, collection);
+        let link = LinkKind::In(collection);
         self.coerce(item, &sought).then(link, Type::Bool, span)
     }
 
@@ -288,13 +288,8 @@ fn equality(left: Term, equal: bool, right: Term, span: Span) -> Term {
     };
     let live = |entity: Term| entity.then(LinkKind::Live, Type::Entity, span);
     let test = match left.ty() {
-        Type::Vec2 | Type::Vec3 => {
-            let head = Head::Formula(Formula::SameVector, vec![left, right]);
-            Term::new(head, Type::Bool, span)
-        }
-        Type::Text | Type::List(_) | Type::Map(..) | Type::Fn(_) => {
-            let link = LinkKind::Builtin(Builtin::Equal, Order::Written, right);
-            left.then(link, Type::Bool, span)
+        Type::Vec2 | Type::Vec3 | Type::Text | Type::List(_) | Type::Map(..) | Type::Fn(_) => {
+            left.then(LinkKind::Equal(right), Type::Bool, span)
         }
         Type::Float => return by_words(left, right, Binary::EqualFloat, Binary::NotEqualFloat),
         Type::Entity => return by_words(live(left), live(right), Binary::Equal, Binary::NotEqual),
@@ -309,7 +304,7 @@ fn text_order(left: Term, order: Order, strict: bool, right: Term, span: Span) -
         (Order::Written, true) | (Order::Swapped, false) => Order::Written,
         _ => Order::Swapped,
     };
-    let link = LinkKind::Builtin(Builtin::Before, order, right);
+    let link = LinkKind::Before(order, right);
     let test = left.then(link, Type::Bool, span);
     if strict { test } else { test.negated(span) }
 }

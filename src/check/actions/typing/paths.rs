@@ -1,8 +1,8 @@
 //! Paths to declared entities, such as `@wolf[3]/tail`.
 
 use super::Typer;
-use crate::check::actions::tree::{Head, Term};
 use crate::diagnostic::{Code, Span, did_you_mean};
+use crate::program::tree::{Head, Term};
 use crate::syntax::ast::{Name, TextRange};
 use crate::value::{EntityRef, Type, Value};
 

@@ -2,9 +2,9 @@
 
 use super::Typer;
 use crate::check::actions::effects::EffectKind;
-use crate::check::actions::tree::{Head, LinkKind, Place, Root, Term};
 use crate::diagnostic::{Code, Span};
-use crate::program::{Builtin, FieldId, Owner};
+use crate::program::tree::{Head, LinkKind, Place, Root, Term};
+use crate::program::{FieldId, Owner};
 use crate::value::Type;
 
 impl Typer<'_, '_> {
@@ -21,7 +21,7 @@ impl Typer<'_, '_> {
             };
             match link.kind {
                 LinkKind::Part(index) => part = Some(index),
-                LinkKind::Builtin(Builtin::Element, _, key) => path.push((key, link.ty)),
+                LinkKind::Element(key) => path.push((key, link.ty)),
                 LinkKind::Field(field) => break self.field_root(term, field, span)?,
                 _ => return self.refuse_write(span),
             }

@@ -1,11 +1,12 @@
 //! Chains of `.name`, `[index]` and calls, which pass through things that are not values.
 
-use super::{Typer, builtins};
+use super::Typer;
+use crate::builtins;
 use crate::check::Namespace;
-use crate::check::actions::tree::{Head, LinkKind, Order, Term};
 use crate::check::job::Trigger;
 use crate::diagnostic::{Code, Span};
-use crate::program::{Builtin, ComponentId, FieldId, MessageId};
+use crate::program::tree::{BuiltinId, Head, LinkKind, Term};
+use crate::program::{ComponentId, FieldId, MessageId};
 use crate::syntax::ast::{Expr, ExprKind, Name, Step, StepKind};
 use crate::value::{FunctionId, Type};
 
@@ -28,7 +29,7 @@ pub(super) enum Subject {
 pub(super) enum Callable {
     /// With the entity whose method it is.
     Function(Term, FunctionId),
-    Builtin(&'static builtins::Entry),
+    Builtin(BuiltinId),
     /// One of the ways to change a list or a map.
     Edit(Term, &'static str),
     /// A verb, by a mistake that has been reported. What its brackets hold may be anything.
@@ -295,8 +296,7 @@ impl Typer<'_, '_> {
         match collection.ty() {
             Type::List(element) | Type::Map(_, element) => {
                 let element = Type::clone(element);
-                let link = LinkKind::Builtin(Builtin::Element, Order::Written, key);
-                return collection.then(link, element, span);
+                return collection.then(LinkKind::Element(key), element, span);
             }
             Type::Unknown => {}
             other => {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::check::actions::tree::{Local, LocalId};
 use crate::diagnostic::Span;
+use crate::program::tree::{Local, LocalId};
 use crate::value::Type;
 
 #[derive(Default)]
@@ -23,7 +23,6 @@ impl Scope {
         self.locals.push(Local {
             ty,
             assigned: false,
-            popped: false,
         });
         let hidden = self.visible.insert(name.to_owned(), id);
         self.declared.push((name.to_owned(), hidden));

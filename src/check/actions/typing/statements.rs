@@ -2,10 +2,9 @@
 
 use super::Typer;
 use super::postfix::Subject;
-use crate::check::actions::tree::{
-    Assignment, Change, Head, LinkKind, Loop, Source, Statement, Term,
-};
+use crate::builtins::{self, Effect};
 use crate::diagnostic::{Code, Span};
+use crate::program::tree::{Assignment, Change, Head, LinkKind, Loop, Source, Statement, Term};
 use crate::syntax::ast::{
     self, Block, Branch, Expr, LoopSource, Name, Operator, RightSide, StatementKind, TypeExpr,
 };
@@ -187,7 +186,7 @@ impl Typer<'_, '_> {
                 None
             }
         };
-        Statement::Return(value, span)
+        Statement::Return(value)
     }
 
     fn report_unwanted_result(&mut self, value: &RightSide, span: Span) {
@@ -245,7 +244,7 @@ impl Typer<'_, '_> {
 fn has_effect(call: &Term) -> bool {
     match (call.links.last(), &*call.head) {
         (Some(link), _) => matches!(link.kind, LinkKind::Call(_)),
-        (None, Head::Builtin(builtin, _)) => builtin.draws(),
+        (None, Head::Builtin(id, _)) => builtins::row(*id).effect == Effect::Draws,
         (None, head) => matches!(head, Head::Edit(_, Change::Pop)),
     }
 }

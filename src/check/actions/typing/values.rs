@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Typer;
-use crate::check::actions::tree::Values;
 use crate::diagnostic::{Code, Span};
+use crate::program::tree::Values;
 use crate::program::{ComponentId, FieldId, MessageId, Owner, PrefabId, Template, TemplateId};
 use crate::syntax::ast::{ComponentValue, Expr, FieldValue, Name, Spawn, Telegram};
 use crate::value::Type;

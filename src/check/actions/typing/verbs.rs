@@ -2,12 +2,13 @@
 
 use super::Typer;
 use super::postfix::Subject;
+use crate::builtins::{self, Effect};
 use crate::check::Namespace;
 use crate::check::actions::effects::EffectKind;
-use crate::check::actions::tree::{Deferred, Head, LinkKind, Schedule, Telegram, Term, Verb};
 use crate::check::targets::check_targets;
 use crate::diagnostic::{Code, Span};
-use crate::program::{Action, Builtin, Route, Target};
+use crate::program::tree::{Deferred, Head, LinkKind, Schedule, Telegram, Term, Verb};
+use crate::program::{Route, Target};
 use crate::syntax::ast::{self, Expr, FieldValue, Name, StatementKind};
 use crate::value::Type;
 
@@ -28,10 +29,10 @@ impl Typer<'_, '_> {
             StatementKind::Goto(states) => ("goto", self.goto(states, span)?),
             StatementKind::GotoPrevious(_) => {
                 self.require_self("`goto`", span)?;
-                ("goto", Verb::Plain(Action::Goto(Target::Previous)))
+                ("goto", Verb::Goto(Target::Previous))
             }
             StatementKind::Cancel(timer) => {
-                ("cancel", Verb::Cancel(self.expect(timer, &Type::Timer)))
+                return self.builtin_statement("cancel", timer, span);
             }
             StatementKind::Listen(name) => return self.listen("listen", *name, true, span),
             StatementKind::Unlisten(name) => return self.listen("unlisten", *name, false, span),
@@ -53,7 +54,7 @@ impl Typer<'_, '_> {
                 ("detach", Verb::Detach(component, entity))
             }
             StatementKind::Despawn(entity) => {
-                ("despawn", Verb::Despawn(self.expect(entity, &Type::Entity)))
+                return self.builtin_statement("despawn", entity, span);
             }
             _ => return None,
         };
@@ -85,13 +86,13 @@ impl Typer<'_, '_> {
         let is_legal = targets.len() == names.len()
             && check_targets(&self.program[component], &targets, self.problems);
         let states = targets.into_iter().map(|(state, _)| state).collect();
-        is_legal.then_some(Verb::Plain(Action::Goto(Target::States(states))))
+        is_legal.then_some(Verb::Goto(Target::States(states)))
     }
 
     fn listen(&mut self, word: &'static str, name: Name, on: bool, span: Span) -> Option<Term> {
         let message = self.message_named(name)?;
         self.require_self(&format!("`{word}`"), span)?;
-        Some(self.verb(word, Verb::Plain(Action::Listen { message, on }), span))
+        Some(self.verb(word, Verb::Listen(message, on), span))
     }
 
     fn observe(&mut self, word: &'static str, entity: &Expr, on: bool, span: Span) -> Option<Term> {
@@ -181,7 +182,9 @@ impl Typer<'_, '_> {
         };
         let deferred = match (term.links.pop().map(|link| link.kind), &mut *term.head) {
             (Some(LinkKind::Call(call)), _) => Deferred::Call(term, call),
-            (None, Head::Builtin(Builtin::Print, args)) => Deferred::Print(args.pop()?),
+            (None, Head::Builtin(id, args)) if builtins::row(*id).effect == Effect::Prints => {
+                Deferred::Print(args.pop()?)
+            }
             _ => {
                 let message = "only a method, a function, a `fn` value or `print` can be scheduled";
                 self.report(Code::WrongArguments, written.range, message)

@@ -1,0 +1,140 @@
+//! The built-in functions. A row says all there is to know of one: how a call of it is checked, what
+//! it may do, and how it runs. Adding one is adding a row to the file of its family.
+
+mod collections;
+mod entities;
+mod numbers;
+mod output;
+mod random;
+pub(crate) mod sequence;
+mod timers;
+mod vectors;
+
+use std::sync::LazyLock;
+
+pub(crate) use numbers::bound;
+pub(crate) use sequence::Sequence;
+pub(crate) use vectors::same_vector;
+
+use crate::program::tree::BuiltinId;
+use crate::run::code::{Args, Emitter, Operand};
+use crate::run::{Flow, Machine};
+use crate::state::RosterId;
+use crate::value::{Type, Word};
+
+pub(crate) struct Builtin {
+    pub name: &'static str,
+    /// The numbers of arguments that it may be given.
+    pub counts: &'static [usize],
+    pub arguments: Arguments,
+    /// The type of its result for arguments of some types, or `None` if it cannot take the first.
+    /// It is `Unknown` if there is no result.
+    pub result: fn(&[Type]) -> Option<Type>,
+    /// What its first argument may be, for the error when it is not.
+    pub takes: &'static str,
+    pub effect: Effect,
+    pub body: Body,
+    /// It is written as `despawn x`, and cannot be called by name.
+    pub is_statement: bool,
+}
+
+/// How the arguments are checked.
+#[derive(Clone, Copy)]
+pub(crate) enum Arguments {
+    Typed(&'static [Type]),
+    /// This many of one type, and then floats.
+    Alike(usize),
+    /// Anything, and then perhaps a list of weights.
+    Any,
+    /// An entity, and the name of an entity.
+    Named,
+    Component,
+    /// A text literal that holds a terminal line.
+    Line,
+}
+
+/// What it does beside working on its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    Pure,
+    /// It reads something of its argument that never changes.
+    OwnEntity,
+    World,
+    Clock,
+    Draws,
+    Prints,
+    Acts,
+}
+
+/// How it runs. It borrows its arguments.
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    /// It is written out as instructions.
+    Inline(fn(&mut Emitter, &Call) -> Operand),
+    /// The same, with its first argument apart, so that it need not be made into a list.
+    Over(fn(&mut Emitter, &Sequence, &Call) -> Operand),
+    /// It is a routine, whose types are those of the arguments and then that of the result.
+    Run(fn(&mut Machine, Args) -> Flow),
+    /// It gives the entities of a roster.
+    Roster(fn(Word) -> RosterId),
+    /// The checker makes a verb of it.
+    Verb,
+}
+
+/// A call whose arguments have been evaluated.
+pub(crate) struct Call<'a> {
+    pub args: &'a [Operand],
+    pub types: &'a [&'a Type],
+}
+
+impl Builtin {
+    /// A row that takes nothing and gives nothing, for others to start from.
+    const PLAIN: Builtin = Builtin {
+        name: "",
+        counts: &[1],
+        arguments: Arguments::Alike(1),
+        result: |_| Some(Type::Unknown),
+        takes: "",
+        effect: Effect::Pure,
+        body: Body::Verb,
+        is_statement: false,
+    };
+}
+
+static ROWS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
+    let families = [
+        numbers::ROWS,
+        vectors::ROWS,
+        collections::ROWS,
+        random::ROWS,
+        entities::ROWS,
+        timers::ROWS,
+        output::ROWS,
+    ];
+    families.into_iter().flatten().collect()
+});
+
+pub(crate) fn row(id: BuiltinId) -> &'static Builtin {
+    ROWS[id.index()]
+}
+
+/// One that is called by name.
+pub(crate) fn find(name: &str) -> Option<BuiltinId> {
+    let position = ROWS
+        .iter()
+        .position(|row| row.name == name && !row.is_statement);
+    position.map(BuiltinId::from)
+}
+
+pub(crate) fn find_statement(word: &str) -> Option<BuiltinId> {
+    let position = ROWS
+        .iter()
+        .position(|row| row.name == word && row.is_statement);
+    position.map(BuiltinId::from)
+}
+
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    ROWS.iter()
+        .filter(|row| !row.is_statement)
+        .map(|row| row.name)
+}

@@ -1,0 +1,111 @@
+//! What a line will do, as far as can be told before the world runs.
+
+use super::{Letter, Word, letters, split};
+use crate::program::tree::Fragment;
+use crate::program::{ComponentId, MessageId, Names, PrefabId, Program, StateId};
+use crate::state::{LinePiece, QueuedLine};
+use crate::value::Value;
+
+/// What stands for `{self}` in a line that has yet to be queued. Any other value prints as nothing.
+const SELF: &str = "self";
+
+/// Each `None` is a name that is interpolated, and so may be any.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Intent {
+    Send(Option<MessageId>),
+    Broadcast(Option<MessageId>),
+    Attach(Option<ComponentId>),
+    Spawn(Option<PrefabId>),
+    Goto(Option<(ComponentId, Option<StateId>)>),
+    /// The command itself is interpolated.
+    Anything,
+}
+
+/// The line that a `command` will queue.
+pub(crate) fn queued_by(fragments: &[Fragment]) -> QueuedLine {
+    let piece = |fragment: &Fragment| match fragment {
+        Fragment::Text(text) => LinePiece::Text(text.clone()),
+        Fragment::Value(value) if value.is_own_entity() => {
+            LinePiece::Data(Value::default(), SELF.to_owned())
+        }
+        _ => LinePiece::Data(Value::default(), String::new()),
+    };
+    QueuedLine {
+        pieces: fragments.iter().map(piece).collect(),
+        span: None,
+    }
+}
+
+fn is_open(word: Word) -> bool {
+    word.0
+        .iter()
+        .any(|letter| matches!(letter, Letter::Data(..)))
+}
+
+/// The outer `None` is a name that is not declared.
+fn look_up<T: Copy>(names: &Names<T>, word: Word) -> Option<Option<T>> {
+    match is_open(word) {
+        true => Some(None),
+        false => names.get(&word.text()).map(Some),
+    }
+}
+
+/// `own` is the component whose actions queue the line.
+pub(crate) fn intent(
+    program: &Program,
+    line: &QueuedLine,
+    own: Option<ComponentId>,
+) -> Option<Intent> {
+    let (letters, names) = (letters(line), &program.names);
+    let words = split(&letters).whole().ok()?;
+    let [object, verb, name, ref rest @ ..] = words[..] else {
+        return None;
+    };
+    if is_open(verb) {
+        return Some(Intent::Anything);
+    }
+    let verb = verb.text();
+    if is_declared(program, object, &verb, own) {
+        return None;
+    }
+    Some(match verb.as_str() {
+        "send" => Intent::Send(look_up(&names.messages, name)?),
+        "broadcast" => Intent::Broadcast(look_up(&names.messages, name)?),
+        "attach" => Intent::Attach(look_up(&names.components, name)?),
+        "spawn" => Intent::Spawn(look_up(&names.prefabs, name)?),
+        "goto" => Intent::Goto(match look_up(&names.components, name)? {
+            Some(component) => Some((
+                component,
+                look_up(&program[component].state_names, *rest.first()?)?,
+            )),
+            None => None,
+        }),
+        _ => return None,
+    })
+}
+
+/// Whether an object is known to have a function or a method of a name.
+fn is_declared(program: &Program, object: Word, verb: &str, own: Option<ComponentId>) -> bool {
+    let (name, has_method) = (object.text(), |id: ComponentId| {
+        program[id].methods.get(verb).is_some()
+    });
+    if is_open(object) {
+        return name == SELF && program.with_requirements(own).into_iter().any(has_method);
+    }
+    if name == "world" {
+        return program.names.functions.get(verb).is_some();
+    }
+    let name = name.strip_prefix('@').unwrap_or(&name);
+    let template = match program.find_in_spawn(name) {
+        Some((_, _, template)) => Some(template),
+        None => program
+            .find_path(&program.entities, name)
+            .map(|found| found.template),
+    };
+    template.is_some_and(|id| {
+        program[id]
+            .parts
+            .iter()
+            .any(|part| has_method(part.component))
+    })
+}

@@ -1,0 +1,194 @@
+//! Where a component's states are kept, and code that asks which are active.
+
+use super::Lowerer;
+use super::watch::Dependence;
+use crate::program::{Component, ComponentId, State, StateId, StateKind, Target};
+use crate::run::code::{Label, Op, Reg, Switch};
+use crate::state::layout::{ChartLayout, StateLayout, StateSet, TimerSite};
+use crate::value::Word;
+
+/// With more alternatives than this, a table is quicker than asking each.
+const MOST_ASKED_IN_TURN: usize = 3;
+/// A table has no more entries than this for each alternative.
+const SPARSEST_TABLE: usize = 16;
+
+/// Adds the words that a chart needs to those of a row, and its timers to the program's.
+pub(super) fn lay_out(
+    component: &Component,
+    id: ComponentId,
+    dependence: &Dependence,
+    row: &mut Vec<Word>,
+    timers: &mut Vec<TimerSite>,
+) -> ChartLayout {
+    let those = |test: &dyn Fn(&State) -> bool| -> StateSet {
+        let states = component.states.iter().enumerate();
+        states
+            .filter(|(_, state)| test(state))
+            .map(|(id, _)| id.into())
+            .collect()
+    };
+    let first = row.len();
+    if component.states.len() > 1 {
+        row.resize(first + component.states.len().div_ceil(64), 0);
+        row[first] = 1 << StateId::ROOT.0;
+    }
+    let active = first..row.len();
+    let mut states = lay_out_timers(component, id, row, timers);
+    for (state, _) in component
+        .handlers()
+        .filter(|(_, handler)| handler.target == Some(Target::Previous))
+    {
+        states[state.index()].remembers_previous = true;
+    }
+    for (id, state) in component.states.iter().enumerate().rev() {
+        states[id].default_leaf = state
+            .initial
+            .first()
+            .map_or(id.into(), |initial| states[initial.index()].default_leaf);
+    }
+    let kinds = || component.states.iter().map(|state| state.kind);
+    ChartLayout {
+        active,
+        has_parallel: kinds().any(|kind| kind == StateKind::Parallel),
+        remembers: kinds().any(StateKind::is_history)
+            || states.iter().any(|state| state.remembers_previous),
+        update: those(&|state| state.update.is_some()),
+        update_after: those(&|state| state.update_after.is_some()),
+        always: those(&|state| !state.always.is_empty()),
+        polled: those(&|state| dependence.must_poll(state)),
+        timed: those(&|state| dependence.is_timed(state)),
+        states,
+    }
+}
+
+fn lay_out_timers(
+    component: &Component,
+    id: ComponentId,
+    row: &mut Vec<Word>,
+    timers: &mut Vec<TimerSite>,
+) -> Vec<StateLayout> {
+    let own = |state: &State| usize::from(!state.timers.is_empty());
+    // How many words each state and its descendants need at once.
+    let mut needs = vec![0; component.states.len()];
+    for (at, state) in component.states.iter().enumerate().rev() {
+        let below = state.children.iter().map(|child| needs[child.index()]);
+        needs[at] = own(state)
+            + match state.kind {
+                StateKind::Parallel => below.sum(),
+                _ => below.max().unwrap_or(0),
+            };
+    }
+    let mut states = vec![StateLayout::default(); component.states.len()];
+    states[0].valid_from = row.len();
+    row.resize(row.len() + needs[0], 0);
+    for (at, state) in component.states.iter().enumerate() {
+        let valid_from = states[at].valid_from;
+        let mut next = valid_from + own(state);
+        for child in &state.children {
+            states[child.index()].valid_from = next;
+            next += if state.kind == StateKind::Parallel {
+                needs[child.index()]
+            } else {
+                0
+            };
+        }
+        states[at].first_timer = timers.len();
+        timers.extend((0..state.timers.len()).map(|index| TimerSite {
+            component: id,
+            state: at.into(),
+            index,
+            valid_from,
+        }));
+    }
+    states
+}
+
+/// Jumps if whether a state is active in a row equals `when`.
+pub(super) fn jump_on_state(
+    lowerer: &mut Lowerer,
+    row: Reg,
+    (id, state): (ComponentId, StateId),
+    when: bool,
+    label: Label,
+) {
+    let offset = lowerer.out.code.layout.chart(id).active.start + state.index() / 64;
+    lowerer.out.emit(Op::JumpBit {
+        base: row,
+        offset: offset as u32,
+        bit: (state.0 % 64) as u8,
+        when,
+        target: label.0,
+    });
+}
+
+/// Whether a state's code comes before or after that of the states inside it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum First {
+    Outer,
+    Inner,
+}
+
+/// Writes code for each of some states, in order, that runs only if it is active in the own row.
+pub(super) fn for_active(
+    lowerer: &mut Lowerer,
+    (id, states): (ComponentId, &[StateId]),
+    first: First,
+    write: &mut dyn FnMut(&mut Lowerer, StateId),
+) {
+    let (component, chart) = (&lowerer.program[id], lowerer.out.code.layout.chart(id));
+    let (are_exclusive, active) = (!chart.has_parallel, chart.active.clone());
+    // The outermost of the states, each with those inside it.
+    let (mut branches, mut rest) = (Vec::new(), states);
+    while let Some((&state, later)) = rest.split_first() {
+        let inside;
+        (inside, rest) =
+            later.split_at(later.partition_point(|&other| component.holds(state, other)));
+        branches.push((state, inside, lowerer.out.label()));
+    }
+    let Some((&(lowest, ..), &(highest, ..))) = branches.first().zip(branches.last()) else {
+        return;
+    };
+    let (end, span) = (
+        lowerer.out.label(),
+        component.state(highest).end.index() - lowest.index(),
+    );
+    let has_table = are_exclusive
+        && branches.len() > MOST_ASKED_IN_TURN
+        && span <= SPARSEST_TABLE * branches.len();
+    if has_table {
+        let mut targets = vec![end.0; span];
+        for &(state, _, label) in &branches {
+            targets[state.index() - lowest.index()
+                ..component.state(state).end.index() - lowest.index()]
+                .fill(label.0);
+        }
+        let switch = Switch {
+            active,
+            first: lowest,
+            targets: targets.into(),
+            otherwise: end.0,
+        };
+        lowerer.out.switch(Reg::ROW, switch);
+    }
+    for (state, inside, label) in branches {
+        if has_table {
+            lowerer.out.land(label);
+        } else if state != StateId::ROOT {
+            jump_on_state(lowerer, Reg::ROW, (id, state), false, label);
+        }
+        if first == First::Outer {
+            write(lowerer, state);
+        }
+        for_active(lowerer, (id, inside), first, write);
+        if first == First::Inner {
+            write(lowerer, state);
+        }
+        if are_exclusive && state != highest {
+            lowerer.out.jump(end);
+        }
+        if !has_table {
+            lowerer.out.land_if_used(label);
+        }
+    }
+    lowerer.out.land_if_used(end);
+}

@@ -1,0 +1,205 @@
+//! From a checked program to its layout and its instructions.
+
+mod assignments;
+mod calls;
+mod chart;
+mod constants;
+mod expressions;
+mod facts;
+mod fields;
+mod handlers;
+mod layout;
+mod loops;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod text;
+mod verbs;
+mod watch;
+
+use crate::diagnostic::Span;
+use crate::program::tree::Body;
+use crate::program::{Block, BlockId, ComponentId, Program};
+use crate::run::code::{Atom, Code, Emitter, Function, Label, Mark, Op, Operand, Reg};
+use crate::run::rules::calls::HIDDEN_PARAMETERS;
+use constants::Constants;
+use facts::Facts;
+use watch::Stir;
+
+pub(crate) fn lower(program: &Program) -> Code {
+    let facts = Facts::new(program);
+    let mut unit = Unit {
+        program,
+        code: Code::new(program.blocks.len()),
+        constants: Constants::default(),
+        inlining_left: facts.inlining_budget(),
+        facts,
+    };
+    layout::lay_out(&mut unit);
+    for id in (0..program.blocks.len()).map(BlockId::from) {
+        if !unit.facts[id].is_update {
+            unit.code.functions[id.index()] = standalone(&mut unit, id);
+        }
+    }
+    loops::lower_all(&mut unit);
+    unit.code
+}
+
+/// What lasts while a whole program is lowered.
+struct Unit<'p> {
+    program: &'p Program,
+    facts: Facts,
+    code: Code,
+    constants: Constants,
+    /// How many more nodes may be copied into their callers.
+    inlining_left: usize,
+}
+
+/// What lasts while one function is written.
+struct Lowerer<'a> {
+    out: Emitter<'a>,
+    program: &'a Program,
+    facts: &'a Facts,
+    constants: &'a mut Constants,
+    inlining_left: &'a mut usize,
+    /// The function is a loop over entities, whose turns are not open until they need to be.
+    opens_turns: bool,
+    scope: Scope<'a>,
+}
+
+/// The block being written, which may be inlined in another.
+struct Scope<'a> {
+    component: Option<ComponentId>,
+    block: Option<&'a Block>,
+    row: Reg,
+    /// A telegram's sender, which its fields follow.
+    sender: Reg,
+    locals: Vec<Operand>,
+    exit: Exit,
+    /// What the target of the compound assignment being written held.
+    current: Option<Operand>,
+}
+
+/// Where `return` goes, and what it releases on the way.
+#[derive(Clone, Copy)]
+enum Exit {
+    Function(Mark),
+    Inlined { mark: Mark, result: Reg, end: Label },
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(
+        unit: &'a mut Unit,
+        component: Option<ComponentId>,
+        parameters: usize,
+        span: Span,
+    ) -> Lowerer<'a> {
+        let out = Emitter::new(unit.program, &mut unit.code, parameters, span);
+        Lowerer {
+            program: unit.program,
+            facts: &unit.facts,
+            constants: &mut unit.constants,
+            inlining_left: &mut unit.inlining_left,
+            opens_turns: false,
+            scope: Scope {
+                component,
+                block: None,
+                row: Reg::ROW,
+                sender: Reg::FIRST_PARAMETER,
+                locals: Vec::new(),
+                exit: Exit::Function(out.mark()),
+                current: None,
+            },
+            out,
+        }
+    }
+
+    /// Writes a block where it is wanted, for the `self` whose row is given, and gives its result.
+    fn inline(&mut self, id: BlockId, row: Reg, arguments: Vec<Operand>) -> Operand {
+        let block = &self.program[id];
+        let words = block.body.returns.as_ref().map_or(0, |ty| ty.width());
+        let (result, end) = (self.out.allocate(words), self.out.label());
+        let (mark, span) = (self.out.mark(), self.out.span);
+        let inner = Scope {
+            component: block.component,
+            block: Some(block),
+            row,
+            sender: self.scope.sender,
+            locals: Vec::new(),
+            exit: Exit::Inlined { mark, result, end },
+            current: None,
+        };
+        let outer = std::mem::replace(&mut self.scope, inner);
+        statements::body(self, &block.body, arguments);
+        self.out.land_if_used(end);
+        (self.scope, self.out.span) = (outer, span);
+        let result = Operand::temporary(result, words);
+        block
+            .body
+            .returns
+            .iter()
+            .fold(result, |result, ty| self.out.adopt(result, ty))
+    }
+
+    fn finish(self) -> Function {
+        Function {
+            component: self.scope.component,
+            ..self.out.finish()
+        }
+    }
+}
+
+/// The parameters of a body where its caller puts them, and the register after the last.
+fn parameters(body: &Body) -> (Vec<Operand>, Reg) {
+    let mut next = Reg::FIRST_PARAMETER;
+    let all = body.locals[..body.params].iter().map(|param| {
+        let first = next;
+        next = first.plus(param.ty.width());
+        Operand::temporary(first, param.ty.width()).shared()
+    });
+    (all.collect(), next)
+}
+
+/// A block as a function of its own.
+fn standalone(unit: &mut Unit, id: BlockId) -> Function {
+    let (block, known) = (&unit.program[id], unit.facts[id].clone());
+    let (arguments, end) = parameters(&block.body);
+    let telegram = known.telegram_words(&unit.code);
+    let mut lowerer = Lowerer::new(
+        unit,
+        block.component,
+        end.index().max(HIDDEN_PARAMETERS + telegram),
+        block.span,
+    );
+    lowerer.scope.block = Some(block);
+    statements::body(&mut lowerer, &block.body, arguments);
+    if !lowerer.out.has_left() {
+        statements::leave(&mut lowerer, &[]);
+    }
+    let returns = block
+        .body
+        .returns
+        .as_ref()
+        .map(|ty| lowerer.out.type_id(ty));
+    let function = lowerer.finish();
+    let answer = match unit.code.ops[function.ops.start as usize] {
+        Op::Return { words: 0, .. } => Some(0),
+        Op::Return { from, words: 1 } => from
+            .index()
+            .checked_sub(function.parameters)
+            .map(|at| function.constants[at]),
+        _ => None,
+    };
+    Function {
+        answer,
+        returns,
+        is_step: !known.is_small(),
+        dirties: known.stir != Stir::None,
+        ..function
+    }
+}
+
+/// The innermost `self`.
+fn this(lowerer: &Lowerer) -> Atom {
+    Atom::Named(lowerer.out.this)
+}

@@ -1,0 +1,262 @@
+//! Code for the statements that act on the world. Each hands its operands to a rule.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::constants::constant;
+use super::expressions::{evaluate_all, words};
+use super::{Lowerer, calls, fields, handlers, loops, text};
+use crate::diagnostic::Span;
+use crate::program::tree::{Deferred, Schedule, Telegram, Term, Verb};
+use crate::program::{FieldId, StateId};
+use crate::run::code::{Args, Atom, Note, Operand};
+use crate::run::rules::fields::Givens;
+use crate::run::rules::{self, attach, greeting, messages, removal, spawn, timers, turn};
+use crate::run::{Flow, Machine};
+use crate::state::{Callee, Cause, Envelope, Exporter, Payload, ScheduledCall, Topic, list};
+use crate::value::{EntityRef, Type, Word};
+
+pub(super) fn verb(lowerer: &mut Lowerer, verb: &Verb, term: &Term) -> Operand {
+    let (span, is_wanted) = (term.head_span, term.head_type != Type::Unknown);
+    let (pieces, values) = match verb {
+        Verb::Command(fragments) => text::pieces(lowerer, fragments, 0),
+        _ => (Vec::new(), evaluate_all(lowerer, &verb.operands(), false)),
+    };
+    lowerer.out.span = span;
+    loops::open_turn(lowerer);
+    let mut result = Atom::ZERO;
+    match *verb {
+        Verb::Command(_) => lowerer.out.perform(&words(&values), move |machine, args| {
+            rules::text::queue_command(machine, &pieces, args)
+        }),
+        Verb::Goto(ref target) => {
+            let (target, state) = (
+                target.clone(),
+                lowerer
+                    .scope
+                    .block
+                    .map_or(StateId::ROOT, |block| block.state),
+            );
+            let component = lowerer.scope.component.unwrap_or_default();
+            lowerer
+                .out
+                .perform(&[Atom::Named(lowerer.scope.row)], move |machine, args| {
+                    turn::request_goto(
+                        machine,
+                        handlers::instance(machine, component, args),
+                        &target,
+                        state,
+                        args.span,
+                    )
+                });
+        }
+        Verb::Listen(message, on) => {
+            follow(lowerer, Atom::ZERO, on, move |_| Topic::Listen(message))
+        }
+        Verb::Observe(_, on) => follow(lowerer, values[0].word(), on, Topic::Observe),
+        Verb::Detach(component, _) => lowerer.out.perform(&words(&values), move |machine, args| {
+            removal::detach(machine, first_entity(machine, args), component, args.span)
+        }),
+        Verb::Attach(component, ref given, _) => {
+            with_givens(
+                lowerer,
+                given,
+                &values,
+                move |machine, entity, givens, span| {
+                    attach::attach(machine, entity, component, givens, span).map(|()| 0)
+                },
+            );
+        }
+        Verb::Spawn(prefab, ref given, _) => {
+            result = with_givens(
+                lowerer,
+                given,
+                &values,
+                move |machine, parent, givens, span| {
+                    Ok(spawn::spawn(machine, prefab, givens, parent, span)?.0)
+                },
+            );
+        }
+        Verb::Send(ref telegram) => result = send(lowerer, telegram, &values, is_wanted),
+        Verb::Schedule(ref call) => result = schedule(lowerer, call, &values, is_wanted),
+    }
+    lowerer.out.release_all(&values);
+    result.into()
+}
+
+fn first_entity(machine: &Machine, args: Args) -> EntityRef {
+    EntityRef(machine.arguments::<1>(args)[0])
+}
+
+/// Starts or ends a subscription.
+fn follow(
+    lowerer: &mut Lowerer,
+    entity: Atom,
+    on: bool,
+    topic: impl Fn(EntityRef) -> Topic + Send + Sync + 'static,
+) {
+    let holder = lowerer.scope.component;
+    lowerer.out.perform(&[entity], move |machine, args| {
+        let topic = topic(first_entity(machine, args));
+        if on {
+            return greeting::subscribe(machine, machine.this, topic, holder, args.span);
+        }
+        machine
+            .state
+            .subscriptions
+            .leave(machine.this, topic, holder, &mut machine.state.heap);
+        Ok(())
+    });
+}
+
+/// Runs a rule with values for fields, and the entity that follows them or else `none`.
+fn with_givens(
+    lowerer: &mut Lowerer,
+    given: &[(FieldId, Term)],
+    values: &[Operand],
+    rule: impl Fn(&mut Machine, EntityRef, Givens, &Span) -> Flow<Word> + Send + Sync + 'static,
+) -> Atom {
+    let mut atoms = vec![values.get(given.len()).map_or(Atom::ZERO, Operand::word)];
+    for ((field, term), value) in given.iter().zip(values) {
+        atoms.extend(fields::admit(lowerer, value, term.ty(), *field).atoms);
+    }
+    let fields: Vec<FieldId> = given.iter().map(|(field, _)| *field).collect();
+    lowerer.out.ask(&atoms, move |machine, args| {
+        rule(
+            machine,
+            first_entity(machine, args),
+            Givens {
+                fields: &fields,
+                at: args.at + 1,
+            },
+            args.span,
+        )
+    })
+}
+
+fn send(lowerer: &mut Lowerer, telegram: &Telegram, values: &[Operand], is_wanted: bool) -> Atom {
+    let (program, message, receipt) = (lowerer.program, telegram.message, telegram.receipt);
+    let given: BTreeMap<FieldId, &Operand> = telegram
+        .values
+        .iter()
+        .map(|(field, _)| *field)
+        .zip(values)
+        .collect();
+    let mut rest = values[telegram.values.len()..].iter().map(Operand::word);
+    let target = telegram.route.target().and_then(|_| rest.next());
+    let mut atoms = vec![
+        target.unwrap_or(Atom::ZERO),
+        rest.next().unwrap_or(Atom::ZERO),
+    ];
+    for id in program[message].fields.ids() {
+        let value = match given.get(&id) {
+            Some(value) => fields::admit(lowerer, value, &program[id].ty, id),
+            None => constant(lowerer, &program[id].default, &program[id].ty),
+        };
+        atoms.extend(value.atoms);
+    }
+    let (route, has_sender) = (telegram.route.to(()), lowerer.scope.component.is_some());
+    let tuple = lowerer.out.code.layout.message(message);
+    lowerer.out.ask(&atoms, move |machine, args| {
+        let [target, delay] = machine.arguments(args);
+        let (words, state) = machine.window(args);
+        let payload = Payload::new(&mut state.heap, tuple, &words[2..]);
+        let envelope = Envelope {
+            sender: if has_sender {
+                machine.this
+            } else {
+                EntityRef::NONE
+            },
+            receipt,
+            ..Envelope::new(message, route.to(EntityRef(target)), payload, *args.span)
+        };
+        messages::send(machine, envelope, delay as i64, is_wanted)
+    })
+}
+
+fn schedule(
+    lowerer: &mut Lowerer,
+    schedule: &Schedule,
+    values: &[Operand],
+    is_wanted: bool,
+) -> Atom {
+    let (has_after, repeats) = (schedule.after.is_some(), schedule.every.is_some());
+    let (values, times) =
+        values.split_at(values.len() - usize::from(has_after) - usize::from(repeats));
+    let [after, every] = [times.first(), times.last()]
+        .map(|time| time.map_or(Atom::ZERO, |time| time.word().shared()));
+    let (callee, terms, arguments) = match &schedule.call {
+        Deferred::Call(_, call) => (
+            calls::callee(&values[0].shared(), call),
+            call.args.as_slice(),
+            &values[1..],
+        ),
+        Deferred::Print(value) => ([Atom::ZERO; 2], std::slice::from_ref(value), values),
+    };
+    let printed =
+        matches!(schedule.call, Deferred::Print(_)).then(|| lowerer.out.type_id(terms[0].ty()));
+    lowerer
+        .out
+        .perform(&[callee[0], callee[1], every], move |machine, args| {
+            let [function, entity, period] = machine.arguments(args);
+            if printed.is_none() {
+                let (id, entity) = rules::calls::resolve(machine, [function, entity], args.span)?;
+                if let Some(component) = machine.program[id].component {
+                    rules::calls::instance(machine, entity, component, args.span)?;
+                }
+            }
+            timers::check_period(
+                machine,
+                if repeats { period as i64 } else { 1 },
+                machine.this,
+                args.span,
+            )
+        });
+    for (value, term) in arguments.iter().zip(terms) {
+        fields::require_finite(
+            lowerer,
+            value,
+            term.ty(),
+            Note::Message("a NaN or an infinity cannot be a scheduled argument"),
+        );
+    }
+    let atoms = [vec![callee[0], callee[1], after, every], words(arguments)].concat();
+    let count = atoms.len();
+    lowerer.out.ask(&atoms, move |machine, args| {
+        let [function, entity, after, every] = machine.arguments(args);
+        let (callee, entity) = match printed {
+            Some(ty) => {
+                let (words, state) = machine.window(args);
+                (
+                    Callee::Print(Arc::new(Exporter::unlimited().value(
+                        &state.heap,
+                        &words[4..],
+                        ty,
+                    ))),
+                    EntityRef::NONE,
+                )
+            }
+            None => {
+                let (id, entity) = rules::calls::resolve(machine, [function, entity], args.span)?;
+                let (tuple, is_method) = (
+                    machine.layout.parameters[id.index()],
+                    machine.program[id].component.is_some(),
+                );
+                let (words, state) = machine.window(args);
+                let arguments = list::create(&mut state.heap, tuple, 1, &words[4..count]);
+                (
+                    Callee::Function(id, arguments),
+                    if is_method { entity } else { EntityRef::NONE },
+                )
+            }
+        };
+        let call = ScheduledCall {
+            callee,
+            entity,
+            every: repeats.then_some(every as i64),
+            span: *args.span,
+            cause: Cause::default(),
+        };
+        timers::schedule(machine, call, has_after.then_some(after as i64), is_wanted)
+    })
+}

@@ -1,0 +1,164 @@
+//! What each `always` depends on, so that one that reads only its own entity can sleep.
+
+use super::facts::Facts;
+use crate::builtins::{self, Effect};
+use crate::program::tree::{Head, Link, LinkKind};
+use crate::program::{BlockId, Node, Owner, Program, State};
+use crate::value::{Scalar, Type};
+
+/// Whose sleeping `always` a write may make true.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stir {
+    #[default]
+    None,
+    /// Only that of the field's own component.
+    Own,
+    Others,
+}
+
+/// For each block, what its result may change with.
+pub(super) struct Dependence {
+    outside: Vec<bool>,
+    clock: Vec<bool>,
+}
+
+fn guards(state: &State) -> impl Iterator<Item = BlockId> {
+    state.always.iter().filter_map(|handler| handler.guard)
+}
+
+fn has_node(program: &Program, id: BlockId, test: impl Fn(Node) -> bool) -> bool {
+    let mut found = false;
+    program[id].walk(|node| found |= test(node));
+    found
+}
+
+impl Dependence {
+    pub fn new(program: &Program, facts: &Facts) -> Dependence {
+        Dependence {
+            outside: facts
+                .with_callers(|id| has_node(program, id, |node| looks_outside(program, node))),
+            clock: facts
+                .with_callers(|id| has_node(program, id, |node| reads_clock(program, node))),
+        }
+    }
+
+    /// Whether a state's `always` can come true while nothing else happens.
+    pub fn is_timed(&self, state: &State) -> bool {
+        guards(state).any(|guard| self.clock[guard.index()])
+    }
+
+    pub fn must_poll(&self, state: &State) -> bool {
+        self.is_timed(state) || guards(state).any(|guard| self.outside[guard.index()])
+    }
+}
+
+/// Gives what a write to each field stirs, and notes what each block stirs through its own row.
+pub(super) fn find_stirs(
+    program: &Program,
+    facts: &mut Facts,
+    dependence: &Dependence,
+) -> Vec<Stir> {
+    let states = program
+        .components
+        .iter()
+        .flat_map(|component| &component.states);
+    let sleepers = states
+        .filter(|state| !dependence.must_poll(state))
+        .flat_map(guards);
+    let is_reached = facts.spread(sleepers, |id| &facts[id].callees);
+    let reached = || facts.ids().filter(|id| is_reached[id.index()]);
+    let crossings = reached().flat_map(|id| {
+        let callees = facts[id].callees.iter().copied();
+        callees.filter(move |&callee| program[callee].component != program[id].component)
+    });
+    let is_foreign = facts.spread(crossings, |id| &facts[id].callees);
+
+    let mut fields = vec![Stir::None; program.fields.len()];
+    for id in reached() {
+        program[id].walk(|node| {
+            if let Node::Link {
+                link:
+                    Link {
+                        kind: LinkKind::Field(field),
+                        ..
+                    },
+                ..
+            } = node
+            {
+                let is_own = !is_foreign[id.index()]
+                    && program[*field].owner.component() == program[id].component;
+                fields[field.index()] =
+                    fields[field.index()].max(if is_own { Stir::Own } else { Stir::Others });
+            }
+        });
+    }
+    for level in [Stir::Own, Stir::Others] {
+        let writes = |&id: &BlockId| {
+            has_node(
+                program,
+                id,
+                |node| matches!(node, Node::Write(_, field, _) if fields[field.index()] == level),
+            )
+        };
+        let relatives = |id: BlockId| {
+            let callers = facts[id].callers.iter();
+            callers.filter(move |&&caller| program[caller].component == program[id].component)
+        };
+        let stirs = facts.spread(facts.ids().filter(writes), relatives);
+        facts
+            .ids()
+            .filter(|id| stirs[id.index()])
+            .for_each(|id| facts[id].stir = level);
+    }
+    fields
+}
+
+/// A host function's result may change at any moment.
+fn reads_clock(program: &Program, node: Node) -> bool {
+    match node {
+        Node::Head(Head::Time | Head::Frame, _) => true,
+        Node::Head(Head::Builtin(id, _), _) => builtins::row(*id).effect == Effect::Clock,
+        Node::Link { link, .. } => {
+            matches!(&link.kind, LinkKind::Call(call) if call.function.is_some_and(|id| program[id].host))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the result may depend on anything but its own entity's fields and states.
+fn looks_outside(program: &Program, node: Node) -> bool {
+    match node {
+        Node::Head(Head::Builtin(id, args), _) => match builtins::row(*id).effect {
+            Effect::Pure => false,
+            Effect::OwnEntity => !args[0].is_own_entity(),
+            _ => true,
+        },
+        // An entity prints as `none` once it has been removed.
+        Node::Head(head, _) => matches!(head, Head::Text(_) | Head::Verb(_)),
+        Node::Link { link, ty, bare } => link_looks_outside(program, link, ty, bare),
+        Node::Write(..) => true,
+        Node::Loop => false,
+    }
+}
+
+fn link_looks_outside(program: &Program, link: &Link, ty: &Type, bare: Option<&Head>) -> bool {
+    let is_on_self = matches!(bare, Some(Head::SelfEntity));
+    match &link.kind {
+        LinkKind::Field(field) => match program[*field].owner {
+            Owner::Component(_) => !is_on_self,
+            owner => owner == Owner::Global,
+        },
+        LinkKind::Has(_) | LinkKind::Is(..) => !is_on_self,
+        LinkKind::Live => {
+            !is_on_self && !matches!(bare, Some(Head::Literal(value)) if value.words()[0] == 0)
+        }
+        LinkKind::Call(call) => call
+            .function
+            .is_none_or(|id| program[id].component.is_some() && !is_on_self),
+        // Comparing entities depends on which have been removed.
+        LinkKind::Equal(_) | LinkKind::In(_) => {
+            matches!(ty.innermost().scalar(), Some(Scalar::Entity | Scalar::Fn))
+        }
+        _ => false,
+    }
+}

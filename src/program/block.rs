@@ -1,0 +1,27 @@
+//! A checked string of actions, or a checked expression.
+
+use super::tree::Body;
+use super::{ComponentId, StateId};
+use crate::diagnostic::Span;
+use crate::value::id;
+
+id! {
+    /// A block of the program.
+    BlockId
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Block {
+    /// The literal that it was written in.
+    pub span: Span,
+    /// The component in which it is written. `None` for a function, a test and a global's `on_set`.
+    pub component: Option<ComponentId>,
+    /// The state in which it is written: the root for a method, a hook or a function.
+    pub state: StateId,
+    pub body: Body,
+    /// It has a statement, itself or in what it calls, that could change the world. For a host
+    /// function's stand-in: the function is not `pure`.
+    pub changes_world: bool,
+    /// For an `expect`: the text of each side that is not a literal, and a block that gives it.
+    pub operands: Vec<(String, BlockId)>,
+}

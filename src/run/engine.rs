@@ -1,0 +1,82 @@
+//! One running world.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::code::Code;
+use super::machine::Work;
+use super::output::Outbox;
+use super::{Host, Machine, Output, Profile, View};
+use crate::limits::Limits;
+use crate::program::Program;
+use crate::state::{Cause, State};
+use crate::value::EntityRef;
+
+pub(crate) struct Engine {
+    pub program: Arc<Program>,
+    pub code: Arc<Code>,
+    pub limits: Limits,
+    pub state: State,
+    pub outbox: Outbox,
+    /// For each function, whether the game supplies it. If not, its stand-in runs.
+    pub hosted: Vec<bool>,
+    work: Work,
+}
+
+impl Engine {
+    /// A world with no entities yet. [`Machine::start`] fills it.
+    pub fn new(program: Arc<Program>, code: Arc<Code>, limits: Limits) -> Engine {
+        Engine {
+            state: State::new(&program, code.heap.clone()),
+            outbox: Outbox::new(program.messages.len()),
+            hosted: vec![false; program.functions.len()],
+            work: Work::default(),
+            limits: limits.attainable(),
+            program,
+            code,
+        }
+    }
+
+    /// Where the work goes, if that is being counted.
+    pub fn profile(&mut self) -> &mut Option<Profile> {
+        &mut self.work.profile
+    }
+
+    #[inline]
+    pub fn view(&self) -> View<'_> {
+        View {
+            program: &self.program,
+            layout: &self.code.layout,
+            state: &self.state,
+        }
+    }
+
+    /// Moves the unread output to the end of a queue.
+    pub fn take_output(&mut self, into: &mut VecDeque<Output>) {
+        self.outbox
+            .take(&self.code.layout, &mut self.state.heap, into);
+    }
+
+    /// The machine for one frame or one call from the game, with a fresh allowance of steps.
+    #[inline]
+    pub fn machine<'a>(&'a mut self, host: &'a mut dyn Host) -> Machine<'a> {
+        self.state.changed_since_update = true;
+        Machine {
+            program: &self.program,
+            layout: &self.code.layout,
+            code: &self.code,
+            limits: &self.limits,
+            hosted: &self.hosted,
+            steps_left: self.limits.steps_for(self.state.entities.count) as i64,
+            state: &mut self.state,
+            outbox: &mut self.outbox,
+            work: &mut self.work,
+            host,
+            depth: 0,
+            top: 0,
+            this: EntityRef::NONE,
+            muted: false,
+            cause: Cause::default(),
+        }
+    }
+}

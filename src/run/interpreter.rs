@@ -1,0 +1,501 @@
+//! The dispatch loop.
+//!
+//! The inner loop borrows the stack and the heap as plain slices, and calls nothing that could move
+//! them. For anything else it stops, and the outer loop does that with the whole machine.
+
+use super::code::{Args, Code, CodeId, Op, Pc, Reg, RoutineId};
+use super::{Flow, Machine, Stop, traps};
+use crate::program::{Binary, Unary, with_operators};
+use crate::state::header::{LEN, META, REFS, SIZE};
+use crate::state::layout::{Active, next_bit, row};
+use crate::state::map::{self, Keys};
+use crate::state::{Address, Handle, Status, rows, text};
+use crate::value::{EntityRef, Word};
+
+/// A function with no more registers than this needs no checks on them.
+pub(super) const WINDOW: usize = 256;
+
+/// Where a caller goes on.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pc: Pc,
+    base: u32,
+    depth: u32,
+}
+
+/// Where the inner loop has got to. `pc` is past the instruction that stopped it.
+struct Cursor {
+    pc: usize,
+    base: usize,
+    /// How many frames belong to outer runs of the loop.
+    floor: usize,
+}
+
+/// Why the inner loop has stopped.
+enum Exit {
+    Done,
+    Fault,
+    OutOfSteps,
+    Free(Handle),
+    /// The instruction is one that the outer loop carries out.
+    Slow,
+}
+
+/// Runs a function whose parameters are on the stack from `base` on. Its result replaces them.
+#[inline]
+pub(super) fn call(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
+    if machine.work.profile.is_some() {
+        return call_profiled(machine, id, base);
+    }
+    enter(machine, id, base)
+}
+
+#[cold]
+fn call_profiled(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
+    let outer = machine
+        .work
+        .profile
+        .as_mut()
+        .and_then(|profile| profile.enter(id));
+    let outcome = enter(machine, id, base);
+    if let Some(profile) = &mut machine.work.profile {
+        profile.leave(outer);
+    }
+    outcome
+}
+
+#[inline]
+fn enter(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
+    match machine.code.function(id).registers <= WINDOW {
+        true => run::<true>(machine, id, base),
+        false => run::<false>(machine, id, base),
+    }
+}
+
+#[inline(never)]
+fn run<const SMALL: bool>(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
+    let (code, function) = (machine.code, machine.code.function(id));
+    let registers = machine.reserve_stack(base, function.registers);
+    fill(&mut registers[function.parameters..], &function.constants);
+    let mut at = Cursor {
+        pc: function.ops.start as usize,
+        base,
+        floor: machine.work.frames.len(),
+    };
+    loop {
+        let outcome = match dispatch::<SMALL>(machine, &mut at) {
+            Exit::Done => return Ok(()),
+            Exit::Free(object) => {
+                machine.state.heap.free(object);
+                continue;
+            }
+            Exit::Slow => slow(machine, at.pc - 1, at.base),
+            Exit::Fault => Err(traps::report(machine, at.pc - 1, at.base)),
+            Exit::OutOfSteps => Err(traps::out_of_steps(machine, at.pc - 1, at.base)),
+        };
+        if let Err(stop) = outcome {
+            unwind(machine, code, &mut at, stop)?;
+        }
+    }
+}
+
+/// Most functions have a few constants, for which a call to copy memory would cost more than they do.
+#[inline(always)]
+fn fill(registers: &mut [Word], constants: &[Word]) {
+    let (chunks, _) = constants.as_chunks::<4>();
+    for (at, chunk) in chunks.iter().enumerate() {
+        registers[at * 4..at * 4 + 4].copy_from_slice(chunk);
+    }
+}
+
+/// Goes on where a fault is caught, or else leaves every frame of this run.
+#[cold]
+fn unwind(machine: &mut Machine, code: &Code, at: &mut Cursor, stop: Stop) -> Flow {
+    if stop == Stop::Halt {
+        machine.work.frames.truncate(at.floor);
+        return Err(stop);
+    }
+    loop {
+        let site = &code.sites[at.pc - 1];
+        let catch = code.catches[site.catch as usize];
+        release_held(machine, at.base, site.held, catch.held);
+        if site.catch != 0 {
+            at.pc = catch.target as usize;
+            return Ok(());
+        }
+        let Some(caller) = pop_frame(&mut machine.work.frames, at.floor) else {
+            return Err(stop);
+        };
+        (at.pc, at.base, machine.depth) = (
+            caller.pc as usize,
+            caller.base as usize,
+            caller.depth as usize,
+        );
+    }
+}
+
+/// The caller to go back to, unless it belongs to an outer run of the loop.
+#[inline(always)]
+fn pop_frame(frames: &mut Vec<Frame>, floor: usize) -> Option<Frame> {
+    if frames.len() > floor {
+        frames.pop()
+    } else {
+        None
+    }
+}
+
+pub(super) fn release_held(machine: &mut Machine, base: usize, from: u32, until: u32) {
+    for register in machine.code.held_between(from, until) {
+        machine
+            .state
+            .heap
+            .release(machine.work.stack[base + register.index()]);
+    }
+}
+
+/// Carries out an instruction that needs the whole machine.
+#[inline(always)]
+pub(super) fn slow(machine: &mut Machine, pc: usize, base: usize) -> Flow {
+    match machine.code.ops[pc] {
+        Op::Routine {
+            routine,
+            window,
+            this,
+            depth,
+        } => {
+            let this = EntityRef(machine.work.stack[base + this.index()]);
+            run_routine(machine, routine, pc, base + window.index(), this, depth)
+        }
+        Op::Call {
+            function,
+            window,
+            depth,
+            ..
+        } => {
+            let calls = usize::from(depth) + 1;
+            machine.depth += calls;
+            let outcome = enter(machine, function, base + window.index());
+            machine.depth -= calls;
+            outcome
+        }
+        Op::ReleaseAll { until } => {
+            release_held(machine, base, machine.code.sites[pc].held, until);
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+#[inline(always)]
+fn run_routine(
+    machine: &mut Machine,
+    id: RoutineId,
+    pc: usize,
+    at: usize,
+    this: EntityRef,
+    depth: u8,
+) -> Flow {
+    let (code, outer) = (machine.code, (machine.this, machine.top));
+    let routine = &code.routines[id.index()];
+    (machine.this, machine.top) = (this, at + routine.arguments.max(routine.results));
+    machine.depth += usize::from(depth);
+    let args = Args {
+        at,
+        span: &code.sites[pc].span,
+        types: &routine.types,
+    };
+    let outcome = (routine.run)(machine, args);
+    machine.depth -= usize::from(depth);
+    (machine.this, machine.top) = outer;
+    outcome
+}
+
+#[inline(always)]
+fn is_finite(word: Word) -> bool {
+    f64::from_bits(word).is_finite()
+}
+
+#[inline(always)]
+fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
+    let (code, most_depth) = (machine.code, machine.limits.call_depth);
+    let ops = code.ops.as_slice();
+    let (words, statuses) = (
+        machine.state.heap.words_mut(),
+        machine.state.entities.statuses(),
+    );
+    let (stack, frames) = (machine.work.stack.as_mut_slice(), &mut machine.work.frames);
+    let mut pc = at.pc;
+    let exit = 'frames: loop {
+        let registers = match SMALL {
+            true => &mut stack[at.base..at.base + WINDOW],
+            false => &mut stack[at.base..],
+        };
+        macro_rules! reg {
+            ($register:expr) => {
+                registers[if SMALL {
+                    usize::from($register.0 as u8)
+                } else {
+                    $register.index()
+                }]
+            };
+        }
+        macro_rules! word {
+            ($base:expr, $offset:expr) => {
+                words[(reg!($base) as Address).wrapping_add($offset as Address)]
+            };
+        }
+        macro_rules! require {
+            ($condition:expr) => {
+                if !$condition {
+                    std::hint::cold_path();
+                    break 'frames Exit::Fault;
+                }
+            };
+        }
+        macro_rules! unwrap {
+            ($option:expr) => {{
+                let Some(value) = $option else {
+                    std::hint::cold_path();
+                    break 'frames Exit::Fault;
+                };
+                value
+            }};
+        }
+        macro_rules! charge {
+            ($steps:expr) => {
+                machine.steps_left -= $steps as i64;
+                if machine.steps_left < 0 {
+                    std::hint::cold_path();
+                    break 'frames Exit::OutOfSteps;
+                }
+            };
+        }
+        macro_rules! jump_if {
+            ($condition:expr, $target:expr) => {
+                if $condition {
+                    // Keeps this a branch, which the processor can predict, and not a selection.
+                    std::hint::black_box(());
+                    pc = $target as usize;
+                }
+            };
+        }
+        macro_rules! accumulate {
+            ($add:ident, $subtract:ident, $subtracts:expr, $a:expr, $b:expr) => {
+                match $subtracts {
+                    false => unwrap!(Binary::$add.apply($a, $b).ok()),
+                    true => unwrap!(Binary::$subtract.apply($a, $b).ok()),
+                }
+            };
+        }
+        macro_rules! find {
+            ($map:expr, $key:expr, $keys:expr, $width:expr) => {{
+                if $keys == Keys::Texts {
+                    charge!(text::steps(words, reg!($key)));
+                }
+                map::find(words, reg!($map), reg!($key), $keys, $width.into()) as Word
+            }};
+        }
+        macro_rules! run {
+            (unary: $($unary:ident)*; binary: $($binary:ident)*;) => {
+                loop {
+                    let op = &ops[pc];
+                    pc += 1;
+                    match *op {
+                        Op::Move { to, from } => reg!(to) = reg!(from),
+                        Op::Constant { to, word } => reg!(to) = word,
+                        $(Op::$unary(to, a) => reg!(to) = unwrap!(Unary::$unary.apply(reg!(a)).ok()),)*
+                        $(Op::$binary(to, a, b) => {
+                            reg!(to) = unwrap!(Binary::$binary.apply(reg!(a), reg!(b)).ok());
+                        })*
+
+                        Op::Jump { target } => pc = target as usize,
+                        Op::JumpIf { word, when, target } => jump_if!((reg!(word) != 0) == when, target),
+                        Op::JumpEqual { a, b, when, target } => jump_if!((reg!(a) == reg!(b)) == when, target),
+                        Op::JumpLessInt { a, b, when, target } => {
+                            jump_if!(Binary::LessInt.holds(reg!(a), reg!(b)) == when, target);
+                        }
+                        Op::JumpLessFloat { a, b, when, target } => {
+                            jump_if!(Binary::LessFloat.holds(reg!(a), reg!(b)) == when, target);
+                        }
+                        Op::JumpAtMostFloat { a, b, when, target } => {
+                            jump_if!(Binary::AtMostFloat.holds(reg!(a), reg!(b)) == when, target);
+                        }
+                        Op::JumpBit { base, offset, bit, when, target } => {
+                            jump_if!((word!(base, offset) >> (bit % 64) & 1 != 0) == when, target);
+                        }
+                        Op::Switch { row, table } => {
+                            let (switch, row) = (&code.switches[table as usize], reg!(row) as Address);
+                            let active = &words[row + switch.active.start..row + switch.active.end];
+                            let case = Active::of(active).last().0.wrapping_sub(switch.first.0);
+                            pc = *switch.targets.get(case as usize).unwrap_or(&switch.otherwise) as usize;
+                        }
+                        Op::JumpShared { object, when, target } => {
+                            jump_if!((word!(object, REFS) != 1) == when, target);
+                        }
+                        Op::JumpUnlessHosted { function, target } => {
+                            jump_if!(!machine.hosted[function.index()], target);
+                        }
+                        Op::Loop { counter, end, stride, target } => {
+                            charge!(1);
+                            let next = reg!(counter).wrapping_add(stride.into());
+                            reg!(counter) = next;
+                            jump_if!(Binary::LessInt.holds(next, reg!(end)), target);
+                        }
+                        Op::NextMember { target } => {
+                            let (from, end) = (reg!(Reg::POSITION) as usize, reg!(Reg::END) as usize);
+                            if reg!(Reg::STOPS) != 0 || from >= end {
+                                break 'frames Exit::Done;
+                            }
+                            let mut position = from;
+                            if word!(Reg::WANTED, from / 64) >> (from % 64) & 1 == 0 {
+                                let wanted = &words[reg!(Reg::WANTED) as Address..][..end.div_ceil(64)];
+                                match next_bit(wanted, from) {
+                                    Some(next) if next < end => position = next,
+                                    _ => break 'frames Exit::Done,
+                                }
+                            }
+                            reg!(Reg::POSITION) = position as Word + 1;
+                            reg!(Reg::ROW) = word!(Reg::MEMBERS, position);
+                            reg!(Reg::THIS) = word!(Reg::ROW, row::OWNER);
+                            pc = target as usize;
+                        }
+                        Op::NextListener { component, target } => {
+                            let position = reg!(Reg::POSITION);
+                            if reg!(Reg::STOPS) != 0 || position >= reg!(Reg::END) {
+                                break 'frames Exit::Done;
+                            }
+                            let (routed_to, row) = rows::split_entry(word!(Reg::MEMBERS, position));
+                            if routed_to != component || row == 0 {
+                                break 'frames Exit::Done;
+                            }
+                            let listener = EntityRef(words[row as Address + row::OWNER]);
+                            if !statuses[listener.slot() as usize].is_ready() {
+                                break 'frames Exit::Done;
+                            }
+                            reg!(Reg::POSITION) = position + 1;
+                            reg!(Reg::ROW) = row.into();
+                            reg!(Reg::THIS) = listener.0;
+                            pc = target as usize;
+                        }
+
+                        Op::Call { function, window, this, depth } => {
+                            let (callee, depth) = (code.function(function), machine.depth + usize::from(depth));
+                            require!(depth < most_depth);
+                            charge!(u8::from(callee.is_step));
+                            reg!(window) = reg!(this);
+                            let base = at.base + window.index();
+                            let room = stack.get_mut(base..base + WINDOW);
+                            let (Some(room), true) = (room, callee.registers <= WINDOW) else {
+                                break 'frames Exit::Slow;
+                            };
+                            fill(&mut room[callee.parameters..], &callee.constants);
+                            frames.push(Frame { pc: pc as Pc, base: at.base as u32, depth: machine.depth as u32 });
+                            (pc, at.base, machine.depth) = (callee.ops.start as usize, base, depth + 1);
+                            continue 'frames;
+                        }
+                        Op::Return { from, words } => {
+                            reg!(Reg(0)) = reg!(from);
+                            for part in 1..words {
+                                reg!(Reg(part)) = reg!(Reg(from.0 + part));
+                            }
+                            let Some(caller) = pop_frame(frames, at.floor) else {
+                                break 'frames Exit::Done;
+                            };
+                            (pc, at.base) = (caller.pc as usize, caller.base as usize);
+                            machine.depth = caller.depth as usize;
+                            continue 'frames;
+                        }
+                        Op::Routine { .. } | Op::ReleaseAll { .. } => break 'frames Exit::Slow,
+                        Op::CheckDepth { depth } => require!(machine.depth + usize::from(depth) < most_depth),
+                        Op::Require { word } => require!(reg!(word) != 0),
+                        Op::Finite { value } => require!(is_finite(reg!(value))),
+                        Op::Within { index, len } => require!(reg!(index) < reg!(len)),
+
+                        Op::Load { to, base, offset } => reg!(to) = word!(base, offset),
+                        Op::Store { base, offset, from } => word!(base, offset) = reg!(from),
+                        Op::StoreFinite { base, offset, from } => {
+                            require!(is_finite(reg!(from)));
+                            word!(base, offset) = reg!(from);
+                        }
+
+                        Op::MultiplyLoaded { to, base, offset, by } => {
+                            reg!(to) = unwrap!(Binary::MultiplyFloat.apply(word!(base, offset), reg!(by)).ok());
+                        }
+                        Op::AddToFloat { base, offset, from, subtracts } => {
+                            let sum = accumulate!(AddFloat, SubtractFloat, subtracts, word!(base, offset), reg!(from));
+                            require!(is_finite(sum));
+                            word!(base, offset) = sum;
+                        }
+                        Op::AddToInt { base, offset, from, subtracts } => {
+                            word!(base, offset) = accumulate!(AddInt, SubtractInt, subtracts, word!(base, offset), reg!(from));
+                        }
+
+                        Op::Row { to, entity, component, must } => {
+                            let row = rows::find(words, statuses, EntityRef(reg!(entity)), component);
+                            require!(row.is_some() || !must);
+                            reg!(to) = row.unwrap_or(0).into();
+                        }
+                        Op::Live { to, entity } => {
+                            let entity = reg!(entity);
+                            reg!(to) = Status::of(statuses, EntityRef(entity)).map_or(0, |_| entity);
+                        }
+                        Op::Index { to, entity } => {
+                            reg!(to) = unwrap!(Status::of(statuses, EntityRef(reg!(entity)))).index.into();
+                        }
+                        Op::Parent { to, entity } => {
+                            let status = unwrap!(Status::of(statuses, EntityRef(reg!(entity))));
+                            reg!(to) = Status::occupant(statuses, status.parent).0;
+                        }
+
+                        Op::Retain { object } => word!(object, REFS) += 1,
+                        Op::Release { object } => {
+                            let holders = &mut word!(object, REFS);
+                            *holders -= 1;
+                            if *holders == 0 {
+                                break 'frames Exit::Free(reg!(object));
+                            }
+                        }
+                        Op::Element { to, list, index } => {
+                            require!(reg!(index) < word!(list, LEN));
+                            reg!(to) = word!(list, SIZE + reg!(index) as usize);
+                        }
+                        Op::SetElement { list, index, from } => {
+                            require!(reg!(index) < word!(list, LEN));
+                            word!(list, SIZE + reg!(index) as usize) = reg!(from);
+                        }
+                        Op::ElementAddress { to, list, index, width } => {
+                            require!(reg!(index) < word!(list, LEN));
+                            reg!(to) = reg!(list) + SIZE as Word + reg!(index) * Word::from(width);
+                        }
+                        Op::Push { list, from, target } => {
+                            let len = word!(list, LEN);
+                            if word!(list, REFS) == 1 && len < word!(list, META) >> 32 {
+                                word!(list, SIZE + len as usize) = reg!(from);
+                                word!(list, LEN) = len + 1;
+                                pc = target as usize;
+                            }
+                        }
+                        Op::ArrayEntry { to, map, key } => {
+                            let address = map::find(words, reg!(map), reg!(key), Keys::Array, 1);
+                            require!(address != 0);
+                            reg!(to) = words[address];
+                        }
+                        Op::Find { to, map, key, keys, width } => reg!(to) = find!(map, key, keys, width),
+                        Op::Entry { to, map, key, keys, width } => {
+                            let address = find!(map, key, keys, width);
+                            require!(address != 0);
+                            reg!(to) = address;
+                        }
+                        Op::EqualText { to, a, b } => {
+                            charge!(text::steps(words, reg!(a)).min(text::steps(words, reg!(b))));
+                            reg!(to) = text::equal(words, reg!(a), reg!(b)).into();
+                        }
+                    }
+                }
+            };
+        }
+        with_operators!(run)
+    };
+    at.pc = pc;
+    exit
+}

@@ -1,0 +1,214 @@
+//! Writing fields for the rules and the game. Compiled code writes its own.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Span;
+use crate::program::FieldId;
+use crate::run::{Flow, Machine};
+use crate::state::{Exporter, Importer, Instance, TypeId};
+use crate::value::{EntityRef, Type, Value, Word};
+
+/// Values for some fields, side by side on the stack. They are borrowed.
+#[derive(Clone, Copy)]
+pub(crate) struct Givens<'a> {
+    pub fields: &'a [FieldId],
+    pub at: usize,
+}
+
+/// The words of a value from outside the world. The caller holds any object.
+pub(crate) fn import(
+    machine: &mut Machine,
+    value: &Value,
+    ty: TypeId,
+    span: &Span,
+) -> Flow<[Word; 3]> {
+    index_timers(machine, value);
+    import_with(machine, value, ty, &mut Importer::default(), span)
+}
+
+pub(crate) fn import_with(
+    machine: &mut Machine,
+    value: &Value,
+    ty: TypeId,
+    importer: &mut Importer,
+    span: &Span,
+) -> Flow<[Word; 3]> {
+    let before = machine.state.heap.bytes_in_use();
+    let words = importer.words(&mut machine.state.heap, value, ty);
+    machine.grow(
+        machine.state.heap.bytes_in_use().saturating_sub(before),
+        span,
+    )?;
+    Ok(words)
+}
+
+/// Lets the timers in a value from outside the world be looked up.
+fn index_timers(machine: &mut Machine, value: &Value) {
+    match value {
+        Value::Timer(0) => {}
+        Value::Timer(id) => machine.state.timers.index(*id),
+        _ => value
+            .elements()
+            .for_each(|element| index_timers(machine, element)),
+    }
+}
+
+/// Puts words in a field, which takes over any object.
+#[inline]
+fn replace(machine: &mut Machine, at: Instance, field: FieldId, words: &[Word]) {
+    let (field, heap) = (machine.layout.field(field), &mut machine.state.heap);
+    let (address, info) = (at.address() + field.offset, &heap.types()[field.ty]);
+    let (width, old) = (info.width, info.is_object().then(|| heap.words()[address]));
+    heap.words_mut()[address..][..width].copy_from_slice(&words[..width]);
+    if let Some(old) = old {
+        heap.release(old);
+    }
+}
+
+/// Stores a value from outside the world.
+pub(crate) fn write(
+    machine: &mut Machine,
+    at: Instance,
+    field: FieldId,
+    value: &Value,
+    span: &Span,
+) -> Flow {
+    let words = import(machine, value, machine.layout.field(field).ty, span)?;
+    replace(machine, at, field, &words);
+    Ok(())
+}
+
+/// Stores a value in which a method's name means that method of this entity.
+pub(crate) fn initialise(
+    machine: &mut Machine,
+    at: Instance,
+    field: FieldId,
+    mut value: Value,
+    importer: &mut Importer,
+    span: &Span,
+) -> Flow {
+    if names_functions(machine, field) {
+        bind(machine, &mut value, at.entity, span)?;
+    }
+    restore(machine, at, field, &value, importer, span)
+}
+
+/// Stores a value as it is, with the importer that keeps it shared with others.
+pub(crate) fn restore(
+    machine: &mut Machine,
+    at: Instance,
+    field: FieldId,
+    value: &Value,
+    importer: &mut Importer,
+    span: &Span,
+) -> Flow {
+    let words = import_with(
+        machine,
+        value,
+        machine.layout.field(field).ty,
+        importer,
+        span,
+    )?;
+    replace(machine, at, field, &words);
+    Ok(())
+}
+
+fn names_functions(machine: &Machine, field: FieldId) -> bool {
+    matches!(machine.program[field].ty.innermost(), Type::Fn(_))
+}
+
+/// Makes each method that a field names without an entity that of the field's own.
+pub(super) fn bind_field(machine: &mut Machine, at: Instance, field: FieldId, span: &Span) -> Flow {
+    let value = machine.view().read(at, field, &mut Exporter::unlimited());
+    initialise(machine, at, field, value, &mut Importer::default(), span)
+}
+
+/// Makes each method that a value names without an entity that entity's.
+pub(super) fn bind(
+    machine: &mut Machine,
+    value: &mut Value,
+    entity: EntityRef,
+    span: &Span,
+) -> Flow {
+    match value {
+        Value::Fn(named) => {
+            let is_method = named
+                .function
+                .is_some_and(|id| machine.program[id].component.is_some());
+            if is_method && named.entity == EntityRef::NONE {
+                named.entity = entity;
+            }
+            Ok(())
+        }
+        Value::List(list) => {
+            machine.charge(
+                if Arc::strong_count(list) > 1 {
+                    list.len()
+                } else {
+                    0
+                },
+                span,
+            )?;
+            Arc::make_mut(list)
+                .iter_mut()
+                .try_for_each(|element| bind(machine, element, entity, span))
+        }
+        Value::Map(map) => {
+            machine.charge(
+                if Arc::strong_count(map) > 1 {
+                    map.len()
+                } else {
+                    0
+                },
+                span,
+            )?;
+            Arc::make_mut(map)
+                .values_mut()
+                .try_for_each(|element| bind(machine, element, entity, span))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Stores values in whichever of an entity's components own their fields.
+pub(super) fn give(machine: &mut Machine, entity: EntityRef, givens: Givens, span: &Span) -> Flow {
+    let mut next = givens.at;
+    for &field in givens.fields {
+        let info = &machine.state.heap.types()[machine.layout.field(field).ty];
+        let (words, is_object): ([Word; 3], bool) = (
+            std::array::from_fn(|part| machine.work.stack[next + part]),
+            info.is_object(),
+        );
+        next += info.width;
+        let Some(at) = machine.view().holder(entity, field) else {
+            continue;
+        };
+        if is_object {
+            machine.state.heap.retain(words[0]);
+        }
+        replace(machine, at, field, &words);
+        if names_functions(machine, field) {
+            bind_field(machine, at, field, span)?;
+        }
+    }
+    Ok(())
+}
+
+/// For each of some fields that lie side by side: where it starts if it is an object. Then their end.
+pub(super) fn objects_among(machine: &Machine, fields: &[FieldId]) -> (Vec<usize>, usize) {
+    let (mut objects, mut next) = (Vec::new(), 0);
+    for &field in fields {
+        let info = &machine.state.heap.types()[machine.layout.field(field).ty];
+        objects.extend(info.is_object().then_some(next));
+        next += info.width;
+    }
+    (objects, next)
+}
+
+/// Notes a write to an entity's field from outside its turn.
+#[inline]
+pub(crate) fn note_write(machine: &mut Machine, entity: EntityRef, field: FieldId) {
+    if machine.layout.field(field).is_watched {
+        super::sweep::wake(machine, entity);
+    }
+}

@@ -1,0 +1,128 @@
+//! The start, and the parts of a frame that come before its commands.
+
+use std::hint::black_box;
+
+use super::{fields, messages, purge, spawn, timers, turn, update};
+use crate::diagnostic::Span;
+use crate::program::{InitialCall, InitialTelegram, Route};
+use crate::run::{Call, Dispatch, Flow, Machine, Subject, TraceKind};
+use crate::state::{Cause, Due, Job, QueuedLine};
+
+/// In a large world each turn waits for memory. Loads that do not depend on each other overlap, so
+/// reading ahead for this many costs little more than for one.
+const READ_AHEAD: usize = 32;
+
+/// Frame 0, up to the point where its commands run.
+pub(in crate::run) fn start(machine: &mut Machine) -> Flow {
+    let program = machine.program;
+    let span = program
+        .entities
+        .list
+        .first()
+        .map_or(Span::default(), |child| child.declared.span);
+    turn::operation(machine, |machine| spawn::start_declared(machine, &span))?;
+    for call in &program.schedules {
+        turn::operation(machine, |machine| set_initial_call(machine, call))?;
+    }
+    for telegram in &program.telegrams {
+        turn::operation(machine, |machine| send_initial_telegram(machine, telegram))?;
+    }
+    machine.state.timers.note_all_set();
+    let lines = program
+        .commands
+        .iter()
+        .map(|line| QueuedLine::typed(&line.text, Some(line.span)));
+    machine.state.commands.extend(lines);
+    Ok(())
+}
+
+fn set_initial_call(machine: &mut Machine, initial: &InitialCall) -> Flow {
+    let mut call = Call {
+        function: Some(initial.function),
+        entity: initial.entity,
+        args: initial.args.clone(),
+        every: initial.every,
+        span: initial.span,
+        cause: Cause::default(),
+    };
+    let component = machine.program[initial.function].component;
+    if component.is_some_and(|id| machine.state.instance(call.entity, id).is_none()) {
+        return machine.trace(TraceKind::Drop, call.entity, &call.span, |view| {
+            (
+                format!(
+                    "{}: its owner has gone",
+                    view.show_call(call.function, &call.args)
+                ),
+                Subject::Nothing,
+            )
+        });
+    }
+    for arg in &mut call.args {
+        fields::bind(machine, arg, initial.entity, &initial.span)?;
+    }
+    machine.schedule(&call, initial.after, false).map(drop)
+}
+
+fn send_initial_telegram(machine: &mut Machine, initial: &InitialTelegram) -> Flow {
+    let data = initial
+        .data
+        .iter()
+        .map(|given| (given.field, given.value.clone()));
+    let (fields, route) = (
+        machine.program.message_fields(initial.message, data),
+        initial.to.map_or(Route::Broadcast, Route::Direct),
+    );
+    let telegram = Dispatch {
+        sender: initial.from,
+        receipt: initial.receipt,
+        ..Dispatch::new(initial.message, route, fields, initial.span)
+    };
+    machine.send(&telegram, initial.after, false).map(drop)
+}
+
+/// Moves on one frame, fires what is due in it, and updates.
+pub(in crate::run) fn advance(machine: &mut Machine) -> Flow {
+    machine.state.advance(machine.layout);
+    if machine
+        .state
+        .frame()
+        .is_multiple_of(purge::PERIOD * u64::from(machine.program.clock.tick_rate))
+    {
+        purge::purge(machine)?;
+    }
+    for fired in 0_usize.. {
+        if fired.is_multiple_of(READ_AHEAD) {
+            read_ahead(machine);
+        }
+        let Some(due) = machine
+            .state
+            .timers
+            .next_due(machine.layout, &mut machine.state.heap)
+        else {
+            break;
+        };
+        turn::operation(machine, |machine| match &due {
+            Due::StateTimer(alarm) => timers::fire_state_timer(machine, *alarm),
+            Due::Job(Job::Telegram(envelope)) => {
+                messages::dispatch_and_release(machine, envelope).map(drop)
+            }
+            Due::Job(Job::Call(call)) => timers::fire_call(machine, call),
+        })?;
+    }
+    update::update(machine)?;
+    if let Some(profile) = &mut machine.work.profile {
+        profile.switch(None);
+    }
+    Ok(())
+}
+
+#[inline]
+fn read_ahead(machine: &Machine) {
+    let state = &*machine.state;
+    let upcoming = state.timers.upcoming(state.heap.words(), READ_AHEAD);
+    black_box(
+        upcoming
+            .filter(|&entity| state.entities.exists(entity))
+            .count(),
+    );
+}

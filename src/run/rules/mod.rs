@@ -1,0 +1,55 @@
+//! The rules of running, a module for each. They call compiled functions, and know no instructions.
+
+pub(crate) mod attach;
+pub(crate) mod calls;
+pub(crate) mod choice;
+pub(crate) mod fields;
+pub(super) mod frame;
+pub(crate) mod greeting;
+pub(crate) mod messages;
+pub(crate) mod moves;
+mod purge;
+pub(crate) mod removal;
+pub(crate) mod resume;
+pub(crate) mod spawn;
+mod start;
+pub(crate) mod sweep;
+pub(crate) mod text;
+pub(crate) mod timers;
+mod transition;
+pub(crate) mod turn;
+pub(crate) mod update;
+
+use crate::program::StateId;
+use crate::state::{Instance, regroup};
+use crate::value::EntityRef;
+
+/// What the rules keep while an operation is under way. It is empty between frames, and is kept so
+/// that its memory is.
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Stacks, of which each nested use takes the top.
+    states: Vec<StateId>,
+    choices: Vec<choice::Choice>,
+    instances: Vec<Instance>,
+    newborn: Vec<spawn::Newborn>,
+    /// The states to enter, while they are worked out.
+    entries: Vec<StateId>,
+    /// The domains of the choices so far, in order, each with its position among them.
+    domains: Vec<(StateId, usize)>,
+    /// Entities being removed, each with the parent that it was found under.
+    leaving: Vec<(EntityRef, EntityRef)>,
+    children: Vec<EntityRef>,
+    text: String,
+    turns: turn::Turns,
+    post: messages::Post,
+    update: update::Progress,
+    regroup: regroup::Scratch,
+}
+
+impl Scratch {
+    /// Roughly the memory of what is waiting.
+    pub fn bytes(&self) -> usize {
+        self.turns.bytes()
+    }
+}

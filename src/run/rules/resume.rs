@@ -1,0 +1,128 @@
+//! Going on from a save: putting back what was running, and starting what the files have gained.
+
+use super::{greeting, start, timers, transition, turn};
+use crate::diagnostic::Span;
+use crate::limits::Limits;
+use crate::program::{ComponentId, StateId};
+use crate::run::machine::contain;
+use crate::run::{Flow, Machine};
+use crate::state::{Instance, Topic};
+use crate::value::{EntityRef, Word};
+
+/// What a restored entity does in a first turn, because its files have changed.
+#[derive(Default)]
+pub(crate) struct Renewal {
+    entity: EntityRef,
+    /// Components that are there, and have yet to start.
+    pub components: Vec<ComponentId>,
+    pub subscriptions: Vec<(Topic, Option<ComponentId>)>,
+    /// Components whose active states fall short of a configuration.
+    pub charts: Vec<ComponentId>,
+    /// New timers of active states, each by its position in its state.
+    pub timers: Vec<(ComponentId, StateId, usize)>,
+}
+
+impl Renewal {
+    pub fn of(entity: EntityRef) -> Renewal {
+        Renewal {
+            entity,
+            ..Renewal::default()
+        }
+    }
+}
+
+/// Allows the steps for putting entities back. A low limit on frames is not meant for that.
+pub(crate) fn allow_restoring(machine: &mut Machine, entities: u64) {
+    let (steps, own) = (
+        Limits::default().steps_for(entities),
+        machine.limits.steps_per_entity * entities,
+    );
+    machine.steps_left = machine.steps_left.saturating_add_unsigned(steps.max(own));
+}
+
+/// Makes states active without entering them, ready for their timers.
+pub(crate) fn reactivate(machine: &mut Machine, at: Instance, states: &[StateId]) {
+    let (component, chart) = (
+        &machine.program[at.component],
+        machine.layout.chart(at.component),
+    );
+    let words = machine.state.heap.words_mut();
+    for &state in states {
+        chart.set_active(words, at.address(), state, true);
+    }
+    for &state in states.iter().chain([&StateId::ROOT]) {
+        if !component.state(state).timers.is_empty() {
+            // A restored world has no cancelled timers, so every number is valid.
+            words[at.address() + chart.states[state.index()].valid_from] = Word::MAX;
+        }
+    }
+}
+
+/// Sets a state's timer for a time, if the state is active.
+pub(crate) fn rearm(
+    machine: &mut Machine,
+    at: Instance,
+    state: StateId,
+    position: usize,
+    due: i64,
+) {
+    if machine.state.active(machine.layout, at).contains(state) {
+        let first = machine.layout.chart(at.component).states[state.index()].first_timer;
+        machine.state.timers.arm(first + position, at.row, due);
+    }
+}
+
+/// Starts the new entities and components, in the steps of frame 0.
+pub(crate) fn resume(machine: &mut Machine, renewals: &[Renewal]) -> Flow {
+    let span = &Span::default();
+    let resume = |machine: &mut Machine| {
+        let mut listenings = Vec::new();
+        for renewal in renewals {
+            machine.state.entities.status_mut(renewal.entity).busy = true;
+        }
+        for Renewal {
+            entity,
+            components,
+            subscriptions,
+            ..
+        } in renewals
+        {
+            start::register(
+                machine,
+                *entity,
+                components.iter().copied(),
+                &mut listenings,
+            )?;
+            for &(topic, holder) in subscriptions {
+                listenings.extend(greeting::register(machine, *entity, topic, holder, span)?);
+            }
+            start::create(machine, *entity, components.iter().copied())?;
+        }
+        let newborn = start::prepare_newborn(machine, 0, span, &mut listenings)?;
+        let providers_before = machine.state.subscriptions.serials;
+        for renewal in renewals {
+            turn::take(machine, renewal.entity, span, |machine| {
+                renew(machine, renewal)
+            })?;
+        }
+        start::give_first_turns(machine, newborn, span)?;
+        greeting::greet_all(machine, listenings, providers_before, span)
+    };
+    turn::operation(machine, resume).map(drop)
+}
+
+fn renew(machine: &mut Machine, renewal: &Renewal) -> Flow {
+    for &(component, state, position) in &renewal.timers {
+        if let Some(at) = machine.state.instance(renewal.entity, component) {
+            let id = machine.layout.chart(component).states[state.index()].first_timer + position;
+            let timer = &machine.program[component].state(state).timers[position];
+            contain(timers::arm(machine, at, id, timer, machine.state.now()))?;
+        }
+    }
+    for &component in &renewal.charts {
+        if let Some(at) = machine.state.instance(renewal.entity, component) {
+            transition::complete_states(machine, at)?;
+        }
+    }
+    start::start(machine, renewal.entity, renewal.components.iter().copied())
+}

@@ -1,0 +1,157 @@
+//! State timers and scheduled calls.
+
+use super::calls::{self, Fields};
+use super::choice::{self, Stimulus};
+use super::{text, turn};
+use crate::diagnostic::Span;
+use crate::program::{StateId, StateTimer};
+use crate::run::machine::contain;
+use crate::run::{Flow, Happening, Machine, Subject, TraceKind, View};
+use crate::state::{Callee, Instance, Job, ScheduledCall, StateAlarm, TimerQueue, list};
+use crate::value::EntityRef;
+
+/// The time after a delay. A delay of zero or less counts as one unit.
+#[inline]
+pub(super) fn due_after(
+    machine: &mut Machine,
+    from: i64,
+    delay: i64,
+    of: EntityRef,
+    span: &Span,
+) -> Flow<i64> {
+    let due = from.checked_add(delay.max(1));
+    due.ok_or_else(|| machine.fault_of(of, span, "overflow: this delay ends too far in the future"))
+}
+
+pub(crate) fn check_period(machine: &mut Machine, period: i64, of: EntityRef, span: &Span) -> Flow {
+    if period > 0 {
+        return Ok(());
+    }
+    let period = machine.program.clock.format(period);
+    Err(machine.fault_of(
+        of,
+        span,
+        &format!("a period must be above zero, but this is {period}"),
+    ))
+}
+
+/// Sets the timers of a state that has some.
+#[inline]
+pub(super) fn arm_all(machine: &mut Machine, at: Instance, state: StateId) -> Flow {
+    let layout = &machine.layout.chart(at.component).states[state.index()];
+    machine.state.heap.words_mut()[at.address() + layout.valid_from] =
+        machine.state.timers.valid_from_now();
+    for (id, timer) in
+        (layout.first_timer..).zip(&machine.program[at.component].state(state).timers)
+    {
+        contain(arm(machine, at, id, timer, machine.state.now()))?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn arm(
+    machine: &mut Machine,
+    at: Instance,
+    id: usize,
+    timer: &StateTimer,
+    from: i64,
+) -> Flow {
+    let delay = calls::run(machine, timer.delay.into(), at, Fields::default())? as i64;
+    if timer.repeats {
+        check_period(machine, delay, at.entity, &timer.span)?;
+    }
+    let due = due_after(machine, from, delay, at.entity, &timer.span)?;
+    machine.state.timers.arm(id, at.row, due);
+    machine.grow(TimerQueue::BYTES_PER_TIMER, &timer.span)
+}
+
+#[inline]
+pub(super) fn fire_state_timer(machine: &mut Machine, alarm: StateAlarm) -> Flow {
+    let site = &machine.layout.timers[alarm.timer];
+    let at = Instance::at(machine.state.heap.words(), site.component, alarm.row);
+    let timer = &machine.program[site.component].state(site.state).timers[site.index];
+    turn::take(machine, at.entity, &timer.span, |machine| {
+        machine.cause = machine.link(Happening::StateTimer, at.entity, &timer.span, |view| {
+            (
+                view.show_state_timer(alarm.timer),
+                Subject::States(site.component, vec![site.state]),
+            )
+        })?;
+        if timer.repeats {
+            contain(arm(machine, at, alarm.timer, timer, alarm.due))?;
+        }
+        match choice::first_holding(machine, at, site.state, &timer.handlers, Stimulus::Plain)? {
+            Some(handler) => {
+                choice::take_handler(machine, at, site.state, handler, Fields::default())
+            }
+            None => Ok(()),
+        }
+    })
+}
+
+fn show(view: View, callee: &Callee) -> String {
+    match *callee {
+        Callee::Print(ref value) => view.show_call(None, std::slice::from_ref(value)),
+        Callee::Function(id, arguments) => {
+            let tuple = view.layout.parameters[id.index()];
+            view.show_function_call(id, list::elements(&view.state.heap, arguments, tuple))
+        }
+    }
+}
+
+/// Takes over a call and sets it, and gives its timer ID. It has `after`, a sound period, or both.
+pub(crate) fn schedule(
+    machine: &mut Machine,
+    mut call: ScheduledCall,
+    after: Option<i64>,
+    indexed: bool,
+) -> Flow<u64> {
+    let (span, arguments) = (call.span, call.callee.handle());
+    let due = due_after(
+        machine,
+        machine.state.now(),
+        after.or(call.every).unwrap_or(0),
+        machine.this,
+        &span,
+    );
+    let due = due.inspect_err(|_| machine.state.heap.release(arguments))?;
+    machine.grow(
+        TimerQueue::BYTES_PER_JOB + machine.state.heap.bytes(arguments) + call.callee.bytes(),
+        &span,
+    )?;
+    call.cause = machine.link(Happening::Schedule, machine.this, &span, |view| {
+        (show(view, &call.callee), Subject::Nothing)
+    })?;
+    Ok(machine.state.timers.add(Job::Call(call), due, indexed))
+}
+
+/// Takes over a call that has come due.
+pub(super) fn fire_call(machine: &mut Machine, call: &ScheduledCall) -> Flow {
+    machine.follow_from(call.cause);
+    let (id, arguments) = match call.callee {
+        Callee::Function(id, arguments) => (id, arguments),
+        Callee::Print(ref value) => {
+            machine.trace(TraceKind::Call, call.entity, &call.span, |view| {
+                (show(view, &call.callee), Subject::Nothing)
+            })?;
+            return text::print(machine, value, &call.span);
+        }
+    };
+    let (tuple, at) = (machine.layout.parameters[id.index()], machine.top);
+    let count = machine.state.heap.types()[tuple].stride;
+    machine.reserve_stack(at, count);
+    machine.work.stack[at..][..count].copy_from_slice(list::elements(
+        &machine.state.heap,
+        arguments,
+        tuple,
+    ));
+    machine.top += count;
+    let result = calls::call(machine, id, call.entity, at, &call.span);
+    machine.top = at;
+    machine.state.heap.release(arguments);
+    if let (result, Some(ty)) = (result?, machine.layout.returns[id.index()]) {
+        calls::release(machine, result, ty);
+    }
+    Ok(())
+}

@@ -1,0 +1,188 @@
+//! Between words in the state and [`Value`]s outside it. What was shared stays shared, since nested
+//! sharing can stand for more than would fit in memory.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::heap::{Handle, Heap};
+use super::types::{Kind, TypeId};
+use super::{list, map, text};
+use crate::value::{Key, Value, Word};
+
+/// Reads values out of one heap, which must not change meanwhile.
+pub(crate) struct Exporter {
+    shared: HashMap<Handle, Value>,
+    /// How many more elements it may copy. Values are cut short past that.
+    left: usize,
+    is_cut: bool,
+}
+
+impl Exporter {
+    /// A text counts as an element for each of these that it has.
+    const BYTES_PER_ELEMENT: usize = size_of::<Value>();
+
+    pub fn unlimited() -> Exporter {
+        Exporter::limited(usize::MAX)
+    }
+
+    pub fn limited(elements: usize) -> Exporter {
+        Exporter {
+            shared: HashMap::new(),
+            left: elements,
+            is_cut: false,
+        }
+    }
+
+    /// Whether something has been left out.
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
+    }
+
+    /// The value that starts at the first of these words.
+    #[inline]
+    pub fn value(&mut self, heap: &Heap, words: &[Word], ty: TypeId) -> Value {
+        match heap.types()[ty].kind {
+            Kind::Scalar(scalar) => Value::from_words(scalar, |part| words[part]),
+            _ => self.object(heap, words[0], ty),
+        }
+    }
+
+    /// The members of a tuple, which are in these words.
+    pub fn members(&mut self, heap: &Heap, words: &[Word], tuple: TypeId) -> Vec<Value> {
+        let members = heap.types().members(tuple);
+        members
+            .map(|(ty, offset)| self.value(heap, &words[offset..], ty))
+            .collect()
+    }
+
+    fn object(&mut self, heap: &Heap, object: Handle, ty: TypeId) -> Value {
+        // The empty object has every type.
+        let is_shared = object != 0 && heap.holders(object) > 1;
+        if is_shared && let Some(known) = self.shared.get(&object) {
+            return known.clone();
+        }
+        let value = self.copy(heap, object, ty);
+        if is_shared {
+            self.shared.insert(object, value.clone());
+        }
+        value
+    }
+
+    /// How many of some elements may be copied.
+    fn take(&mut self, wanted: usize) -> usize {
+        let taken = wanted.min(self.left);
+        self.is_cut |= taken < wanted;
+        taken
+    }
+
+    fn copy(&mut self, heap: &Heap, object: Handle, ty: TypeId) -> Value {
+        let (info, length) = (&heap.types()[ty], heap.len(object));
+        match info.kind {
+            Kind::List(element) => {
+                let elements = list::elements(heap, object, ty).chunks(info.stride);
+                let mut list = Vec::with_capacity(self.take(length));
+                for words in elements {
+                    if self.take(1) == 0 {
+                        break;
+                    }
+                    self.left -= 1;
+                    list.push(self.value(heap, words, element));
+                }
+                Value::list(list)
+            }
+            Kind::ArrayMap { key, value, .. } | Kind::HashMap { key, value, .. } => {
+                let mut entries = BTreeMap::new();
+                if self.take(length) > 0 {
+                    for (name, at) in map::sorted(heap, object, ty) {
+                        if self.take(1) == 0 {
+                            break;
+                        }
+                        self.left -= 1;
+                        let name = Key::of(&self.value(heap, &[name], key));
+                        let value = self.value(heap, &heap.words()[at..], value);
+                        entries.extend(name.map(|name| (name, value)));
+                    }
+                }
+                Value::Map(Arc::new(entries))
+            }
+            _ => {
+                let taken = self.take(length / Self::BYTES_PER_ELEMENT);
+                self.left -= taken;
+                let most = (taken + 1) * Self::BYTES_PER_ELEMENT;
+                let bytes = &text::bytes(heap.words(), object)[..length.min(most)];
+                Value::text(&String::from_utf8_lossy(bytes))
+            }
+        }
+    }
+}
+
+/// Writes values into one heap. Nothing that it has written may be freed while it is in use.
+#[derive(Default)]
+pub(crate) struct Importer {
+    /// By address. Each value is kept, so that its address is not used again.
+    shared: HashMap<(usize, TypeId), (Value, Handle)>,
+}
+
+impl Importer {
+    /// The words of a value of this type, and then zeros. The caller holds any object.
+    #[inline]
+    pub fn words(&mut self, heap: &mut Heap, value: &Value, ty: TypeId) -> [Word; 3] {
+        let (address, holders) = match value {
+            Value::Text(text) => identity(text),
+            Value::List(list) => identity(list),
+            Value::Map(map) => identity(map),
+            scalar => return scalar.words(),
+        };
+        if holders == 1 {
+            return [self.create(heap, value, ty), 0, 0];
+        }
+        if let Some(&(_, known)) = self.shared.get(&(address, ty)) {
+            heap.retain(known);
+            return [known, 0, 0];
+        }
+        let object = self.create(heap, value, ty);
+        self.shared.insert((address, ty), (value.clone(), object));
+        [object, 0, 0]
+    }
+
+    fn create(&mut self, heap: &mut Heap, value: &Value, ty: TypeId) -> Handle {
+        match (value, heap.types()[ty].kind.clone()) {
+            (Value::Text(content), _) => text::create(heap, content),
+            (Value::List(elements), Kind::List(element)) if !elements.is_empty() => {
+                let object = list::with_capacity(heap, ty, elements.len());
+                for value in elements.iter() {
+                    let words = self.words(heap, value, element);
+                    list::push(heap, object, &words[..heap.types()[element].width]);
+                }
+                object
+            }
+            (
+                Value::Map(entries),
+                Kind::ArrayMap { key, value, .. } | Kind::HashMap { key, value, .. },
+            ) if !entries.is_empty() => {
+                let object = map::unshare(heap, 0, ty, entries.len());
+                for (name, element) in entries.iter() {
+                    let [name, ..] = self.words(heap, &name.to_value(), key);
+                    let words = self.words(heap, element, value);
+                    let (at, width) = (
+                        map::entry(heap, object, ty, name),
+                        heap.types()[value].width,
+                    );
+                    heap.words_mut()[at..][..width].copy_from_slice(&words[..width]);
+                    if heap.types()[key].is_object() {
+                        heap.release(name);
+                    }
+                }
+                object
+            }
+            _ => 0,
+        }
+    }
+}
+
+fn identity<T: ?Sized>(shared: &Arc<T>) -> (usize, usize) {
+    (
+        Arc::as_ptr(shared).cast::<u8>().addr(),
+        Arc::strong_count(shared),
+    )
+}

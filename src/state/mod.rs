@@ -1,0 +1,39 @@
+//! Everything that a running world holds between frames, as plain data that can be cloned.
+//!
+//! Nothing here runs code, or knows the game or the trace.
+
+mod convert;
+mod entities;
+mod heap;
+pub(crate) mod layout;
+pub(crate) mod list;
+pub(crate) mod map;
+mod memory;
+pub(crate) mod names;
+pub(crate) mod regroup;
+mod roster;
+pub(crate) mod rows;
+mod sorted;
+mod subscriptions;
+mod telegram;
+pub(crate) mod text;
+mod timers;
+mod tree;
+mod types;
+mod update_lists;
+mod wheel;
+mod world;
+
+pub(crate) use convert::{Exporter, Importer};
+pub(crate) use entities::{Entities, Fate, NewEntity, Origin, Status, Tag};
+pub(crate) use heap::{Handle, Heap, fixed, header};
+pub(crate) use layout::Layout;
+pub(crate) use memory::Address;
+pub(crate) use roster::RosterId;
+pub(crate) use rows::Instance;
+pub(crate) use subscriptions::{Subscriber, Subscriptions, Topic};
+pub(crate) use telegram::{Cause, Envelope, LinePiece, Payload, QueuedLine, Telegram};
+pub(crate) use timers::{Callee, Due, Job, ScheduledCall, StateAlarm, TimerQueue, Waiting};
+pub(crate) use types::{Kind, TypeId, Types};
+pub(crate) use update_lists::{Flag, ListId, Listing};
+pub(crate) use world::{Incident, State};

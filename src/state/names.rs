@@ -1,0 +1,72 @@
+//! The names of entities, which follow from where each came from.
+
+use super::entities::{Entities, Origin};
+use crate::program::{Child, Children, Program, TemplateId};
+use crate::value::EntityRef;
+
+/// The siblings that an origin's position counts from.
+fn siblings_of(program: &Program, origin: Origin) -> &Children {
+    match origin.spawn {
+        0 => &program.entities,
+        _ => &program[program[origin.prefab].template].children,
+    }
+}
+
+/// The entry that an entity was made from, with its index there. The root of a spawn has none.
+fn entry(program: &Program, origin: Origin) -> Option<(&Child, u32)> {
+    program
+        .descend(siblings_of(program, origin), origin.position)
+        .last()
+}
+
+pub(crate) fn template(program: &Program, origin: Origin) -> TemplateId {
+    entry(program, origin).map_or_else(
+        || program[origin.prefab].template,
+        |(child, _)| child.template,
+    )
+}
+
+pub(crate) fn full_name(program: &Program, origin: Origin) -> String {
+    let mut name = match origin.spawn {
+        0 => String::new(),
+        spawn => format!("{}#{spawn}", program[origin.prefab].declared.name),
+    };
+    program.append_path(&mut name, siblings_of(program, origin), origin.position);
+    name
+}
+
+/// What follows the last `/` of a name.
+pub(super) fn last_part(program: &Program, origin: Origin) -> std::borrow::Cow<'_, str> {
+    match entry(program, origin) {
+        Some((child, _)) if child.count.is_none() => child.declared.name.as_str().into(),
+        Some((child, index)) => format!("{}[{index}]", child.declared.name).into(),
+        None => full_name(program, origin).into(),
+    }
+}
+
+/// The entity with a full name, unless it has been removed.
+pub(crate) fn find(program: &Program, entities: &Entities, name: &str) -> Option<EntityRef> {
+    let position_in = |siblings: &Children, path: &str| {
+        let found = program.find_path(siblings, path)?;
+        (!found.is_list).then_some(found.group.first)
+    };
+    let Some((prefab, rest)) = name.split_once('#') else {
+        let entity = EntityRef::declared(position_in(&program.entities, name)?);
+        return entities.exists(entity).then_some(entity);
+    };
+    let (number, path) = rest
+        .split_once('/')
+        .map_or((rest, None), |(n, p)| (n, Some(p)));
+    let mut origin = Origin {
+        prefab: program.names.prefabs.get(prefab)?,
+        position: 0,
+        spawn: number
+            .parse()
+            .ok()
+            .filter(|_| !number.starts_with(['0', '+']))?,
+    };
+    if let Some(path) = path {
+        origin.position = position_in(siblings_of(program, origin), path)?;
+    }
+    entities.spawned(origin)
+}

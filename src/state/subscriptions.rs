@@ -1,0 +1,229 @@
+//! Who listens, observes and provides, in the order that they began.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::heap::Heap;
+use super::memory::{Address, Block};
+use crate::program::{ComponentId, MessageId};
+use crate::value::EntityRef;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Topic {
+    Listen(MessageId),
+    Provide(MessageId),
+    Observe(EntityRef),
+}
+
+/// A place in a roster. One that has been left holds `NONE` until the roster is tidied.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Subscriber {
+    pub entity: EntityRef,
+    /// Rises along every roster, and tells a subscription from a later one of the same entity.
+    pub serial: u64,
+    /// For a provider, the component that provides.
+    pub holder: Holder,
+}
+
+/// What keeps a subscription: a component, or with `None` the entity's own entry.
+type Holder = Option<ComponentId>;
+
+#[derive(Clone, Debug, Default)]
+struct Roster {
+    places: Vec<Subscriber>,
+    left: usize,
+    untidy: bool,
+    /// A word for each of the first places, which a broadcast fills with how to deliver there.
+    /// It is 0 until then, and again once that may have changed.
+    routes: Option<Block>,
+}
+
+impl Roster {
+    fn position(&self, serial: u64) -> Option<usize> {
+        self.places
+            .binary_search_by_key(&serial, |place| place.serial)
+            .ok()
+    }
+
+    fn forget_route(&self, position: usize, heap: &mut Heap) {
+        if let Some(routes) = self.routes.filter(|routes| position < routes.size()) {
+            heap.words_mut()[routes.address + position] = 0;
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Subscriptions {
+    listeners: Vec<Roster>,
+    providers: Vec<Roster>,
+    observers: BTreeMap<EntityRef, Roster>,
+    /// The serial of each subscription, under each of its holders.
+    held: BTreeMap<(EntityRef, Topic, Holder), u64>,
+    /// The same, for finding all that one holder keeps.
+    by_holder: BTreeSet<(EntityRef, Holder, Topic)>,
+    /// Rosters with enough empty places to tidy, once nothing is going round them.
+    untidy: Vec<Topic>,
+    /// The next serial.
+    pub serials: u64,
+}
+
+const FIRST_TOPIC: Topic = Topic::Listen(MessageId(0));
+const LAST_HOLDER: Holder = Some(ComponentId(u32::MAX));
+
+impl Subscriptions {
+    pub const BYTES_EACH: usize = 96;
+
+    pub fn new(messages: usize) -> Subscriptions {
+        Subscriptions {
+            listeners: vec![Roster::default(); messages],
+            providers: vec![Roster::default(); messages],
+            observers: BTreeMap::new(),
+            held: BTreeMap::new(),
+            by_holder: BTreeSet::new(),
+            untidy: Vec::new(),
+            serials: 0,
+        }
+    }
+
+    #[inline]
+    pub fn roster(&self, topic: Topic) -> &[Subscriber] {
+        match topic {
+            Topic::Listen(message) => &self.listeners[message.index()].places,
+            Topic::Provide(message) => &self.providers[message.index()].places,
+            Topic::Observe(entity) => self.observers.get(&entity).map_or(&[], |r| &r.places),
+        }
+    }
+
+    fn roster_mut(&mut self, topic: Topic) -> &mut Roster {
+        match topic {
+            Topic::Listen(message) => &mut self.listeners[message.index()],
+            Topic::Provide(message) => &mut self.providers[message.index()],
+            Topic::Observe(entity) => self.observers.entry(entity).or_default(),
+        }
+    }
+
+    /// What keeps an entity subscribed to a topic, each with the serial.
+    pub fn holders(&self, entity: EntityRef, topic: Topic) -> impl Iterator<Item = (Holder, u64)> {
+        let held = self
+            .held
+            .range((entity, topic, None)..=(entity, topic, LAST_HOLDER));
+        held.map(|(key, serial)| (key.2, *serial))
+    }
+
+    /// Whether this very subscription has not ended.
+    pub fn lasts(&self, entity: EntityRef, topic: Topic, serial: u64) -> bool {
+        self.holders(entity, topic).any(|held| held.1 == serial)
+    }
+
+    /// Gives the serial if the entity was not yet subscribed. Each component provides on its own.
+    pub fn join(&mut self, entity: EntityRef, topic: Topic, holder: Holder) -> Option<u64> {
+        let is_shared = !matches!(topic, Topic::Provide(_));
+        let same = match is_shared {
+            true => self.holders(entity, topic).next().map(|held| held.1),
+            false => self.held.get(&(entity, topic, holder)).copied(),
+        };
+        let serial = same.unwrap_or(self.serials);
+        self.held.insert((entity, topic, holder), serial);
+        self.by_holder.insert((entity, holder, topic));
+        if same.is_some() {
+            return None;
+        }
+        self.serials += 1;
+        self.roster_mut(topic).places.push(Subscriber {
+            entity,
+            serial,
+            holder,
+        });
+        Some(serial)
+    }
+
+    /// The address of a word for each place among a message's listeners. See [`Roster::routes`].
+    pub fn routes(&mut self, message: MessageId, heap: &mut Heap) -> Address {
+        let roster = &mut self.listeners[message.index()];
+        if let Some(outgrown) = roster
+            .routes
+            .take_if(|routes| routes.size() < roster.places.len())
+        {
+            heap.memory.free(outgrown);
+        }
+        let fresh = || heap.memory.allocate_zeroed(roster.places.len());
+        roster.routes.get_or_insert_with(fresh).address
+    }
+
+    /// Notes that an entity's components have changed.
+    pub(super) fn forget_routes(&self, entity: EntityRef, heap: &mut Heap) {
+        for (&(subscriber, topic, _), &serial) in self.held.range((entity, FIRST_TOPIC, None)..) {
+            let (Topic::Listen(message), true) = (topic, subscriber == entity) else {
+                return;
+            };
+            let roster = &self.listeners[message.index()];
+            if let Some(position) = roster.routes.and_then(|_| roster.position(serial)) {
+                roster.forget_route(position, heap);
+            }
+        }
+    }
+
+    pub fn leave(&mut self, entity: EntityRef, topic: Topic, holder: Holder, heap: &mut Heap) {
+        let Some(serial) = self.held.remove(&(entity, topic, holder)) else {
+            return;
+        };
+        self.by_holder.remove(&(entity, holder, topic));
+        if !matches!(topic, Topic::Provide(_)) && self.lasts(entity, topic, serial) {
+            return;
+        }
+        let roster = self.roster_mut(topic);
+        if let Some(at) = roster.position(serial) {
+            roster.forget_route(at, heap);
+            roster.places[at].entity = EntityRef::NONE;
+            roster.left += 1;
+        }
+        if roster.left * 2 > roster.places.len() && !std::mem::replace(&mut roster.untidy, true) {
+            self.untidy.push(topic);
+        }
+    }
+
+    /// Ends everything that one holder keeps.
+    pub fn leave_all(&mut self, entity: EntityRef, holder: Holder, heap: &mut Heap) {
+        while let Some(&(subscriber, keeper, topic)) =
+            self.by_holder.range((entity, holder, FIRST_TOPIC)..).next()
+            && (subscriber, keeper) == (entity, holder)
+        {
+            self.leave(entity, topic, holder, heap);
+        }
+    }
+
+    /// Ends every subscription to a topic.
+    pub fn clear(&mut self, topic: Topic, heap: &mut Heap) {
+        for at in 0..self.roster(topic).len() {
+            self.expel(self.roster(topic)[at].entity, topic, heap);
+        }
+    }
+
+    /// Ends an entity's subscription, whoever holds it.
+    pub fn expel(&mut self, entity: EntityRef, topic: Topic, heap: &mut Heap) {
+        while let Some((holder, _)) = { self.holders(entity, topic).next() } {
+            self.leave(entity, topic, holder, heap);
+        }
+    }
+
+    /// Closes up empty places. No roster may be in use.
+    #[inline]
+    pub fn tidy(&mut self, heap: &mut Heap) {
+        while let Some(topic) = self.untidy.pop() {
+            let roster = self.roster_mut(topic);
+            roster
+                .places
+                .retain(|place| place.entity != EntityRef::NONE);
+            (roster.left, roster.untidy) = (0, false);
+            if let Some(routes) = roster.routes.take() {
+                heap.memory.free(routes);
+            }
+            if let (true, Topic::Observe(entity)) = (roster.places.is_empty(), topic) {
+                self.observers.remove(&entity);
+            }
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.held.len() * Subscriptions::BYTES_EACH
+    }
+}

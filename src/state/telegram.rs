@@ -1,0 +1,165 @@
+//! Telegrams and terminal lines on their way.
+
+use std::sync::Arc;
+
+use super::heap::Heap;
+use super::list;
+use super::types::TypeId;
+use crate::diagnostic::Span;
+use crate::program::{MessageId, Route};
+use crate::value::{EntityRef, Value, Word};
+
+const INLINE_WORDS: usize = 3;
+
+/// A line of the trace, by its number from 1. It is 0 where none is known or nothing is traced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Cause(pub u32);
+
+/// The fields of a telegram. Whoever keeps a copy must retain it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Payload {
+    inline: [Word; INLINE_WORDS],
+    /// A tuple in the heap, if they are too many or hold objects; or else 0.
+    pub(super) boxed: u32,
+}
+
+impl Payload {
+    /// Copies the first of some words, as many as the tuple has. The caller holds the result.
+    #[inline(always)]
+    pub fn new(heap: &mut Heap, tuple: TypeId, words: &[Word]) -> Payload {
+        let (info, mut payload) = (&heap.types()[tuple], Payload::default());
+        let words = &words[..info.stride];
+        if words.len() <= INLINE_WORDS && info.handles.is_empty() {
+            payload.inline = std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
+        } else {
+            payload.boxed = list::create(heap, tuple, 1, words) as u32;
+        }
+        payload
+    }
+
+    /// Its words, and perhaps some more.
+    #[inline]
+    pub fn words<'a>(&'a self, heap: &'a Heap, tuple: TypeId) -> &'a [Word] {
+        match self.boxed {
+            0 => &self.inline,
+            boxed => list::elements(heap, boxed.into(), tuple),
+        }
+    }
+
+    /// Copies its words to the start of a slice that has some to spare.
+    #[inline]
+    pub fn copy_to(&self, heap: &Heap, tuple: TypeId, to: &mut [Word]) {
+        match self.boxed {
+            0 => to[..INLINE_WORDS].copy_from_slice(&self.inline),
+            _ => {
+                let words = self.words(heap, tuple);
+                to[..words.len()].copy_from_slice(words);
+            }
+        }
+    }
+
+    /// The memory that it holds beside itself, not counting what its objects hold.
+    #[inline]
+    pub fn bytes(&self, heap: &Heap) -> usize {
+        match self.boxed {
+            0 => 0,
+            boxed => heap.bytes(boxed.into()),
+        }
+    }
+
+    #[inline]
+    pub fn retain(&self, heap: &mut Heap) {
+        if self.boxed != 0 {
+            heap.retain(self.boxed.into());
+        }
+    }
+
+    #[inline]
+    pub fn release(&self, heap: &mut Heap) {
+        if self.boxed != 0 {
+            heap.release(self.boxed.into());
+        }
+    }
+}
+
+/// A telegram, with its fields in some form.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Telegram<Fields> {
+    pub message: MessageId,
+    pub sender: EntityRef,
+    pub route: Route<EntityRef>,
+    pub receipt: bool,
+    pub payload: Fields,
+    /// Where it was sent.
+    pub span: Span,
+    pub cause: Cause,
+}
+
+/// A telegram inside a running world.
+pub(crate) type Envelope = Telegram<Payload>;
+
+impl<Fields> Telegram<Fields> {
+    /// One that has no sender and asks for no receipt.
+    #[inline]
+    pub fn new(message: MessageId, route: Route<EntityRef>, payload: Fields, span: Span) -> Self {
+        Telegram {
+            message,
+            sender: EntityRef::NONE,
+            route,
+            receipt: false,
+            payload,
+            span,
+            cause: Cause::default(),
+        }
+    }
+
+    pub fn with_payload<Other>(&self, payload: Other) -> Telegram<Other> {
+        Telegram {
+            message: self.message,
+            sender: self.sender,
+            route: self.route,
+            receipt: self.receipt,
+            payload,
+            span: self.span,
+            cause: self.cause,
+        }
+    }
+}
+
+/// A terminal line that waits for the end of a frame.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct QueuedLine {
+    pub pieces: Vec<LinePiece>,
+    /// Where it is written, unless the host queued it.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum LinePiece {
+    /// Read as typed.
+    Text(Arc<str>),
+    /// An interpolated value and how it printed. It stays data, whatever it holds.
+    Data(Value, String),
+}
+
+impl QueuedLine {
+    pub fn text(&self) -> String {
+        self.pieces.iter().map(LinePiece::text).collect()
+    }
+
+    pub fn typed(text: &str, span: Option<Span>) -> QueuedLine {
+        QueuedLine {
+            pieces: vec![LinePiece::Text(text.into())],
+            span,
+        }
+    }
+}
+
+impl LinePiece {
+    pub fn text(&self) -> &str {
+        match self {
+            LinePiece::Text(text) => text,
+            LinePiece::Data(_, printed) => printed,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Text in the heap, as UTF-8 packed into words.
+
+use super::heap::header::{EXTRA, LEN, META, SIZE};
+use super::heap::{Handle, Heap, fixed};
+use super::memory::Address;
+use super::types::Types;
+use crate::value::Word;
+
+const WORD_BYTES: usize = size_of::<Word>();
+
+#[inline]
+pub(crate) fn bytes(words: &[Word], text: Handle) -> &[u8] {
+    let length = words[text as Address + LEN] as usize;
+    &bytemuck::cast_slice(&words[text as Address + SIZE..])[..length]
+}
+
+pub(crate) fn read(words: &[Word], text: Handle) -> &str {
+    // Only whole characters are ever written.
+    str::from_utf8(bytes(words, text)).unwrap_or_default()
+}
+
+/// The words that a text fills. The last is padded with zeros.
+#[inline]
+fn filled(words: &[Word], text: Handle) -> &[Word] {
+    let length = words[text as Address + LEN] as usize;
+    &words[text as Address + SIZE..][..length.div_ceil(WORD_BYTES)]
+}
+
+#[inline]
+pub(crate) fn equal(words: &[Word], a: Handle, b: Handle) -> bool {
+    a == b
+        || words[a as Address + LEN] == words[b as Address + LEN]
+            && filled(words, a).iter().eq(filled(words, b))
+}
+
+/// What comparing or looking up a text costs: a step for each word.
+#[inline]
+pub(crate) fn steps(words: &[Word], text: Handle) -> usize {
+    words[text as Address + LEN] as usize / WORD_BYTES
+}
+
+/// Never 0. It is worked out once for each text.
+#[inline]
+pub(super) fn hash(words: &mut [Word], text: Handle) -> u32 {
+    match (words[text as Address + META] >> 32) as u32 {
+        0 => learn_hash(words, text),
+        known => known,
+    }
+}
+
+#[inline(never)]
+fn learn_hash(words: &mut [Word], text: Handle) -> u32 {
+    let hash = xxhash_rust::xxh64::xxh64(bytes(words, text), words[fixed::HASH_SEED]);
+    let hash = (hash as u32).max(1);
+    // The empty object is also a list and a map, whose capacity must stay zero.
+    if text != 0 {
+        words[text as Address + META] |= Word::from(hash) << 32;
+    }
+    hash
+}
+
+/// Whether a text's block can take this many more bytes.
+pub(crate) fn has_room(heap: &Heap, text: Handle, more: usize) -> bool {
+    SIZE + (heap.len(text) + more).div_ceil(WORD_BYTES) <= heap.block(text).size()
+}
+
+pub(crate) fn create(heap: &mut Heap, content: &str) -> Handle {
+    append(heap, 0, content)
+}
+
+/// Takes over a text, and gives it with more at its end. It grows in place if it is not shared.
+pub(crate) fn append(heap: &mut Heap, old: Handle, more: &str) -> Handle {
+    if more.is_empty() {
+        return old;
+    }
+    let (length, characters) = (heap.len(old), heap.get(old, EXTRA));
+    let (used, needed) = (
+        length.div_ceil(WORD_BYTES),
+        (length + more.len()).div_ceil(WORD_BYTES),
+    );
+    let mut text = old;
+    if heap.holders(old) != 1 || !has_room(heap, old, more.len()) {
+        text = heap.create(Types::TEXT, needed);
+        let from = old as Address + SIZE;
+        heap.words_mut()
+            .copy_within(from..from + used, text as Address + SIZE);
+        heap.release(old);
+    }
+    let words = &mut heap.words_mut()[text as Address..][..SIZE + needed];
+    if needed > used {
+        words[SIZE + needed - 1] = 0;
+    }
+    words[LEN] = (length + more.len()) as Word;
+    words[EXTRA] = characters + more.chars().count() as Word;
+    words[META] &= Word::from(u32::MAX);
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words[SIZE..]);
+    bytes[length..][..more.len()].copy_from_slice(more.as_bytes());
+    text
+}

@@ -1,0 +1,464 @@
+//! The one queue of delayed telegrams, scheduled calls and state timers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::heap::{Handle, Heap};
+use super::layout::Layout;
+use super::memory::Address;
+use super::telegram::{Cause, Envelope};
+use super::wheel::{Entry, Wheel};
+use crate::diagnostic::Span;
+use crate::value::{EntityRef, FunctionId, Value, Word};
+
+/// Entries that the wheel may hold before cancelled ones are first swept out.
+const FIRST_SWEEP: usize = 1024;
+/// The `timer` of an alarm that stands for a [`Waiting`] job.
+const JOB: u32 = u32::MAX;
+
+/// What the wheel holds: a state's timer and a row, or `JOB` and a position in `jobs`.
+#[derive(Clone, Copy, Debug, Default)]
+struct Alarm {
+    timer: u32,
+    position: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Callee {
+    /// With the tuple of its arguments.
+    Function(FunctionId, Handle),
+    Print(Arc<Value>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ScheduledCall {
+    pub callee: Callee,
+    /// Whose method it is, or `NONE`.
+    pub entity: EntityRef,
+    pub every: Option<i64>,
+    pub span: Span,
+    pub cause: Cause,
+}
+
+/// Something that has a timer ID. It holds its objects.
+#[derive(Clone, Debug)]
+pub(crate) enum Job {
+    Telegram(Envelope),
+    Call(ScheduledCall),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Waiting {
+    pub id: u64,
+    pub due: i64,
+    /// Orders it among things that are due at the same time.
+    pub number: u64,
+    pub job: Job,
+}
+
+/// A state's timer that is set.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StateAlarm {
+    /// An entry of [`Layout::timers`].
+    pub timer: usize,
+    pub row: u32,
+    pub due: i64,
+    pub number: u64,
+}
+
+pub(crate) enum Due {
+    StateTimer(StateAlarm),
+    Job(Job),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TimerQueue {
+    wheel: Wheel<Alarm>,
+    /// Telegrams that are due soon and whose IDs nobody has, each after its ID. They lie in the
+    /// order of delivery, which suits the cache. Any that is asked for moves to `jobs`.
+    telegrams: Wheel<(u64, Envelope)>,
+    jobs: Vec<Option<Waiting>>,
+    free: Vec<u32>,
+    /// Most telegrams' IDs are thrown away, so only those that may be asked for are here.
+    by_id: BTreeMap<u64, u32>,
+    /// `by_id` is complete up to this ID.
+    indexed_through: u64,
+    /// The scheduled calls of each entity's methods.
+    by_entity: BTreeSet<(EntityRef, u64)>,
+    /// How many things have been set, and how many timer IDs given.
+    numbers: u64,
+    ids: u64,
+    /// The wheel's size after the last sweep.
+    swept: usize,
+}
+
+impl Callee {
+    /// The tuple that holds its arguments, or 0.
+    pub fn handle(&self) -> Handle {
+        match self {
+            Callee::Function(_, arguments) => *arguments,
+            Callee::Print(_) => 0,
+        }
+    }
+
+    /// Roughly the memory that it holds outside the heap.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Callee::Function(..) => 0,
+            Callee::Print(value) => match &**value {
+                Value::Text(text) => text.len(),
+                other => other.elements().count() * size_of::<Value>(),
+            },
+        }
+    }
+}
+
+impl Job {
+    /// The tuple that holds its objects, or 0.
+    #[inline]
+    pub fn handle(&self) -> Handle {
+        match self {
+            Job::Telegram(envelope) => envelope.payload.boxed.into(),
+            Job::Call(call) => call.callee.handle(),
+        }
+    }
+
+    /// The entity whose method is to be called.
+    #[inline]
+    fn owner(&self) -> Option<EntityRef> {
+        match self {
+            Job::Call(call) if call.entity != EntityRef::NONE => Some(call.entity),
+            _ => None,
+        }
+    }
+}
+
+impl TimerQueue {
+    pub const BYTES_PER_TIMER: usize = size_of::<Entry<Alarm>>();
+    pub const BYTES_PER_JOB: usize = size_of::<Entry<Alarm>>() + size_of::<Waiting>();
+
+    /// An empty one, in a later frame.
+    pub(super) fn at(frame: u64, ids: u64) -> TimerQueue {
+        TimerQueue {
+            wheel: Wheel::at(frame),
+            telegrams: Wheel::at(frame),
+            ids,
+            ..TimerQueue::default()
+        }
+    }
+
+    /// How many timer IDs have been given.
+    pub fn ids(&self) -> u64 {
+        self.ids
+    }
+
+    #[inline]
+    fn set(&mut self, due: i64, timer: u32, position: u32) {
+        let (number, item) = (self.numbers, Alarm { timer, position });
+        self.numbers += 1;
+        self.wheel.push(Entry { due, number, item });
+    }
+
+    /// What a row's `valid_from` word holds so that the timers set from now on count, and no
+    /// earlier ones. It is stored inverted, so that 0 cancels all.
+    #[inline]
+    pub fn valid_from_now(&self) -> Word {
+        !self.numbers
+    }
+
+    #[inline]
+    pub fn arm(&mut self, timer: usize, row: u32, due: i64) {
+        self.set(due, timer as u32, row);
+    }
+
+    /// Sets a job, and gives its timer ID. With `indexed` that can be looked up at once.
+    pub fn add(&mut self, job: Job, due: i64, indexed: bool) -> u64 {
+        self.ids += 1;
+        self.restore(self.ids, job, due, indexed);
+        self.ids
+    }
+
+    /// The same for a telegram.
+    #[inline(always)]
+    pub fn post(&mut self, envelope: Envelope, due: i64, indexed: bool) -> u64 {
+        if indexed || !self.telegrams.is_near(due) {
+            return self.add(Job::Telegram(envelope), due, indexed);
+        }
+        let (number, item) = (self.numbers, (self.ids + 1, envelope));
+        (self.numbers, self.ids) = (number + 1, item.0);
+        self.telegrams.push(Entry { due, number, item });
+        self.ids
+    }
+
+    /// Sets a job that has its timer ID.
+    pub fn restore(&mut self, id: u64, job: Job, due: i64, indexed: bool) {
+        self.numbers += 1;
+        self.keep(
+            Waiting {
+                id,
+                due,
+                number: self.numbers - 1,
+                job,
+            },
+            indexed,
+        );
+    }
+
+    fn keep(&mut self, waiting: Waiting, indexed: bool) {
+        let Waiting {
+            id,
+            due,
+            number,
+            ref job,
+        } = waiting;
+        let position = self.free.pop().unwrap_or_else(|| {
+            self.jobs.push(None);
+            self.free.reserve(self.jobs.len());
+            self.jobs.len() as u32 - 1
+        });
+        if indexed || job.owner().is_some() {
+            self.by_id.insert(id, position);
+            self.by_entity
+                .extend(job.owner().map(|entity| (entity, id)));
+        }
+        let item = Alarm {
+            timer: JOB,
+            position,
+        };
+        self.wheel.push(Entry { due, number, item });
+        self.jobs[position as usize] = Some(waiting);
+    }
+
+    /// Moves every telegram to `jobs`, where it can be found and cancelled.
+    fn gather(&mut self) {
+        let empty = Wheel::at(self.telegrams.frame());
+        for entry in std::mem::replace(&mut self.telegrams, empty).iter() {
+            self.keep(posted(entry), false);
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, position: u32) -> Option<Job> {
+        let waiting = self.jobs[position as usize].take()?;
+        self.free.push(position);
+        if !self.by_id.is_empty() {
+            self.by_id.remove(&waiting.id);
+        }
+        if let Some(entity) = waiting.job.owner() {
+            self.by_entity.remove(&(entity, waiting.id));
+        }
+        Some(waiting.job)
+    }
+
+    /// Makes an ID from outside the world known to [`TimerQueue::get`], if it is pending.
+    pub fn index(&mut self, id: u64) {
+        if id <= self.indexed_through || self.by_id.contains_key(&id) {
+            return;
+        }
+        // Whoever asks for one has been scanning, and is likely to ask for more.
+        self.indexed_through = self.ids;
+        self.gather();
+        for (position, waiting) in (0..).zip(&self.jobs) {
+            self.by_id
+                .extend(waiting.as_ref().map(|waiting| (waiting.id, position)));
+        }
+    }
+
+    pub fn get(&self, id: u64) -> Option<&Waiting> {
+        self.jobs[*self.by_id.get(&id)? as usize].as_ref()
+    }
+
+    fn discard(&mut self, position: u32, heap: &mut Heap) {
+        if let Some(job) = self.take(position) {
+            heap.release(job.handle());
+        }
+    }
+
+    /// Gives whether it was pending.
+    pub fn cancel(&mut self, id: u64, heap: &mut Heap) -> bool {
+        let position = self.by_id.get(&id).copied();
+        position
+            .map(|position| self.discard(position, heap))
+            .is_some()
+    }
+
+    /// Cancels the jobs that are chosen.
+    pub fn cancel_if(&mut self, heap: &mut Heap, is_chosen: impl Fn(&Waiting) -> bool) {
+        self.gather();
+        for position in 0..self.jobs.len() {
+            if self.jobs[position].as_ref().is_some_and(&is_chosen) {
+                self.discard(position as u32, heap);
+            }
+        }
+    }
+
+    /// Cancels the scheduled calls of some of an entity's methods.
+    pub fn cancel_calls(
+        &mut self,
+        entity: EntityRef,
+        heap: &mut Heap,
+        is_chosen: impl Fn(FunctionId) -> bool,
+    ) {
+        let mut from = 0;
+        while let Some(&(_, id)) = self
+            .by_entity
+            .range((entity, from)..=(entity, u64::MAX))
+            .next()
+        {
+            from = id + 1;
+            if let Some(Job::Call(call)) = self.get(id).map(|waiting| &waiting.job)
+                && matches!(call.callee, Callee::Function(function, _) if is_chosen(function))
+            {
+                self.cancel(id, heap);
+            }
+        }
+    }
+
+    /// Delayed telegrams and scheduled calls, in no particular order.
+    pub fn jobs(&self) -> impl Iterator<Item = Waiting> {
+        self.jobs
+            .iter()
+            .flatten()
+            .cloned()
+            .chain(self.telegrams.iter().map(posted))
+    }
+
+    /// The state timers that are set, of the rows that are wanted, in no particular order.
+    pub fn state_timers(
+        &self,
+        layout: &Layout,
+        words: &[Word],
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> impl Iterator<Item = StateAlarm> {
+        let entries = self.wheel.iter().filter(move |entry| {
+            entry.item.timer != JOB
+                && is_wanted(entry.item.position)
+                && is_set(entry, &[], layout, words)
+        });
+        entries.map(state_alarm)
+    }
+
+    pub fn is_empty(&self, layout: &Layout, words: &[Word]) -> bool {
+        self.jobs.len() == self.free.len()
+            && self.telegrams.len() == 0
+            && self.state_timers(layout, words, |_| true).next().is_none()
+    }
+
+    /// Spares a sweep of entries that are known to be set.
+    pub fn note_all_set(&mut self) {
+        self.swept = self.wheel.len();
+    }
+
+    /// Moves on one frame, and sweeps out cancelled entries if they may be half of all.
+    pub(super) fn advance(&mut self, layout: &Layout, words: &[Word]) {
+        self.swept = self.swept.min(self.wheel.len());
+        if self.wheel.len() > 2 * self.swept + FIRST_SWEEP {
+            self.wheel
+                .retain(|entry| is_set(entry, &self.jobs, layout, words));
+            self.swept = self.wheel.len();
+        }
+        self.wheel.advance();
+        self.telegrams.advance();
+    }
+
+    /// For each of the next few things that are due, the entity that it will give a turn to.
+    #[inline]
+    pub fn upcoming(&self, words: &[Word], most: usize) -> impl Iterator<Item = EntityRef> {
+        let alarms = self.wheel.upcoming().iter().take(most);
+        alarms.filter_map(|entry| match entry.item {
+            Alarm {
+                timer: JOB,
+                position,
+            } => match &self.jobs[position as usize].as_ref()?.job {
+                Job::Telegram(envelope) => envelope.route.target().copied(),
+                Job::Call(call) => Some(call.entity),
+            },
+            Alarm { position, .. } => Some(EntityRef(words[position as Address])),
+        })
+    }
+
+    /// The next thing that is due in this frame, whose objects the caller then holds. A repeating
+    /// call is set again first.
+    #[inline(always)]
+    pub fn next_due(&mut self, layout: &Layout, heap: &mut Heap) -> Option<Due> {
+        let entry = loop {
+            if let Some(telegram) = self.telegrams.peek()
+                && self.wheel.peek().is_none_or(|other| telegram < other)
+            {
+                return self
+                    .telegrams
+                    .pop()
+                    .map(|entry| Due::Job(Job::Telegram(entry.item.1)));
+            }
+            let entry = self.wheel.pop()?;
+            if is_set(&entry, &self.jobs, layout, heap.words()) {
+                break entry;
+            }
+        };
+        let Alarm {
+            timer: JOB,
+            position,
+        } = entry.item
+        else {
+            return Some(Due::StateTimer(state_alarm(&entry)));
+        };
+        let waiting = self.jobs[position as usize].as_mut()?;
+        let Job::Call(ScheduledCall {
+            every: Some(period),
+            ..
+        }) = waiting.job
+        else {
+            return self.take(position).map(Due::Job);
+        };
+        (waiting.due, waiting.number) = (waiting.due.saturating_add(period), self.numbers);
+        let (due, job) = (waiting.due, waiting.job.clone());
+        heap.retain(job.handle());
+        self.set(due, JOB, position);
+        Some(Due::Job(job))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let outside = self
+            .jobs
+            .iter()
+            .flatten()
+            .map(|waiting| match &waiting.job {
+                Job::Call(call) => call.callee.bytes(),
+                Job::Telegram(_) => 0,
+            });
+        self.wheel.len() * TimerQueue::BYTES_PER_TIMER
+            + self.telegrams.len() * size_of::<Entry<(u64, Envelope)>>()
+            + size_of_val(self.jobs.as_slice())
+            + outside.sum::<usize>()
+    }
+}
+
+fn posted(entry: &Entry<(u64, Envelope)>) -> Waiting {
+    Waiting {
+        id: entry.item.0,
+        due: entry.due,
+        number: entry.number,
+        job: Job::Telegram(entry.item.1),
+    }
+}
+
+#[inline]
+fn state_alarm(entry: &Entry<Alarm>) -> StateAlarm {
+    StateAlarm {
+        timer: entry.item.timer as usize,
+        row: entry.item.position,
+        due: entry.due,
+        number: entry.number,
+    }
+}
+
+#[inline]
+fn is_set(entry: &Entry<Alarm>, jobs: &[Option<Waiting>], layout: &Layout, words: &[Word]) -> bool {
+    let Alarm { timer, position } = entry.item;
+    match layout.timers.get(timer as usize) {
+        Some(site) => !words[position as Address + site.valid_from] <= entry.number,
+        None => jobs[position as usize]
+            .as_ref()
+            .is_some_and(|waiting| waiting.number == entry.number),
+    }
+}

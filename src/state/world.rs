@@ -1,0 +1,430 @@
+//! The whole state, and the changes that must keep several of its parts in step.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::entities::{Entities, Fate};
+use super::heap::{Handle, Heap, fixed};
+use super::layout::{Active, Layout, row};
+use super::roster::{Member, Roster, RosterId};
+use super::rows::{self, Instance, Table};
+use super::subscriptions::Subscriptions;
+use super::telegram::QueuedLine;
+use super::timers::TimerQueue;
+use super::tree::Tree;
+use super::types::Types;
+use super::update_lists::{Flag, Listing, UpdateLists};
+use super::{LinePiece, list};
+use crate::diagnostic::Span;
+use crate::program::{BlockId, ComponentId, Group, Program, StateId};
+use crate::value::{EntityRef, FRAME, Word};
+
+/// A fault or a halt.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Incident {
+    pub message: String,
+    pub span: Span,
+    /// The name of the innermost `self`.
+    pub entity: Option<String>,
+    pub frame: u64,
+}
+
+impl Incident {
+    /// "in `alice`, at frame 3".
+    pub fn describe(entity: Option<&str>, frame: u64) -> String {
+        match entity {
+            Some(entity) => format!("in `{entity}`, at frame {frame}"),
+            None => format!("at frame {frame}"),
+        }
+    }
+
+    pub fn circumstances(&self) -> String {
+        Incident::describe(self.entity.as_deref(), self.frame)
+    }
+}
+
+/// Each public part keeps its own rules. The private ones follow from those.
+#[derive(Clone, Debug)]
+pub(crate) struct State {
+    pub heap: Heap,
+    pub entities: Entities,
+    pub timers: TimerQueue,
+    pub subscriptions: Subscriptions,
+    pub lists: UpdateLists,
+    pub commands: VecDeque<QueuedLine>,
+    /// By row: what a history state remembers, or what `previous` stands for in a state.
+    pub memories: BTreeMap<(u32, StateId), Vec<StateId>>,
+    /// By row: the `always` guards that have reported a fault since their state was entered.
+    pub faulted_guards: BTreeSet<(u32, BlockId)>,
+    /// Something has happened since the last update began that a polled `always` has not seen.
+    pub changed_since_update: bool,
+    pub halt: Option<Incident>,
+    tables: Vec<Table>,
+    /// For each component, those who have it, once `all` has asked.
+    rosters: Vec<Option<Roster>>,
+    tree: Tree,
+    /// Each `count` that has been used as a list, by its first position and its size.
+    groups: BTreeMap<(u32, u32), Handle>,
+}
+
+impl State {
+    /// A world with no entities, in a heap that holds the program's constants and globals.
+    pub fn new(program: &Program, heap: Heap) -> State {
+        State {
+            heap,
+            entities: Entities::new(program),
+            timers: TimerQueue::default(),
+            subscriptions: Subscriptions::new(program.messages.len()),
+            lists: UpdateLists::default(),
+            commands: VecDeque::new(),
+            memories: BTreeMap::new(),
+            faulted_guards: BTreeSet::new(),
+            changed_since_update: true,
+            halt: None,
+            tables: vec![Table::default(); program.components.len()],
+            rosters: vec![None; program.components.len()],
+            tree: Tree::default(),
+            groups: BTreeMap::new(),
+        }
+    }
+
+    #[inline]
+    pub fn frame(&self) -> u64 {
+        self.heap.words()[fixed::FRAME]
+    }
+
+    /// The current frame's time.
+    #[inline]
+    pub fn now(&self) -> i64 {
+        self.heap.words()[fixed::TIME] as i64
+    }
+
+    fn set_frame(&mut self, frame: u64) {
+        let words = self.heap.words_mut();
+        words[fixed::FRAME] = frame;
+        words[fixed::TIME] = (frame as i64).saturating_mul(FRAME) as Word;
+    }
+
+    /// Sets the clock of a world that is about to be restored.
+    pub fn begin_at(&mut self, frame: u64, timer_ids: u64) {
+        self.set_frame(frame);
+        self.timers = TimerQueue::at(frame, timer_ids);
+    }
+
+    pub fn advance(&mut self, layout: &Layout) {
+        self.set_frame(self.frame() + 1);
+        self.timers.advance(layout, self.heap.words());
+    }
+
+    #[inline]
+    pub fn instance(&self, entity: EntityRef, component: ComponentId) -> Option<Instance> {
+        let row = rows::find(
+            self.heap.words(),
+            self.entities.statuses(),
+            entity,
+            component,
+        )?;
+        Some(Instance {
+            entity,
+            component,
+            row,
+        })
+    }
+
+    /// An existing entity's components, in no particular order.
+    #[inline]
+    pub fn instances_of(&self, entity: EntityRef) -> impl Iterator<Item = Instance> + use<'_> {
+        rows::instances(self.heap.words(), self.entities.status(entity), entity)
+    }
+
+    /// Every instance of a component, in no particular order.
+    #[inline]
+    pub fn instances(
+        &self,
+        layout: &Layout,
+        component: ComponentId,
+    ) -> impl Iterator<Item = Instance> + use<'_> {
+        let stride = layout.components[component.index()].defaults.len();
+        let rows = self.tables[component.index()].rows(stride);
+        let all = rows.map(move |row| Instance::at(self.heap.words(), component, row));
+        all.filter(|at| at.entity != EntityRef::NONE)
+    }
+
+    #[inline]
+    pub fn active(&self, layout: &Layout, at: Instance) -> Active<'_> {
+        layout
+            .chart(at.component)
+            .active(self.heap.words(), at.address())
+    }
+
+    /// Prepares an entity for having this many components.
+    #[inline]
+    pub fn reserve_components(&mut self, entity: EntityRef, components: usize) {
+        rows::reserve(&mut self.heap, self.entities.status_mut(entity), components);
+    }
+
+    /// Gives an entity a row that holds the defaults.
+    #[inline]
+    pub fn add_component(
+        &mut self,
+        layout: &Layout,
+        entity: EntityRef,
+        component: ComponentId,
+    ) -> Instance {
+        let row_layout = &layout.components[component.index()];
+        let at = Instance {
+            entity,
+            component,
+            row: self.tables[component.index()].add(&mut self.heap, row_layout),
+        };
+        self.heap.words_mut()[at.address() + row::OWNER] = entity.0;
+        rows::link(
+            &mut self.heap,
+            &mut self.entities,
+            at,
+            !row_layout.chart.always.is_empty(),
+        );
+        if row_layout.listing.is_some() {
+            self.lists.arrivals.push((entity, component));
+        }
+        if let Some(roster) = &mut self.rosters[component.index()]
+            && self.entities.is_alive(entity)
+        {
+            roster.insert(by_age(&self.entities, entity), &mut self.heap);
+        }
+        at
+    }
+
+    pub fn remove_component(&mut self, layout: &Layout, at: Instance) {
+        let row_layout = &layout.components[at.component.index()];
+        self.unlist(layout, at);
+        self.leave_roster(at);
+        if row_layout.chart.remembers {
+            let all = (at.row, StateId::ROOT)..=(at.row, StateId(u32::MAX));
+            self.memories.extract_if(all, |_, _| true).for_each(drop);
+        }
+        rows::unlink(
+            &mut self.heap,
+            &mut self.entities,
+            at,
+            !row_layout.chart.always.is_empty(),
+        );
+        self.tables[at.component.index()].remove(&mut self.heap, row_layout, at);
+    }
+
+    /// To be called after an attach or a detach on an entity that may be listening.
+    pub fn note_new_components(&mut self, entity: EntityRef) {
+        self.subscriptions.forget_routes(entity, &mut self.heap);
+    }
+
+    fn leave_roster(&mut self, at: Instance) {
+        if let Some(roster) = &mut self.rosters[at.component.index()] {
+            roster.remove(by_age(&self.entities, at.entity), &mut self.heap);
+        }
+    }
+
+    /// Changes what decides an entity's place among its parent's children.
+    fn relink(&mut self, program: &Program, entity: EntityRef, change: impl FnOnce(&mut Entities)) {
+        self.tree
+            .unlink(&self.entities, &mut self.heap, program, entity);
+        change(&mut self.entities);
+        self.tree
+            .link(&mut self.entities, &mut self.heap, program, entity);
+    }
+
+    /// Moves an entity under another, or under `NONE` to the top level.
+    pub fn set_parent(&mut self, program: &Program, entity: EntityRef, parent: EntityRef) {
+        self.relink(program, entity, |entities| {
+            entities.status_mut(entity).parent = parent.slot()
+        });
+    }
+
+    pub fn set_order(&mut self, program: &Program, entity: EntityRef, order: i64) {
+        self.relink(program, entity, |entities| {
+            entities.record_mut(entity).order = order
+        });
+    }
+
+    /// Takes an entity further on its way out.
+    pub fn set_fate(&mut self, program: &Program, entity: EntityRef, fate: Fate) {
+        let status = *self.entities.status(entity);
+        if status.fate != Fate::Alive {
+            self.entities.status_mut(entity).fate = fate;
+            return;
+        }
+        self.relink(program, entity, |entities| {
+            entities.status_mut(entity).fate = fate
+        });
+        for address in status.directory..=status.directory + status.mask {
+            let (component, row) = rows::split_entry(self.heap.words()[address as usize]);
+            if row != 0 {
+                self.leave_roster(Instance {
+                    entity,
+                    component,
+                    row,
+                });
+            }
+        }
+    }
+
+    /// Empties the slot of an entity that has no components and no children.
+    pub fn remove_entity(&mut self, program: &Program, entity: EntityRef) {
+        self.set_parent(program, entity, EntityRef::NONE);
+        self.tree.forget(&mut self.entities, entity);
+        rows::free_directory(&mut self.heap, self.entities.status_mut(entity));
+        self.entities.remove(entity);
+    }
+
+    /// Appends an entity's children, doomed ones too, in sibling order. `NONE` gives the top level.
+    pub fn push_children(&self, parent: EntityRef, list: &mut Vec<EntityRef>) {
+        self.tree.push_children(&self.entities, parent, list);
+    }
+
+    /// The first living child whose name has this last part.
+    pub fn child(
+        &mut self,
+        program: &Program,
+        parent: EntityRef,
+        name: Handle,
+    ) -> Option<EntityRef> {
+        let name = super::text::read(self.heap.words(), name);
+        self.tree.child(&self.entities, program, parent, name)
+    }
+
+    /// The entity and its descendants, parents first and the last sibling first, each with how
+    /// many levels below the entity it is.
+    pub fn subtree(&self, entity: EntityRef) -> Vec<(EntityRef, usize)> {
+        let (mut found, mut children) = (Vec::new(), Vec::new());
+        let mut waiting = vec![(entity, 0)];
+        while let Some((next, level)) = waiting.pop() {
+            found.push((next, level));
+            self.push_children(next, &mut children);
+            waiting.extend(children.drain(..).map(|child| (child, level + 1)));
+        }
+        found
+    }
+
+    /// The entities with a component that are not doomed, oldest first.
+    pub fn all(&self, layout: &Layout, component: ComponentId) -> Vec<EntityRef> {
+        let owners = self.instances(layout, component).map(|at| at.entity);
+        let mut all: Vec<EntityRef> = owners
+            .filter(|&owner| self.entities.is_alive(owner))
+            .collect();
+        all.sort_by_cached_key(|&entity| self.entities.age(entity));
+        all
+    }
+
+    /// A roster, with the heap that its list is in. `None` if it is sure to be empty.
+    #[inline]
+    pub fn roster(&mut self, layout: &Layout, id: RosterId) -> Option<(&mut Roster, &mut Heap)> {
+        let roster = match id {
+            RosterId::Children(parent) => self.tree.roster(&self.entities, parent)?,
+            RosterId::All(component) => {
+                if self.rosters[component.index()].is_none() {
+                    self.rosters[component.index()] = Some(self.first_roster(layout, component));
+                }
+                self.rosters[component.index()].as_mut()?
+            }
+        };
+        Some((roster, &mut self.heap))
+    }
+
+    #[cold]
+    fn first_roster(&mut self, layout: &Layout, component: ComponentId) -> Roster {
+        let mut roster = Roster::default();
+        for entity in self.all(layout, component) {
+            roster.insert(by_age(&self.entities, entity), &mut self.heap);
+        }
+        roster
+    }
+
+    pub fn has_group_list(&self, group: Group) -> bool {
+        self.groups.contains_key(&(group.first, group.count))
+    }
+
+    /// The instances of a `count` as a list, which is a constant.
+    pub fn group_list(&mut self, group: Group) -> Handle {
+        *self
+            .groups
+            .entry((group.first, group.count))
+            .or_insert_with(|| {
+                let members = group.members().map(|member| member.0);
+                let list = list::collect(
+                    &mut self.heap,
+                    Types::ENTITY_LIST,
+                    group.count as usize,
+                    members,
+                );
+                self.heap.keep_for_ever(list);
+                list
+            })
+    }
+
+    /// A component's place in the update, if it has one yet.
+    #[inline]
+    pub fn listing(&self, layout: &Layout, at: Instance) -> Option<Listing> {
+        let offset = layout.components[at.component.index()].listing?;
+        Listing::from_word(self.heap.words()[at.address() + offset])
+    }
+
+    /// Takes a component out of its update list, and gives whether it was in one.
+    pub(super) fn unlist(&mut self, layout: &Layout, at: Instance) -> bool {
+        let offset = layout.components[at.component.index()].listing;
+        let (Some(listing), Some(offset)) = (self.listing(layout, at), offset) else {
+            return false;
+        };
+        self.lists.vacate(self.heap.words_mut(), listing);
+        self.heap.words_mut()[at.address() + offset] = 0;
+        true
+    }
+
+    #[inline]
+    pub fn set_flag(&mut self, listing: Listing, flag: Flag) {
+        self.lists[listing.list].set(self.heap.words_mut(), flag, listing.position, true);
+    }
+
+    /// Gives a component the flags that its active states ask for, if it has a place in the update.
+    #[inline]
+    pub fn refresh_flags(&mut self, layout: &Layout, at: Instance) -> Option<Listing> {
+        let (listing, chart) = (self.listing(layout, at)?, layout.chart(at.component));
+        let (list, words) = (&mut self.lists[listing.list], self.heap.words_mut());
+        for (flag, states) in [
+            (Flag::Update, &chart.update),
+            (Flag::UpdateAfter, &chart.update_after),
+            (Flag::Polled, &chart.polled),
+        ] {
+            if !states.is_empty() {
+                let is_wanted = chart.active(words, at.address()).meets(states);
+                list.set(words, flag, listing.position, is_wanted);
+            }
+        }
+        Some(listing)
+    }
+
+    /// Roughly the memory that it holds.
+    pub fn bytes(&self) -> usize {
+        let pieces = self.commands.iter().flat_map(|line| &line.pieces);
+        let queued: usize = pieces
+            .map(|piece| size_of::<LinePiece>() + piece.text().len())
+            .sum();
+        // Free blocks that are too scattered to use count too, once they are half of the heap.
+        let words = self
+            .heap
+            .memory
+            .words_in_use()
+            .max(self.heap.words().len() / 2);
+        words * size_of::<Word>()
+            + self.entities.slots() * Entities::BYTES_EACH
+            + self.timers.bytes()
+            + self.subscriptions.bytes()
+            + self.commands.len() * size_of::<QueuedLine>()
+            + queued
+    }
+}
+
+fn by_age(entities: &Entities, entity: EntityRef) -> Member {
+    Member {
+        order: 0,
+        age: entities.age(entity),
+        entity,
+    }
+}
