@@ -25,7 +25,7 @@ fn results_are_written_where_they_are_wanted() {
         ("x += 30 * dt", 2),
         ("x = at.y", 3),
         ("let v = at * 2; v += v", 7),
-        ("let a = twice(n); a = twice(a)", 6),
+        ("let a = twice(n); a = twice(a)", 5),
         ("if not (n > 1 and n < 5) { n = 0 }", 6),
     ] {
         let ops = ops(actions);

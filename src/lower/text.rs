@@ -7,7 +7,7 @@ use crate::program::tree::{Fragment, Head, Link, LinkKind, Term};
 use crate::run::code::{Atom, Operand};
 use crate::run::rules::text::{self, Piece};
 use crate::state::Types;
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 /// The words before the pieces' own: the text that is replaced, and the start.
 const TEXTS: usize = 2;
@@ -62,12 +62,20 @@ pub(super) fn parts(lowerer: &mut Lowerer, term: &Term) -> Option<Parts> {
 }
 
 pub(super) fn joined(lowerer: &mut Lowerer, start: Operand, rest: &[Term], span: Span) -> Parts {
+    let start = lowerer.out.retain(start, &Type::Text);
+    let (mut pieces, mut terms) = (Vec::new(), Vec::new());
+    for term in rest {
+        if let Some(Head::Literal(Value::Text(text))) = term.bare() {
+            pieces.push(Piece::Text(text.clone()));
+        } else {
+            pieces.push(Piece::Value(TEXTS + terms.len(), Types::TEXT));
+            terms.push(term);
+        }
+    }
     Parts {
-        start: lowerer.out.retain(start, &Type::Text),
-        pieces: (0..rest.len())
-            .map(|at| Piece::Value(TEXTS + at, Types::TEXT))
-            .collect(),
-        values: expressions::evaluate_all(lowerer, &Vec::from_iter(rest), false),
+        start,
+        pieces,
+        values: expressions::evaluate_all(lowerer, &terms, false),
         span,
     }
 }

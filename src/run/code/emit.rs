@@ -270,9 +270,33 @@ impl<'a> Emitter<'a> {
                 *atom = self.copy(from);
             }
         }
-        for (part, &atom) in atoms.iter().enumerate().rev() {
+        let left = self.redirect_parts(first, &atoms);
+        for (part, &atom) in atoms[..left].iter().enumerate().rev() {
             self.assign(first.plus(part), atom);
         }
+    }
+
+    /// Where the last instructions worked out the last parts of a vector, one each, has them write
+    /// straight to its registers. Gives how many parts are left to move.
+    fn redirect_parts(&mut self, first: Reg, atoms: &[Atom]) -> usize {
+        let mut left = atoms.len();
+        let mut read_later = Vec::new();
+        for op in self.code.ops[self.barrier..].iter_mut().rev() {
+            let (Some((&atom, earlier)), Some((operator, result, a, b))) =
+                (atoms[..left].split_last(), op.as_binary())
+            else {
+                break;
+            };
+            let to = first.plus(earlier.len());
+            let is_read = read_later.contains(&to) || read_later.contains(&result);
+            if atom != Atom::Temporary(result) || is_read || earlier.contains(&atom) {
+                break;
+            }
+            *op = Op::binary(operator, to, a, b);
+            read_later.extend([a, b]);
+            left -= 1;
+        }
+        left
     }
 
     /// Takes back the registers since a mark, but for a word that has just been worked out.
