@@ -1,0 +1,342 @@
+//! Saving, restoring and reloading, through the binary.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::support::{Finished, worldloom};
+
+const WORLD: &str = r#"world = "w"
+tick_rate = 100
+functions.spin = { do = "for i in 0..1000000000 { @e.c.turns = 7 }" }
+entities.e.components.c = {}
+
+[components.c]
+fields = { turns = 0, speed = 5, spare = 1, loud = true }
+on_attach = "print('start')"
+update = "turns += 1; if loud { print(random(0, 1000000)) }"
+"#;
+
+struct Site(TempDir);
+
+impl Site {
+    fn new() -> Site {
+        let site = Site(tempfile::tempdir().unwrap());
+        site.write("w.toml", WORLD);
+        site
+    }
+
+    fn quiet() -> Site {
+        let site = Site::new();
+        site.edit("loud = true", "loud = false");
+        site
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join("draft"), bytes).unwrap();
+        fs::rename(self.0.path().join("draft"), self.0.path().join(name)).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8_lossy(&self.read(name)).into_owned()
+    }
+
+    fn edit(&self, old: &str, new: &str) {
+        assert!(self.text("w.toml").contains(old));
+        self.write("w.toml", self.text("w.toml").replace(old, new));
+    }
+
+    fn call(&self, args: &str) -> Finished {
+        worldloom(self.0.path(), &args.split_whitespace().collect::<Vec<_>>())
+    }
+
+    fn run(&self, flags: &str) -> Finished {
+        self.call(&format!("run w.toml {flags}"))
+    }
+
+    fn script(&self, lines: &str, flags: &str) -> Finished {
+        self.write("s.txt", lines);
+        self.run(&format!("--script s.txt {flags}"))
+    }
+
+    /// Starts the binary with both its outputs in the file `log`, and waits for frame 0.
+    fn spawn(&self, args: &str) -> Running<'_> {
+        let log = File::create(self.0.path().join("log")).unwrap();
+        let child = Command::new(env!("CARGO_BIN_EXE_worldloom"))
+            .current_dir(self.0.path())
+            .args(args.split_whitespace())
+            .stdin(Stdio::piped())
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn()
+            .unwrap();
+        let mut running = Running {
+            site: self,
+            child,
+            seen: 0,
+        };
+        running.expect("start\n");
+        running
+    }
+}
+
+struct Running<'a> {
+    site: &'a Site,
+    child: Child,
+    /// How much of the log has been expected.
+    seen: usize,
+}
+
+impl Running<'_> {
+    /// Waits for some text, and gives what came before it.
+    #[track_caller]
+    fn expect(&mut self, wanted: &str) -> String {
+        for _ in 0..3000 {
+            if let Some((before, _)) = self.site.text("log")[self.seen..].split_once(wanted) {
+                self.seen += before.len() + wanted.len();
+                return before.to_owned();
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        panic!("no `{wanted}` in:\n{}", self.site.text("log"));
+    }
+
+    fn say(&mut self, lines: &str) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{lines}").unwrap();
+    }
+
+    fn status(&mut self) -> Option<i32> {
+        self.child.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[track_caller]
+fn assert_says(finished: &Finished, status: i32, words: &str) {
+    assert_eq!(finished.status, status, "{finished:#?}");
+    assert!(finished.stderr.contains(words), "{finished:#?}");
+}
+
+#[test]
+fn a_run_in_three_parts_is_the_run_in_one() {
+    let site = Site::new();
+    let whole = site.run("--frames 12 --seed 9 --save whole");
+    let parts = [
+        "--frames 3 --seed 9 --save part",
+        "--restore part --for 50ms --save part",
+        "--restore part --frames 4 --save part",
+    ]
+    .map(|flags| site.run(flags));
+    assert!(
+        parts
+            .iter()
+            .all(|it| it.status == 0 && it.stderr.is_empty())
+    );
+    assert_eq!(parts.map(|part| part.stdout).concat(), whole.stdout);
+    assert_eq!(site.read("part"), site.read("whole"));
+    assert!(site.call("inspect part").stdout.contains("frame 12"));
+    assert_eq!(site.0.path().read_dir().unwrap().count(), 3);
+    site.edit("loud = true", "loud = false");
+    let open_ended = site.run("--restore part --save part");
+    assert_says(&open_ended, 0, "after 60s");
+    assert!(site.call("inspect part").stdout.contains("frame 6012"));
+}
+
+#[test]
+fn a_refused_restore_says_which_problem_and_writes_nothing() {
+    let site = Site::quiet();
+    site.run("--frames 1 --save good");
+    let good = site.read("good");
+    let mut flipped = good.clone();
+    flipped[30] ^= 1;
+    site.write("short", &good[..good.len() / 2]);
+    site.write("flipped", flipped);
+    site.edit("\"w\"", "'other'");
+    for (file, words) in [
+        ("short", "cut short"),
+        ("flipped", "damaged"),
+        ("w.toml", "not a worldloom save"),
+        ("good", "another world"),
+    ] {
+        let refused = site.run(&format!("--restore {file} --save good"));
+        assert_says(&refused, 1, words);
+        assert_says(&refused, 1, &format!("cannot restore `{file}`"));
+        assert_eq!((&*refused.stdout, &site.read("good")), ("", &good));
+    }
+}
+
+#[test]
+fn a_loss_needs_leave() {
+    let site = Site::quiet();
+    site.script("e set spare 2", "--frames 1 --save s");
+    site.edit("spare = 1, ", "");
+    let refused = site.run("--restore s --frames 1");
+    assert_says(&refused, 1, "`--allow-loss`");
+    assert_says(&refused, 1, "spare");
+    assert_says(
+        &site.run("--restore s --frames 1 --allow-loss"),
+        0,
+        "lost: ",
+    );
+    assert_says(&site.script(":restore s\n:quit", ""), 1, "`--allow-loss`");
+    let allowed = site.script(":restore s --allow-loss\n:quit", "");
+    assert_says(&allowed, 0, "lost: ");
+}
+
+#[test]
+fn a_wrong_call_is_found_before_the_run() {
+    let site = Site::new();
+    let huge = File::create(site.0.path().join("huge")).unwrap();
+    huge.set_len((4 << 30) + 1).unwrap();
+    for (flags, words) in [
+        ("--restore s --seed 1", "cannot be used with"),
+        ("--allow-loss", "--restore"),
+        ("--restore missing", "cannot read `missing`"),
+        ("--restore .", "not a regular file"),
+        ("--restore huge", "memory limit"),
+        ("--save w.toml", "are for worlds"),
+        ("--save new.RON", "are for worlds"),
+        ("--save missing/s", "cannot write `missing/s`"),
+        ("--save missing/", "a folder"),
+        ("--save .", "not a regular file"),
+    ] {
+        let refused = site.run(&format!("--frames 1 {flags}"));
+        assert_says(&refused, 2, words);
+        assert_eq!(refused.stdout, "");
+    }
+    assert_eq!(site.text("w.toml"), WORLD);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_not_read_and_a_link_to_a_world_is_not_written() {
+    let site = Site::new();
+    let made = Command::new("mkfifo").arg(site.0.path().join("p")).status();
+    assert!(made.unwrap().success());
+    assert_says(&site.run("--restore p"), 2, "not a regular file");
+    assert_says(&site.call("inspect p"), 2, "not a regular file");
+    std::os::unix::fs::symlink("w.toml", site.0.path().join("link")).unwrap();
+    assert_says(&site.run("--save link"), 2, "are for worlds");
+}
+
+#[test]
+fn a_halt_is_not_saved_and_a_restore_ends_it() {
+    let site = Site::quiet();
+    site.write("s", "old");
+    assert_says(&site.script("world spin", "--save s"), 1, "not written");
+    assert_eq!(site.text("s"), "old");
+    let lines = ":save s\nworld spin\n:save s\n:restore s\n:step 2\ne get turns\n:quit";
+    let revived = site.script(lines, "");
+    assert_says(&revived, 1, "cannot be saved");
+    assert_eq!(revived.stdout, "start\n2\n");
+}
+
+#[test]
+fn colon_lines_take_any_file_name_and_the_hash_follows_the_state() {
+    let site = Site::quiet();
+    let lines = ":hash\n:save my  game.save # note\n:step\n:hash\n:save 'slot #1'\n\
+                 :restore \"my  game.save\"\n:hash\n:restore 'slot #1' --allow-loss # note\n:hash";
+    let finished = site.script(lines, "--frames 2 --save last");
+    assert_eq!((finished.status, &*finished.stderr), (0, ""));
+    let hashes: Vec<&str> = finished.stdout.lines().skip(1).collect();
+    assert_eq!(hashes[..2], hashes[2..]);
+    assert_ne!(hashes[0], hashes[1]);
+    assert_ne!(site.read("my  game.save"), site.read("slot #1"));
+    assert!(site.call("inspect last").stdout.contains("frame 3"));
+    for (line, words) in [
+        (":save", "name must follow"),
+        (":save w.toml", "are for worlds"),
+        (":save s --allow-loss", "only `:restore`"),
+        (":restore 's' x", "nothing may follow"),
+        (":restore missing", "cannot read `missing`"),
+    ] {
+        assert_says(&site.script(line, "--frames 0"), 1, words);
+    }
+}
+
+#[test]
+fn reload_keeps_the_state_and_a_broken_one_fails_the_line() {
+    let site = Site::quiet();
+    let mut console = site.spawn("console w.toml");
+    console.say(":step 3\n:reload");
+    console.expect("reloaded at frame 3: the state needed no change\n");
+    site.edit("speed = 5", "speed = 6");
+    console.say(":reload\ne get speed\ne get turns");
+    console.expect("changed: ");
+    console.expect("\n6\n3\n");
+    site.edit("speed = 6", "speed = ");
+    console.say(":reload\ne get speed\n:quit");
+    console.expect("the files have errors\n6\n");
+    assert_eq!(console.status(), Some(1));
+}
+
+#[test]
+fn a_paused_console_follows_edits_and_outlasts_a_broken_one() {
+    let site = Site::quiet();
+    let mut console = site.spawn("console w.toml --watch");
+    console.say(":step 3\n:hash");
+    let hash = console.expect("\n");
+    site.edit("turns += 1", "turnz += 1");
+    assert!(console.expect("the files have errors\n").contains("turnz"));
+    console.say(":hash");
+    assert_eq!(console.expect("\n"), hash);
+    site.edit("turnz += 1", "turns += 10");
+    console.expect("the state needed no change\n");
+    site.edit("spare = 1, ", "");
+    console.expect("1 change\nlost: ");
+    console.say(":step\ne get turns\n:quit");
+    console.expect("\n13\n");
+    assert_eq!(console.status(), Some(0));
+}
+
+#[test]
+fn a_world_that_is_broken_at_the_start_is_not_watched() {
+    let site = Site::new();
+    site.edit("turns += 1", "turnz += 1");
+    assert_says(&site.run("--watch"), 1, "turnz");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_watched_run_keeps_its_stats_and_saves_when_interrupted() {
+    let site = Site::new();
+    let ticking = "[components.c]\nstates.s.after.'1 frame'.to = 's'";
+    site.edit("[components.c]", ticking);
+    let mut run = site.spawn("run w.toml --watch --stats --save s");
+    run.expect("\n");
+    let added =
+        "tick_rate = 50\ncomponents.b.update = \"print('b')\"\nentities.f.components.b = {}";
+    site.edit("tick_rate = 100", added);
+    run.expect("the tick rate is now 50");
+    run.expect("\nb\n");
+    let id = run.child.id().to_string();
+    let sent = Command::new("sh")
+        .args(["-c", "kill -INT $0", &id])
+        .status();
+    assert!(sent.unwrap().success());
+    let before = run.expect("interrupted at frame ");
+    let frame = run.expect("\n");
+    assert_eq!(run.status(), Some(0));
+    let save = site.call("inspect s").stdout;
+    assert!(save.contains(&format!("at frame {frame} ")), "{save}");
+
+    // `c` has taken one transition in every frame, before the reload and after it.
+    let row = |name: &str| before.lines().find(|line| line.starts_with(name)).unwrap();
+    let transitions = row("c ").split_whitespace().nth(2).unwrap();
+    let frames = format!("{transitions} frames: ");
+    assert!(before.contains(&frames), "{before}");
+    assert!(before.contains("\nb  "), "{before}");
+}

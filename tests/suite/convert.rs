@@ -1,0 +1,162 @@
+//! `worldloom convert`. The tests beside its code compare trees; these compare runs.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::{Finished, files_under, marks, repository, worldloom};
+
+fn convert_text(name: &str, text: &str, to: &str) -> Finished {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join(name), text).unwrap();
+    worldloom(folder.path(), &["convert", name, "--to", to])
+}
+
+fn converted(text: &str, from: &str, to: &str) -> String {
+    let run = convert_text(&format!("file.{from}"), text, to);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    run.stdout
+}
+
+/// A file's format and the other one, if it is a world file.
+fn formats(path: &Path) -> Option<(&'static str, &'static str)> {
+    match path.extension()?.to_str()? {
+        "toml" => Some(("toml", "ron")),
+        "ron" => Some(("ron", "toml")),
+        _ => None,
+    }
+}
+
+/// Copies a folder, with each world file converted there and back.
+fn round_trip(folder: &Path) -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for file in files_under(folder) {
+        let mut text = fs::read_to_string(&file).unwrap();
+        if let Some((own, other)) = formats(&file) {
+            text = converted(&converted(&text, own, other), other, own);
+        }
+        let target = copy.path().join(file.strip_prefix(folder).unwrap());
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::write(target, text).unwrap();
+    }
+    copy
+}
+
+#[test]
+fn every_world_runs_the_same_after_a_round_trip() {
+    for folder in ["tests/cases/run", "worlds"].map(repository) {
+        let (copy, mut compared) = (round_trip(&folder), 0);
+        for file in files_under(&folder) {
+            let text = fs::read_to_string(&file).unwrap();
+            let is_root = file.file_stem().is_some_and(|stem| stem == "world");
+            let marked = marks(&text, '$').first().copied();
+            let Some(command) = marked.or(is_root.then_some("run --for 10s")) else {
+                continue;
+            };
+            let mut args: Vec<&str> = command.split_whitespace().collect();
+            args.push(file.file_name().unwrap().to_str().unwrap());
+            let twin = copy.path().join(file.strip_prefix(&folder).unwrap());
+            let [before, after] = [&file, &twin].map(|it| worldloom(it.parent().unwrap(), &args));
+            assert_eq!(before.stdout, after.stdout, "{}", file.display());
+            assert_eq!(before.status, after.status, "{}", after.stderr);
+            compared += 1;
+        }
+        assert!(compared > 0);
+    }
+}
+
+const TOML: &str = r#"world = "gate"
+
+[messages]
+Knock = {}
+
+[components.door]
+fields.knocks = { default = 0, min = 0 }
+initial = "shut"
+on.Knock = """
+knocks += 1
+print('who is there?')
+"""
+
+[components.door.states.shut]
+after."1.5s" = { to = "open" }
+
+[components.door.states.open]
+type = "final"
+
+[entities.front]
+components.door = { knocks = 2 }
+
+[[telegrams]]
+message = "Knock"
+"#;
+
+const RON: &str = r#"(
+    world: "gate",
+    messages: {
+        "Knock": (),
+    },
+    components: {
+        "door": (
+            fields: {"knocks": (default: 0, min: 0)},
+            initial: "shut",
+            on: {
+                "Knock": "knocks += 1
+print('who is there?')
+",
+            },
+            states: {"shut": (after: {"1.5s": (to: "open")}), "open": (type: final)},
+        ),
+    },
+    entities: {
+        "front": (components: {"door": (knocks: 2)}),
+    },
+    telegrams: [(message: "Knock")],
+)
+"#;
+
+#[test]
+fn each_format_is_laid_out_in_its_own_way() {
+    assert_eq!(converted(TOML, "toml", "ron"), RON);
+    assert_eq!(converted(RON, "ron", "toml"), TOML);
+    let run = convert_text("w.toml", TOML, "ron");
+    assert_eq!(run.stderr, "note: comments are not carried over\n");
+}
+
+#[test]
+fn empty_brackets_take_the_shape_that_is_wanted() {
+    let ron = r#"(
+        components: {"c": (requires: (), on: {"M": ()}, fields: {
+            "l": (type: "list<map<string, int>>", default: [()]),
+            "m": (type: "map<string, list<int>>", default: {"k": ()}),
+        })},
+        entities: {"e": (components: {"c": (l: (), m: ()), "elsewhere": (x: ())})},
+    )"#;
+    let run = convert_text("w.ron", ron, "toml");
+    for wanted in [
+        "requires = []",
+        "on.M = {}",
+        "default = [{}]",
+        "{ k = [] }",
+        "c.l = []",
+        "c.m = {}",
+    ] {
+        assert!(run.stdout.contains(wanted), "{wanted}\n{}", run.stdout);
+    }
+    assert_eq!(run.stderr.matches("warning").count(), 1, "{}", run.stderr);
+    assert!(run.stderr.contains("w.ron:6:77"), "{}", run.stderr);
+}
+
+#[test]
+fn a_file_that_does_not_parse_gives_its_diagnostic_and_no_output() {
+    for (name, text, code) in [
+        ("w.toml", "world = ", "syntax"),
+        ("w.ron", "(seed: 1, seed: 2)", "duplicate-key"),
+        ("w.ron", "[1]", "wrong-shape"),
+    ] {
+        let run = convert_text(name, text, "toml");
+        assert_eq!((run.status, &*run.stdout), (1, ""));
+        assert!(run.stderr.contains(code), "{}", run.stderr);
+    }
+    let missing = worldloom(&repository(""), &["convert", "none.toml", "--to", "ron"]);
+    assert_eq!(missing.status, 2);
+}

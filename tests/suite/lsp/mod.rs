@@ -1,0 +1,10 @@
+//! The language server, through the binary and over the real protocol.
+
+mod abilities;
+mod client;
+mod completion;
+mod diagnostics;
+mod navigation;
+mod protocol;
+mod rename;
+mod shipped;

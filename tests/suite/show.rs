@@ -1,0 +1,64 @@
+//! `worldloom show`.
+
+use crate::support::{Finished, worldloom};
+
+const WORLD: &str = r#"world = "den"
+messages = { Howl = {}, Dawn = {} }
+components.health.fields = { hp = 10, rest = "2s" }
+components.hunter.requires = "health"
+components.hunter.listens = "Howl"
+components.hunter.fields.prey = { type = "entity", required = true }
+components.fur.fields.colour = "grey"
+prefabs.beast.components.fur.colour = "brown"
+prefabs.wolf.extends = "beast"
+prefabs.wolf.components.hunter = {}
+prefabs.wolf.children.tail.components.fur.colour = "white"
+entities.sheep.count = 2
+
+[entities.wolf]
+extends = "wolf"
+count = 4
+order = -1
+listens = "Dawn"
+observes = "sheep"
+components.hunter.prey = "sheep[1]"
+"#;
+
+fn show(name: &str) -> Finished {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("w.toml"), WORLD).unwrap();
+    worldloom(folder.path(), &["show", "w.toml", name])
+}
+
+#[test]
+fn a_name_that_is_both_shows_both_with_every_origin() {
+    let run = show("wolf");
+    assert_eq!(run.stderr, "note: `wolf` is both a prefab and an entity\n");
+    insta::assert_snapshot!(run.stdout);
+}
+
+#[test]
+fn a_path_leads_to_a_child() {
+    let wanted = r#"entity wolf[3]/tail (w.toml:11)
+  order: 0
+  component fur: from prefab wolf/tail, w.toml:11
+    colour = "white"  from prefab wolf/tail, w.toml:11
+"#;
+    assert_eq!(show("wolf[3]/tail").stdout, wanted);
+    assert!(show("wolf/tail").stdout.starts_with("prefab wolf/tail"));
+}
+
+#[test]
+fn an_unknown_name_gets_a_hint() {
+    for (name, hint) in [
+        ("baest", "did you mean `beast`?"),
+        ("wolf[3]/tial", "did you mean `wolf[3]/tail`?"),
+        ("wolf[4]", "there are `wolf[0]` to `wolf[3]`"),
+        ("beast[0]", "takes no index"),
+        ("", "no prefab or entity"),
+    ] {
+        let run = show(name);
+        assert_eq!((run.status, &*run.stdout), (2, ""));
+        assert!(run.stderr.contains(hint), "{}", run.stderr);
+    }
+}

@@ -1,0 +1,111 @@
+//! What `worldloom view` records. `.ci/pictures` tries the page itself in a browser.
+
+use serde_json::{Value, json};
+
+use crate::support::{Finished, worldloom};
+
+/// Runs `view` on a world, and gives the page and the recording in it.
+fn view(world: &str) -> (Finished, String, Value) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("w.toml"), world).unwrap();
+    let finished = worldloom(folder.path(), &["view", "w.toml", "-o", "run.html"]);
+    let page = std::fs::read_to_string(folder.path().join("run.html")).unwrap();
+    let (_, data) = page.split_once(r#"type="application/json">"#).unwrap();
+    let recording = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
+    (finished, page, recording)
+}
+
+/// The kinds of the last transition and of its causes.
+fn story(recording: &Value) -> Vec<&str> {
+    let events = recording["events"].as_array().unwrap();
+    let last = events.iter().rfind(|event| event["kind"] == "transition");
+    let chain = std::iter::successors(last, |event| {
+        let cause = event.get("cause")?;
+        events.iter().find(|other| other["id"] == *cause)
+    });
+    chain.map(|event| event["kind"].as_str().unwrap()).collect()
+}
+
+const DOOR: &str = r#"
+messages = { Knock = {}, Other = {} }
+entities.door.components.door = {}
+[components.door]
+initial = "shut"
+states = { shut.on.Knock.to = "open", open = {} }
+on.Other = "print('not this one')"
+methods.knock = "send Other to self; send Knock to self"
+methods.force = "goto open; send Other to self"
+"#;
+
+#[test]
+fn a_cause_is_kept_through_a_schedule_and_a_mailbox() {
+    let (_, _, recording) = view(&format!("{DOOR}on_attach = 'schedule knock() after 1s'"));
+    assert_eq!(
+        story(&recording),
+        ["transition", "delivery", "send", "call", "schedule"]
+    );
+    assert_eq!(recording["last_frame"], 60);
+    let pending = &recording["pending"][0];
+    assert_eq!(
+        [&pending["set"], &pending["over"], &pending["text"]],
+        [&json!(0), &json!(60), &json!("call door.knock()")]
+    );
+}
+
+#[test]
+fn a_goto_comes_from_what_asked_for_it() {
+    let (_, _, recording) = view(&format!("commands = ['door force']{DOOR}"));
+    assert_eq!(story(&recording), ["transition", "call", "command"]);
+}
+
+#[test]
+fn a_halt_is_recorded_and_the_page_still_written() {
+    let (finished, _, recording) =
+        view("components.c.after.1s = 'for i in 0..100000000 {}'\nentities.e.components.c = {}");
+    assert_eq!(finished.status, 1);
+    assert!(
+        finished.stderr.contains("halted in frame 60"),
+        "{finished:?}"
+    );
+    assert_eq!(recording["events"][1]["kind"], "halt");
+}
+
+#[test]
+fn text_cannot_end_the_recording() {
+    let text = "</script><!-- {{script}}";
+    let (_, page, recording) = view(&format!("world = '{text}'"));
+    assert_eq!(recording["world"], text);
+    assert_eq!(page.matches("</script>").count(), 2);
+}
+
+#[test]
+fn a_page_never_replaces_a_world() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("w.toml"), DOOR).unwrap();
+    for target in ["w.toml", "missing/run.html"] {
+        assert_eq!(
+            worldloom(folder.path(), &["view", "w.toml", "-o", target]).status,
+            2
+        );
+    }
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("w.toml")).unwrap(),
+        DOOR
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn neither_a_page_nor_a_report_replaces_a_world_through_a_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let world = folder.path().join("w.toml");
+    std::fs::write(&world, DOOR).unwrap();
+    std::os::unix::fs::symlink(&world, folder.path().join("out")).unwrap();
+    for (command, flag) in [("view", "-o"), ("test", "--junit")] {
+        assert_eq!(
+            worldloom(folder.path(), &[command, "w.toml", flag, "out"]).status,
+            2
+        );
+    }
+    assert_eq!(std::fs::read_to_string(world).unwrap(), DOOR);
+}
