@@ -30,7 +30,6 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use output::{Failure, Output, Verdict};
-pub(crate) use roots::{is_foreign, is_root_in};
 
 /// Checks, runs and tests declarative game worlds.
 #[derive(Parser)]

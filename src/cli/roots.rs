@@ -4,10 +4,10 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::output::{Failure, Output, Verdict, counted, draw};
-use super::schema;
+use crate::World;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Problem, SourceMap};
-use crate::load::{self, Format, Kind, Node, Pair};
-use crate::{Limits, Source, World};
+use crate::load::{self, Format, Kind, Node};
+use crate::model;
 
 fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
     Failure::Call(format!("cannot read `{}`: {error}", path.display()))
@@ -49,50 +49,12 @@ fn world_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
 /// Parses one file on its own, and asks something of its tree.
 fn inspect<T>(path: &Path, ask: impl FnOnce(&Node, &SourceMap) -> T) -> Result<T, Problem> {
     let (folder, name) = load::Folder::around(path);
-    inspect_in(&folder, &name, ask)
-}
-
-fn inspect_in<T>(
-    source: &dyn Source,
-    name: &str,
-    ask: impl FnOnce(&Node, &SourceMap) -> T,
-) -> Result<T, Problem> {
-    let (mut sources, limits) = (SourceMap::default(), Limits::default());
-    let (file, format) = load::read_text(source, name, &limits, &mut sources)?;
-    let document = load::parse(&sources.file(file).text, file, format, limits.nesting)?;
-    Ok(ask(&document.root, &sources))
+    model::peek(&folder, &name, ask)
 }
 
 fn is_root(path: &Path) -> bool {
     let (folder, name) = load::Folder::around(path);
-    is_root_in(&folder, &name)
-}
-
-/// Whether a file has keys, and none that a world's file may have.
-pub(crate) fn is_foreign(source: &dyn Source, name: &str) -> bool {
-    let ask = |root: &Node, _: &SourceMap| match &root.kind {
-        Kind::Table(pairs) => !pairs.is_empty() && !pairs.iter().any(is_ours),
-        _ => false,
-    };
-    inspect_in(source, name, ask).unwrap_or(false)
-}
-
-fn is_ours(pair: &Pair) -> bool {
-    schema::general()["properties"].get(&*pair.key).is_some()
-}
-
-/// Whether a file has a top-level `world`. One that does not parse is judged by its looks, so
-/// that a broken root is reported rather than passed over.
-pub(crate) fn is_root_in(source: &dyn Source, name: &str) -> bool {
-    let is_name = |pair: &Pair| !matches!(pair.value.kind, Kind::Table(_));
-    inspect_in(source, name, |root, _| {
-        root.pair("world").is_some_and(is_name)
-    })
-    .unwrap_or_else(|_| {
-        source
-            .read(name, Limits::default().file_bytes)
-            .map_or(true, names_a_world)
-    })
+    model::is_root(&folder, &name)
 }
 
 /// The warning for a file that no root includes, unless it is no part of a world, as
@@ -107,7 +69,7 @@ pub(super) fn orphan_warning(path: &Path) -> Option<Diagnostic> {
             .is_some_and(|pair| lists(&pair.value, Code::OrphanFile));
         let first = pairs
             .first()
-            .filter(|_| pairs.iter().all(is_ours) && !is_allowed)?;
+            .filter(|_| pairs.iter().all(model::is_world_key) && !is_allowed)?;
         let mut problem = Problem::new(Code::OrphanFile, first.span, "no world includes this file");
         problem.help("add it to an `include`, or make it a root with a top-level `world`");
         Some(Diagnostic::new(sources, &problem))
@@ -121,13 +83,6 @@ fn lists(node: &Node, code: Code) -> bool {
         Kind::List(items) => items.iter().any(|item| lists(item, code)),
         _ => false,
     }
-}
-
-fn names_a_world(mut bytes: Vec<u8>) -> bool {
-    // What is left of UTF-16, of a byte order mark and of quotes reads as plain text.
-    bytes.retain(|byte| byte.is_ascii() && !b"\0\"' \t".contains(byte));
-    let mut entries = bytes.split(|byte| b"\n({,".contains(byte));
-    entries.any(|entry| entry.starts_with(b"world=") || entry.starts_with(b"world:"))
 }
 
 /// The file itself; or the root files in a folder, and its other `.toml` and `.ron` files.

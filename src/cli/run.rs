@@ -43,7 +43,7 @@ pub(super) struct Arguments {
     realtime: bool,
     #[command(flatten)]
     settings: Settings,
-    /// Show where the time went, by component, and what could not be batched
+    /// Show where the time went, by component and by piece of code
     #[arg(long)]
     stats: bool,
 }

@@ -1,12 +1,12 @@
 //! `worldloom schema`.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use serde_json::{Map, Value as Json, json};
 
 use super::output::{Failure, Output, Verdict};
 use super::roots;
+use crate::model;
 use crate::program::{Declared, Field, FieldId, Names, Program};
 use crate::value::{Type, Value};
 
@@ -35,7 +35,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
     let schema = match &arguments.world {
-        None => general().clone(),
+        None => model::schema().clone(),
         Some(path) => match roots::load(&roots::only_root(path)?, output)? {
             Ok(world) => for_world(&world.program),
             Err(verdict) => return Ok(verdict),
@@ -45,14 +45,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     Ok(Verdict::Fine)
 }
 
-/// The schema that every world's files fit.
-pub(super) fn general() -> &'static Json {
-    static SCHEMA: LazyLock<Json> = LazyLock::new(crate::model::schema);
-    &SCHEMA
-}
-
 fn for_world(program: &Program) -> Json {
-    let mut schema = general().clone();
+    let mut schema = model::schema().clone();
     schema["title"] = json!(format!("The world `{}`", program.name));
     let definitions = &mut schema["definitions"];
     define_names(definitions, program);

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use super::documents::{Overlay, name_of, real_path};
-use crate::cli::is_root_in;
 use crate::load::{Format, Source};
+use crate::model;
 
 /// How many folders are searched from a file upwards, inside the workspace and outside it.
 const LEVELS_INSIDE: usize = 32;
@@ -37,7 +37,7 @@ pub(super) fn roots_around<'a>(
     let near = above.flat_map(|folder| paths_in(source, &name_of(folder)));
     let far = top.into_iter().flat_map(|top| files_below(source, top));
     near.chain(far)
-        .filter(|path| Format::of(path).is_some() && is_root_in(source, path))
+        .filter(|path| Format::of(path).is_some() && model::is_root(source, path))
 }
 
 /// Sorted, and without hidden ones. A folder's path ends with `/`.

@@ -1,13 +1,10 @@
 //! What the schema says about a place in a file.
 
-use std::sync::LazyLock;
-
 use serde_json::Value;
 
 use crate::diagnostic::Span;
 use crate::load::{Kind, Node, Pair};
-
-static SCHEMA: LazyLock<Value> = LazyLock::new(crate::model::schema);
+use crate::model;
 
 /// The schemas that one value may fit.
 pub(super) struct Shapes(Vec<&'static Value>);
@@ -33,7 +30,7 @@ impl Shapes {
         let (mut shapes, mut waiting) = (Vec::new(), Vec::from_iter(schemas));
         while let Some(schema) = waiting.pop() {
             let target = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#'));
-            waiting.extend(target.and_then(|pointer| SCHEMA.pointer(pointer)));
+            waiting.extend(target.and_then(|pointer| model::schema().pointer(pointer)));
             for key in ["anyOf", "oneOf", "allOf"] {
                 waiting.extend(schema[key].as_array().into_iter().flatten().rev());
             }
@@ -78,7 +75,7 @@ impl Shapes {
 pub(super) fn locate<'a>(root: &'a Node<'a>, offset: usize) -> Option<Place<'a>> {
     let mut path = Vec::new();
     let key = descend(root, offset, &mut path)?;
-    let mut shapes = Shapes::new(std::iter::once(&*SCHEMA));
+    let mut shapes = Shapes::new(std::iter::once(model::schema()));
     for step in path.into_iter().rev() {
         shapes = step.map_or_else(|| shapes.items(), |key| shapes.under(key));
     }

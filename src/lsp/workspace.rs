@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::analysis::Analysis;
 use super::discovery::roots_around;
 use super::documents::{Documents, Overlay, real_path};
-use crate::cli::{is_foreign, is_root_in};
+use crate::model;
 
 struct KnownWorld {
     analysis: Analysis,
@@ -47,7 +47,7 @@ impl KnownWorld {
 
 fn exists_as_root(source: &Overlay, path: &str) -> bool {
     let real = real_path(path);
-    (source.documents.contains_key(&real) || real.is_file()) && is_root_in(source, path)
+    (source.documents.contains_key(&real) || real.is_file()) && model::is_root(source, path)
 }
 
 impl Workspace {
@@ -80,9 +80,9 @@ impl Workspace {
             if self.root_of(real).is_some() || !may_have_moved && !edited.contains(real) {
                 continue;
             }
-            let found = if is_root_in(&source, &document.path) {
+            let found = if model::is_root(&source, &document.path) {
                 Some(Analysis::plain(&source, &document.path))
-            } else if may_have_moved && !is_foreign(&source, &document.path) {
+            } else if may_have_moved && !model::is_foreign(&source, &document.path) {
                 self.search(&source, &document.path)
             } else {
                 None

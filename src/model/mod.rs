@@ -9,6 +9,8 @@ mod entity;
 mod files;
 mod form;
 mod member;
+#[cfg(feature = "cli")]
+mod peek;
 mod raw;
 mod reader;
 mod scenario;
@@ -27,6 +29,8 @@ pub(crate) use entity::Entity;
 pub(crate) use files::{Loaded, read};
 pub(crate) use form::Form;
 pub(crate) use member::{Field, Message, Method};
+#[cfg(feature = "cli")]
+pub(crate) use peek::{is_foreign, is_root, is_world_key, peek};
 pub(crate) use raw::Raw;
 pub(crate) use scenario::{Step, Test};
 pub(crate) use schema::schema;

@@ -1,6 +1,7 @@
 //! The JSON Schema of the format, made from its declarations.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -11,7 +12,12 @@ use super::reader::NARROWED;
 use super::{Field, Form, Handler, List, Method, OneOrMany, Raw, Spanned, Table, WorldFile};
 
 /// The schema that every world file fits. It is draft-07, which TOML editors understand.
-pub(crate) fn schema() -> Value {
+pub(crate) fn schema() -> &'static Value {
+    static SCHEMA: LazyLock<Value> = LazyLock::new(generate);
+    &SCHEMA
+}
+
+fn generate() -> Value {
     let mut settings = SchemaSettings::draft07();
     settings
         .transforms

@@ -54,7 +54,7 @@ pub(super) struct Shaper<'a> {
 impl<'a> Shaper<'a> {
     /// A whole file, and each `()` in it that might be a list or a map.
     pub fn shape(root: &'a Node<'a>) -> (Item<'a>, Vec<Span>) {
-        let schema = crate::cli::schema::general();
+        let schema = crate::model::schema();
         let mut shaper = Shaper {
             definitions: &schema["definitions"],
             field_types: field_types(root),
