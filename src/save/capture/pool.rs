@@ -23,8 +23,8 @@ pub(super) struct Pool<'a> {
     /// Equal objects are stored once, however they were shared.
     by_content: HashMap<Vec<u8>, u32>,
     /// A shared one is visited once: nested sharing can stand for more than would fit in memory.
-    /// The exporter keeps those, so no address is reused.
-    by_address: HashMap<usize, u32>,
+    /// Each is kept, so that its address is not used again.
+    by_address: HashMap<usize, (Value, u32)>,
     pub places: IndexSet<Place>,
     by_span: Option<HashMap<Span, u32>>,
 }
@@ -80,11 +80,11 @@ impl<'a> Pool<'a> {
             Value::Entity(entity) => Datum::Entity(self.who(*entity)),
             Value::Timer(id) => Datum::Timer(*id),
             Value::Fn(named) => Datum::Fn(named.function.map(|id| id.0), self.who(named.entity)),
-            Value::Text(text) => self.object(text, |_| Object::Text(text.to_string())),
-            Value::List(list) => self.object(list, |pool| {
+            Value::Text(text) => self.object(value, text, |_| Object::Text(text.to_string())),
+            Value::List(list) => self.object(value, list, |pool| {
                 Object::List(list.iter().map(|element| pool.datum(element)).collect())
             }),
-            Value::Map(map) => self.object(map, |pool| {
+            Value::Map(map) => self.object(value, map, |pool| {
                 let entries = map
                     .iter()
                     .flat_map(|(key, element)| [pool.datum(&key.to_value()), pool.datum(element)]);
@@ -95,11 +95,12 @@ impl<'a> Pool<'a> {
 
     fn object<T: ?Sized>(
         &mut self,
+        value: &Value,
         shared: &Arc<T>,
         make: impl FnOnce(&mut Pool) -> Object,
     ) -> Datum {
         let address = Arc::as_ptr(shared).cast::<u8>().addr();
-        if let Some(&known) = self.by_address.get(&address) {
+        if let Some(&(_, known)) = self.by_address.get(&address) {
             return Datum::Object(known);
         }
         let object = make(self);
@@ -111,7 +112,7 @@ impl<'a> Pool<'a> {
                 self.objects.len() as u32 - 1
             });
         if Arc::strong_count(shared) > 1 {
-            self.by_address.insert(address, at);
+            self.by_address.insert(address, (value.clone(), at));
         }
         Datum::Object(at)
     }
