@@ -1,9 +1,9 @@
-//! Random worlds: crowds whose turns can mostly be batched, with trouble in a few lanes.
+//! Random worlds: crowds that run everyday code, in which a few members cause trouble.
 
 use super::grammar::{Dice, MESSAGES, Place};
 
 /// Each world does without some of these, so that no kind of trouble always hides another.
-const FEATURES: [&[&str]; 15] = [
+const FEATURES: [&[&str]; 18] = [
     &["$other"],
     &[
         "$other.body.a",
@@ -14,7 +14,7 @@ const FEATURES: [&[&str]; 15] = [
     ],
     &["$mishap"],
     &["world."],
-    &["for "],
+    &["for ", "$repetition"],
     &["broadcast $telegram }"],
     &["goto", "jump"],
     &["attach", "detach"],
@@ -25,8 +25,15 @@ const FEATURES: [&[&str]; 15] = [
     &["$near.", "pal.mind.a =", "pal.extra.nudge"],
     &["alarm", "schedule"],
     &["receipt"],
+    &["$edit", "$count", "$repetition"],
+    &["$effect"],
+    &["all(", "children(", "child(", "$entities"],
 ];
-const DRAWS: &[&str] = &["random", "chance", "roll("];
+const DRAWS: &[&str] = &["random", "chance", "roll(", "pick("];
+/// What a guard may not do.
+const EFFECTS: &[&str] = &["$effect"];
+/// What only a `Pong` carries.
+const CARGO: &[&str] = &["msg.items", "msg.tag", "msg.sums"];
 const TELEGRAM: &[&str] = &["msg.", "sender"];
 const LOCALS: &[&str] = &["tmp_"];
 const SENDS: &[&str] = &["$telegram", "$message", "forward("];
@@ -39,22 +46,69 @@ const OUTSIDE: &[&str] = &["$other", "pal", "world.", "frame", "time", "dt"];
 const PRELUDE: &str = r#"world = "generated"
 tick_rate = 10
 enums.moods = ["calm", "wild"]
-globals = { level = 3, wind = 0.5, log = 0 }
+enums.goods = ["ore", "wood", "fish", "salt"]
+constants.primes = { type = "list<int>", default = [2, 3, 5, 7, 11] }
+constants.prices = { type = "map<goods, int>", default = { salt = 4, ore = 1, fish = 3, wood = 2 } }
 messages.Ping.fields = { n = 0, f = 0.5 }
-messages.Pong.fields = { n = 0, f = 0.5 }
 messages.Tap.fields = { n = 0, f = 0.5, who = { type = "entity" } }
+
+[messages.Pong.fields]
+n = 0
+f = 0.5
+tag = "pong"
+items = { type = "list<int>", default = [4] }
+sums = { type = "map<string, int>" }
+
+[globals]
+level = 3
+wind = 0.5
+log = 0
+diary = ""
+trail = { type = "list<int>" }
+ledger = { type = "map<string, int>", default = { ada = 1 } }
 
 [functions]
 twist = { params = ["m: int", "n: int"], returns = "int", do = "if m > n { return m - n }; return (m + n) % 7" }
 roll = { params = ["n: int"], returns = "int", do = "if n % 2 == 0 { return n }; return random(0, 5)" }
 forward = { params = ["e: entity", "n: int"], do = "send Tap(n: n, who: e) to e after 1 frames" }
+double = { params = ["n: int"], returns = "int", do = "return n % 50 * 2" }
+apply = { params = ["f: fn(int) -> int", "n: int"], returns = "int", do = "return f(f(n) % 9)" }
+fib = { params = ["n: int"], returns = "int", do = "if n < 2 { return n }; return fib(n - 1) + fib(n - 2)" }
+descend = { params = ["n: int"], returns = "int", do = "if n <= 0 { return 0 }; return descend(n - 1) + 1" }
+is_even = { params = ["n: int"], returns = "bool", do = "return n == 0 or is_odd(n - 1)" }
+is_odd = { params = ["n: int"], returns = "bool", do = "return n != 0 and is_even(n - 1)" }
+total = { params = ["xs: list<int>"], returns = "int", do = "let sum = 0; for x in xs { sum += x % 97 }; return sum" }
+weigh = { params = ["xs: list<int>", "n: int"], returns = "int", do = "return total(xs) + n" }
+spoil = { params = ["xs: list<int>"], returns = "int", do = "world.trail.clear(); world.trail.push(1); return total(xs)" }
+nth = { params = ["xs: list<int>", "n: int"], returns = "int", do = "if len(xs) == 0 { return 0 }; return xs[n % len(xs)]" }
+find = { params = ["xs: list<int>", "n: int"], returns = "int", do = "for i in 0..len(xs) { if xs[i] >= n { return i } }; return -1" }
+grown = { params = ["xs: list<int>", "n: int"], returns = "list<int>", do = "if len(xs) > 8 { return [n] }; xs.push(n); return xs" }
+reversed = { params = ["xs: list<int>"], returns = "list<int>", do = "let out: list<int> = []; for x in xs { out.push(xs.pop()) }; return out" }
+lookup = { params = ["m: map<string, int>", "key: string"], returns = "int", do = "if key in m { return m[key] }; return 0" }
+counted = { params = ["m: map<string, int>", "key: string"], returns = "map<string, int>", do = "m[key] = lookup(m, key) + 1; return m" }
+clip = { params = ["text: string"], returns = "string", do = "return if len(text) > 40 { 'long' } else { text }" }
+repeated = { params = ["text: string", "n: int"], returns = "string", do = "if n <= 0 { return '' }; return text + repeated(text, n - 1)" }
+keep = { params = ["xs: list<int>", "text: string"], do = "world.trail = xs; xs.push(0); world.ledger[text] = len(xs)" }
+
+[functions.sorted]
+params = ["xs: list<int>"]
+returns = "list<int>"
+do = """
+if len(xs) < 2 or len(xs) > 8 { return xs }
+let most = xs[0]
+for x in xs { most = max(most, x) }
+xs.remove(most)
+let rest = sorted(xs)
+rest.push(most)
+return rest
+"""
 
 [prefabs.sprite]
 components = { body = {}, mind = {} }
 "#;
 
 /// `fuel` is what an `always` or a `done` uses up, so that settling ends soon. Only trouble writes
-/// `mark`, so a lane that reads a neighbour's is batched.
+/// `mark`, so a guard that reads it can sleep for long. `churn` changes what its caller may be reading.
 const FIELDS: &str = r#"fields.a = 1
 fields.b = 2
 fields.mark = 0
@@ -68,6 +122,20 @@ fields.rest = "50ms"
 fields.pal = { type = "entity" }
 fields.alarm = { type = "timer" }
 fields.fuel = 5
+fields.note = "hi"
+fields.good = { type = "goods" }
+fields.xs = { type = "list<int>", default = [3, 1, 2] }
+fields.grid = { type = "list<list<int>>", default = [[1, 2], [3]] }
+fields.names = { type = "list<string>", default = ["ada"] }
+fields.path = { type = "list<vec2>", default = [[0, 1]] }
+fields.friends = { type = "list<entity>" }
+fields.stock = { type = "map<goods, int>", default = { ore = 2, fish = 1 } }
+fields.tally = { type = "map<string, int>", default = { bram = 2 } }
+fields.bins = { type = "map<string, list<int>>" }
+fields.rule = { type = "fn(int) -> int", default = "double" }
+fields.rules = { type = "list<fn(int) -> int>", default = ["double", "churn"] }
+methods.churn = { params = ["n: int"], returns = "int", do = "xs = grown(xs, n % 9); xs[0] += 1; grid[0] = xs; note = clip(note + '+'); tally['ada'] = n; a = (a + 1) % 97; return n % 5" }
+methods.sink = { params = ["n: int"], returns = "int", do = "if n <= 0 { return 0 }; let held = [n]; mark = n; return pal.body.sink(n - 1) + held[0]" }
 methods.retune = "unlisten Ping; if a % 2 == 0 { listen Ping }""#;
 
 /// States by their paths, each with the keys that shape the chart. The first is the component.
@@ -108,7 +176,7 @@ struct Writer {
     /// How many in a hundred blocks have trouble, and how many states an `always`.
     trouble: usize,
     always: usize,
-    /// For each message, the component that handles it. Two handlers in an entity stop batching.
+    /// For each message, the component that mostly handles it. A sole handler has a faster route.
     handlers: [&'static str; MESSAGES.len()],
 }
 
@@ -120,15 +188,22 @@ pub(super) fn world(seed: u64) -> String {
     let absent = FEATURES
         .iter()
         .filter(|words| dice.chance(35) && !words.iter().any(is_favoured));
+    let mut banned: Vec<&str> = absent.copied().flatten().copied().collect();
+    // The reference has no terminal, so most worlds do without.
+    if dice.chance(90) {
+        banned.push("command(");
+    }
     let place = Place {
-        banned: absent.copied().flatten().copied().collect(),
+        banned,
         component: "body",
         states: Vec::new(),
         messages: &MESSAGES,
         favourites,
-        crowd: match seed % 16 {
-            15 => dice.between(513, 600),
-            _ => dice.between(30, 150),
+        // Sets of members are kept in words of 64 bits.
+        crowd: match seed % 32 {
+            15 => dice.between(65, 70),
+            31 => dice.between(129, 135),
+            _ => dice.between(5, 40),
         },
     };
     let mut writer = Writer {
@@ -162,10 +237,12 @@ impl Writer {
     fn block(&mut self, key: &str, place: &Place, first: &str) {
         self.line(place, &format!("{key} = \"\"\"{first}"));
         let bare = place.without(LOCALS);
-        let has_locals = self.dice.chance(40);
+        let has_locals = self.dice.chance(50);
         if has_locals {
             self.line(&bare, "let tmp_int = $int % 50");
             self.line(&bare, "let tmp_float = $float_leaf");
+            self.line(&bare, "let tmp_list = $list_leaf; let tmp_grid = grid");
+            self.line(&bare, "let tmp_text = $text_leaf; let tmp_map = $map");
         }
         let place = if has_locals { place } else { &bare };
         for _ in 0..self.dice.between(1, 3) {
@@ -218,7 +295,7 @@ impl Writer {
         self.maybe(80, place, "listens = ['Ping', 'Pong', 'Tap']");
         let simple = place.without(&["peek(", "nudge("]);
         self.line(
-            &simple.without(DRAWS).without(&["$other", "pal"]),
+            &simple.without(DRAWS).without(EFFECTS).without(&["$other", "pal"]),
             "methods.peek = { params = ['n: int'], returns = 'int', do = \"return (n + $int) % 61\" }",
         );
         self.line(
@@ -242,6 +319,16 @@ impl Writer {
         }
         self.line(place, "\"\"\"");
         self.maybe(20, place, "on_detach = \"$near.body.a += 1\"");
+        self.maybe(20, place, "on_create = 'xs.push(random(0, 9))'");
+        self.maybe(
+            30,
+            &place.without(SPAWNS),
+            "on_destroy = \"$change; $trouble\"",
+        );
+        if !is_body {
+            let greeting = "provides.Pong = { if = 'a % 4 == 0', do = 'b += index(listener)' }";
+            self.maybe(15, place, greeting);
+        }
     }
 
     fn actions(&mut self, place: &Place, is_component: bool) {
@@ -265,6 +352,9 @@ impl Writer {
         for (rank, message) in MESSAGES.iter().enumerate() {
             let mut place = place.without(&["forward("]);
             place.messages = &MESSAGES[rank + 1..];
+            if *message != "Pong" {
+                place.banned.extend(CARGO);
+            }
             let percent = match (self.handlers[rank] == place.component, targets) {
                 (false, _) => 2,
                 (true, []) => 95,
@@ -278,7 +368,10 @@ impl Writer {
                 if self.dice.chance(percent) {
                     let header = format!("[[{table}.{key}.{message}]]");
                     match key {
-                        "on" => self.handler(&header, &place, targets),
+                        "on" => {
+                            self.handler(&header, &place, targets);
+                            self.maybe(10, &place, "consume = true");
+                        }
                         _ => self.handler(&header, &place.without(SENDS), targets),
                     }
                 }
@@ -299,7 +392,7 @@ impl Writer {
 
     fn handler(&mut self, header: &str, place: &Place, targets: &[&str]) {
         self.line(place, header);
-        let guard = place.without(LOCALS);
+        let guard = place.without(LOCALS).without(EFFECTS);
         if !targets.is_empty() && self.dice.chance(25) {
             self.maybe(85, &guard, "if = \"$seldom\"");
             self.target(targets);
@@ -315,10 +408,13 @@ impl Writer {
             false => self.dice.pick(targets),
         };
         self.lines.push(format!("to = '{target}'"));
+        if self.dice.chance(10) {
+            self.lines.push("reenter = true".to_owned());
+        }
     }
 
     fn always(&mut self, table: &str, place: &Place, targets: &[&str]) {
-        let mut guard = place.without(LOCALS).without(DRAWS);
+        let mut guard = place.without(LOCALS).without(DRAWS).without(EFFECTS);
         if self.dice.chance(65) {
             guard.banned.extend(OUTSIDE);
         }
@@ -355,7 +451,7 @@ impl Writer {
         if self.dice.chance(40) {
             self.line(
                 place,
-                "[entities.band]\ncount = 2$digit\ncomponents.extra = {}",
+                "[entities.band]\ncount = $digit\ncomponents.extra = {}",
             );
             self.maybe(30, place, "order = 1");
             self.maybe(50, place, "observes = ['boss', 'crowd[$member]']");

@@ -62,7 +62,7 @@ pub(super) struct Place {
     pub messages: &'static [&'static str],
     /// How many entities `@crowd` has.
     pub crowd: usize,
-    /// The kinds of trouble that this world has most of, so that each meets many lanes.
+    /// The kinds of trouble that this world has most of, so that each meets many members.
     pub favourites: [&'static str; 3],
 }
 
@@ -116,7 +116,8 @@ impl Place {
     fn allows(&self, text: &str) -> bool {
         let lacks_state = self.states.is_empty() && text.contains("$state");
         let sends = text.contains("$message") || text.contains("$telegram");
-        let lacks_message = self.messages.is_empty() && sends;
+        let lacks_message = self.messages.is_empty() && sends
+            || text.contains("Pong(") && !self.messages.contains(&"Pong");
         !(lacks_state || lacks_message || self.banned.iter().any(|word| text.contains(word)))
     }
 }
