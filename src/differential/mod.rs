@@ -1,19 +1,27 @@
-//! Shows that shortcuts change nothing but speed, by running worlds with the trace on and off.
+//! Shows that the engine's shortcuts change nothing but speed, by comparing it, with the trace on and
+//! off, against a reference that has none.
 //!
 //! `WORLDLOOM_SEEDS=1000..5000 cargo test --lib generated_worlds` tries other worlds. One that differs is
 //! shrunk and printed, ready to be kept under `tests/cases/run`.
 
+mod compare;
+mod engine;
+mod fact;
 mod generate;
 mod grammar;
+mod halts;
+mod reference;
 mod saving;
+mod snapshots;
 
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::api::{Event, Runtime, World};
+use crate::api::World;
 use crate::diagnostic::Diagnostics;
 use crate::load::Files;
+use compare::compare;
 
 const SEEDS: Range<u64> = 0..20;
 const GENERATED_FRAMES: u64 = 8;
@@ -21,34 +29,6 @@ const GENERATED_FRAMES: u64 = 8;
 const MOST_CASE_FRAMES: u64 = 400;
 /// What a workload's thousands of entities are cut to.
 const WORKLOAD_CROWD: u64 = 100;
-
-/// Runs a world, and gives each frame's events and the hash of the state that it leaves.
-fn observe(world: &World, frames: u64, is_traced: bool) -> Vec<String> {
-    let builder = Runtime::builder(world, ()).stand_ins().trace(is_traced);
-    let Ok(mut game) = builder.start() else {
-        return vec!["halted".to_owned()];
-    };
-    let mut lines = Vec::new();
-    for frame in 0..frames {
-        let events = game.events().filter(|it| !matches!(it, Event::Trace(_)));
-        lines.extend(events.map(|event| format!("{event:?}")));
-        lines.push(format!("frame {frame}: {:?}", game.state_hash()));
-        if game.step().is_err() {
-            break;
-        }
-    }
-    lines
-}
-
-/// Runs a world both ways, as far as the first difference.
-fn compare(world: &World, frames: u64) -> Result<(), String> {
-    let [traced, plain] = [true, false].map(|is_traced| observe(world, frames + 1, is_traced));
-    let mut positions = 0..traced.len().max(plain.len());
-    match positions.find(|&at| traced.get(at) != plain.get(at)) {
-        Some(at) => Err(format!("{:?}\n{:?}", traced.get(at), plain.get(at))),
-        None => Ok(()),
-    }
-}
 
 fn load(text: &str) -> Result<World, Diagnostics> {
     World::load_from(
@@ -96,28 +76,55 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn assert_same(path: &Path, world: Result<World, Diagnostics>, frames: u64) {
+/// `WORLDLOOM_CASES` chooses another folder.
+fn cases() -> Vec<PathBuf> {
+    let folder = std::env::var("WORLDLOOM_CASES").unwrap_or("tests/cases/run".to_owned());
+    files_under(Path::new(&folder))
+}
+
+fn shipped_worlds() -> Vec<PathBuf> {
+    let folders = ["worlds", "examples/game/world"].map(Path::new);
+    let mut roots = folders.map(files_under).concat();
+    roots.retain(|path| path.file_stem().is_some_and(|stem| stem == "world"));
+    assert!(!roots.is_empty(), "no world was found");
+    roots
+}
+
+/// Gives whether the reference took part.
+fn assert_same(path: &Path, world: Result<World, Diagnostics>, frames: u64) -> bool {
     let world = world.unwrap_or_else(|problems| panic!("{}: {problems}", path.display()));
-    compare(&world, frames).unwrap_or_else(|difference| panic!("{}: {difference}", path.display()))
+    let agreement = compare(&world, frames);
+    let agreement = agreement.unwrap_or_else(|why| panic!("{}: {why}", path.display()));
+    agreement.has_reference
+}
+
+/// Takes, for each world, whether the reference took part.
+fn assert_reference_ran(took_part: &[bool]) {
+    let count = took_part.iter().filter(|&&it| it).count();
+    println!("{} worlds, {count} with the reference", took_part.len());
+    assert!(count > 0, "the reference ran no world");
 }
 
 #[test]
 fn generated_worlds_run_the_same() {
+    let mut took_part = Vec::new();
     for seed in seeds() {
         let text = generate::world(seed);
         let world = load(&text).unwrap_or_else(|problems| panic!("seed {seed}: {problems}"));
-        compare(&world, GENERATED_FRAMES).unwrap_or_else(|difference| {
+        let agreement = compare(&world, GENERATED_FRAMES).unwrap_or_else(|difference| {
             eprintln!("seed {seed}, {difference}\nshrinking");
             let (text, difference) = shrink(&text);
             panic!("{text}\n\nseed {seed}, shrunk, {difference}")
         });
+        took_part.push(agreement.has_reference);
     }
+    assert_reference_ran(&took_part);
 }
 
 #[test]
 fn cases_run_the_same() {
-    let mut compared = 0;
-    for path in files_under(Path::new("tests/cases/run")) {
+    let mut took_part = Vec::new();
+    for path in cases() {
         let text = fs::read_to_string(&path).unwrap();
         // A file without a command is only included.
         let Some((_, rest)) = text.split_once("$ run --frames ") else {
@@ -128,20 +135,15 @@ fn cases_run_the_same() {
         if world.is_err() && text.contains("\n#! ") {
             continue;
         }
-        assert_same(&path, world, frames.min(MOST_CASE_FRAMES));
-        compared += 1;
+        took_part.push(assert_same(&path, world, frames.min(MOST_CASE_FRAMES)));
     }
-    assert!(compared > 0, "no case was found");
+    assert_reference_ran(&took_part);
 }
 
 #[test]
 fn sample_worlds_run_the_same() {
-    let mut roots = files_under(Path::new("worlds"));
-    roots.retain(|path| path.file_stem().is_some_and(|stem| stem == "world"));
-    assert!(!roots.is_empty(), "no world was found");
-    for path in roots {
-        assert_same(&path, World::load(&path), 1_000);
-    }
+    let run = |path: &PathBuf| assert_same(path, World::load(path), 1_000);
+    assert_reference_ran(&Vec::from_iter(shipped_worlds().iter().map(run)));
 }
 
 fn scaled_down(text: &str) -> String {
@@ -163,8 +165,17 @@ fn workloads_run_the_same() {
         roots.extend(text.contains("\nworld = ").then(|| name.to_owned()));
         files = files.with(name, text);
     }
-    assert!(!roots.is_empty(), "no workload was found");
-    for root in roots {
-        assert_same(Path::new(&root), World::load_from(&files, &root), 70);
+    let run = |root: &String| assert_same(Path::new(root), World::load_from(&files, root), 70);
+    assert_reference_ran(&Vec::from_iter(roots.iter().map(run)));
+}
+
+/// `WORLDLOOM_OUT=folder cargo test --lib write_generated -- --ignored` keeps the worlds for other uses.
+#[test]
+#[ignore = "writes files"]
+fn write_generated_worlds() {
+    let folder = PathBuf::from(std::env::var_os("WORLDLOOM_OUT").expect("a folder"));
+    fs::create_dir_all(&folder).unwrap();
+    for seed in seeds() {
+        fs::write(folder.join(format!("{seed}.toml")), generate::world(seed)).unwrap();
     }
 }

@@ -4,9 +4,8 @@
 
 use std::fs;
 use std::ops::Range;
-use std::path::Path;
 
-use super::{GENERATED_FRAMES, files_under, generate, load};
+use super::{GENERATED_FRAMES, cases, generate, load, shipped_worlds};
 use crate::value::Stream;
 use crate::{Builder, ErrorKind, Event, Loss, Runtime, World};
 
@@ -16,7 +15,7 @@ const FEW: usize = 4;
 const MOST_CASE_FRAMES: u64 = 200;
 const SHIPPED_FRAMES: u64 = 200;
 
-/// Generated worlds are crowded and slow to save, so fewer are tried unless more are asked for.
+/// Generated worlds are slow to save, so fewer are tried unless more are asked for.
 fn seeds() -> Range<u64> {
     match super::seeds() {
         usual if usual == super::SEEDS => 0..5,
@@ -24,7 +23,7 @@ fn seeds() -> Range<u64> {
     }
 }
 
-/// A world and how it is run. The trace gives places, but keeps turns from being batched.
+/// A world and how it is run. The trace gives places, but turns some shortcuts off.
 struct Trial<'w> {
     name: String,
     world: &'w World,
@@ -135,9 +134,8 @@ fn generated_worlds_go_on_from_a_save() {
 
 #[test]
 fn cases_go_on_from_a_save() {
-    let folder = std::env::var("WORLDLOOM_CASES").unwrap_or("tests/cases/run".to_owned());
     let mut restored = 0;
-    for path in files_under(Path::new(&folder)) {
+    for path in cases() {
         let text = fs::read_to_string(&path).unwrap();
         // A file without a command is only included.
         let Some((_, rest)) = text.split_once("$ run") else {
@@ -162,11 +160,7 @@ fn cases_go_on_from_a_save() {
 
 #[test]
 fn shipped_worlds_go_on_from_a_save() {
-    let folders = ["worlds", "examples/game/world"].map(Path::new);
-    let mut roots = folders.map(files_under).concat();
-    roots.retain(|path| path.file_stem().is_some_and(|stem| stem == "world"));
-    assert!(!roots.is_empty(), "no world was found");
-    for path in roots {
+    for path in shipped_worlds() {
         let world = World::load(&path).unwrap();
         assert!(try_world(&path, &world, true, SHIPPED_FRAMES) > 0);
     }

@@ -1,0 +1,139 @@
+//! Comparing runs: each variant of the engine with the plain one, and all with the reference.
+
+use std::fmt::Debug;
+
+use super::engine::{self, Observation, Variant};
+use super::fact::{Event, Frame};
+use super::reference;
+use crate::api::World;
+use crate::diagnostic::Location;
+use crate::limits::Limits;
+
+/// The engine and the reference count steps differently, but by less than this factor.
+const MARGIN: u64 = 10;
+/// The most steps that the reference is made to work through on its way to a halt.
+const PATIENCE: u64 = 20_000;
+/// Walking the tree takes far more stack than the engine does.
+const REFERENCE_STACK: usize = 256 << 20;
+
+/// What runs agreed on.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Agreement {
+    pub has_reference: bool,
+    /// The frame in which they halted.
+    pub halt: Option<usize>,
+}
+
+/// Runs frame 0 and some more in every way, and describes the first difference.
+pub(super) fn compare(world: &World, frames: u64) -> Result<Agreement, String> {
+    let run = |variant| engine::run(world, &mut engine::configure(world, variant), 0..=frames);
+    let runs = Variant::ALL.map(|variant| (variant, run(variant)));
+    let (_, plain) = &runs[0];
+    for (variant, run) in &runs[1..] {
+        between_engines(world, plain, run)
+            .map_err(|why| format!("plain and {variant:?}, {why}"))?;
+    }
+    let agreement = Agreement {
+        has_reference: reference::can_run(&world.program),
+        halt: plain.iter().position(|it| it.frame.state.is_none()),
+    };
+    if !agreement.has_reference {
+        return Ok(agreement);
+    }
+    if agreement.halt.is_some() && world.limits.steps > PATIENCE {
+        let mut hasty = world.clone();
+        hasty.limits.steps = PATIENCE;
+        return compare(&hasty, frames).and(Ok(agreement));
+    }
+    let wanted = run_reference(world, frames);
+    for (variant, run) in &runs {
+        against_reference(world, &wanted, run)
+            .map_err(|why| format!("reference and {variant:?}, {why}"))?;
+    }
+    Ok(agreement)
+}
+
+/// It halts only when it is far beyond the limit on steps.
+fn run_reference(world: &World, frames: u64) -> Vec<(Frame<'_>, u64)> {
+    let limits = Limits {
+        steps: world.limits.steps * MARGIN,
+        steps_per_entity: world.limits.steps_per_entity * MARGIN,
+        ..world.limits
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(REFERENCE_STACK);
+        let run = thread.spawn_scoped(scope, || reference::run(&world.program, limits, frames));
+        run.unwrap().join().unwrap()
+    })
+}
+
+/// Runs of the engine must halt in the same frame, though not at the same point in it.
+pub(super) fn between_engines(
+    world: &World,
+    first: &[Observation],
+    second: &[Observation],
+) -> Result<(), String> {
+    for (number, (a, b)) in first.iter().zip(second).enumerate() {
+        let outcome = same_frame(world, &a.frame, &b.frame).and_then(|()| match a.hash {
+            Some(_) => same(&a.output, &b.output).and(same(&[a.hash], &[b.hash])),
+            None => Ok(()),
+        });
+        outcome.map_err(|why| format!("frame {number}: {why}"))?;
+    }
+    same(&[first.len()], &[second.len()])
+}
+
+fn against_reference(
+    world: &World,
+    wanted: &[(Frame, u64)],
+    run: &[Observation],
+) -> Result<(), String> {
+    for (number, ((wanted, steps), got)) in wanted.iter().zip(run).enumerate() {
+        let is_near_limit = steps * MARGIN > world.limits.steps;
+        let outcome = match got.frame.state {
+            None if is_near_limit => same_start(world, &wanted.events, &got.frame.events),
+            _ => same_frame(world, wanted, &got.frame),
+        };
+        outcome.map_err(|why| format!("frame {number}, of {steps} steps: {why}"))?;
+    }
+    Ok(())
+}
+
+fn same_frame(world: &World, a: &Frame, b: &Frame) -> Result<(), String> {
+    same_start(world, &a.events, &b.events)?;
+    match (&a.state, &b.state) {
+        (Some(first), Some(second)) => {
+            same(&a.events, &b.events)
+                .map_err(|why| with_places(world, why, &a.events, &b.events))?;
+            same(first, second)
+        }
+        (None, None) => Ok(()),
+        (None, Some(_)) => Err("only the first halts".to_owned()),
+        (Some(_), None) => Err("only the second halts".to_owned()),
+    }
+}
+
+/// Compares events as far as both runs got.
+fn same_start(world: &World, a: &[Event], b: &[Event]) -> Result<(), String> {
+    let length = a.len().min(b.len());
+    same(&a[..length], &b[..length]).map_err(|why| with_places(world, why, a, b))
+}
+
+/// Adds where the first events that differ were written, if they are faults.
+fn with_places(world: &World, mut why: String, a: &[Event], b: &[Event]) -> String {
+    let position = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    for events in [a, b] {
+        if let Some(&Event::Fault(span, _)) = events.get(position) {
+            let sources = &world.program.sources;
+            why += &format!("\n{}: {}", Location::new(sources, span), sources.text(span));
+        }
+    }
+    why
+}
+
+fn same<T: Debug + PartialEq>(a: &[T], b: &[T]) -> Result<(), String> {
+    match (0..a.len().max(b.len())).find(|&at| a.get(at) != b.get(at)) {
+        Some(at) => Err(format!("\n{:?}\n{:?}", a.get(at), b.get(at))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,200 @@
+//! Running the real engine, and observing it.
+
+use std::collections::VecDeque;
+
+use super::fact::{Event, Fact, Frame, Recorder, Topic};
+use crate::api::World;
+use crate::program::{MessageId, Program, StateId};
+use crate::run::{Engine, Output, StandIns, Task, View};
+use crate::state::{self, Exporter, Instance};
+use crate::value::EntityRef;
+use crate::{save, terminal};
+
+/// A way to run the engine. None may change what a world does.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Variant {
+    Plain,
+    /// The trace turns several shortcuts off.
+    Traced,
+}
+
+impl Variant {
+    pub const ALL: [Variant; 2] = [Variant::Plain, Variant::Traced];
+}
+
+/// An engine that has not started.
+pub(super) fn configure(world: &World, variant: Variant) -> Engine {
+    let mut engine = world.engine();
+    engine.state.entities.seed(world.program.seed);
+    engine.outbox.census = true;
+    engine.outbox.tracing = matches!(variant, Variant::Traced);
+    engine
+}
+
+/// All that one frame of the engine shows.
+#[derive(Debug, PartialEq)]
+pub(super) struct Observation<'p> {
+    /// What the reference has too.
+    pub frame: Frame<'p>,
+    /// All the output but the trace, word for word.
+    pub output: Vec<String>,
+    /// Of all that a save holds.
+    pub hash: Option<u64>,
+}
+
+/// Runs the frames up to and including one, or as far as a halt.
+pub(super) fn run<'p>(
+    world: &'p World,
+    engine: &mut Engine,
+    frames: std::ops::RangeInclusive<u64>,
+) -> Vec<Observation<'p>> {
+    let mut run = Vec::new();
+    for number in frames {
+        if engine.state.halt.is_some() {
+            break;
+        }
+        let advance = if number == 0 {
+            terminal::start
+        } else {
+            terminal::step
+        };
+        let is_halted = advance(&mut engine.machine(&mut StandIns)).is_err();
+        assert_eq!(is_halted, engine.state.halt.is_some());
+        run.push(observe(&world.program, engine));
+    }
+    run
+}
+
+fn observe<'p>(program: &'p Program, engine: &mut Engine) -> Observation<'p> {
+    let mut output = VecDeque::new();
+    engine.take_output(&mut output);
+    output.retain(|it| !matches!(it, Output::Trace(_)));
+    let event = |output: &Output| match output {
+        Output::Print(line) => Some(Event::Print(line.clone())),
+        Output::Fault(fault) => Some(Event::Fault(fault.span, fault.entity.clone())),
+        _ => None,
+    };
+    let view = engine.state.halt.is_none().then(|| engine.view());
+    Observation {
+        frame: Frame {
+            events: output.iter().filter_map(event).collect(),
+            state: view.map(|view| facts(program, view)),
+        },
+        output: output.iter().map(|it| format!("{it:?}")).collect(),
+        hash: view.map(save::hash),
+    }
+}
+
+fn facts<'p>(program: &'p Program, view: View) -> Vec<Fact<'p>> {
+    let entities = &view.state.entities;
+    let number = |entity| match entities.exists(entity) {
+        true => EntityRef(entities.age(entity) + 1),
+        false => EntityRef::NONE,
+    };
+    let mut out = Recorder::new(program, &number, view.state.timers.ids());
+    let (root, everyone) = (entities.record(EntityRef::NONE), entities.by_age());
+    out.random(EntityRef::NONE, &root.stream, root.offspring);
+    for field in program.names.globals.ids() {
+        let value = view.read(view.globals(), field, &mut Exporter::unlimited());
+        out.field(EntityRef::NONE, field, &value);
+    }
+    for &entity in &everyone {
+        let record = entities.record(entity);
+        out.entity(
+            entity,
+            view.name(entity),
+            entities.parent(entity),
+            record.order,
+        );
+        out.random(entity, &record.stream, record.offspring);
+        for component in view.components(entity) {
+            instance(
+                view,
+                view.state.instance(entity, component).unwrap(),
+                &mut out,
+            );
+        }
+    }
+    subscriptions(view, &everyone, &mut out);
+    timers(view, &mut out);
+    out.finish()
+}
+
+fn instance(view: View, at: Instance, out: &mut Recorder) {
+    let component = &view.program[at.component];
+    out.states(
+        at.entity,
+        at.component,
+        StateId::ROOT,
+        view.active_states(at),
+    );
+    let memories = view
+        .state
+        .memories
+        .range((at.row, StateId::ROOT)..(at.row + 1, StateId::ROOT));
+    for (&(_, owner), states) in memories {
+        if component.state(owner).kind.is_history() {
+            out.states(at.entity, at.component, owner, states.iter().copied());
+        }
+    }
+    for field in component.fields.ids() {
+        out.field(
+            at.entity,
+            field,
+            &view.read(at, field, &mut Exporter::unlimited()),
+        );
+    }
+}
+
+fn subscriptions(view: View, everyone: &[EntityRef], out: &mut Recorder) {
+    let messages = (0..view.program.messages.len()).map(MessageId::from);
+    let listened = messages
+        .clone()
+        .map(|id| (Topic::Listen(id), state::Topic::Listen(id)));
+    let provided = messages.map(|id| (Topic::Provide(id), state::Topic::Provide(id)));
+    let observed = everyone
+        .iter()
+        .map(|&id| (Topic::Observe(id), state::Topic::Observe(id)));
+    let all = &view.state.subscriptions;
+    for (topic, key) in listened.chain(provided).chain(observed) {
+        for place in all.roster(key) {
+            for (holder, serial) in all.holders(place.entity, key) {
+                if serial == place.serial {
+                    out.subscription(topic, place.entity, holder);
+                }
+            }
+        }
+    }
+}
+
+/// In the order that they will fire.
+fn timers(view: View, out: &mut Recorder) {
+    let mut alarms: Vec<_> = view.state_timers(|_| true).collect();
+    alarms.sort_by_key(|(alarm, _)| (alarm.due, alarm.number));
+    let mut alarms = alarms.into_iter().peekable();
+    let mut record_alarms = |before: (i64, u64), out: &mut Recorder| {
+        while let Some((alarm, at)) = alarms.next_if(|(it, _)| (it.due, it.number) < before) {
+            let site = view.layout.timers[alarm.timer];
+            out.state_timer(alarm.due, at.entity, at.component, site.state, site.index);
+        }
+    };
+    for pending in view.all_pending(&mut Exporter::unlimited()) {
+        record_alarms((pending.due, pending.number), out);
+        let timing = (pending.id, pending.due);
+        match pending.task {
+            Task::Call(call) => {
+                out.call(timing, (call.function, call.entity), &call.args, call.every)
+            }
+            Task::Telegram(it) => {
+                out.telegram(
+                    timing,
+                    it.message,
+                    &it.payload,
+                    (it.sender, it.route),
+                    it.receipt,
+                );
+            }
+        }
+    }
+    record_alarms((i64::MAX, u64::MAX), out);
+}

@@ -1,0 +1,103 @@
+//! Shows that the engine and the reference halt together.
+
+use super::compare::{Agreement, compare};
+use super::{GENERATED_FRAMES, generate, load, seeds};
+
+const STEPS: u64 = 2_000;
+/// Each world here is calm until this frame.
+const BUSY_FRAME: usize = 3;
+
+const WORLD: &str = r#"
+messages.Ping = {}
+globals.text = "ab"
+prefabs.egg = {}
+prefabs.nest.children.egg = { count = 2 }
+entities.crowd = { count = 3, components.worker = {} }
+
+[functions.fib]
+params = ["n: int"]
+returns = "int"
+do = "if n < 2 { return n }; return fib(n - 1) + fib(n - 2)"
+
+[components.worker]
+fields = { n = 0, left = 0, xs = { type = "list<int>" } }
+listens = "Ping"
+methods.tick = "n += 1"
+on.Ping = { if = "left > 0", do = "left -= 1; AGAIN" }
+update = "if frame == 3 { WORK }"
+"#;
+
+/// Compares the runs of a world in which each member does some work once, and gives its halt.
+fn halt(work: &str, again: &str, entities: u64) -> Option<usize> {
+    let mut world = load(&WORLD.replace("WORK", work).replace("AGAIN", again)).unwrap();
+    (world.limits.steps, world.limits.entities) = (STEPS, entities);
+    let Agreement {
+        has_reference,
+        halt,
+    } = compare(&world, 5).unwrap_or_else(|why| panic!("{work}: {why}"));
+    assert!(has_reference);
+    halt
+}
+
+#[test]
+fn work_halts_far_beyond_the_step_limit_and_not_far_within_it() {
+    let kinds = [
+        ("for i in 0..SIZE { n += 1 }", 20, 1_000_000),
+        ("for i in 0..SIZE { for j in 0..SIZE { tick() } }", 3, 1_000),
+        (
+            "for i in 0..SIZE { xs.push(i); if -1 in xs { n += 1 } }",
+            5,
+            1_000,
+        ),
+        ("for i in 0..SIZE { world.text += world.text }", 1, 40),
+        ("for i in 0..SIZE { send Ping to @crowd[0] }", 3, 100_000),
+        ("n = fib(SIZE)", 4, 40),
+    ];
+    for (work, little, much) in kinds {
+        let sized = |size: u64| halt(&work.replace("SIZE", &size.to_string()), "", 100);
+        assert_eq!(sized(little), None, "{work}");
+        assert_eq!(sized(much), Some(BUSY_FRAME), "{work}");
+    }
+}
+
+#[test]
+fn an_endless_exchange_halts() {
+    for again in [
+        "send Ping to self",
+        "send Ping to @crowd[(index(self) + 1) % 3]",
+        "broadcast Ping",
+        "cascade Ping to self",
+    ] {
+        let work = format!("for each in @crowd {{ each.worker.left = 1_000_000_000 }}; {again}");
+        assert_eq!(halt(&work, again, 100), Some(BUSY_FRAME), "{again}");
+    }
+}
+
+#[test]
+fn the_entity_limit_is_exact() {
+    let kinds = [
+        ("spawn egg", 6),
+        ("spawn nest", 12),
+        ("let made = spawn nest; despawn made", 6),
+    ];
+    for (work, most) in kinds {
+        assert_eq!(halt(work, "", most), None, "{work}");
+        assert_eq!(halt(work, "", most - 1), Some(BUSY_FRAME), "{work}");
+    }
+}
+
+#[test]
+fn generated_worlds_halt_together_under_tight_limits() {
+    let mut halts = 0;
+    for seed in seeds() {
+        let mut world = load(&generate::world(seed)).unwrap();
+        match seed % 2 {
+            0 => world.limits.entities = world.program.entities.size + seed % 3,
+            _ => (world.limits.steps, world.limits.steps_per_entity) = (200 << (seed % 7), 0),
+        }
+        let agreement = compare(&world, GENERATED_FRAMES / 2)
+            .unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+        halts += usize::from(agreement.halt.is_some());
+    }
+    assert!(halts > 0, "no world halted");
+}

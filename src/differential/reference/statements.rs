@@ -1,0 +1,150 @@
+//! Running blocks, statements and calls.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::expressions::{evaluate, holds};
+use super::values::{Fields, int};
+use super::world::{At, Flow, World, contain};
+use super::{places, turns};
+use crate::diagnostic::Span;
+use crate::program::tree::{Loop, Source, Statement};
+use crate::program::{Block, BlockId};
+use crate::value::{EntityRef, FunctionId, Value};
+
+/// What a handler sees as `sender` or `listener`, and as `msg`.
+#[derive(Default)]
+pub(super) struct Stimulus {
+    pub sender: EntityRef,
+    pub fields: Fields,
+}
+
+/// One running block.
+pub(super) struct Scope<'a> {
+    pub block: &'a Block,
+    pub stimulus: &'a Stimulus,
+    pub locals: Vec<Value>,
+    /// What the place of a compound assignment holds.
+    pub current: Value,
+}
+
+/// `Break` is a `return`.
+type Outcome = Flow<ControlFlow<Value>>;
+
+/// Runs a block with an entity as its `self`.
+pub(super) fn run(
+    world: &mut World,
+    block: BlockId,
+    this: EntityRef,
+    stimulus: &Stimulus,
+    mut locals: Vec<Value>,
+) -> Flow<Value> {
+    let block = &world.program[block];
+    locals.resize(block.body.locals.len(), Value::default());
+    let mut scope = Scope {
+        block,
+        stimulus,
+        locals,
+        current: Value::default(),
+    };
+    let outer = std::mem::replace(&mut world.this, this);
+    let outcome = execute_all(world, &mut scope, &block.body.statements);
+    world.this = outer;
+    Ok(outcome?.break_value().unwrap_or_default())
+}
+
+/// Runs a handler's actions, if it has any. A fault ends only them.
+pub(super) fn react(
+    world: &mut World,
+    block: Option<BlockId>,
+    at: At,
+    stimulus: &Stimulus,
+) -> Flow {
+    if let Some(block) = block {
+        contain(run(world, block, at.entity, stimulus, Vec::new()))?;
+    }
+    Ok(())
+}
+
+/// As [`react`], for actions that see no telegram.
+pub(super) fn act(world: &mut World, block: Option<BlockId>, at: At) -> Flow {
+    react(world, block, at, &Stimulus::default())
+}
+
+/// Calls a function, or an entity's method.
+pub(super) fn call(
+    world: &mut World,
+    id: FunctionId,
+    entity: EntityRef,
+    args: Vec<Value>,
+    span: Span,
+) -> Flow<Value> {
+    let function = &world.program[id];
+    let mut this = world.this;
+    if let Some(component) = function.component {
+        world.require(world.has(entity, component), span)?;
+        this = entity;
+    }
+    world.check_depth(span)?;
+    let body = |world: &mut World| run(world, function.body, this, &Stimulus::default(), args);
+    let may_change = function.component.is_some() && world.program[function.body].changes_world;
+    if may_change && !world[entity].is_busy {
+        return turns::take(world, entity, body);
+    }
+    world.charge(1)?;
+    world.depth += 1;
+    let result = body(world);
+    world.depth -= 1;
+    result
+}
+
+fn execute_all(world: &mut World, scope: &mut Scope, statements: &[Statement]) -> Outcome {
+    for statement in statements {
+        if let returned @ Break(_) = execute(world, scope, statement)? {
+            return Ok(returned);
+        }
+    }
+    Ok(Continue(()))
+}
+
+fn execute(world: &mut World, scope: &mut Scope, statement: &Statement) -> Outcome {
+    match statement {
+        Statement::Let(local, term) => scope.locals[local.index()] = evaluate(world, scope, term)?,
+        Statement::Assign(assignment) => places::assign(world, scope, assignment)?,
+        Statement::Do(term) => drop(evaluate(world, scope, term)?),
+        Statement::Return(None) => return Ok(Break(Value::default())),
+        Statement::Return(Some(term)) => return evaluate(world, scope, term).map(Break),
+        Statement::For(repetition) => return repeat(world, scope, repetition),
+        Statement::If(branches, otherwise) => {
+            for (condition, body) in branches {
+                if holds(world, scope, condition)? {
+                    return execute_all(world, scope, body);
+                }
+            }
+            return execute_all(world, scope, otherwise);
+        }
+    }
+    Ok(Continue(()))
+}
+
+fn repeat(world: &mut World, scope: &mut Scope, repetition: &Loop) -> Outcome {
+    let list;
+    let items: Box<dyn Iterator<Item = Value>> = match &repetition.source {
+        Source::List(term) => {
+            list = evaluate(world, scope, term)?;
+            Box::new(list.elements().cloned())
+        }
+        Source::Range(from, until) => {
+            let from = int(&evaluate(world, scope, from)?);
+            let until = int(&evaluate(world, scope, until)?);
+            Box::new((from..until).map(Value::Int))
+        }
+    };
+    for item in items {
+        world.charge(1)?;
+        scope.locals[repetition.variable.index()] = item;
+        if let returned @ Break(_) = execute_all(world, scope, &repetition.body)? {
+            return Ok(returned);
+        }
+    }
+    Ok(Continue(()))
+}

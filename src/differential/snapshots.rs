@@ -1,0 +1,50 @@
+//! Shows that a clone of the state is a whole snapshot, and that taking one changes nothing.
+
+use super::compare::between_engines;
+use super::engine::{self, Variant};
+use super::{GENERATED_FRAMES, generate, load, seeds, shipped_worlds};
+use crate::api::World;
+use crate::value::Stream;
+
+const SHIPPED_FRAMES: u64 = 120;
+
+/// Takes a snapshot after a random frame, runs on, and goes back to it: in the same engine, and in a new one.
+fn go_back(world: &World, frames: u64, seed: u64) -> Result<(), String> {
+    let variant = Variant::ALL[seed as usize % Variant::ALL.len()];
+    let undisturbed = engine::run(world, &mut engine::configure(world, variant), 0..=frames);
+    let taken = Stream::seeded(seed).between(0, frames as i64 - 1) as u64;
+    let (before, after) = undisturbed.split_at(undisturbed.len().min(taken as usize + 1));
+
+    let mut first = engine::configure(world, variant);
+    between_engines(world, before, &engine::run(world, &mut first, 0..=taken))?;
+    let snapshot = first.state.clone();
+    let run_on = |engine: &mut _, how: &str| {
+        let run = engine::run(world, engine, taken + 1..=frames);
+        between_engines(world, after, &run)
+            .map_err(|why| format!("{how} frame {taken}, then {why}"))
+    };
+    run_on(&mut first, "holding")?;
+    first.state = snapshot.clone();
+    run_on(&mut first, "back at")?;
+    let mut second = engine::configure(world, variant);
+    second.state = snapshot;
+    run_on(&mut second, "another engine at")
+}
+
+#[test]
+fn generated_worlds_run_the_same_from_a_snapshot() {
+    for seed in seeds() {
+        let world = load(&generate::world(seed)).unwrap();
+        go_back(&world, GENERATED_FRAMES / 2, seed)
+            .unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+    }
+}
+
+#[test]
+fn shipped_worlds_run_the_same_from_a_snapshot() {
+    for (seed, path) in (0..).zip(shipped_worlds()) {
+        let world = World::load(&path).unwrap();
+        go_back(&world, SHIPPED_FRAMES, seed)
+            .unwrap_or_else(|why| panic!("{}: {why}", path.display()));
+    }
+}
