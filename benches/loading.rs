@@ -179,6 +179,52 @@ fn rules(prefabs: usize, is_faulty: bool) -> Input {
     Input { data, diagnostics }
 }
 
+/// One prefab that extends many. Each base adds a component, a subscription and a child, and gives
+/// a value to a component and a child that they all share.
+fn bases(count: usize) -> Input {
+    let empty = || Data::Table(Vec::new());
+    let base = |index: usize| {
+        let components = table([
+            (format!("part{index}"), empty()),
+            (
+                "body".to_owned(),
+                table([(format!("f{index}"), literal(1))]),
+            ),
+        ]);
+        let shared_child = table([("components", table([(format!("part{index}"), empty())]))]);
+        let children = table([
+            (format!("limb{index}"), empty()),
+            ("head".to_owned(), shared_child),
+        ]);
+        let keys = table([
+            ("components", components),
+            ("listens", literal(format!("M{index}"))),
+            ("children", children),
+        ]);
+        (format!("base{index}"), keys)
+    };
+    let names: Vec<String> = (0..count).map(|index| format!("base{index}")).collect();
+    let all = ("all".to_owned(), table([("extends", literal(names))]));
+    let fields = table((0..count).map(|index| (format!("f{index}"), literal(0))));
+    let body = ("body".to_owned(), table([("fields", fields)]));
+    let parts = (0..count).map(|index| (format!("part{index}"), empty()));
+    let message = |index| (format!("M{index}"), table([("host", literal(true))]));
+    let data = table([
+        ("world", literal("bases")),
+        ("messages", table((0..count).map(message))),
+        ("components", table(parts.chain([body]))),
+        ("prefabs", table((0..count).map(base).chain([all]))),
+        (
+            "entities",
+            table([("it", table([("extends", literal("all"))]))]),
+        ),
+    ]);
+    Input {
+        data,
+        diagnostics: 0,
+    }
+}
+
 /// Prefabs that nothing uses, which is a warning each.
 fn warnings(count: usize) -> Input {
     let prefab = |index: usize| (format!("unit{index}"), table([("order", literal(index))]));
@@ -201,7 +247,7 @@ struct Workload {
     parsed_size: Option<usize>,
 }
 
-const WORKLOADS: [Workload; 5] = [
+const WORKLOADS: [Workload; 6] = [
     Workload {
         name: "entities",
         size: 100_000,
@@ -224,6 +270,12 @@ const WORKLOADS: [Workload; 5] = [
         name: "misspelt prefabs",
         size: 4_000,
         generate: |size| rules(size, true),
+        parsed_size: None,
+    },
+    Workload {
+        name: "bases",
+        size: 20_000,
+        generate: bases,
         parsed_size: None,
     },
     Workload {

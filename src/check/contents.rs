@@ -1,10 +1,11 @@
 //! What each template holds: its components with their values, and its subscriptions.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
 use super::Checker;
-use super::entries::{Entries, Written};
+use super::entries::{Entries, EntryId, Written};
 use super::merge::{Layer, LayerId, Merged};
 use super::names::{without_repeats, words};
 use crate::diagnostic::{Code, Span};
@@ -24,6 +25,15 @@ struct Own {
     is_doubtful: bool,
 }
 
+impl Own {
+    /// About the work of applying it, in the units of the allowance.
+    fn size(&self) -> usize {
+        let values: usize = self.parts.iter().map(|part| part.values.len()).sum();
+        let subscriptions = (self.listens.len() + self.observes.len()) / 2;
+        self.parts.len() + values + self.without.len() + subscriptions
+    }
+}
+
 /// What a layer holds, with all that it inherits.
 #[derive(Clone, Default)]
 struct Contents {
@@ -39,29 +49,36 @@ impl Checker<'_> {
     pub(super) fn fill_templates(&mut self, entries: &Entries, merged: &mut Merged) {
         let owns: Vec<Own> = entries.all.iter().map(|it| self.read_own(it)).collect();
         let mut present = vec![false; self.program.components.len()];
-        let mut filled: Vec<Contents> = Vec::with_capacity(merged.layers.len());
-        for layer in &merged.layers {
-            let Some(entry) = layer.entry.filter(|_| !merged.allowance.is_spent()) else {
-                filled.push(Contents::default());
+        let is_needed = needed_layers(merged, &owns);
+        let mut filled = vec![Contents::default(); merged.layers.len()];
+        for (at, layer) in merged.layers.iter().enumerate() {
+            let is_wanted = is_needed[at] && !merged.allowance.is_spent();
+            let Some(entry) = layer.entry.filter(|_| is_wanted) else {
                 continue;
             };
-            let (below, own) = (&filled[layer.below.index()], &owns[entry.index()]);
-            let mut contents = stack(&self.program, below, own, &mut present);
+            let (below, added) = entries_since_needed(&merged.layers, &is_needed, at);
+            let (below, own) = (&filled[below], &owns[entry.index()]);
+            let run: Vec<&Own> = added.iter().map(|entry| &owns[entry.index()]).collect();
+            let mut contents = stack(&self.program, below, &run, &mut present);
             contents.is_doubtful |= layer.is_doubtful;
-            let home = merged.homes[entry.index()].map(LayerId::index);
-            match home.and_then(|home| filled.get(home)) {
-                Some(home) => contents.conflicts = joined(&contents.conflicts, &home.conflicts),
-                None => self.check_without(&entries[entry], own, below, &contents),
+
+            // What was reported where an entry is written is not reported where it is inherited.
+            let homes = added.iter().filter_map(|entry| merged.homes[entry.index()]);
+            let reported = homes.flat_map(|home| &filled[home.index()].conflicts[..]);
+            contents.conflicts = joined(&contents.conflicts, reported);
+            if merged.homes[entry.index()] == Some(LayerId::from(at)) {
+                self.check_without(&entries[entry], own, below, &contents);
             }
             if layer.template.is_some() {
                 self.check_conflicts(&entries[entry], own, &mut contents);
             }
             self.store(layer, &contents);
+
+            let passed_over = run.iter().rev().skip(1).map(|own| own.size());
+            let cost = cost(below, &contents) + passed_over.sum::<usize>();
             let span = entries[entry].declared.span;
-            merged
-                .allowance
-                .spend(cost(below, &contents), span, self.problems);
-            filled.push(contents);
+            merged.allowance.spend(cost, span, self.problems);
+            filled[at] = contents;
         }
         if merged.allowance.is_spent() {
             let templates = merged.layers.iter().filter_map(|layer| layer.template);
@@ -217,19 +234,83 @@ fn origin(parts: &[Part], mut component: ComponentId) -> Option<(ComponentId, Sp
     }
 }
 
-fn stack(program: &Program, below: &Contents, own: &Own, present: &mut [bool]) -> Contents {
-    let keeps_parts = own.parts.is_empty() && own.without.is_empty();
-    Contents {
-        parts: if keeps_parts {
-            below.parts.clone()
-        } else {
-            stack_parts(program, &below.parts, own, present).into()
-        },
-        listens: joined(&below.listens, &own.listens),
-        observes: joined(&below.observes, &own.observes),
-        conflicts: below.conflicts.clone(),
-        is_doubtful: below.is_doubtful || own.is_doubtful,
+/// The layers whose contents are worked out: those that are read, and those where stacks branch.
+/// Doing it for each would be quadratic in the number of a prefab's bases.
+fn needed_layers(merged: &Merged, owns: &[Own]) -> Vec<bool> {
+    let has_template = merged.layers.iter().map(|layer| layer.template.is_some());
+    let mut is_needed: Vec<bool> = has_template.collect();
+    let mut is_built_on = vec![false; is_needed.len()];
+    for layer in &merged.layers {
+        let below = layer.below.index();
+        is_needed[below] |= layer.entry.is_none() || is_built_on[below];
+        is_built_on[below] = true;
     }
+    for (own, home) in owns.iter().zip(&merged.homes) {
+        let Some(home) = home else { continue };
+        is_needed[home.index()] = true;
+        // `without` is checked against what is inherited.
+        is_needed[merged.layers[home.index()].below.index()] |= !own.without.is_empty();
+    }
+    is_needed
+}
+
+/// The nearest needed layer below one, and the entries from there up to it, lowest first.
+fn entries_since_needed(layers: &[Layer], is_needed: &[bool], top: usize) -> (usize, Vec<EntryId>) {
+    let mut entries = Vec::from_iter(layers[top].entry);
+    let mut below = layers[top].below.index();
+    while !is_needed[below] {
+        entries.extend(layers[below].entry);
+        below = layers[below].below.index();
+    }
+    entries.reverse();
+    (below, entries)
+}
+
+/// Applies entries in turn.
+fn stack(program: &Program, below: &Contents, run: &[&Own], present: &mut [bool]) -> Contents {
+    let changes_parts = |own: &&Own| !own.parts.is_empty() || !own.without.is_empty();
+    let changing: Vec<&Own> = run.iter().copied().filter(changes_parts).collect();
+    let parts = match changing.split_last() {
+        None => below.parts.clone(),
+        Some((last, [])) => stack_parts(program, &below.parts, last, present).into(),
+        Some((last, earlier)) => stack_parts(
+            program,
+            &written_parts(&below.parts, earlier),
+            last,
+            present,
+        )
+        .into(),
+    };
+    Contents {
+        parts,
+        listens: joined(&below.listens, run.iter().flat_map(|own| &own.listens)),
+        observes: joined(&below.observes, run.iter().flat_map(|own| &own.observes)),
+        conflicts: below.conflicts.clone(),
+        is_doubtful: below.is_doubtful || run.iter().any(|own| own.is_doubtful),
+    }
+}
+
+/// The parts after some entries, in component order, less those that are only required.
+fn written_parts(below: &[Part], run: &[&Own]) -> Vec<Part> {
+    let mut writings: BTreeMap<ComponentId, Vec<&Part>> = BTreeMap::new();
+    for part in below {
+        if let Reason::Written(_) = part.reason {
+            writings.insert(part.component, vec![part]);
+        }
+    }
+    for own in run {
+        for (dropped, _) in &own.without {
+            writings.remove(dropped);
+        }
+        for part in &own.parts {
+            writings.entry(part.component).or_default().push(part);
+        }
+    }
+    let merge = |parts: Vec<&Part>| Part {
+        values: overridden(parts.iter().map(|part| &part.values)),
+        ..parts[0].clone()
+    };
+    writings.into_values().map(merge).collect()
 }
 
 /// `present` is scratch space with a `false` for each component, and is left so.
@@ -243,7 +324,7 @@ fn stack_parts(program: &Program, below: &[Part], own: &Own, present: &mut [bool
     let inherited = parts.len();
     for part in &own.parts {
         match parts[..inherited].binary_search_by_key(&part.component, |it| it.component) {
-            Ok(at) => parts[at].values = overridden(&parts[at].values, &part.values),
+            Ok(at) => parts[at].values = overridden([&parts[at].values, &part.values].into_iter()),
             Err(_) => parts.push(part.clone()),
         }
     }
@@ -271,21 +352,27 @@ fn stack_parts(program: &Program, below: &[Part], own: &Own, present: &mut [bool
     parts
 }
 
-fn overridden(earlier: &Arc<[Given]>, later: &Arc<[Given]>) -> Arc<[Given]> {
-    if earlier.is_empty() || later.is_empty() {
-        return if later.is_empty() { earlier } else { later }.clone();
+/// Each field's value from the last list that has one.
+fn overridden<'a>(lists: impl DoubleEndedIterator<Item = &'a Arc<[Given]>>) -> Arc<[Given]> {
+    let lists: Vec<_> = lists.rev().filter(|list| !list.is_empty()).collect();
+    if let [only] = lists[..] {
+        return only.clone();
     }
-    let mut values = [&later[..], &earlier[..]].concat();
+    let mut values: Vec<Given> = lists.iter().flat_map(|list| list.iter().cloned()).collect();
     values.sort_by_key(|given| given.field);
     values.dedup_by_key(|given| given.field);
-    values.into()
+    shared(values)
 }
 
-fn joined<T: Copy + Eq + Hash>(earlier: &Arc<[T]>, later: &[T]) -> Arc<[T]> {
-    if later.is_empty() {
+fn joined<'a, T: Copy + Eq + Hash + 'a>(
+    earlier: &Arc<[T]>,
+    later: impl IntoIterator<Item = &'a T>,
+) -> Arc<[T]> {
+    let mut later = later.into_iter().copied().peekable();
+    if later.peek().is_none() {
         return earlier.clone();
     }
-    without_repeats(earlier.iter().chain(later).copied()).into()
+    without_repeats(earlier.iter().copied().chain(later)).into()
 }
 
 /// An empty one is not allocated.

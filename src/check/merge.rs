@@ -4,13 +4,10 @@
 //! share their lower layers and their children, so inheriting costs only what it changes.
 
 use std::collections::HashMap;
-use std::rc::Rc;
-
-use indexmap::IndexMap;
 
 use super::Checker;
 use super::entries::{Entries, EntryId, Written};
-use super::prefab_set::{PrefabSet, PrefabSets};
+use super::trie::{Trie, Tries};
 use crate::diagnostic::{Code, Problems, Span};
 use crate::program::{Child, Children, Prefab, PrefabId, Template, TemplateId};
 use crate::value::id;
@@ -32,7 +29,7 @@ const LAYER_COST: usize = 8;
 const CHILD_COST: usize = 4;
 
 #[derive(Clone, Default)]
-pub(super) struct Layer<'a> {
+pub(super) struct Layer {
     pub below: LayerId,
     /// `None` for the empty layer.
     pub entry: Option<EntryId>,
@@ -40,8 +37,11 @@ pub(super) struct Layer<'a> {
     pub template: Option<TemplateId>,
     /// A part of it, or of a layer below, was not understood.
     pub is_doubtful: bool,
-    applied: PrefabSet,
-    children: Rc<IndexMap<&'a str, Slot>>,
+    /// The prefabs in its stack, as keys.
+    applied: Trie,
+    /// From the number of a child's name to its index in `Merger::slots`.
+    children: Trie,
+    child_count: u32,
     order: i64,
     /// How many levels its descendants span.
     height: usize,
@@ -52,6 +52,8 @@ pub(super) struct Layer<'a> {
 /// A child within a layer.
 #[derive(Clone, Copy)]
 struct Slot {
+    /// Among its siblings. Overriding a child does not move it.
+    position: u32,
     /// The last entry that was written for it, and the last with `doc` or `was`.
     entry: EntryId,
     notes: EntryId,
@@ -59,8 +61,8 @@ struct Slot {
     layer: LayerId,
 }
 
-pub(super) struct Merged<'a> {
-    pub layers: Vec<Layer<'a>>,
+pub(super) struct Merged {
+    pub layers: Vec<Layer>,
     /// For each entry, its layer where it is written rather than where it is inherited.
     pub homes: Vec<Option<LayerId>>,
     pub allowance: Allowance,
@@ -92,8 +94,12 @@ impl Allowance {
 struct Merger<'a, 'b> {
     checker: &'b mut Checker<'a>,
     entries: &'b Entries<'a>,
-    merged: Merged<'a>,
-    sets: PrefabSets,
+    merged: Merged,
+    prefab_sets: Tries,
+    child_maps: Tries,
+    /// A number for each name that some child has.
+    child_names: HashMap<&'a str, usize>,
+    slots: Vec<Slot>,
     /// What an entry and its bases made of a layer.
     known: HashMap<(LayerId, EntryId), LayerId>,
     /// The layer of all entries that only extend one prefab.
@@ -102,11 +108,16 @@ struct Merger<'a, 'b> {
 
 impl<'a> Checker<'a> {
     /// Makes every template, still without components and subscriptions.
-    pub(super) fn merge_entries(&mut self, entries: &Entries<'a>) -> Merged<'a> {
+    pub(super) fn merge_entries(&mut self, entries: &Entries<'a>) -> Merged {
         let shares = entries.all.iter().map(|written| match written.within {
             Some(_) => ALLOWANCE_PER_PREFAB_ENTRY,
             None => ALLOWANCE_PER_ENTITY_ENTRY,
         });
+        let mut child_names = HashMap::new();
+        for &child in entries.all.iter().flat_map(|written| &written.children) {
+            let next = child_names.len();
+            child_names.entry(entries[child].name).or_insert(next);
+        }
         let mut merger = Merger {
             checker: self,
             entries,
@@ -115,7 +126,10 @@ impl<'a> Checker<'a> {
                 homes: vec![None; entries.all.len()],
                 allowance: Allowance(Some(shares.fold(ALLOWANCE, usize::saturating_add))),
             },
-            sets: PrefabSets::new(entries.prefabs.len()),
+            prefab_sets: Tries::new(entries.prefabs.len()),
+            child_maps: Tries::new(child_names.len()),
+            child_names,
+            slots: Vec::new(),
             known: HashMap::new(),
             instances: HashMap::new(),
         };
@@ -146,15 +160,15 @@ impl<'a> Merger<'a, '_> {
 
     fn merge_entities(&mut self) {
         let mut list = Vec::with_capacity(self.entries.entities.len());
-        for &entry in &self.entries.entities {
-            let slot = self.merge_child(None, entry, 1);
+        for (position, &entry) in (0..).zip(&self.entries.entities) {
+            let slot = self.merge_child(None, entry, position, 1);
             list.push(self.child(slot));
         }
         let program = &mut self.checker.program;
         program.entities = Children::new(list, &program.templates);
     }
 
-    fn layer(&self, id: LayerId) -> &Layer<'a> {
+    fn layer(&self, id: LayerId) -> &Layer {
         &self.merged.layers[id.index()]
     }
 
@@ -165,7 +179,13 @@ impl<'a> Merger<'a, '_> {
             .spend(cost, span, self.checker.problems);
     }
 
-    fn merge_child(&mut self, inherited: Option<Slot>, entry: EntryId, depth: usize) -> Slot {
+    fn merge_child(
+        &mut self,
+        inherited: Option<Slot>,
+        entry: EntryId,
+        position: u32,
+        depth: usize,
+    ) -> Slot {
         let written = &self.entries[entry];
         if let Some(slot) = inherited {
             let keys = [
@@ -190,6 +210,7 @@ impl<'a> Merger<'a, '_> {
             }
         };
         Slot {
+            position,
             entry,
             notes: inherited
                 .filter(|_| !has_notes)
@@ -231,7 +252,8 @@ impl<'a> Merger<'a, '_> {
     fn recall(&self, base: LayerId, entry: EntryId) -> Option<LayerId> {
         let applied = self.layer(base).applied;
         let prefab = self.entries.prefab_of(entry);
-        let is_applied = prefab.is_some_and(|prefab| self.sets.contains(applied, prefab));
+        let is_applied =
+            prefab.is_some_and(|it| self.prefab_sets.get(applied, it.index()).is_some());
         if is_applied || self.merged.allowance.is_spent() {
             return Some(base);
         }
@@ -255,7 +277,7 @@ impl<'a> Merger<'a, '_> {
             layer.order = order;
         }
         if let Some(prefab) = self.entries.prefab_of(entry) {
-            layer.applied = self.sets.with(layer.applied, prefab);
+            layer.applied = self.prefab_sets.with(layer.applied, prefab.index(), 0);
         }
         if !written.children.is_empty() {
             self.add_children(&mut layer, entry, depth);
@@ -266,17 +288,22 @@ impl<'a> Merger<'a, '_> {
         id
     }
 
-    fn add_children(&mut self, layer: &mut Layer<'a>, entry: EntryId, depth: usize) {
+    fn add_children(&mut self, layer: &mut Layer, entry: EntryId, depth: usize) {
         let entries = self.entries;
-        let children = Rc::make_mut(&mut layer.children);
         for &child in &entries[entry].children {
-            let name = entries[child].name;
-            let slot = self.merge_child(children.get(name).copied(), child, depth + 1);
+            let name = self.child_names[entries[child].name];
+            let inherited = self.child_maps.get(layer.children, name);
+            let inherited = inherited.map(|index| self.slots[index as usize]);
+            let position = inherited.map_or(layer.child_count, |slot| slot.position);
+            layer.child_count += u32::from(inherited.is_none());
+            let slot = self.merge_child(inherited, child, position, depth + 1);
             layer.height = layer.height.max(self.layer(slot.layer).height + 1);
             layer.is_cut |= self.layer(slot.layer).is_cut;
-            children.insert(name, slot);
+            let index = self.slots.len() as u32;
+            layer.children = self.child_maps.with(layer.children, name, index);
+            self.slots.push(slot);
         }
-        self.spend(children.len() * CHILD_COST, entry);
+        self.spend(entries[entry].children.len() * CHILD_COST, entry);
 
         let limit = self.checker.limits.nesting;
         if layer.height < limit {
@@ -289,10 +316,19 @@ impl<'a> Merger<'a, '_> {
                 .problems
                 .report(Code::Limit, declared.span, message);
         }
-        layer.children = Rc::default();
+        layer.children = Trie::default();
+        layer.child_count = 0;
         layer.height = 0;
         layer.is_cut = true;
         layer.is_doubtful = true;
+    }
+
+    /// A layer's children, in order.
+    fn slots_of(&self, layer: &Layer) -> Vec<Slot> {
+        let indices = self.child_maps.values(layer.children).into_iter();
+        let mut slots: Vec<Slot> = indices.map(|index| self.slots[index as usize]).collect();
+        slots.sort_unstable_by_key(|slot| slot.position);
+        slots
     }
 
     fn child(&mut self, slot: Slot) -> Child {
@@ -311,11 +347,15 @@ impl<'a> Merger<'a, '_> {
         }
         let layer = self.layer(id).clone();
         if let Some(entry) = layer.entry {
-            self.spend(layer.children.len() * CHILD_COST, entry);
+            self.spend(layer.child_count as usize * CHILD_COST, entry);
         }
         let is_spent = self.merged.allowance.is_spent();
-        let slots = layer.children.values().take_while(|_| !is_spent);
-        let list = slots.map(|&slot| self.child(slot)).collect();
+        let slots = if is_spent {
+            Vec::new()
+        } else {
+            self.slots_of(&layer)
+        };
+        let list = slots.into_iter().map(|slot| self.child(slot)).collect();
 
         let templates = &mut self.checker.program.templates;
         let template = TemplateId::from(templates.len());

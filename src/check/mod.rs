@@ -20,13 +20,13 @@ mod mentions;
 mod merge;
 mod names;
 mod population;
-mod prefab_set;
 mod scenarios;
 mod settings;
 mod start;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod trie;
 mod type_text;
 mod values;
 
