@@ -2,7 +2,7 @@
 
 use super::job::{Context, Role};
 use super::names::Kind;
-use super::{Checker, Components, is_damaged};
+use super::{Checker, Components, handlers, initial, is_damaged};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Behaviour, Entry, Spanned};
 use crate::program::{Component, ComponentId, State, StateId, StateKind};
@@ -24,212 +24,222 @@ pub(super) struct WrittenState<'a> {
     pub is_doubtful: bool,
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn build_charts(&mut self, components: &Components<'a>) {
-        for component in &mut self.program.components {
-            component.states.push(State {
-                declared: component.declared.clone(),
-                end: StateId(1),
-                ..State::default()
-            });
-        }
-        for &(id, written) in components {
-            let chart = self.number_states(id, written);
-            self.read_initials(&chart);
-            self.read_hooks(id, written);
-            for state in (0..chart.states.len()).map(StateId::from) {
-                self.check_state_type(&chart, state);
-                self.check_done(&chart, state);
-                self.read_state_actions(&chart, state);
-                self.read_state_handlers(&chart, state);
-            }
-            self.read_providers(&chart, &written.provides);
-        }
-    }
-
-    pub(super) fn state_mut(&mut self, chart: &Chart, id: StateId) -> &mut State {
-        &mut self.program.components[chart.component.index()].states[id.index()]
-    }
-
-    fn number_states(&mut self, id: ComponentId, written: &'a model::Component) -> Chart<'a> {
-        let kind = written.kind.as_ref().map(Spanned::get);
-        let mut chart = Chart {
-            component: id,
-            states: vec![WrittenState {
-                behaviour: Some(written.behaviour()),
-                own: None,
-                is_doubtful: self.doubts.components.contains(&id) || kind == Some(None),
-            }],
-            is_partial: false,
-        };
-        if kind == Some(Some(&model::ComponentKind::Parallel)) {
-            self.state_mut(&chart, StateId::ROOT).kind = StateKind::Parallel;
-        }
-        self.add_children(&mut chart, StateId::ROOT, &written.states, 1);
-        if chart.is_partial {
-            self.doubts.components.insert(id);
-        }
-        chart
-    }
-
-    fn add_children(
-        &mut self,
-        chart: &mut Chart<'a>,
-        parent: StateId,
-        children: &'a model::Table<model::State>,
-        depth: usize,
-    ) {
-        let written = &mut chart.states[parent.index()];
-        written.is_doubtful |= children.is_broken;
-        // The key that was lost may have been `states`.
-        let has_initial = written.behaviour.is_some_and(|it| !it.initial.is_empty());
-        let expects_children = has_initial || parent == StateId::ROOT;
-        let has_lost_children = written.is_doubtful && expects_children && children.is_empty();
-        chart.is_partial |= children.is_broken || has_lost_children;
-        for entry in children {
-            if depth > self.limits.nesting {
-                let message = format!("states are nested more than {} deep", self.limits.nesting);
-                self.problems.report(Code::Limit, entry.span, message);
-                chart.is_partial = true;
-                chart.states[parent.index()].is_doubtful = true;
-                break;
-            }
-            let id = self.add_state(chart, parent, entry);
-            if let Some(written) = entry.value.get() {
-                self.add_children(chart, id, &written.states, depth + 1);
-            }
-        }
-        self.state_mut(chart, parent).end = chart.states.len().into();
-    }
-
-    fn add_state(
-        &mut self,
-        chart: &mut Chart<'a>,
-        parent: StateId,
-        entry: &'a Entry<model::State>,
-    ) -> StateId {
-        let id = StateId::from(chart.states.len());
-        let own = entry.value.get();
-        let written_kind = own.and_then(|state| state.kind.as_ref()).map(Spanned::get);
-        chart.states.push(WrittenState {
-            behaviour: own.map(model::State::behaviour),
-            own,
-            is_doubtful: is_damaged(&entry.value) || written_kind == Some(None),
-        });
-        let kind = match written_kind.flatten() {
-            None => StateKind::Ordinary,
-            Some(model::StateKind::Parallel) => StateKind::Parallel,
-            Some(model::StateKind::Final) => StateKind::Final,
-            Some(model::StateKind::History) => StateKind::History,
-            Some(model::StateKind::DeepHistory) => StateKind::DeepHistory,
-        };
-        let declared = self.declared(Kind::State, entry);
-        let component = &mut self.program.components[chart.component.index()];
+pub(super) fn build_charts<'a>(checker: &mut Checker<'a>, components: &Components<'a>) {
+    for component in &mut checker.program.components {
         component.states.push(State {
-            declared,
-            kind,
-            parent: Some(parent),
-            end: StateId(id.0 + 1),
+            declared: component.declared.clone(),
+            end: StateId(1),
             ..State::default()
         });
-        let above = &mut component.states[parent.index()];
-        if kind.is_history() {
-            above.histories.push(id);
-        } else {
-            above.children.push(id);
-        }
-        if let Err(first) = component.state_names.insert(&entry.name, id) {
-            let message = format!("state `{}` is defined twice", entry.name);
-            self.problems
-                .report(Code::DuplicateName, entry.span, message)
-                .help("no two states of a component share a name, however they are nested")
-                .related(component.state(first).declared.span, "first defined here");
-        }
-        id
     }
+    for &(id, written) in components {
+        let chart = number_states(checker, id, written);
+        initial::read_initials(checker, &chart);
+        read_hooks(checker, id, written);
+        for state in (0..chart.states.len()).map(StateId::from) {
+            check_state_type(checker, &chart, state);
+            check_done(checker, &chart, state);
+            read_state_actions(checker, &chart, state);
+            handlers::read_state_handlers(checker, &chart, state);
+        }
+        handlers::read_providers(checker, &chart, &written.provides);
+    }
+}
 
-    fn check_state_type(&mut self, chart: &Chart, id: StateId) {
-        let component = &self.program[chart.component];
-        let state = component.state(id);
-        let name = &state.declared.name;
-        let (Some(written), Some(parent)) = (chart.states[id.index()].own, state.parent) else {
-            return;
-        };
-        if let (StateKind::Final, Some(child)) = (state.kind, written.states.first()) {
-            let message = format!("final state `{name}` cannot have states inside it");
-            self.problems
-                .report(Code::InvalidState, child.span, message);
-        }
-        if !state.kind.is_history() {
-            return;
-        }
-        for (key, span) in keys_of_active_state(written) {
-            let message = format!("history state `{name}` cannot have `{key}`");
-            self.problems
-                .report(Code::InvalidState, span, message)
-                .help("a history state is never active: it stands for the states it remembers");
-        }
-        if component.state(parent).children.is_empty() {
-            let message = format!("history state `{name}` has no states beside it to remember");
-            self.problems
-                .report(Code::InvalidState, state.declared.span, message)
-                .help("put it inside the state whose children it should remember");
-        }
-    }
+pub(super) fn state_mut<'c>(checker: &'c mut Checker, chart: &Chart, id: StateId) -> &'c mut State {
+    &mut checker.program.components[chart.component.index()].states[id.index()]
+}
 
-    fn check_done(&mut self, chart: &Chart, id: StateId) {
-        let component = &self.program[chart.component];
-        let state = component.state(id);
-        let behaviour = chart.states[id.index()].behaviour;
-        let Some(first) = behaviour.and_then(|behaviour| behaviour.done.first()) else {
-            return;
-        };
-        if state.kind.is_history() || may_finish(chart, component, id) {
-            return;
+fn number_states<'a>(
+    checker: &mut Checker<'a>,
+    id: ComponentId,
+    written: &'a model::Component,
+) -> Chart<'a> {
+    let kind = written.kind.as_ref().map(Spanned::get);
+    let mut chart = Chart {
+        component: id,
+        states: vec![WrittenState {
+            behaviour: Some(written.behaviour()),
+            own: None,
+            is_doubtful: checker.doubts.components.contains(&id) || kind == Some(None),
+        }],
+        is_partial: false,
+    };
+    if kind == Some(Some(&model::ComponentKind::Parallel)) {
+        state_mut(checker, &chart, StateId::ROOT).kind = StateKind::Parallel;
+    }
+    add_children(checker, &mut chart, StateId::ROOT, &written.states, 1);
+    if chart.is_partial {
+        checker.doubts.components.insert(id);
+    }
+    chart
+}
+
+fn add_children<'a>(
+    checker: &mut Checker<'a>,
+    chart: &mut Chart<'a>,
+    parent: StateId,
+    children: &'a model::Table<model::State>,
+    depth: usize,
+) {
+    let written = &mut chart.states[parent.index()];
+    written.is_doubtful |= children.is_broken;
+    // The key that was lost may have been `states`.
+    let has_initial = written.behaviour.is_some_and(|it| !it.initial.is_empty());
+    let expects_children = has_initial || parent == StateId::ROOT;
+    let has_lost_children = written.is_doubtful && expects_children && children.is_empty();
+    chart.is_partial |= children.is_broken || has_lost_children;
+    for entry in children {
+        if depth > checker.limits.nesting {
+            let message = format!(
+                "states are nested more than {} deep",
+                checker.limits.nesting
+            );
+            checker.problems.report(Code::Limit, entry.span, message);
+            chart.is_partial = true;
+            chart.states[parent.index()].is_doubtful = true;
+            break;
         }
-        let help = match state.kind {
-            StateKind::Parallel => "it fires when every region is in a `final` state",
-            StateKind::Final => "move it to the parent, which finishes when this state is entered",
-            _ => "it fires when a child with `type = \"final\"` is entered",
-        };
-        let message = format!("`done` can never fire on `{}`", state.declared.name);
-        self.problems
-            .report(Code::InvalidHandler, first.span, message)
-            .help(help);
+        let id = add_state(checker, chart, parent, entry);
+        if let Some(written) = entry.value.get() {
+            add_children(checker, chart, id, &written.states, depth + 1);
+        }
     }
+    state_mut(checker, chart, parent).end = chart.states.len().into();
+}
 
-    fn read_hooks(&mut self, id: ComponentId, written: &'a model::Component) {
-        let context = Context {
-            component: Some(id),
-            ..Context::default()
-        };
-        let on_create = written.on_create.as_ref();
-        let on_create = on_create.map(|text| self.queue_text(text, Role::OnCreate, context));
-        let hooks = [&written.on_attach, &written.on_detach, &written.on_destroy]
-            .map(|text| self.queue_actions(text.as_ref(), context));
-        let listens = self.find_messages(&written.listens);
-        let component = &mut self.program.components[id.index()];
-        component.on_create = on_create;
-        [
-            component.on_attach,
-            component.on_detach,
-            component.on_destroy,
-        ] = hooks;
-        component.listens = listens;
+fn add_state<'a>(
+    checker: &mut Checker<'a>,
+    chart: &mut Chart<'a>,
+    parent: StateId,
+    entry: &'a Entry<model::State>,
+) -> StateId {
+    let id = StateId::from(chart.states.len());
+    let own = entry.value.get();
+    let written_kind = own.and_then(|state| state.kind.as_ref()).map(Spanned::get);
+    chart.states.push(WrittenState {
+        behaviour: own.map(model::State::behaviour),
+        own,
+        is_doubtful: is_damaged(&entry.value) || written_kind == Some(None),
+    });
+    let kind = match written_kind.flatten() {
+        None => StateKind::Ordinary,
+        Some(model::StateKind::Parallel) => StateKind::Parallel,
+        Some(model::StateKind::Final) => StateKind::Final,
+        Some(model::StateKind::History) => StateKind::History,
+        Some(model::StateKind::DeepHistory) => StateKind::DeepHistory,
+    };
+    let declared = checker.declared(Kind::State, entry);
+    let component = &mut checker.program.components[chart.component.index()];
+    component.states.push(State {
+        declared,
+        kind,
+        parent: Some(parent),
+        end: StateId(id.0 + 1),
+        ..State::default()
+    });
+    let above = &mut component.states[parent.index()];
+    if kind.is_history() {
+        above.histories.push(id);
+    } else {
+        above.children.push(id);
     }
+    if let Err(first) = component.state_names.insert(&entry.name, id) {
+        let message = format!("state `{}` is defined twice", entry.name);
+        checker
+            .problems
+            .report(Code::DuplicateName, entry.span, message)
+            .help("no two states of a component share a name, however they are nested")
+            .related(component.state(first).declared.span, "first defined here");
+    }
+    id
+}
 
-    fn read_state_actions(&mut self, chart: &Chart<'a>, id: StateId) {
-        let WrittenState { behaviour, own, .. } = chart.states[id.index()];
-        let texts = [
-            own.and_then(|state| state.enter.as_ref()),
-            own.and_then(|state| state.exit.as_ref()),
-            behaviour.and_then(|behaviour| behaviour.update),
-            behaviour.and_then(|behaviour| behaviour.update_after),
-        ];
-        let blocks = texts.map(|text| self.queue_actions(text, chart.context(id)));
-        let state = self.state_mut(chart, id);
-        [state.enter, state.exit, state.update, state.update_after] = blocks;
+fn check_state_type(checker: &mut Checker, chart: &Chart, id: StateId) {
+    let component = &checker.program[chart.component];
+    let state = component.state(id);
+    let name = &state.declared.name;
+    let (Some(written), Some(parent)) = (chart.states[id.index()].own, state.parent) else {
+        return;
+    };
+    if let (StateKind::Final, Some(child)) = (state.kind, written.states.first()) {
+        let message = format!("final state `{name}` cannot have states inside it");
+        checker
+            .problems
+            .report(Code::InvalidState, child.span, message);
     }
+    if !state.kind.is_history() {
+        return;
+    }
+    for (key, span) in keys_of_active_state(written) {
+        let message = format!("history state `{name}` cannot have `{key}`");
+        checker
+            .problems
+            .report(Code::InvalidState, span, message)
+            .help("a history state is never active: it stands for the states it remembers");
+    }
+    if component.state(parent).children.is_empty() {
+        let message = format!("history state `{name}` has no states beside it to remember");
+        checker
+            .problems
+            .report(Code::InvalidState, state.declared.span, message)
+            .help("put it inside the state whose children it should remember");
+    }
+}
+
+fn check_done(checker: &mut Checker, chart: &Chart, id: StateId) {
+    let component = &checker.program[chart.component];
+    let state = component.state(id);
+    let behaviour = chart.states[id.index()].behaviour;
+    let Some(first) = behaviour.and_then(|behaviour| behaviour.done.first()) else {
+        return;
+    };
+    if state.kind.is_history() || may_finish(chart, component, id) {
+        return;
+    }
+    let help = match state.kind {
+        StateKind::Parallel => "it fires when every region is in a `final` state",
+        StateKind::Final => "move it to the parent, which finishes when this state is entered",
+        _ => "it fires when a child with `type = \"final\"` is entered",
+    };
+    let message = format!("`done` can never fire on `{}`", state.declared.name);
+    checker
+        .problems
+        .report(Code::InvalidHandler, first.span, message)
+        .help(help);
+}
+
+fn read_hooks<'a>(checker: &mut Checker<'a>, id: ComponentId, written: &'a model::Component) {
+    let context = Context {
+        component: Some(id),
+        ..Context::default()
+    };
+    let on_create = written.on_create.as_ref();
+    let on_create = on_create.map(|text| checker.queue_text(text, Role::OnCreate, context));
+    let hooks = [&written.on_attach, &written.on_detach, &written.on_destroy]
+        .map(|text| checker.queue_actions(text.as_ref(), context));
+    let listens = checker.find_messages(&written.listens);
+    let component = &mut checker.program.components[id.index()];
+    component.on_create = on_create;
+    [
+        component.on_attach,
+        component.on_detach,
+        component.on_destroy,
+    ] = hooks;
+    component.listens = listens;
+}
+
+fn read_state_actions<'a>(checker: &mut Checker<'a>, chart: &Chart<'a>, id: StateId) {
+    let WrittenState { behaviour, own, .. } = chart.states[id.index()];
+    let texts = [
+        own.and_then(|state| state.enter.as_ref()),
+        own.and_then(|state| state.exit.as_ref()),
+        behaviour.and_then(|behaviour| behaviour.update),
+        behaviour.and_then(|behaviour| behaviour.update_after),
+    ];
+    let blocks = texts.map(|text| checker.queue_actions(text, chart.context(id)));
+    let state = state_mut(checker, chart, id);
+    [state.enter, state.exit, state.update, state.update_after] = blocks;
 }
 
 impl Chart<'_> {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::Checker;
 use super::entries::{Entries, EntryId, Written};
 use super::merge::{Layer, LayerId, Merged};
 use super::names::{without_repeats, words};
+use super::{Checker, fields, values};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Raw, Table};
 use crate::program::{ComponentId, Given, Group, MessageId, Owner, Part, Program, Reason};
@@ -45,176 +45,183 @@ struct Contents {
     is_doubtful: bool,
 }
 
-impl Checker<'_> {
-    pub(super) fn fill_templates(&mut self, entries: &Entries, merged: &mut Merged) {
-        let owns: Vec<Own> = entries.all.iter().map(|it| self.read_own(it)).collect();
-        let mut present = vec![false; self.program.components.len()];
-        let is_needed = needed_layers(merged, &owns);
-        let mut filled = vec![Contents::default(); merged.layers.len()];
-        for (at, layer) in merged.layers.iter().enumerate() {
-            let is_wanted = is_needed[at] && !merged.allowance.is_spent();
-            let Some(entry) = layer.entry.filter(|_| is_wanted) else {
-                continue;
-            };
-            let (below, added) = entries_since_needed(&merged.layers, &is_needed, at);
-            let (below, own) = (&filled[below], &owns[entry.index()]);
-            let run: Vec<&Own> = added.iter().map(|entry| &owns[entry.index()]).collect();
-            let mut contents = stack(&self.program, below, &run, &mut present);
-            contents.is_doubtful |= layer.is_doubtful;
-
-            // What was reported where an entry is written is not reported where it is inherited.
-            let homes = added.iter().filter_map(|entry| merged.homes[entry.index()]);
-            let reported = homes.flat_map(|home| &filled[home.index()].conflicts[..]);
-            contents.conflicts = joined(&contents.conflicts, reported);
-            if merged.homes[entry.index()] == Some(LayerId::from(at)) {
-                self.check_without(&entries[entry], own, below, &contents);
-            }
-            if layer.template.is_some() {
-                self.check_conflicts(&entries[entry], own, &mut contents);
-            }
-            self.store(layer, &contents);
-
-            let passed_over = run.iter().rev().skip(1).map(|own| own.size());
-            let cost = cost(below, &contents) + passed_over.sum::<usize>();
-            let span = entries[entry].declared.span;
-            merged.allowance.spend(cost, span, self.problems);
-            filled[at] = contents;
-        }
-        if merged.allowance.is_spent() {
-            let templates = merged.layers.iter().filter_map(|layer| layer.template);
-            self.doubts.templates.extend(templates);
-            self.doubts.top_level = true;
-        }
-    }
-
-    fn store(&mut self, layer: &Layer, contents: &Contents) {
-        let Some(id) = layer.template else { return };
-        let template = &mut self.program.templates[id.index()];
-        template.parts = contents.parts.clone();
-        template.listens = contents.listens.to_vec();
-        template.observes = contents.observes.to_vec();
-        if contents.is_doubtful {
-            self.doubts.contents.insert(id);
-        }
-    }
-
-    fn read_own(&mut self, written: &Written) -> Own {
-        let mut own = Own::default();
-        let Some(keys) = written.keys else { return own };
-        for entry in &keys.components {
-            self.read_part(entry, &mut own);
-        }
-        own.parts.sort_by_key(|part| part.component);
-        own.parts.dedup_by_key(|part| part.component);
-        for (word, span) in words(&keys.without) {
-            let dropped = self.find_component(word, span).exact();
-            own.without.extend(dropped.map(|id| (id, span)));
-        }
-        own.without.sort_unstable();
-        own.is_doubtful |= own.without.len() < keys.without.len();
-        own.listens = self.find_messages(&keys.listens);
-        for (path, span) in words(&keys.observes) {
-            own.observes
-                .extend(self.find_entities(path, span).map(|found| found.group));
-        }
-        own
-    }
-
-    fn read_part(&mut self, entry: &model::Entry<Table<Raw>>, own: &mut Own) {
-        let lookup = self.find_component(&entry.name, entry.span);
-        own.is_doubtful |= lookup.exact().is_none();
-        let Some(component) = lookup.or_guess() else {
-            return;
+pub(super) fn fill_templates(checker: &mut Checker, entries: &Entries, merged: &mut Merged) {
+    let owns: Vec<Own> = entries.all.iter().map(|it| read_own(checker, it)).collect();
+    let mut present = vec![false; checker.program.components.len()];
+    let is_needed = needed_layers(merged, &owns);
+    let mut filled = vec![Contents::default(); merged.layers.len()];
+    for (at, layer) in merged.layers.iter().enumerate() {
+        let is_wanted = is_needed[at] && !merged.allowance.is_spent();
+        let Some(entry) = layer.entry.filter(|_| is_wanted) else {
+            continue;
         };
-        let table = entry.value.get().filter(|table| !table.is_broken);
-        let given = self.read_given(
-            table.map_or(&[], |table| table),
-            Owner::Component(component),
-        );
-        own.is_doubtful |= table.is_none() || !given.is_whole;
-        own.parts.push(Part {
-            component,
-            reason: Reason::Written(entry.span),
-            values: shared(given.values),
-        });
-    }
+        let (below, added) = entries_since_needed(&merged.layers, &is_needed, at);
+        let (below, own) = (&filled[below], &owns[entry.index()]);
+        let run: Vec<&Own> = added.iter().map(|entry| &owns[entry.index()]).collect();
+        let mut contents = stack(&checker.program, below, &run, &mut present);
+        contents.is_doubtful |= layer.is_doubtful;
 
-    fn check_without(&mut self, written: &Written, own: &Own, below: &Contents, after: &Contents) {
-        let name_of = |id: ComponentId| &self.program[id].declared.name;
-        for &(id, span) in &own.without {
-            let name = name_of(id);
-            if find(&below.parts, id).is_none() {
-                if !after.is_doubtful {
-                    let message = format!("`{}` does not inherit `{name}`", written.name);
-                    self.problems
-                        .report(Code::InvalidWithout, span, message)
-                        .help("`without` drops only components that come from a prefab");
-                }
-            } else if let Some(Reason::RequiredBy(user)) =
-                find(&after.parts, id).map(|it| it.reason)
-            {
-                let user = name_of(user);
-                let message = format!("`{name}` cannot be dropped: `{user}` still requires it");
-                self.problems
+        // What was reported where an entry is written is not reported where it is inherited.
+        let homes = added.iter().filter_map(|entry| merged.homes[entry.index()]);
+        let reported = homes.flat_map(|home| &filled[home.index()].conflicts[..]);
+        contents.conflicts = joined(&contents.conflicts, reported);
+        if merged.homes[entry.index()] == Some(LayerId::from(at)) {
+            check_without(checker, &entries[entry], own, below, &contents);
+        }
+        if layer.template.is_some() {
+            check_conflicts(checker, &entries[entry], own, &mut contents);
+        }
+        store(checker, layer, &contents);
+
+        let passed_over = run.iter().rev().skip(1).map(|own| own.size());
+        let cost = cost(below, &contents) + passed_over.sum::<usize>();
+        let span = entries[entry].declared.span;
+        merged.allowance.spend(cost, span, checker.problems);
+        filled[at] = contents;
+    }
+    if merged.allowance.is_spent() {
+        let templates = merged.layers.iter().filter_map(|layer| layer.template);
+        checker.doubts.templates.extend(templates);
+        checker.doubts.top_level = true;
+    }
+}
+
+fn store(checker: &mut Checker, layer: &Layer, contents: &Contents) {
+    let Some(id) = layer.template else { return };
+    let template = &mut checker.program.templates[id.index()];
+    template.parts = contents.parts.clone();
+    template.listens = contents.listens.to_vec();
+    template.observes = contents.observes.to_vec();
+    if contents.is_doubtful {
+        checker.doubts.contents.insert(id);
+    }
+}
+
+fn read_own(checker: &mut Checker, written: &Written) -> Own {
+    let mut own = Own::default();
+    let Some(keys) = written.keys else { return own };
+    for entry in &keys.components {
+        read_part(checker, entry, &mut own);
+    }
+    own.parts.sort_by_key(|part| part.component);
+    own.parts.dedup_by_key(|part| part.component);
+    for (word, span) in words(&keys.without) {
+        let dropped = checker.find_component(word, span).exact();
+        own.without.extend(dropped.map(|id| (id, span)));
+    }
+    own.without.sort_unstable();
+    own.is_doubtful |= own.without.len() < keys.without.len();
+    own.listens = checker.find_messages(&keys.listens);
+    for (path, span) in words(&keys.observes) {
+        own.observes
+            .extend(values::find_entities(checker, path, span).map(|found| found.group));
+    }
+    own
+}
+
+fn read_part(checker: &mut Checker, entry: &model::Entry<Table<Raw>>, own: &mut Own) {
+    let lookup = checker.find_component(&entry.name, entry.span);
+    own.is_doubtful |= lookup.exact().is_none();
+    let Some(component) = lookup.or_guess() else {
+        return;
+    };
+    let table = entry.value.get().filter(|table| !table.is_broken);
+    let given = fields::read_given(
+        checker,
+        table.map_or(&[], |table| table),
+        Owner::Component(component),
+    );
+    own.is_doubtful |= table.is_none() || !given.is_whole;
+    own.parts.push(Part {
+        component,
+        reason: Reason::Written(entry.span),
+        values: shared(given.values),
+    });
+}
+
+fn check_without(
+    checker: &mut Checker,
+    written: &Written,
+    own: &Own,
+    below: &Contents,
+    after: &Contents,
+) {
+    let name_of = |id: ComponentId| &checker.program[id].declared.name;
+    for &(id, span) in &own.without {
+        let name = name_of(id);
+        if find(&below.parts, id).is_none() {
+            if !after.is_doubtful {
+                let message = format!("`{}` does not inherit `{name}`", written.name);
+                checker
+                    .problems
                     .report(Code::InvalidWithout, span, message)
-                    .help(format!("keep it, or drop `{user}` too"));
+                    .help("`without` drops only components that come from a prefab");
             }
+        } else if let Some(Reason::RequiredBy(user)) = find(&after.parts, id).map(|it| it.reason) {
+            let user = name_of(user);
+            let message = format!("`{name}` cannot be dropped: `{user}` still requires it");
+            checker
+                .problems
+                .report(Code::InvalidWithout, span, message)
+                .help(format!("keep it, or drop `{user}` too"));
         }
     }
+}
 
-    fn check_conflicts(&mut self, written: &Written, own: &Own, contents: &mut Contents) {
-        let parts = &contents.parts;
-        let pairs = parts.iter().flat_map(|part| {
-            let excluded = self.program[part.component].excludes.iter();
-            let both = excluded.filter(|&&id| part.component < id && find(parts, id).is_some());
-            both.map(|&other| [part.component, other])
-        });
-        let mut pairs: Vec<[ComponentId; 2]> = pairs.take(CONFLICTS_SHOWN).collect();
-        pairs.retain(|pair| !contents.conflicts.contains(pair));
-        if pairs.is_empty()
-            || parts
-                .iter()
-                .any(|it| self.impossible.contains(&it.component))
-        {
-            return;
-        }
-        for &pair in &pairs {
-            self.report_conflict(written, own, parts, pair);
-        }
-        contents.conflicts = joined(&contents.conflicts, &pairs);
-    }
-
-    fn report_conflict(
-        &mut self,
-        written: &Written,
-        own: &Own,
-        parts: &[Part],
-        pair: [ComponentId; 2],
-    ) {
-        let name_of = |id: ComponentId| &self.program[id].declared.name;
-        let origins = pair.map(|id| origin(parts, id));
-        let own_origins = origins
+fn check_conflicts(checker: &mut Checker, written: &Written, own: &Own, contents: &mut Contents) {
+    let parts = &contents.parts;
+    let pairs = parts.iter().flat_map(|part| {
+        let excluded = checker.program[part.component].excludes.iter();
+        let both = excluded.filter(|&&id| part.component < id && find(parts, id).is_some());
+        both.map(|&other| [part.component, other])
+    });
+    let mut pairs: Vec<[ComponentId; 2]> = pairs.take(CONFLICTS_SHOWN).collect();
+    pairs.retain(|pair| !contents.conflicts.contains(pair));
+    if pairs.is_empty()
+        || parts
             .iter()
-            .flatten()
-            .filter(|it| find(&own.parts, it.0).is_some());
-        let span = own_origins
-            .map(|it| it.1)
-            .max()
-            .unwrap_or(written.declared.span);
-        let [one, other] = pair.map(name_of);
-        let name = written.name;
-        let message = format!("`{name}` has both `{one}` and `{other}`, which exclude each other");
-        let problem = self.problems.report(Code::ExcludedComponent, span, message);
-        for (id, origin) in pair.into_iter().zip(origins) {
-            let Some((cause, place)) = origin else {
-                continue;
-            };
-            if cause != id {
-                problem.help(format!("`{}` requires `{}`", name_of(cause), name_of(id)));
-            }
-            if place != span {
-                problem.related(place, format!("`{}` comes from here", name_of(id)));
-            }
+            .any(|it| checker.impossible.contains(&it.component))
+    {
+        return;
+    }
+    for &pair in &pairs {
+        report_conflict(checker, written, own, parts, pair);
+    }
+    contents.conflicts = joined(&contents.conflicts, &pairs);
+}
+
+fn report_conflict(
+    checker: &mut Checker,
+    written: &Written,
+    own: &Own,
+    parts: &[Part],
+    pair: [ComponentId; 2],
+) {
+    let name_of = |id: ComponentId| &checker.program[id].declared.name;
+    let origins = pair.map(|id| origin(parts, id));
+    let own_origins = origins
+        .iter()
+        .flatten()
+        .filter(|it| find(&own.parts, it.0).is_some());
+    let span = own_origins
+        .map(|it| it.1)
+        .max()
+        .unwrap_or(written.declared.span);
+    let [one, other] = pair.map(name_of);
+    let name = written.name;
+    let message = format!("`{name}` has both `{one}` and `{other}`, which exclude each other");
+    let problem = checker
+        .problems
+        .report(Code::ExcludedComponent, span, message);
+    for (id, origin) in pair.into_iter().zip(origins) {
+        let Some((cause, place)) = origin else {
+            continue;
+        };
+        if cause != id {
+            problem.help(format!("`{}` requires `{}`", name_of(cause), name_of(id)));
+        }
+        if place != span {
+            problem.related(place, format!("`{}` comes from here", name_of(id)));
         }
     }
 }

@@ -58,151 +58,152 @@ impl Entries<'_> {
     }
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn read_entries(&mut self) -> Entries<'a> {
-        let mut entries = Entries::default();
-        let prefabs = self.distinct(Kind::Prefab, self.entries(|file| &file.prefabs));
-        for (id, entry) in prefabs.iter().enumerate() {
-            self.program.names.prefabs.add(&entry.name, id.into());
-        }
-        for (id, entry) in prefabs.into_iter().enumerate() {
-            let id = self.read_entry(&mut entries, entry, Kind::Prefab, Some(id.into()));
-            entries.prefabs.push(id);
-        }
-        self.order_prefabs(&mut entries);
-        for entry in self.distinct(Kind::Entity, self.entries(|file| &file.entities)) {
-            let id = self.read_entry(&mut entries, entry, Kind::Entity, None);
-            entries.entities.push(id);
-        }
-        entries
+pub(super) fn read_entries<'a>(checker: &mut Checker<'a>) -> Entries<'a> {
+    let mut entries = Entries::default();
+    let prefabs = checker.distinct(Kind::Prefab, checker.entries(|file| &file.prefabs));
+    for (id, entry) in prefabs.iter().enumerate() {
+        checker.program.names.prefabs.add(&entry.name, id.into());
     }
+    for (id, entry) in prefabs.into_iter().enumerate() {
+        let id = read_entry(checker, &mut entries, entry, Kind::Prefab, Some(id.into()));
+        entries.prefabs.push(id);
+    }
+    order_prefabs(checker, &mut entries);
+    for entry in checker.distinct(Kind::Entity, checker.entries(|file| &file.entities)) {
+        let id = read_entry(checker, &mut entries, entry, Kind::Entity, None);
+        entries.entities.push(id);
+    }
+    entries
+}
 
-    fn read_entry(
-        &mut self,
-        entries: &mut Entries<'a>,
-        entry: &'a Entry<model::Entity>,
-        kind: Kind,
-        within: Option<PrefabId>,
-    ) -> EntryId {
-        let mut written = Written {
-            name: &entry.name,
-            declared: self.declared(kind, entry),
-            keys: entry.value.get(),
-            within,
-            extends: Vec::new(),
-            children: Vec::new(),
-            count: None,
-            is_doubtful: is_damaged(&entry.value) || self.doubts.redefined.contains(&entry.span),
+fn read_entry<'a>(
+    checker: &mut Checker<'a>,
+    entries: &mut Entries<'a>,
+    entry: &'a Entry<model::Entity>,
+    kind: Kind,
+    within: Option<PrefabId>,
+) -> EntryId {
+    let mut written = Written {
+        name: &entry.name,
+        declared: checker.declared(kind, entry),
+        keys: entry.value.get(),
+        within,
+        extends: Vec::new(),
+        children: Vec::new(),
+        count: None,
+        is_doubtful: is_damaged(&entry.value) || checker.doubts.redefined.contains(&entry.span),
+    };
+    if let Some(keys) = written.keys {
+        read_bases(checker, &mut written, &keys.extends, &mut entries.guesses);
+        written.count = keys
+            .count
+            .as_ref()
+            .and_then(|count| read_count(checker, count, kind));
+        written.is_doubtful |= keys.children.is_broken
+            || keys.components.is_broken
+            || keys.count.is_some() != written.count.is_some();
+        let read_child = |child| read_entry(checker, entries, child, Kind::Entity, within);
+        written.children = keys.children.iter().map(read_child).collect();
+    }
+    entries.all.push(written);
+    EntryId::from(entries.all.len() - 1)
+}
+
+fn read_bases(
+    checker: &mut Checker,
+    written: &mut Written,
+    list: &[model::Text],
+    guesses: &mut HashSet<Span>,
+) {
+    let prefabs = &checker.program.names.prefabs;
+    let scope = checker.doubts.top_level_scope(Kind::Prefab, prefabs);
+    for (word, span) in words(list) {
+        checker.mentions.note(Namespace::Prefabs, word, span);
+        let lookup = scope.find(word, span, checker.problems);
+        if let Lookup::Guessed(_) = lookup {
+            guesses.insert(span);
+            written.is_doubtful = true;
+        }
+        written
+            .extends
+            .extend(lookup.or_guess().map(|id| (id, span)));
+    }
+    written.is_doubtful |= written.extends.len() < list.len();
+}
+
+fn read_count(checker: &mut Checker, written: &model::Spanned<i64>, kind: Kind) -> Option<u32> {
+    let &count = written.get()?;
+    if kind == Kind::Prefab {
+        checker
+            .problems
+            .report(
+                Code::MisplacedKey,
+                written.span,
+                "a prefab cannot have `count`",
+            )
+            .help("put it on the entity or child that extends this prefab");
+    } else if count < 0 {
+        let message = format!("`count` must be at least 0, but is {count}");
+        checker
+            .problems
+            .report(Code::OutOfRange, written.span, message);
+    } else if let Ok(count) = u32::try_from(count) {
+        return Some(count);
+    } else {
+        let message = format!("a `count` of {count} makes too many entities");
+        checker.problems.report(Code::Limit, written.span, message);
+    }
+    None
+}
+
+/// Reports each cycle of `extends` and children, and cuts it.
+fn order_prefabs(checker: &mut Checker, entries: &mut Entries) {
+    let graph = prefab_graph(entries);
+    let cycles = graph.cycles();
+    let mut tangles = vec![None; entries.prefabs.len()];
+    for (tangle, cycle) in cycles.iter().enumerate() {
+        for &member in &cycle.members {
+            tangles[member] = Some(tangle);
+        }
+        if cycle
+            .steps
+            .iter()
+            .any(|(_, span)| entries.guesses.contains(span))
+        {
+            continue;
+        }
+        let prefab = |id: usize| &entries[entries.prefabs[id]];
+        let is_own =
+            |&(id, span): &(usize, Span)| prefab(id).extends.iter().any(|base| base.1 == span);
+        let verb = if cycle.steps.iter().all(is_own) {
+            "extends"
+        } else {
+            "contains"
         };
-        if let Some(keys) = written.keys {
-            self.read_bases(&mut written, &keys.extends, &mut entries.guesses);
-            written.count = keys
-                .count
-                .as_ref()
-                .and_then(|count| self.read_count(count, kind));
-            written.is_doubtful |= keys.children.is_broken
-                || keys.components.is_broken
-                || keys.count.is_some() != written.count.is_some();
-            let read_child = |child| self.read_entry(entries, child, Kind::Entity, within);
-            written.children = keys.children.iter().map(read_child).collect();
-        }
-        entries.all.push(written);
-        EntryId::from(entries.all.len() - 1)
+        let (name, round) = (
+            prefab(cycle.members[0]).name,
+            cycle.describe(|id| prefab(id).name),
+        );
+        let message = format!("prefab `{name}` {verb} itself, in a cycle: {round}");
+        checker
+            .problems
+            .report(Code::PrefabCycle, cycle.span(), message);
     }
-
-    fn read_bases(
-        &mut self,
-        written: &mut Written,
-        list: &[model::Text],
-        guesses: &mut HashSet<Span>,
-    ) {
-        let prefabs = &self.program.names.prefabs;
-        let scope = self.doubts.top_level_scope(Kind::Prefab, prefabs);
-        for (word, span) in words(list) {
-            self.mentions.note(Namespace::Prefabs, word, span);
-            let lookup = scope.find(word, span, self.problems);
-            if let Lookup::Guessed(_) = lookup {
-                guesses.insert(span);
-                written.is_doubtful = true;
-            }
+    for written in &mut entries.all {
+        if let Some(tangle) = written.within.and_then(|id| tangles[id.index()]) {
+            let before = written.extends.len();
             written
                 .extends
-                .extend(lookup.or_guess().map(|id| (id, span)));
+                .retain(|(base, _)| tangles[base.index()] != Some(tangle));
+            written.is_doubtful |= written.extends.len() < before;
         }
-        written.is_doubtful |= written.extends.len() < list.len();
     }
-
-    fn read_count(&mut self, written: &model::Spanned<i64>, kind: Kind) -> Option<u32> {
-        let &count = written.get()?;
-        if kind == Kind::Prefab {
-            self.problems
-                .report(
-                    Code::MisplacedKey,
-                    written.span,
-                    "a prefab cannot have `count`",
-                )
-                .help("put it on the entity or child that extends this prefab");
-        } else if count < 0 {
-            let message = format!("`count` must be at least 0, but is {count}");
-            self.problems
-                .report(Code::OutOfRange, written.span, message);
-        } else if let Ok(count) = u32::try_from(count) {
-            return Some(count);
-        } else {
-            let message = format!("a `count` of {count} makes too many entities");
-            self.problems.report(Code::Limit, written.span, message);
-        }
-        None
-    }
-
-    /// Reports each cycle of `extends` and children, and cuts it.
-    fn order_prefabs(&mut self, entries: &mut Entries) {
-        let graph = prefab_graph(entries);
-        let cycles = graph.cycles();
-        let mut tangles = vec![None; entries.prefabs.len()];
-        for (tangle, cycle) in cycles.iter().enumerate() {
-            for &member in &cycle.members {
-                tangles[member] = Some(tangle);
-            }
-            if cycle
-                .steps
-                .iter()
-                .any(|(_, span)| entries.guesses.contains(span))
-            {
-                continue;
-            }
-            let prefab = |id: usize| &entries[entries.prefabs[id]];
-            let is_own =
-                |&(id, span): &(usize, Span)| prefab(id).extends.iter().any(|base| base.1 == span);
-            let verb = if cycle.steps.iter().all(is_own) {
-                "extends"
-            } else {
-                "contains"
-            };
-            let (name, round) = (
-                prefab(cycle.members[0]).name,
-                cycle.describe(|id| prefab(id).name),
-            );
-            let message = format!("prefab `{name}` {verb} itself, in a cycle: {round}");
-            self.problems
-                .report(Code::PrefabCycle, cycle.span(), message);
-        }
-        for written in &mut entries.all {
-            if let Some(tangle) = written.within.and_then(|id| tangles[id.index()]) {
-                let before = written.extends.len();
-                written
-                    .extends
-                    .retain(|(base, _)| tangles[base.index()] != Some(tangle));
-                written.is_doubtful |= written.extends.len() < before;
-            }
-        }
-        let graph = if cycles.is_empty() {
-            graph
-        } else {
-            prefab_graph(entries)
-        };
-        entries.prefab_order = graph.order().into_iter().map(PrefabId::from).collect();
-    }
+    let graph = if cycles.is_empty() {
+        graph
+    } else {
+        prefab_graph(entries)
+    };
+    entries.prefab_order = graph.order().into_iter().map(PrefabId::from).collect();
 }
 
 fn prefab_graph(entries: &Entries) -> Dependencies {

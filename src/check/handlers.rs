@@ -1,9 +1,9 @@
 //! Handlers and their targets.
 
-use super::charts::Chart;
+use super::charts::{self, Chart};
 use super::job::{Context, Job, Role, Trigger};
 use super::targets::check_targets;
-use super::{Checker, is_set};
+use super::{Checker, initial, is_set};
 use crate::diagnostic::Code;
 use crate::model::{self, Entry, Form, Handlers, Spanned, Table, Text};
 use crate::program::{Handler, MessageId, Reaction, StateId, StateTimer, Target};
@@ -14,175 +14,191 @@ fn handlers_of(entry: &Entry<Handlers>) -> &[WrittenHandler] {
     entry.value.get().map_or(&[], |list| list)
 }
 
-impl<'a> Checker<'a> {
-    pub(super) fn read_state_handlers(&mut self, chart: &Chart<'a>, id: StateId) {
-        let Some(written) = chart.states[id.index()].behaviour else {
-            return;
+pub(super) fn read_state_handlers<'a>(checker: &mut Checker<'a>, chart: &Chart<'a>, id: StateId) {
+    let Some(written) = chart.states[id.index()].behaviour else {
+        return;
+    };
+    let context = chart.context(id);
+    let on = read_reactions(checker, chart, written.on, id, Trigger::Telegram);
+    let on_receipt = read_reactions(checker, chart, written.on_receipt, id, Trigger::Telegram);
+    let after = written.after.iter().map(|entry| (entry, Role::Delay));
+    let every = written.every.iter().map(|entry| (entry, Role::Period));
+    let timers = after
+        .chain(every)
+        .map(|(entry, role)| read_timer(checker, chart, entry, role, context))
+        .collect();
+    let always = read_handlers(checker, chart, written.always, Role::AlwaysGuard, context);
+    let done = read_handlers(checker, chart, written.done, Role::Guard, context);
+    for handler in written.always {
+        check_always_has_target(checker, chart, handler);
+    }
+
+    let state = charts::state_mut(checker, chart, id);
+    state.on = on;
+    state.on_receipt = on_receipt;
+    state.timers = timers;
+    state.always = always;
+    state.done = done;
+}
+
+pub(super) fn read_providers<'a>(
+    checker: &mut Checker<'a>,
+    chart: &Chart<'a>,
+    written: &'a Table<Handlers>,
+) {
+    let provides = read_reactions(checker, chart, written, StateId::ROOT, |_| {
+        Trigger::Greeting
+    });
+    checker.program.components[chart.component.index()].provides = provides;
+}
+
+fn read_reactions<'a>(
+    checker: &mut Checker<'a>,
+    chart: &Chart<'a>,
+    written: &'a Table<Handlers>,
+    state: StateId,
+    trigger: fn(Option<MessageId>) -> Trigger,
+) -> Vec<Reaction> {
+    let mut reactions = Vec::with_capacity(written.len());
+    for entry in written {
+        let lookup = checker.find_message(&entry.name, entry.span);
+        let has_lost_fields =
+            |&id: &MessageId| checker.doubts.lost_message_fields(&checker.program, id);
+        let known = lookup.exact().filter(|id| !has_lost_fields(id));
+        let context = Context {
+            trigger: trigger(known),
+            ..chart.context(state)
         };
-        let context = chart.context(id);
-        let on = self.read_reactions(chart, written.on, id, Trigger::Telegram);
-        let on_receipt = self.read_reactions(chart, written.on_receipt, id, Trigger::Telegram);
-        let after = written.after.iter().map(|entry| (entry, Role::Delay));
-        let every = written.every.iter().map(|entry| (entry, Role::Period));
-        let timers = after
-            .chain(every)
-            .map(|(entry, role)| self.read_timer(chart, entry, role, context))
-            .collect();
-        let always = self.read_handlers(chart, written.always, Role::AlwaysGuard, context);
-        let done = self.read_handlers(chart, written.done, Role::Guard, context);
-        for handler in written.always {
-            self.check_always_has_target(chart, handler);
-        }
-
-        let state = self.state_mut(chart, id);
-        state.on = on;
-        state.on_receipt = on_receipt;
-        state.timers = timers;
-        state.always = always;
-        state.done = done;
-    }
-
-    pub(super) fn read_providers(&mut self, chart: &Chart<'a>, written: &'a Table<Handlers>) {
-        let provides = self.read_reactions(chart, written, StateId::ROOT, |_| Trigger::Greeting);
-        self.program.components[chart.component.index()].provides = provides;
-    }
-
-    fn read_reactions(
-        &mut self,
-        chart: &Chart<'a>,
-        written: &'a Table<Handlers>,
-        state: StateId,
-        trigger: fn(Option<MessageId>) -> Trigger,
-    ) -> Vec<Reaction> {
-        let mut reactions = Vec::with_capacity(written.len());
-        for entry in written {
-            let lookup = self.find_message(&entry.name, entry.span);
-            let has_lost_fields =
-                |&id: &MessageId| self.doubts.lost_message_fields(&self.program, id);
-            let known = lookup.exact().filter(|id| !has_lost_fields(id));
-            let context = Context {
-                trigger: trigger(known),
-                ..chart.context(state)
-            };
-            let handlers = self.read_handlers(chart, handlers_of(entry), Role::Guard, context);
-            reactions.extend(lookup.or_guess().map(|message| Reaction {
-                message,
-                span: entry.span,
-                handlers,
-            }));
-        }
-        reactions
-    }
-
-    fn read_timer(
-        &mut self,
-        chart: &Chart<'a>,
-        entry: &'a Entry<Handlers>,
-        role: Role,
-        context: Context,
-    ) -> StateTimer {
-        let delay = self.queue(Job {
-            text: Some(&entry.name),
+        let handlers = read_handlers(checker, chart, handlers_of(entry), Role::Guard, context);
+        reactions.extend(lookup.or_guess().map(|message| Reaction {
+            message,
             span: entry.span,
-            role,
+            handlers,
+        }));
+    }
+    reactions
+}
+
+fn read_timer<'a>(
+    checker: &mut Checker<'a>,
+    chart: &Chart<'a>,
+    entry: &'a Entry<Handlers>,
+    role: Role,
+    context: Context,
+) -> StateTimer {
+    let delay = checker.queue(Job {
+        text: Some(&entry.name),
+        span: entry.span,
+        role,
+        context,
+    });
+    StateTimer {
+        key: entry.name.clone(),
+        span: entry.span,
+        repeats: role == Role::Period,
+        delay,
+        handlers: read_handlers(checker, chart, handlers_of(entry), Role::Guard, context),
+    }
+}
+
+fn read_handlers<'a>(
+    checker: &mut Checker<'a>,
+    chart: &Chart<'a>,
+    list: &'a [WrittenHandler],
+    guard_role: Role,
+    context: Context,
+) -> Vec<Handler> {
+    let read = |written| read_handler(checker, chart, written, guard_role, context);
+    list.iter().map(read).collect()
+}
+
+fn read_handler<'a>(
+    checker: &mut Checker<'a>,
+    chart: &Chart<'a>,
+    written: &'a WrittenHandler,
+    guard_role: Role,
+    context: Context,
+) -> Handler {
+    let mut handler = Handler {
+        span: written.span,
+        guard: None,
+        actions: None,
+        target: None,
+        reenter: false,
+        consume: false,
+    };
+    let Some(form) = written.get() else {
+        return handler;
+    };
+    if form.guard.is_some() || written.has_unknown_key {
+        // The key that was lost may have been `if`.
+        let guard = form.guard.as_ref();
+        handler.guard = Some(checker.queue(Job {
+            text: guard.and_then(Text::as_str),
+            span: guard.map_or(written.span, |text| text.span),
+            role: guard_role,
             context,
-        });
-        StateTimer {
-            key: entry.name.clone(),
-            span: entry.span,
-            repeats: role == Role::Period,
-            delay,
-            handlers: self.read_handlers(chart, handlers_of(entry), Role::Guard, context),
-        }
+        }));
     }
+    let role = if form.is_short {
+        Role::BareHandler
+    } else {
+        Role::Actions
+    };
+    let actions = form.actions.as_ref();
+    handler.actions = actions.map(|text| checker.queue_text(text, role, context));
+    handler.target = read_target(checker, chart, &form.to, context);
+    handler.reenter = is_set(&form.reenter);
+    handler.consume = is_set(&form.consume);
+    handler
+}
 
-    fn read_handlers(
-        &mut self,
-        chart: &Chart<'a>,
-        list: &'a [WrittenHandler],
-        guard_role: Role,
-        context: Context,
-    ) -> Vec<Handler> {
-        let read = |written| self.read_handler(chart, written, guard_role, context);
-        list.iter().map(read).collect()
+fn read_target(
+    checker: &mut Checker,
+    chart: &Chart,
+    list: &[Text],
+    context: Context,
+) -> Option<Target> {
+    let first = list.first()?;
+    if context.trigger == Trigger::Greeting {
+        checker
+            .problems
+            .report(
+                Code::InvalidHandler,
+                first.span,
+                "a provider cannot have `to`",
+            )
+            .help("use `goto` in its `do` to change state");
+        return None;
     }
-
-    fn read_handler(
-        &mut self,
-        chart: &Chart<'a>,
-        written: &'a WrittenHandler,
-        guard_role: Role,
-        context: Context,
-    ) -> Handler {
-        let mut handler = Handler {
-            span: written.span,
-            guard: None,
-            actions: None,
-            target: None,
-            reenter: false,
-            consume: false,
-        };
-        let Some(form) = written.get() else {
-            return handler;
-        };
-        if form.guard.is_some() || written.has_unknown_key {
-            // The key that was lost may have been `if`.
-            let guard = form.guard.as_ref();
-            handler.guard = Some(self.queue(Job {
-                text: guard.and_then(Text::as_str),
-                span: guard.map_or(written.span, |text| text.span),
-                role: guard_role,
-                context,
-            }));
+    if let Some(previous) = list.iter().find(|text| text.as_str() == Some("previous")) {
+        if list.len() > 1 {
+            let message = "`previous` cannot be one of several targets";
+            checker
+                .problems
+                .report(Code::InvalidTarget, previous.span, message);
         }
-        let role = if form.is_short {
-            Role::BareHandler
-        } else {
-            Role::Actions
-        };
-        let actions = form.actions.as_ref();
-        handler.actions = actions.map(|text| self.queue_text(text, role, context));
-        handler.target = self.read_target(chart, &form.to, context);
-        handler.reenter = is_set(&form.reenter);
-        handler.consume = is_set(&form.consume);
-        handler
+        return Some(Target::Previous);
     }
+    let targets = initial::find_states(checker, chart, list)?;
+    check_targets(
+        &checker.program[chart.component],
+        &targets,
+        checker.problems,
+    )
+    .then(|| Target::States(targets.into_iter().map(|(id, _)| id).collect()))
+}
 
-    fn read_target(&mut self, chart: &Chart, list: &[Text], context: Context) -> Option<Target> {
-        let first = list.first()?;
-        if context.trigger == Trigger::Greeting {
-            self.problems
-                .report(
-                    Code::InvalidHandler,
-                    first.span,
-                    "a provider cannot have `to`",
-                )
-                .help("use `goto` in its `do` to change state");
-            return None;
-        }
-        if let Some(previous) = list.iter().find(|text| text.as_str() == Some("previous")) {
-            if list.len() > 1 {
-                let message = "`previous` cannot be one of several targets";
-                self.problems
-                    .report(Code::InvalidTarget, previous.span, message);
-            }
-            return Some(Target::Previous);
-        }
-        let targets = self.find_states(chart, list)?;
-        check_targets(&self.program[chart.component], &targets, self.problems)
-            .then(|| Target::States(targets.into_iter().map(|(id, _)| id).collect()))
-    }
-
-    fn check_always_has_target(&mut self, chart: &Chart, written: &WrittenHandler) {
-        let Some(form) = written.get() else { return };
-        let bare = form.actions.as_ref().filter(|_| form.is_short);
-        // The actions' own check explains a state's name that stands alone.
-        let states = &self.program[chart.component].state_names;
-        let is_state = bare.and_then(|text| states.get(text.as_str()?.trim()));
-        if form.to.is_empty() && !written.has_unknown_key && is_state.is_none() {
-            self.problems
-                .report(Code::InvalidHandler, written.span, "`always` needs `to`")
-                .help("for actions that run each frame, use `update`");
-        }
+fn check_always_has_target(checker: &mut Checker, chart: &Chart, written: &WrittenHandler) {
+    let Some(form) = written.get() else { return };
+    let bare = form.actions.as_ref().filter(|_| form.is_short);
+    // The actions' own check explains a state's name that stands alone.
+    let states = &checker.program[chart.component].state_names;
+    let is_state = bare.and_then(|text| states.get(text.as_str()?.trim()));
+    if form.to.is_empty() && !written.has_unknown_key && is_state.is_none() {
+        checker
+            .problems
+            .report(Code::InvalidHandler, written.span, "`always` needs `to`")
+            .help("for actions that run each frame, use `update`");
     }
 }

@@ -106,39 +106,37 @@ struct Merger<'a, 'b> {
     instances: HashMap<PrefabId, LayerId>,
 }
 
-impl<'a> Checker<'a> {
-    /// Makes every template, still without components and subscriptions.
-    pub(super) fn merge_entries(&mut self, entries: &Entries<'a>) -> Merged {
-        let shares = entries.all.iter().map(|written| match written.within {
-            Some(_) => ALLOWANCE_PER_PREFAB_ENTRY,
-            None => ALLOWANCE_PER_ENTITY_ENTRY,
-        });
-        let mut child_names = HashMap::new();
-        for &child in entries.all.iter().flat_map(|written| &written.children) {
-            let next = child_names.len();
-            child_names.entry(entries[child].name).or_insert(next);
-        }
-        let mut merger = Merger {
-            checker: self,
-            entries,
-            merged: Merged {
-                layers: vec![Layer::default()],
-                homes: vec![None; entries.all.len()],
-                allowance: Allowance(Some(shares.fold(ALLOWANCE, usize::saturating_add))),
-            },
-            prefab_sets: Tries::new(entries.prefabs.len()),
-            child_maps: Tries::new(child_names.len()),
-            child_names,
-            slots: Vec::new(),
-            known: HashMap::new(),
-            instances: HashMap::new(),
-        };
-        merger.merge_prefabs();
-        merger.merge_entities();
-        let merged = merger.merged;
-        self.doubts.top_level |= merged.allowance.is_spent();
-        merged
+/// Makes every template, still without components and subscriptions.
+pub(super) fn merge_entries<'a>(checker: &mut Checker<'a>, entries: &Entries<'a>) -> Merged {
+    let shares = entries.all.iter().map(|written| match written.within {
+        Some(_) => ALLOWANCE_PER_PREFAB_ENTRY,
+        None => ALLOWANCE_PER_ENTITY_ENTRY,
+    });
+    let mut child_names = HashMap::new();
+    for &child in entries.all.iter().flat_map(|written| &written.children) {
+        let next = child_names.len();
+        child_names.entry(entries[child].name).or_insert(next);
     }
+    let mut merger = Merger {
+        checker,
+        entries,
+        merged: Merged {
+            layers: vec![Layer::default()],
+            homes: vec![None; entries.all.len()],
+            allowance: Allowance(Some(shares.fold(ALLOWANCE, usize::saturating_add))),
+        },
+        prefab_sets: Tries::new(entries.prefabs.len()),
+        child_maps: Tries::new(child_names.len()),
+        child_names,
+        slots: Vec::new(),
+        known: HashMap::new(),
+        instances: HashMap::new(),
+    };
+    merger.merge_prefabs();
+    merger.merge_entities();
+    let merged = merger.merged;
+    checker.doubts.top_level |= merged.allowance.is_spent();
+    merged
 }
 
 impl<'a> Merger<'a, '_> {

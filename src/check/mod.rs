@@ -62,28 +62,32 @@ pub(crate) fn check_noting(
     mentions: &Mentions,
 ) -> Program {
     let mut checker = Checker::new(loaded, sources, *limits, problems, mentions);
+    read_declarations(&mut checker);
+    checker.compile_actions()
+}
 
-    checker.read_settings();
-    checker.declare_enums();
-    let messages = checker.declare_messages();
-    let components = checker.declare_components();
-    checker.check_exclusions(&components);
-    checker.declare_functions(&components);
+/// The passes before actions are checked, in order.
+fn read_declarations(checker: &mut Checker) {
+    settings::read_settings(checker);
+    names::declare_enums(checker);
+    let messages = names::declare_messages(checker);
+    let components = dependencies::declare_components(checker);
+    dependencies::check_exclusions(checker, &components);
+    functions::declare_functions(checker, &components);
 
     // A value may name an entity, so the tree takes its shape before any value is read.
-    let entries = checker.read_entries();
-    let mut merged = checker.merge_entries(&entries);
-    checker.check_population_size();
-    checker.declare_fields(&components, &messages);
-    checker.fill_templates(&entries, &mut merged);
-    checker.check_required_fields(&entries);
+    let entries = entries::read_entries(checker);
+    let mut merged = merge::merge_entries(checker, &entries);
+    population::check_population_size(checker);
+    fields::declare_fields(checker, &components, &messages);
+    contents::fill_templates(checker, &entries, &mut merged);
+    population::check_required_fields(checker, &entries);
 
-    checker.build_charts(&components);
+    charts::build_charts(checker, &components);
     endless::check_always_cycles(&checker.program, &checker.jobs, checker.problems);
 
-    checker.read_start();
-    checker.read_tests();
-    checker.compile_actions()
+    start::read_start(checker);
+    scenarios::read_tests(checker);
 }
 
 /// What the passes share.

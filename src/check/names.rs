@@ -244,76 +244,6 @@ impl<'a> Checker<'a> {
         declared
     }
 
-    pub(super) fn declare_enums(&mut self) {
-        for entry in self.distinct(Kind::Enum, self.entries(|file| &file.enums)) {
-            let declared = self.named(Kind::Enum, entry);
-            let positions = self.enum_values(entry);
-            let mut values: Vec<String> = positions.names().map(str::to_owned).collect();
-            if values.is_empty() {
-                // Even an enum that had an error has a zero.
-                values.push(String::new());
-            }
-            let program = &mut self.program;
-            program
-                .names
-                .enums
-                .add(&entry.name, program.enums.len().into());
-            program.enums.push(Enum {
-                declared,
-                values,
-                positions,
-            });
-        }
-    }
-
-    fn enum_values(&mut self, entry: &Entry<OneOrMany<String>>) -> Names<u32> {
-        let mut positions = Names::default();
-        let Some(values) = entry.value.get() else {
-            return positions;
-        };
-        if values.is_empty() {
-            let message = format!("enum `{}` has no values", entry.name);
-            self.problems
-                .report(Code::InvalidValue, entry.value.span, message)
-                .help("list at least one");
-        }
-        let mut spans = Vec::new();
-        for (value, span) in words(values) {
-            match positions.insert(value, spans.len() as u32) {
-                Ok(()) => {
-                    self.check_name(Kind::EnumValue, value, span);
-                    spans.push(span);
-                    let among = Namespace::Values(self.program.enums.len().into());
-                    self.mentions
-                        .record(|it| it.enum_values.push(Mention::new(among, value, span)));
-                }
-                Err(at) => self.report_duplicate(Kind::EnumValue, value, span, spans[at as usize]),
-            }
-        }
-        positions
-    }
-
-    /// Their fields come later.
-    pub(super) fn declare_messages(&mut self) -> Declarations<'a, MessageId, model::Message> {
-        let mut readable = Vec::new();
-        for entry in self.distinct(Kind::Message, self.entries(|file| &file.messages)) {
-            let id = MessageId::from(self.program.messages.len());
-            let written = entry.value.get();
-            let message = Message {
-                declared: self.declared(Kind::Message, entry),
-                host: written.is_some_and(|message| is_set(&message.host)),
-                ..Message::default()
-            };
-            if is_damaged(&entry.value) || written.is_some_and(|it| it.fields.is_broken) {
-                self.doubts.messages.insert(id);
-            }
-            self.program.messages.push(message);
-            self.program.names.messages.add(&entry.name, id);
-            readable.extend(written.map(|written| (id, written)));
-        }
-        readable
-    }
-
     pub(super) fn find_component(&mut self, word: &str, span: Span) -> Lookup<ComponentId> {
         self.mentions.note(Namespace::Components, word, span);
         let names = &self.program.names.components;
@@ -333,6 +263,80 @@ impl<'a> Checker<'a> {
         let found = words(list).filter_map(|(word, span)| self.find_message(word, span).or_guess());
         without_repeats(found)
     }
+}
+
+pub(super) fn declare_enums(checker: &mut Checker) {
+    for entry in checker.distinct(Kind::Enum, checker.entries(|file| &file.enums)) {
+        let declared = checker.named(Kind::Enum, entry);
+        let positions = enum_values(checker, entry);
+        let mut values: Vec<String> = positions.names().map(str::to_owned).collect();
+        if values.is_empty() {
+            // Even an enum that had an error has a zero.
+            values.push(String::new());
+        }
+        let program = &mut checker.program;
+        program
+            .names
+            .enums
+            .add(&entry.name, program.enums.len().into());
+        program.enums.push(Enum {
+            declared,
+            values,
+            positions,
+        });
+    }
+}
+
+fn enum_values(checker: &mut Checker, entry: &Entry<OneOrMany<String>>) -> Names<u32> {
+    let mut positions = Names::default();
+    let Some(values) = entry.value.get() else {
+        return positions;
+    };
+    if values.is_empty() {
+        let message = format!("enum `{}` has no values", entry.name);
+        checker
+            .problems
+            .report(Code::InvalidValue, entry.value.span, message)
+            .help("list at least one");
+    }
+    let mut spans = Vec::new();
+    for (value, span) in words(values) {
+        match positions.insert(value, spans.len() as u32) {
+            Ok(()) => {
+                checker.check_name(Kind::EnumValue, value, span);
+                spans.push(span);
+                let among = Namespace::Values(checker.program.enums.len().into());
+                checker
+                    .mentions
+                    .record(|it| it.enum_values.push(Mention::new(among, value, span)));
+            }
+            Err(at) => checker.report_duplicate(Kind::EnumValue, value, span, spans[at as usize]),
+        }
+    }
+    positions
+}
+
+/// Their fields come later.
+pub(super) fn declare_messages<'a>(
+    checker: &mut Checker<'a>,
+) -> Declarations<'a, MessageId, model::Message> {
+    let mut readable = Vec::new();
+    for entry in checker.distinct(Kind::Message, checker.entries(|file| &file.messages)) {
+        let id = MessageId::from(checker.program.messages.len());
+        let written = entry.value.get();
+        let message = Message {
+            declared: checker.declared(Kind::Message, entry),
+            host: written.is_some_and(|message| is_set(&message.host)),
+            ..Message::default()
+        };
+        if is_damaged(&entry.value) || written.is_some_and(|it| it.fields.is_broken) {
+            checker.doubts.messages.insert(id);
+        }
+        checker.program.messages.push(message);
+        checker.program.names.messages.add(&entry.name, id);
+        readable.extend(written.map(|written| (id, written)));
+    }
+    readable
 }
 
 impl super::Doubts {

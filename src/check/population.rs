@@ -19,128 +19,139 @@ struct OpenFields {
 /// How many open fields of one entity are looked for: one more than a message lists.
 const OPEN_FIELDS_KEPT: usize = 13;
 
-impl Checker<'_> {
-    pub(super) fn check_population_size(&mut self) {
-        let program = &self.program;
-        // A position in tree order has 32 bits.
-        let limit = self.limits.entities.min(u64::from(u32::MAX - 1));
-        if program.entities.size <= limit {
-            return;
-        }
-        let size = |child: &&Child| {
-            let each = program[child.template].children.size.saturating_add(1);
-            each.saturating_mul(child.count.unwrap_or(1).into())
-        };
-        if let Some(largest) = program.entities.list.iter().max_by_key(size) {
-            let (name, size) = (&largest.declared.name, size(&largest));
-            let message = format!("the world has more than the limit of {limit} entities");
-            let at_least = if size == u64::MAX { "more than " } else { "" };
-            self.problems
-                .report(Code::Limit, largest.declared.span, message)
-                .help(format!("`{name}` alone makes {at_least}{size}"));
-        }
+pub(super) fn check_population_size(checker: &mut Checker) {
+    let program = &checker.program;
+    // A position in tree order has 32 bits.
+    let limit = checker.limits.entities.min(u64::from(u32::MAX - 1));
+    if program.entities.size <= limit {
+        return;
     }
+    let size = |child: &&Child| {
+        let each = program[child.template].children.size.saturating_add(1);
+        each.saturating_mul(child.count.unwrap_or(1).into())
+    };
+    if let Some(largest) = program.entities.list.iter().max_by_key(size) {
+        let (name, size) = (&largest.declared.name, size(&largest));
+        let message = format!("the world has more than the limit of {limit} entities");
+        let at_least = if size == u64::MAX { "more than " } else { "" };
+        checker
+            .problems
+            .report(Code::Limit, largest.declared.span, message)
+            .help(format!("`{name}` alone makes {at_least}{size}"));
+    }
+}
 
-    pub(super) fn check_required_fields(&mut self, entries: &Entries) {
-        if !self.program.fields.iter().any(|field| field.required) {
-            return;
-        }
-        let open = self.open_fields();
-        for &entry in &entries.entities {
-            let name = entries[entry].name;
-            if let Some(found) = self.program.find_path(&self.program.entities, name) {
-                self.check_filled(entries, &open, entry, found.template, name);
-            }
+pub(super) fn check_required_fields(checker: &mut Checker, entries: &Entries) {
+    if !checker.program.fields.iter().any(|field| field.required) {
+        return;
+    }
+    let open = open_fields(checker);
+    for &entry in &entries.entities {
+        let name = entries[entry].name;
+        if let Some(found) = checker.program.find_path(&checker.program.entities, name) {
+            check_filled(checker, entries, &open, entry, found.template, name);
         }
     }
+}
 
-    fn open_fields(&self) -> OpenFields {
-        let program = &self.program;
-        let required: Vec<Vec<FieldId>> = (program.components.iter())
-            .map(|it| it.fields.ids().filter(|&id| program[id].required).collect())
-            .collect();
-        let mut open = OpenFields {
-            own: Vec::new(),
-            anywhere: Vec::new(),
-        };
-        // A template comes after those of its children.
-        for (id, template) in program.templates.iter().enumerate() {
-            let own = template.parts.iter().flat_map(|part| {
-                let fields = required[part.component.index()].iter().copied();
-                fields.filter(|&field| !is_given(&part.values, field))
-            });
-            let mut own: Vec<FieldId> = own.take(OPEN_FIELDS_KEPT).collect();
-            if self.doubts.contents.contains(&id.into()) {
-                own.clear();
-            }
-            let mut children = template.children.list.iter();
-            let below = children.any(|child| open.anywhere[child.template.index()])
-                && !self.doubts.templates.contains(&id.into());
-            open.anywhere.push(below || !own.is_empty());
-            open.own.push(own);
+fn open_fields(checker: &Checker) -> OpenFields {
+    let program = &checker.program;
+    let required: Vec<Vec<FieldId>> = (program.components.iter())
+        .map(|it| it.fields.ids().filter(|&id| program[id].required).collect())
+        .collect();
+    let mut open = OpenFields {
+        own: Vec::new(),
+        anywhere: Vec::new(),
+    };
+    // A template comes after those of its children.
+    for (id, template) in program.templates.iter().enumerate() {
+        let own = template.parts.iter().flat_map(|part| {
+            let fields = required[part.component.index()].iter().copied();
+            fields.filter(|&field| !is_given(&part.values, field))
+        });
+        let mut own: Vec<FieldId> = own.take(OPEN_FIELDS_KEPT).collect();
+        if checker.doubts.contents.contains(&id.into()) {
+            own.clear();
         }
-        open
+        let mut children = template.children.list.iter();
+        let below = children.any(|child| open.anywhere[child.template.index()])
+            && !checker.doubts.templates.contains(&id.into());
+        open.anywhere.push(below || !own.is_empty());
+        open.own.push(own);
     }
+    open
+}
 
-    /// Blames the innermost entry that is written in the entity itself.
-    fn check_filled(
-        &mut self,
-        entries: &Entries,
-        open: &OpenFields,
-        entry: EntryId,
-        template: TemplateId,
-        path: &str,
-    ) {
-        if !open.anywhere[template.index()] {
-            return;
-        }
-        let written = &entries[entry];
-        self.report_open(&open.own[template.index()], path, written.declared.span);
-        let mut own_children = HashSet::new();
-        for &child in &written.children {
-            let name = entries[child].name;
-            own_children.insert(name);
-            if let Some(found) = self
-                .program
-                .find_path(&self.program[template].children, name)
-            {
-                self.check_filled(
-                    entries,
-                    open,
-                    child,
-                    found.template,
-                    &format!("{path}/{name}"),
-                );
-            }
-        }
-        let children = self.program[template].children.list.iter();
-        let mut inherited = children.filter(|it| !own_children.contains(&*it.declared.name));
-        let first = inherited.find_map(|child| first_open(&self.program, open, child, path));
-        if let Some((path, template)) = first {
-            self.report_open(&open.own[template.index()], &path, written.declared.span);
+/// Blames the innermost entry that is written in the entity itself.
+fn check_filled(
+    checker: &mut Checker,
+    entries: &Entries,
+    open: &OpenFields,
+    entry: EntryId,
+    template: TemplateId,
+    path: &str,
+) {
+    if !open.anywhere[template.index()] {
+        return;
+    }
+    let written = &entries[entry];
+    report_open(
+        checker,
+        &open.own[template.index()],
+        path,
+        written.declared.span,
+    );
+    let mut own_children = HashSet::new();
+    for &child in &written.children {
+        let name = entries[child].name;
+        own_children.insert(name);
+        if let Some(found) = checker
+            .program
+            .find_path(&checker.program[template].children, name)
+        {
+            check_filled(
+                checker,
+                entries,
+                open,
+                child,
+                found.template,
+                &format!("{path}/{name}"),
+            );
         }
     }
+    let children = checker.program[template].children.list.iter();
+    let mut inherited = children.filter(|it| !own_children.contains(&*it.declared.name));
+    let first = inherited.find_map(|child| first_open(&checker.program, open, child, path));
+    if let Some((path, template)) = first {
+        report_open(
+            checker,
+            &open.own[template.index()],
+            &path,
+            written.declared.span,
+        );
+    }
+}
 
-    fn report_open(&mut self, fields: &[FieldId], path: &str, span: Span) {
-        let Some(&first) = fields.first() else { return };
-        let program = &self.program;
-        let full_name = |&id: &FieldId| match program[id].owner {
-            Owner::Component(owner) => {
-                format!(
-                    "{}.{}",
-                    program[owner].declared.name, program[id].declared.name
-                )
-            }
-            _ => program[id].declared.name.clone(),
-        };
-        let names: Vec<String> = fields.iter().map(full_name).collect();
-        let listed = one_of(names.iter().map(String::as_str));
-        let message = format!("`{path}` has no value for the required field {listed}");
-        self.problems
-            .report(Code::MissingValue, span, message)
-            .help(format!("set `components.{}`", names[0]))
-            .related(program[first].declared.span, "it is required here");
-    }
+fn report_open(checker: &mut Checker, fields: &[FieldId], path: &str, span: Span) {
+    let Some(&first) = fields.first() else { return };
+    let program = &checker.program;
+    let full_name = |&id: &FieldId| match program[id].owner {
+        Owner::Component(owner) => {
+            format!(
+                "{}.{}",
+                program[owner].declared.name, program[id].declared.name
+            )
+        }
+        _ => program[id].declared.name.clone(),
+    };
+    let names: Vec<String> = fields.iter().map(full_name).collect();
+    let listed = one_of(names.iter().map(String::as_str));
+    let message = format!("`{path}` has no value for the required field {listed}");
+    checker
+        .problems
+        .report(Code::MissingValue, span, message)
+        .help(format!("set `components.{}`", names[0]))
+        .related(program[first].declared.span, "it is required here");
 }
 
 /// The path and template of the first entity, from a child downwards, that has an open field.

@@ -3,92 +3,93 @@
 use super::job::{Context, Role};
 use super::names::Kind;
 use super::start::line;
-use super::{Checker, is_damaged};
+use super::{Checker, is_damaged, values};
 use crate::diagnostic::Code;
 use crate::model::{self, Raw, Spanned};
 use crate::program::{Step, Test};
 
-impl<'a> Checker<'a> {
-    pub(super) fn read_tests(&mut self) {
-        for entry in self.distinct(Kind::Test, self.entries(|file| &file.tests)) {
-            let mut declared = self.named(Kind::Test, entry);
-            let Some(written) = entry.value.get() else {
-                continue;
-            };
-            declared.doc = written.doc.as_ref().and_then(|doc| doc.value.clone());
-            if !entry.value.has_unknown_key && !written.steps.iter().any(may_assert) {
-                let message = format!("test `{}` checks nothing", entry.name);
-                self.problems
-                    .report(Code::InvalidTest, entry.span, message)
-                    .help("add a step with `expect`, `printed` or `reply`");
-            }
-            let steps = written.steps.iter();
-            let steps = steps.filter_map(|step| self.read_step(step)).collect();
-            self.program.tests.push(Test { declared, steps });
-        }
-    }
-
-    fn read_step(&mut self, spanned: &'a Spanned<model::Step>) -> Option<Step> {
-        let written = spanned.get()?;
-        if !spanned.has_unknown_key {
-            self.check_step_keys(written, spanned);
-        }
-        let context = Context::default();
-        let actions = self.queue_actions(written.actions.as_ref(), context);
-        let run = written.run.as_ref().and_then(|it| self.read_run(it));
-        let expect = written.expect.as_ref().and_then(|text| {
-            Some(Step::Expect {
-                condition: self.queue_text(text, Role::Expect, context),
-                written: line(text)?,
-            })
-        });
-        let [printed, command, reply] =
-            [&written.printed, &written.command, &written.reply].map(|text| line(text.as_ref()?));
-        (actions.map(Step::Do))
-            .or(run.map(Step::Run))
-            .or(expect)
-            .or(printed.map(Step::Printed))
-            .or(command.map(|line| Step::Command { line, reply }))
-    }
-
-    fn check_step_keys(&mut self, step: &model::Step, spanned: &Spanned<model::Step>) {
-        let keys = [
-            ("do", step.actions.is_some()),
-            ("run", step.run.is_some()),
-            ("expect", step.expect.is_some()),
-            ("printed", step.printed.is_some()),
-            ("command", step.command.is_some()),
-        ];
-        let mut present = keys.iter().filter(|key| key.1).map(|key| key.0);
-        let (message, help) = match (present.next(), present.next()) {
-            (Some(one), Some(other)) => (
-                format!("a step cannot have both `{one}` and `{other}`"),
-                "make each of them a step of its own",
-            ),
-            _ if step.reply.is_some() && step.command.is_none() => (
-                "`reply` needs `command`".to_owned(),
-                "put it in the step whose command gives the reply",
-            ),
-            (None, _) => (
-                "this step does nothing".to_owned(),
-                "give it `do`, `run`, `expect`, `printed` or `command`",
-            ),
-            (Some(_), None) => return,
+pub(super) fn read_tests(checker: &mut Checker) {
+    for entry in checker.distinct(Kind::Test, checker.entries(|file| &file.tests)) {
+        let mut declared = checker.named(Kind::Test, entry);
+        let Some(written) = entry.value.get() else {
+            continue;
         };
-        self.problems
-            .report(Code::InvalidTest, spanned.span, message)
-            .help(help);
-    }
-
-    fn read_run(&mut self, written: &Spanned<Raw>) -> Option<i64> {
-        let duration = self.read_duration(written)?;
-        if duration < 0 {
-            let message = "`run` cannot go back in time";
-            self.problems
-                .report(Code::OutOfRange, written.span, message);
+        declared.doc = written.doc.as_ref().and_then(|doc| doc.value.clone());
+        if !entry.value.has_unknown_key && !written.steps.iter().any(may_assert) {
+            let message = format!("test `{}` checks nothing", entry.name);
+            checker
+                .problems
+                .report(Code::InvalidTest, entry.span, message)
+                .help("add a step with `expect`, `printed` or `reply`");
         }
-        Some(duration)
+        let steps = written.steps.iter();
+        let steps = steps.filter_map(|step| read_step(checker, step)).collect();
+        checker.program.tests.push(Test { declared, steps });
     }
+}
+
+fn read_step<'a>(checker: &mut Checker<'a>, spanned: &'a Spanned<model::Step>) -> Option<Step> {
+    let written = spanned.get()?;
+    if !spanned.has_unknown_key {
+        check_step_keys(checker, written, spanned);
+    }
+    let context = Context::default();
+    let actions = checker.queue_actions(written.actions.as_ref(), context);
+    let run = written.run.as_ref().and_then(|it| read_run(checker, it));
+    let expect = written.expect.as_ref().and_then(|text| {
+        Some(Step::Expect {
+            condition: checker.queue_text(text, Role::Expect, context),
+            written: line(text)?,
+        })
+    });
+    let [printed, command, reply] =
+        [&written.printed, &written.command, &written.reply].map(|text| line(text.as_ref()?));
+    (actions.map(Step::Do))
+        .or(run.map(Step::Run))
+        .or(expect)
+        .or(printed.map(Step::Printed))
+        .or(command.map(|line| Step::Command { line, reply }))
+}
+
+fn check_step_keys(checker: &mut Checker, step: &model::Step, spanned: &Spanned<model::Step>) {
+    let keys = [
+        ("do", step.actions.is_some()),
+        ("run", step.run.is_some()),
+        ("expect", step.expect.is_some()),
+        ("printed", step.printed.is_some()),
+        ("command", step.command.is_some()),
+    ];
+    let mut present = keys.iter().filter(|key| key.1).map(|key| key.0);
+    let (message, help) = match (present.next(), present.next()) {
+        (Some(one), Some(other)) => (
+            format!("a step cannot have both `{one}` and `{other}`"),
+            "make each of them a step of its own",
+        ),
+        _ if step.reply.is_some() && step.command.is_none() => (
+            "`reply` needs `command`".to_owned(),
+            "put it in the step whose command gives the reply",
+        ),
+        (None, _) => (
+            "this step does nothing".to_owned(),
+            "give it `do`, `run`, `expect`, `printed` or `command`",
+        ),
+        (Some(_), None) => return,
+    };
+    checker
+        .problems
+        .report(Code::InvalidTest, spanned.span, message)
+        .help(help);
+}
+
+fn read_run(checker: &mut Checker, written: &Spanned<Raw>) -> Option<i64> {
+    let duration = values::read_duration(checker, written)?;
+    if duration < 0 {
+        let message = "`run` cannot go back in time";
+        checker
+            .problems
+            .report(Code::OutOfRange, written.span, message);
+    }
+    Some(duration)
 }
 
 fn may_assert(step: &Spanned<model::Step>) -> bool {

@@ -5,43 +5,42 @@ use super::names::words;
 use crate::diagnostic::{Code, Severity, Span};
 use crate::model::WorldFile;
 
-impl Checker<'_> {
-    pub(super) fn read_settings(&mut self) {
-        if let Some(root) = self.files.last() {
-            self.read_root(root);
-        }
-        for (name, span) in self.files.iter().flat_map(|file| words(&file.allow)) {
-            self.check_allowed(name, span);
-        }
+pub(super) fn read_settings(checker: &mut Checker) {
+    if let Some(root) = checker.files.last() {
+        read_root(checker, root);
     }
-
-    fn read_root(&mut self, root: &WorldFile) {
-        if let Some(name) = root.world.as_ref().and_then(|name| name.as_str()) {
-            self.program.name = name.to_owned();
-        }
-        if let Some(&seed) = root.seed.as_ref().and_then(|seed| seed.get()) {
-            self.program.seed = seed.cast_unsigned();
-        }
-        if let Some(&rate) = root.tick_rate.as_ref().and_then(|rate| rate.get()) {
-            // Reading has refused a rate that is out of range.
-            self.program.clock.tick_rate = rate as u32;
-        }
+    for (name, span) in checker.files.iter().flat_map(|file| words(&file.allow)) {
+        check_allowed(checker, name, span);
     }
+}
 
-    fn check_allowed(&mut self, name: &str, span: Span) {
-        let is_warning = |code: &Code| code.severity() == Severity::Warning;
-        match Code::named(name) {
-            Some(code) if is_warning(&code) => {}
-            Some(_) => {
-                let message = format!("`{name}` is an error, and only warnings can be allowed");
-                self.problems.report(Code::InvalidValue, span, message);
-            }
-            None => {
-                let warnings = Code::ALL.iter().copied().filter(is_warning).map(Code::name);
-                let message = format!("unknown warning `{name}`");
-                self.problems
-                    .report_unknown(Code::InvalidAllow, span, message, name, warnings);
-            }
+fn read_root(checker: &mut Checker, root: &WorldFile) {
+    if let Some(name) = root.world.as_ref().and_then(|name| name.as_str()) {
+        checker.program.name = name.to_owned();
+    }
+    if let Some(&seed) = root.seed.as_ref().and_then(|seed| seed.get()) {
+        checker.program.seed = seed.cast_unsigned();
+    }
+    if let Some(&rate) = root.tick_rate.as_ref().and_then(|rate| rate.get()) {
+        // Reading has refused a rate that is out of range.
+        checker.program.clock.tick_rate = rate as u32;
+    }
+}
+
+fn check_allowed(checker: &mut Checker, name: &str, span: Span) {
+    let is_warning = |code: &Code| code.severity() == Severity::Warning;
+    match Code::named(name) {
+        Some(code) if is_warning(&code) => {}
+        Some(_) => {
+            let message = format!("`{name}` is an error, and only warnings can be allowed");
+            checker.problems.report(Code::InvalidValue, span, message);
+        }
+        None => {
+            let warnings = Code::ALL.iter().copied().filter(is_warning).map(Code::name);
+            let message = format!("unknown warning `{name}`");
+            checker
+                .problems
+                .report_unknown(Code::InvalidAllow, span, message, name, warnings);
         }
     }
 }

@@ -1,9 +1,9 @@
 //! What is set going at the start: `schedules`, `telegrams` and `commands`.
 
 use super::contents::find;
-use super::fields::is_given;
+use super::fields::{self, is_given};
 use super::names::Kind;
-use super::values::all;
+use super::values::{self, all};
 use super::{Checker, Namespace, is_set};
 use crate::diagnostic::{Code, Span, one_of};
 use crate::load::LiteralMap;
@@ -18,236 +18,261 @@ pub(super) fn line(text: &Text) -> Option<Line> {
     })
 }
 
-impl Checker<'_> {
-    pub(super) fn read_start(&mut self) {
-        for file in self.files {
-            for written in &file.schedules {
-                let call = self.read_schedule(written);
-                self.program.schedules.extend(call);
-            }
-            for written in &file.telegrams {
-                let telegram = self.read_telegram(written);
-                self.program.telegrams.extend(telegram);
-            }
-            let commands = file.commands.iter().filter_map(line);
-            self.program.commands.extend(commands);
+pub(super) fn read_start(checker: &mut Checker) {
+    for file in checker.files {
+        for written in &file.schedules {
+            let call = read_schedule(checker, written);
+            checker.program.schedules.extend(call);
+        }
+        for written in &file.telegrams {
+            let telegram = read_telegram(checker, written);
+            checker.program.telegrams.extend(telegram);
+        }
+        let commands = file.commands.iter().filter_map(line);
+        checker.program.commands.extend(commands);
+    }
+}
+
+fn named_entity(checker: &mut Checker, text: &Text) -> Option<Found> {
+    values::find_entity(checker, text.as_str()?, text.span)
+}
+
+fn read_schedule(checker: &mut Checker, spanned: &Spanned<model::Schedule>) -> Option<InitialCall> {
+    let written = spanned.get()?;
+    let is_whole = !spanned.has_unknown_key;
+    if written.after.is_none() && written.every.is_none() && is_whole {
+        let message = "a schedule needs `after` or `every`";
+        checker
+            .problems
+            .report(Code::MissingKey, spanned.span, message);
+    }
+    let after = written
+        .after
+        .as_ref()
+        .and_then(|it| values::read_duration(checker, it));
+    let every = written
+        .every
+        .as_ref()
+        .and_then(|it| read_period(checker, it));
+    let (name, span) = (written.call.as_str(), written.call.span);
+    let (entity, function) = match &written.entity {
+        Some(path) => {
+            let found = named_entity(checker, path)?;
+            let method = find_method(checker, found, path.as_str()?, name?, span)?;
+            (found.group.member(0)?, method)
+        }
+        None => (
+            EntityRef::NONE,
+            find_function(checker, name?, span, is_whole)?,
+        ),
+    };
+    if !is_whole && written.args.is_empty() {
+        return None;
+    }
+    Some(InitialCall {
+        span: spanned.span,
+        function,
+        entity,
+        args: read_arguments(checker, function, &written.args, span)?,
+        after,
+        every,
+    })
+}
+
+fn read_period(checker: &mut Checker, written: &Spanned<Raw>) -> Option<i64> {
+    let period = values::read_duration(checker, written)?;
+    if period <= 0 {
+        let message = "the period of `every` must be above zero";
+        checker
+            .problems
+            .report(Code::OutOfRange, written.span, message)
+            .help("for each frame, write `\"1 frame\"`");
+    }
+    Some(period)
+}
+
+fn find_function(
+    checker: &mut Checker,
+    name: &str,
+    span: Span,
+    is_whole: bool,
+) -> Option<FunctionId> {
+    checker.mentions.note(Namespace::Functions, name, span);
+    let functions = &checker.program.names.functions;
+    let mut scope = checker.doubts.top_level_scope(Kind::Function, functions);
+    // The key that was lost may have been `entity`.
+    scope.is_partial |= !is_whole;
+    scope.find(name, span, checker.problems).exact()
+}
+
+/// Finds `heal` or `health.heal` among the components of an entity.
+fn find_method(
+    checker: &mut Checker,
+    found: Found,
+    path: &str,
+    call: &str,
+    span: Span,
+) -> Option<FunctionId> {
+    if checker.mentions.are_wanted() {
+        mention_method(checker, found, call, span);
+    }
+    let program = &checker.program;
+    let parts = &program[found.template].parts;
+    let components = parts.iter().map(|part| &program[part.component]);
+    let matches: Vec<FunctionId> = match call.split_once('.') {
+        Some((component, name)) => {
+            let id = program.names.components.get(component);
+            let part = id.and_then(|id| find(parts, id));
+            Vec::from_iter(part.and_then(|part| program[part.component].methods.get(name)))
+        }
+        None => components.filter_map(|it| it.methods.get(call)).collect(),
+    };
+    match matches[..] {
+        [only] => return Some(only),
+        [] => report_unknown_method(checker, found, path, call, span),
+        _ => {
+            let names: Vec<String> = matches
+                .iter()
+                .map(|&id| program.function_name(id))
+                .collect();
+            let message = format!("`{path}` has more than one method `{call}`");
+            checker
+                .problems
+                .report(Code::AmbiguousName, span, message)
+                .help(format!(
+                    "write {}",
+                    one_of(names.iter().map(String::as_str))
+                ));
         }
     }
+    None
+}
 
-    fn named_entity(&mut self, text: &Text) -> Option<Found> {
-        self.find_entity(text.as_str()?, text.span)
+fn mention_method(checker: &Checker, found: Found, call: &str, span: Span) {
+    let (program, mentions) = (&checker.program, checker.mentions);
+    let Some((component, name)) = call.split_once('.') else {
+        for part in program[found.template].parts.iter() {
+            mentions.note(Namespace::Methods(part.component), call, span);
+        }
+        return;
+    };
+    let (literal, dot) = (LiteralMap::new(&program.sources, span), component.len());
+    mentions.note(Namespace::Components, component, literal.span(0..dot));
+    if let Some(id) = program.names.components.get(component) {
+        mentions.note(
+            Namespace::Methods(id),
+            name,
+            literal.span(dot + 1..call.len()),
+        );
     }
+}
 
-    fn read_schedule(&mut self, spanned: &Spanned<model::Schedule>) -> Option<InitialCall> {
-        let written = spanned.get()?;
-        let is_whole = !spanned.has_unknown_key;
-        if written.after.is_none() && written.every.is_none() && is_whole {
-            let message = "a schedule needs `after` or `every`";
-            self.problems
-                .report(Code::MissingKey, spanned.span, message);
-        }
-        let after = written.after.as_ref().and_then(|it| self.read_duration(it));
-        let every = written.every.as_ref().and_then(|it| self.read_period(it));
-        let (name, span) = (written.call.as_str(), written.call.span);
-        let (entity, function) = match &written.entity {
-            Some(path) => {
-                let found = self.named_entity(path)?;
-                let method = self.find_method(found, path.as_str()?, name?, span)?;
-                (found.group.member(0)?, method)
-            }
-            None => (EntityRef::NONE, self.find_function(name?, span, is_whole)?),
-        };
-        if !is_whole && written.args.is_empty() {
-            return None;
-        }
-        Some(InitialCall {
-            span: spanned.span,
-            function,
-            entity,
-            args: self.read_arguments(function, &written.args, span)?,
-            after,
-            every,
-        })
+fn report_unknown_method(checker: &mut Checker, found: Found, path: &str, call: &str, span: Span) {
+    let (program, doubts) = (&checker.program, &checker.doubts);
+    let components = program[found.template].parts.iter().map(|it| it.component);
+    if doubts.top_level
+        || doubts.contents.contains(&found.template)
+        || components.clone().any(|id| doubts.components.contains(&id))
+    {
+        return;
     }
-
-    fn read_period(&mut self, written: &Spanned<Raw>) -> Option<i64> {
-        let period = self.read_duration(written)?;
-        if period <= 0 {
-            let message = "the period of `every` must be above zero";
-            self.problems
-                .report(Code::OutOfRange, written.span, message)
-                .help("for each frame, write `\"1 frame\"`");
-        }
-        Some(period)
+    let spelling = |id| match call.contains('.') {
+        true => program.function_name(id),
+        false => program[id].declared.name.clone(),
+    };
+    let methods = components.flat_map(|id| program[id].methods.ids());
+    let names: Vec<String> = methods.map(spelling).collect();
+    let message = format!("`{path}` has no method `{call}`");
+    let names = names.iter().map(String::as_str);
+    let problem =
+        checker
+            .problems
+            .report_unknown(Code::UnknownFunction, span, message, call, names);
+    if program.names.functions.get(call).is_some() {
+        problem.help(format!("`{call}` is a function: leave out `entity`"));
     }
+}
 
-    fn find_function(&mut self, name: &str, span: Span, is_whole: bool) -> Option<FunctionId> {
-        self.mentions.note(Namespace::Functions, name, span);
-        let functions = &self.program.names.functions;
-        let mut scope = self.doubts.top_level_scope(Kind::Function, functions);
-        // The key that was lost may have been `entity`.
-        scope.is_partial |= !is_whole;
-        scope.find(name, span, self.problems).exact()
+fn read_arguments(
+    checker: &mut Checker,
+    id: FunctionId,
+    args: &[Spanned<Raw>],
+    call: Span,
+) -> Option<Vec<Value>> {
+    let function = &checker.program[id];
+    let types = function.signature().params;
+    if args.len() == types.len() {
+        let pairs = args.iter().zip(&types);
+        return all(pairs.map(|(arg, ty)| values::read_value(checker, arg, ty, None)));
     }
-
-    /// Finds `heal` or `health.heal` among the components of an entity.
-    fn find_method(
-        &mut self,
-        found: Found,
-        path: &str,
-        call: &str,
-        span: Span,
-    ) -> Option<FunctionId> {
-        if self.mentions.are_wanted() {
-            self.mention_method(found, call, span);
-        }
-        let program = &self.program;
-        let parts = &program[found.template].parts;
-        let components = parts.iter().map(|part| &program[part.component]);
-        let matches: Vec<FunctionId> = match call.split_once('.') {
-            Some((component, name)) => {
-                let id = program.names.components.get(component);
-                let part = id.and_then(|id| find(parts, id));
-                Vec::from_iter(part.and_then(|part| program[part.component].methods.get(name)))
-            }
-            None => components.filter_map(|it| it.methods.get(call)).collect(),
-        };
-        match matches[..] {
-            [only] => return Some(only),
-            [] => self.report_unknown_method(found, path, call, span),
-            _ => {
-                let names: Vec<String> = matches
-                    .iter()
-                    .map(|&id| program.function_name(id))
-                    .collect();
-                let message = format!("`{path}` has more than one method `{call}`");
-                self.problems
-                    .report(Code::AmbiguousName, span, message)
-                    .help(format!(
-                        "write {}",
-                        one_of(names.iter().map(String::as_str))
-                    ));
-            }
-        }
-        None
+    if !checker.doubts.functions.contains(&id) && args.iter().all(|arg| arg.value.is_some()) {
+        let (name, wanted) = (&function.declared.name, types.len());
+        let plural = if wanted == 1 { "" } else { "s" };
+        let message = format!(
+            "`{name}` takes {wanted} argument{plural}, not {}",
+            args.len()
+        );
+        let span = args
+            .get(wanted)
+            .or(args.last())
+            .map_or(call, |arg| arg.span);
+        checker
+            .problems
+            .report(Code::WrongArguments, span, message)
+            .related(function.declared.span, "declared here");
     }
+    None
+}
 
-    fn mention_method(&self, found: Found, call: &str, span: Span) {
-        let (program, mentions) = (&self.program, self.mentions);
-        let Some((component, name)) = call.split_once('.') else {
-            for part in program[found.template].parts.iter() {
-                mentions.note(Namespace::Methods(part.component), call, span);
-            }
-            return;
-        };
-        let (literal, dot) = (LiteralMap::new(&program.sources, span), component.len());
-        mentions.note(Namespace::Components, component, literal.span(0..dot));
-        if let Some(id) = program.names.components.get(component) {
-            mentions.note(
-                Namespace::Methods(id),
-                name,
-                literal.span(dot + 1..call.len()),
-            );
-        }
+fn read_telegram(
+    checker: &mut Checker,
+    spanned: &Spanned<model::Telegram>,
+) -> Option<InitialTelegram> {
+    let written = spanned.get()?;
+    let [from, to] = [&written.from, &written.to]
+        .map(|path| named_entity(checker, path.as_ref()?)?.group.member(0));
+    let after = written
+        .after
+        .as_ref()
+        .and_then(|it| values::read_duration(checker, it));
+    let receipt = is_set(&written.receipt);
+    if let (Some(flag), None) = (&written.receipt, &written.from)
+        && receipt
+        && !spanned.has_unknown_key
+    {
+        checker
+            .problems
+            .report(Code::MissingKey, flag.span, "a `receipt` needs `from`")
+            .help("name the entity that the telegram returns to");
     }
-
-    fn report_unknown_method(&mut self, found: Found, path: &str, call: &str, span: Span) {
-        let (program, doubts) = (&self.program, &self.doubts);
-        let components = program[found.template].parts.iter().map(|it| it.component);
-        if doubts.top_level
-            || doubts.contents.contains(&found.template)
-            || components.clone().any(|id| doubts.components.contains(&id))
-        {
-            return;
-        }
-        let spelling = |id| match call.contains('.') {
-            true => program.function_name(id),
-            false => program[id].declared.name.clone(),
-        };
-        let methods = components.flat_map(|id| program[id].methods.ids());
-        let names: Vec<String> = methods.map(spelling).collect();
-        let message = format!("`{path}` has no method `{call}`");
-        let names = names.iter().map(String::as_str);
-        let problem =
-            self.problems
-                .report_unknown(Code::UnknownFunction, span, message, call, names);
-        if program.names.functions.get(call).is_some() {
-            problem.help(format!("`{call}` is a function: leave out `entity`"));
-        }
+    let name = &written.message;
+    let message = checker.find_message(name.as_str()?, name.span).exact()?;
+    let given = fields::read_given(checker, &written.data, Owner::Message(message));
+    if given.is_whole && !written.data.is_broken && !spanned.has_unknown_key {
+        check_payload(checker, message, &given.values, name.span);
     }
+    Some(InitialTelegram {
+        span: spanned.span,
+        message,
+        data: given.values,
+        from: from.unwrap_or(EntityRef::NONE),
+        to,
+        after: after.unwrap_or(0),
+        receipt,
+    })
+}
 
-    fn read_arguments(
-        &mut self,
-        id: FunctionId,
-        args: &[Spanned<Raw>],
-        call: Span,
-    ) -> Option<Vec<Value>> {
-        let function = &self.program[id];
-        let types = function.signature().params;
-        if args.len() == types.len() {
-            let pairs = args.iter().zip(&types);
-            return all(pairs.map(|(arg, ty)| self.read_value(arg, ty, None)));
-        }
-        if !self.doubts.functions.contains(&id) && args.iter().all(|arg| arg.value.is_some()) {
-            let (name, wanted) = (&function.declared.name, types.len());
-            let plural = if wanted == 1 { "" } else { "s" };
-            let message = format!(
-                "`{name}` takes {wanted} argument{plural}, not {}",
-                args.len()
-            );
-            let span = args
-                .get(wanted)
-                .or(args.last())
-                .map_or(call, |arg| arg.span);
-            self.problems
-                .report(Code::WrongArguments, span, message)
-                .related(function.declared.span, "declared here");
-        }
-        None
-    }
-
-    fn read_telegram(&mut self, spanned: &Spanned<model::Telegram>) -> Option<InitialTelegram> {
-        let written = spanned.get()?;
-        let [from, to] = [&written.from, &written.to]
-            .map(|path| self.named_entity(path.as_ref()?)?.group.member(0));
-        let after = written.after.as_ref().and_then(|it| self.read_duration(it));
-        let receipt = is_set(&written.receipt);
-        if let (Some(flag), None) = (&written.receipt, &written.from)
-            && receipt
-            && !spanned.has_unknown_key
-        {
-            self.problems
-                .report(Code::MissingKey, flag.span, "a `receipt` needs `from`")
-                .help("name the entity that the telegram returns to");
-        }
-        let name = &written.message;
-        let message = self.find_message(name.as_str()?, name.span).exact()?;
-        let given = self.read_given(&written.data, Owner::Message(message));
-        if given.is_whole && !written.data.is_broken && !spanned.has_unknown_key {
-            self.check_payload(message, &given.values, name.span);
-        }
-        Some(InitialTelegram {
-            span: spanned.span,
-            message,
-            data: given.values,
-            from: from.unwrap_or(EntityRef::NONE),
-            to,
-            after: after.unwrap_or(0),
-            receipt,
-        })
-    }
-
-    fn check_payload(&mut self, id: MessageId, values: &[Given], span: Span) {
-        let program = &self.program;
-        let fields = program[id].fields.ids();
-        let open = fields.filter(|&field| program[field].required && !is_given(values, field));
-        let listed = one_of(open.map(|field| program[field].declared.name.as_str()));
-        if !listed.is_empty() {
-            let name = &program[id].declared.name;
-            let message = format!("this `{name}` has no value for the required field {listed}");
-            self.problems
-                .report(Code::MissingValue, span, message)
-                .help("set it in `data`");
-        }
+fn check_payload(checker: &mut Checker, id: MessageId, values: &[Given], span: Span) {
+    let program = &checker.program;
+    let fields = program[id].fields.ids();
+    let open = fields.filter(|&field| program[field].required && !is_given(values, field));
+    let listed = one_of(open.map(|field| program[field].declared.name.as_str()));
+    if !listed.is_empty() {
+        let name = &program[id].declared.name;
+        let message = format!("this `{name}` has no value for the required field {listed}");
+        checker
+            .problems
+            .report(Code::MissingValue, span, message)
+            .help("set it in `data`");
     }
 }

@@ -12,81 +12,82 @@ use crate::syntax::ast::{Name, SyntaxError, TextRange, TypeExpr, TypeKind};
 use crate::syntax::{parse_parameter, parse_type};
 use crate::value::{FunctionId, Signature, Type};
 
-impl Checker<'_> {
-    pub(super) fn read_type(&mut self, text: &Text) -> Type {
-        let Some(source) = text.as_str() else {
-            return Type::Unknown;
-        };
-        let parsed = parse_type(source, self.limits.nesting);
-        if !self.report_syntax(text.span, parsed.errors) {
-            return Type::Unknown;
-        }
-        self.resolve_type(text.span, &parsed.tree)
+pub(super) fn read_type(checker: &mut Checker, text: &Text) -> Type {
+    let Some(source) = text.as_str() else {
+        return Type::Unknown;
+    };
+    let parsed = parse_type(source, checker.limits.nesting);
+    if !report_syntax(checker, text.span, parsed.errors) {
+        return Type::Unknown;
     }
+    resolve_type(checker, text.span, &parsed.tree)
+}
 
-    /// One that cannot be read still counts, and puts its function in doubt.
-    pub(super) fn read_parameter(&mut self, function: FunctionId, text: &Text) -> Param {
-        let source = text.as_str().unwrap_or("");
-        let mut param = Param {
-            name: source.split([':', ' ']).next().unwrap_or("").to_owned(),
-            span: text.span,
-            ty: Type::Unknown,
-        };
-        if text.value.is_none() {
-            self.doubts.functions.insert(function);
-            return param;
-        }
-        let parsed = parse_parameter(source, self.limits.nesting);
-        if let (true, Some(tree)) = (self.report_syntax(text.span, parsed.errors), parsed.tree) {
-            param.name = tree.name.text.to_owned();
-            param.span = self.span_within(text.span, tree.name.range);
-            param.ty = self.resolve_type(text.span, &tree.annotation);
-            self.check_name(Kind::Parameter, &param.name, param.span);
-        } else {
-            self.doubts.functions.insert(function);
-        }
-        param
+/// One that cannot be read still counts, and puts its function in doubt.
+pub(super) fn read_parameter(checker: &mut Checker, function: FunctionId, text: &Text) -> Param {
+    let source = text.as_str().unwrap_or("");
+    let mut param = Param {
+        name: source.split([':', ' ']).next().unwrap_or("").to_owned(),
+        span: text.span,
+        ty: Type::Unknown,
+    };
+    if text.value.is_none() {
+        checker.doubts.functions.insert(function);
+        return param;
     }
+    let parsed = parse_parameter(source, checker.limits.nesting);
+    if let (true, Some(tree)) = (
+        report_syntax(checker, text.span, parsed.errors),
+        parsed.tree,
+    ) {
+        param.name = tree.name.text.to_owned();
+        param.span = span_within(checker, text.span, tree.name.range);
+        param.ty = resolve_type(checker, text.span, &tree.annotation);
+        checker.check_name(Kind::Parameter, &param.name, param.span);
+    } else {
+        checker.doubts.functions.insert(function);
+    }
+    param
+}
 
-    /// The built-in type that some text spells, if it spells one.
-    pub(super) fn spelt_type(&self, text: &str) -> Option<Type> {
-        let simple = Type::SIMPLE.into_iter().find(|(name, _)| *name == text);
-        let opens = ["list<", "map<", "fn("];
-        let is_compound = opens.iter().any(|opening| text.starts_with(opening))
-            && parse_type(text, self.limits.nesting).errors.is_empty();
-        let compound = is_compound.then_some(Type::Unknown);
-        simple.map(|(_, ty)| ty).or(compound)
-    }
+/// The built-in type that some text spells, if it spells one.
+pub(super) fn spelt_type(checker: &Checker, text: &str) -> Option<Type> {
+    let simple = Type::SIMPLE.into_iter().find(|(name, _)| *name == text);
+    let opens = ["list<", "map<", "fn("];
+    let is_compound = opens.iter().any(|opening| text.starts_with(opening))
+        && parse_type(text, checker.limits.nesting).errors.is_empty();
+    let compound = is_compound.then_some(Type::Unknown);
+    simple.map(|(_, ty)| ty).or(compound)
+}
 
-    fn span_within(&self, literal: Span, range: TextRange) -> Span {
-        LiteralMap::new(&self.program.sources, literal).span(range.start..range.end)
-    }
+fn span_within(checker: &Checker, literal: Span, range: TextRange) -> Span {
+    LiteralMap::new(&checker.program.sources, literal).span(range.start..range.end)
+}
 
-    /// Reports the first error, if any, and tells whether the text is sound.
-    fn report_syntax(&mut self, literal: Span, errors: Vec<SyntaxError>) -> bool {
-        let Some(error) = errors.into_iter().next() else {
-            return true;
-        };
-        let code = if error.too_deep {
-            Code::Limit
-        } else {
-            Code::ActionSyntax
-        };
-        let span = self.span_within(literal, error.range);
-        self.problems.report(code, span, error.message).help = error.help;
-        false
-    }
+/// Reports the first error, if any, and tells whether the text is sound.
+fn report_syntax(checker: &mut Checker, literal: Span, errors: Vec<SyntaxError>) -> bool {
+    let Some(error) = errors.into_iter().next() else {
+        return true;
+    };
+    let code = if error.too_deep {
+        Code::Limit
+    } else {
+        Code::ActionSyntax
+    };
+    let span = span_within(checker, literal, error.range);
+    checker.problems.report(code, span, error.message).help = error.help;
+    false
+}
 
-    fn resolve_type(&mut self, literal: Span, written: &TypeExpr) -> Type {
-        let mut resolver = TypeResolver {
-            program: &self.program,
-            doubts: &self.doubts,
-            mentions: self.mentions,
-            literal: &LiteralMap::new(&self.program.sources, literal),
-            problems: self.problems,
-        };
-        resolver.resolve(written)
-    }
+fn resolve_type(checker: &mut Checker, literal: Span, written: &TypeExpr) -> Type {
+    let mut resolver = TypeResolver {
+        program: &checker.program,
+        doubts: &checker.doubts,
+        mentions: checker.mentions,
+        literal: &LiteralMap::new(&checker.program.sources, literal),
+        problems: checker.problems,
+    };
+    resolver.resolve(written)
 }
 
 /// Gives a written type its meaning, in a declaration or in a `let`.

@@ -163,69 +163,65 @@ fn duration_help(number: &str, unit: &str) -> Option<String> {
     Some(format!("write {}", quoted(&format!("{number}{unit}"))))
 }
 
-impl Parser<'_> {
-    /// What the author may have meant by the next token, which does not fit.
-    pub fn guess_help(&self) -> Option<String> {
-        let (previous, found) = (self.previous(), self.token());
-        let word = self.slice(found.range);
-        if let Some(help) = self.comment_help(self.position) {
-            return Some(help);
+/// What the author may have meant by the next token, which does not fit.
+pub(super) fn guess_help(parser: &Parser) -> Option<String> {
+    let (previous, found) = (parser.previous(), parser.token());
+    let word = parser.slice(found.range);
+    if let Some(help) = comment_help(parser, parser.position) {
+        return Some(help);
+    }
+    let touches = previous.range.end == found.range.start;
+    let help = match (previous.kind, parser.peek()) {
+        (_, Kind::Name) if word == "then" || word == "do" => BRACES_HELP,
+        (Kind::Int | Kind::Float, Kind::Name) => {
+            return duration_help(parser.slice(previous.range), word);
         }
-        let touches = previous.range.end == found.range.start;
-        let help = match (previous.kind, self.peek()) {
-            (_, Kind::Name) if word == "then" || word == "do" => BRACES_HELP,
-            (Kind::Int | Kind::Float, Kind::Name) => {
-                return duration_help(self.slice(previous.range), word);
-            }
-            (Kind::Close(Bracket::Quote), Kind::Name) if touches => {
-                "inside text, write its own quote as `\\'` or `\\\"`"
-            }
-            (Kind::Close(Bracket::Curly), Kind::Name) if !touches => {
-                foreign_statement_hint(word).unwrap_or("put a `;` or a line end between statements")
-            }
-            (_, Kind::Keyword(Keyword::Not))
-                if self.ahead(1).kind == Kind::Keyword(Keyword::In) =>
-            {
-                "write `not x in list`"
-            }
-            (_, Kind::Keyword(Keyword::Not)) => "put `not` and its operand in brackets: `(not x)`",
-            (_, kind) if found.starts_line && (kind.is_infix() || kind == Kind::Dot) => {
-                "a line goes on after an operator: move it to the end of the line before"
-            }
-            (_, Kind::Assign(None)) if !previous.kind.is_infix() => "to compare, write `==`",
-            (_, Kind::DotDot) => "a range stands only in `for i in a..b`; `+` joins text",
-            (_, Kind::Colon) if self.ahead(1).starts_line => BRACES_HELP,
-            (Kind::Name, Kind::Colon) => "a call takes its arguments in order, without names",
-            (_, kind) if kind.opens_statement() && !found.starts_line => {
-                "put a `;` or a line end between statements"
-            }
-            _ => return None,
-        };
-        Some(help.to_owned())
-    }
-
-    /// Help if the token at `place` is, or is among words that follow, a `//` or a `--`.
-    pub fn comment_help(&self, place: usize) -> Option<String> {
-        let mut index = place;
-        for _ in 0..COMMENT_WORDS {
-            if self.starts_foreign_comment(index) {
-                return Some(COMMENT_HELP.to_owned());
-            }
-            let token = self.tokens[index];
-            let is_prose = token.kind.is_word() || token.kind == Kind::Int || is_minus(token);
-            if index == 0 || token.starts_line || !(is_prose || index == place) {
-                break;
-            }
-            index -= 1;
+        (Kind::Close(Bracket::Quote), Kind::Name) if touches => {
+            "inside text, write its own quote as `\\'` or `\\\"`"
         }
-        None
-    }
+        (Kind::Close(Bracket::Curly), Kind::Name) if !touches => {
+            foreign_statement_hint(word).unwrap_or("put a `;` or a line end between statements")
+        }
+        (_, Kind::Keyword(Keyword::Not)) if parser.ahead(1).kind == Kind::Keyword(Keyword::In) => {
+            "write `not x in list`"
+        }
+        (_, Kind::Keyword(Keyword::Not)) => "put `not` and its operand in brackets: `(not x)`",
+        (_, kind) if found.starts_line && (kind.is_infix() || kind == Kind::Dot) => {
+            "a line goes on after an operator: move it to the end of the line before"
+        }
+        (_, Kind::Assign(None)) if !previous.kind.is_infix() => "to compare, write `==`",
+        (_, Kind::DotDot) => "a range stands only in `for i in a..b`; `+` joins text",
+        (_, Kind::Colon) if parser.ahead(1).starts_line => BRACES_HELP,
+        (Kind::Name, Kind::Colon) => "a call takes its arguments in order, without names",
+        (_, kind) if kind.opens_statement() && !found.starts_line => {
+            "put a `;` or a line end between statements"
+        }
+        _ => return None,
+    };
+    Some(help.to_owned())
+}
 
-    pub fn starts_foreign_comment(&self, index: usize) -> bool {
-        let token = self.tokens[index];
-        token.kind == Kind::Arithmetic(Arithmetic::FloorDivide)
-            || (is_minus(token) && self.text[token.range.start..].starts_with("--"))
+/// Help if the token at `place` is, or is among words that follow, a `//` or a `--`.
+pub(super) fn comment_help(parser: &Parser, place: usize) -> Option<String> {
+    let mut index = place;
+    for _ in 0..COMMENT_WORDS {
+        if starts_foreign_comment(parser, index) {
+            return Some(COMMENT_HELP.to_owned());
+        }
+        let token = parser.tokens[index];
+        let is_prose = token.kind.is_word() || token.kind == Kind::Int || is_minus(token);
+        if index == 0 || token.starts_line || !(is_prose || index == place) {
+            break;
+        }
+        index -= 1;
     }
+    None
+}
+
+pub(super) fn starts_foreign_comment(parser: &Parser, index: usize) -> bool {
+    let token = parser.tokens[index];
+    token.kind == Kind::Arithmetic(Arithmetic::FloorDivide)
+        || (is_minus(token) && parser.text[token.range.start..].starts_with("--"))
 }
 
 fn is_minus(token: Token) -> bool {

@@ -26,22 +26,22 @@ pub(crate) use words::{all_words, is_name, is_reserved, is_verb};
 
 /// Parses a block of actions.
 pub(crate) fn parse_block(text: &str, nesting: usize) -> Parsed<Block<'_>> {
-    parse(text, nesting, Parser::whole_block)
+    parse(text, nesting, statements::whole_block)
 }
 
 /// Parses one expression, such as a guard. After an error the whole tree is an `Error` node.
 pub(crate) fn parse_expression(text: &str, nesting: usize) -> Parsed<Expr<'_>> {
-    parse(text, nesting, Parser::whole_expression)
+    parse(text, nesting, expressions::whole_expression)
 }
 
 /// Parses a type. After an error the whole tree is an `Error` node.
 pub(crate) fn parse_type(text: &str, nesting: usize) -> Parsed<TypeExpr<'_>> {
-    parse(text, nesting, Parser::whole_type)
+    parse(text, nesting, types::whole_type)
 }
 
 /// Parses `amount: int`. A broken parameter is still given if its name can be read.
 pub(crate) fn parse_parameter(text: &str, nesting: usize) -> Parsed<Option<Parameter<'_>>> {
-    parse(text, nesting, Parser::whole_parameter)
+    parse(text, nesting, types::whole_parameter)
 }
 
 /// Quoted text may hold a line break, since that is what `\n` becomes in a file's own string.

@@ -1,7 +1,7 @@
 //! Reporting an error, and finding where to read on after it.
 
 use super::ast::{SyntaxError, TextRange};
-use super::hints::{describe_flaw, quoted};
+use super::hints::{self, describe_flaw, quoted};
 use super::parser::{Parser, Reported};
 use super::token::{Bracket, Flaw, Kind, Token};
 use super::words::Keyword;
@@ -24,7 +24,7 @@ impl Parser<'_> {
 
     /// Reports that `what` is not next, with a guess at the author's intent.
     pub fn expected(&mut self, what: &str) -> Reported {
-        self.unexpected(what, self.guess_help())
+        self.unexpected(what, hints::guess_help(self))
     }
 
     pub fn expected_with(&mut self, what: &str, help: &str) -> Reported {
@@ -36,7 +36,7 @@ impl Parser<'_> {
         let next = self.peek();
         if let Kind::Flawed(flaw) = next {
             let (message, help) = describe_flaw(flaw, self.slice(found.range));
-            let help = self.comment_help(self.position).or(help);
+            let help = hints::comment_help(self, self.position).or(help);
             return self.record(found.range, message, help);
         }
         let is_missing = matches!(next, Kind::LineEnd | Kind::End)

@@ -3,114 +3,113 @@
 use super::ast::{Comparison, Parameter, TextRange, TypeExpr, TypeKind};
 use super::hints::quoted;
 use super::parser::{Attempt, Parser};
+use super::statements;
 use super::token::{Bracket, Kind};
 
 const LESS: Kind = Kind::Comparison(Comparison::Less);
 const FORMS: &str = "types are written as `int`, `list<T>`, `map<K, T>` or `fn(int) -> bool`";
 
-impl<'a> Parser<'a> {
-    pub fn whole_type(&mut self) -> TypeExpr<'a> {
-        let parsed = self.whole("the end of the type", Self::type_expression);
-        parsed.unwrap_or_else(|_| self.broken_type())
-    }
+pub(super) fn whole_type<'a>(parser: &mut Parser<'a>) -> TypeExpr<'a> {
+    let parsed = parser.whole("the end of the type", type_expression);
+    parsed.unwrap_or_else(|_| broken_type(parser))
+}
 
-    pub fn whole_parameter(&mut self) -> Option<Parameter<'a>> {
-        let name = self.word("a parameter's name").ok()?;
-        if self.previous().kind != Kind::Name {
-            self.reserved(name, "a parameter");
+pub(super) fn whole_parameter<'a>(parser: &mut Parser<'a>) -> Option<Parameter<'a>> {
+    let name = parser.word("a parameter's name").ok()?;
+    if parser.previous().kind != Kind::Name {
+        statements::reserved(parser, name, "a parameter");
+    }
+    let annotation = if parser.eat_operator(Kind::Colon) {
+        whole_type(parser)
+    } else {
+        parser.expected_with("`:` and a type", "a parameter is written as `amount: int`");
+        broken_type(parser)
+    };
+    Some(Parameter { name, annotation })
+}
+
+fn broken_type<'a>(parser: &Parser<'a>) -> TypeExpr<'a> {
+    TypeExpr {
+        kind: TypeKind::Error,
+        range: parser.whole_range(),
+    }
+}
+
+pub(super) fn type_expression<'a>(parser: &mut Parser<'a>) -> Attempt<TypeExpr<'a>> {
+    if !parser.peek().is_word() {
+        return Err(parser.expected_with("a type", FORMS));
+    }
+    let name = parser.bump_name();
+    let (kind, last) = match (name.text, parser.peek()) {
+        ("list", LESS) => parser.nested(parser.lines_matter, list_type)?,
+        ("map", LESS) => parser.nested(parser.lines_matter, map_type)?,
+        ("fn", Kind::Open(Bracket::Round)) => function_type(parser)?,
+        (_, LESS | Kind::Open(Bracket::Round | Bracket::Square)) => {
+            let bracket = parser.token().range;
+            let message = format!(
+                "{} cannot take `{}`",
+                quoted(name.text),
+                parser.slice(bracket)
+            );
+            return Err(parser.error(name.range.to(bracket), &message, FORMS));
         }
-        let annotation = if self.eat_operator(Kind::Colon) {
-            self.whole_type()
-        } else {
-            self.expected_with("`:` and a type", "a parameter is written as `amount: int`");
-            self.broken_type()
-        };
-        Some(Parameter { name, annotation })
-    }
+        _ => (TypeKind::Named(name), name.range),
+    };
+    let range = name.range.to(last);
+    Ok(TypeExpr { kind, range })
+}
 
-    fn broken_type(&self) -> TypeExpr<'a> {
-        TypeExpr {
-            kind: TypeKind::Error,
-            range: self.whole_range(),
+/// This and the rules below also give the place of the last thing that they read.
+fn list_type<'a>(parser: &mut Parser<'a>) -> Attempt<(TypeKind<'a>, TextRange)> {
+    parser.bump_operator();
+    let element = Box::new(type_expression(parser)?);
+    Ok((TypeKind::List(element), close_angle(parser)?))
+}
+
+fn map_type<'a>(parser: &mut Parser<'a>) -> Attempt<(TypeKind<'a>, TextRange)> {
+    parser.bump_operator();
+    let key = Box::new(type_expression(parser)?);
+    if !parser.eat_operator(Kind::Comma) {
+        return Err(parser.expected_with("`,`", "a map has two types: `map<string, int>`"));
+    }
+    let value = Box::new(type_expression(parser)?);
+    Ok((TypeKind::Map { key, value }, close_angle(parser)?))
+}
+
+fn function_type<'a>(parser: &mut Parser<'a>) -> Attempt<(TypeKind<'a>, TextRange)> {
+    let parameters = parser.list(Bracket::Round, |parser| {
+        if parser.ahead(1).kind == Kind::Colon {
+            let help = "a `fn` type lists only the types: `fn(int, string)`";
+            return Err(parser.expected_with("a type", help));
         }
+        type_expression(parser)
+    })?;
+    let mut last = parser.previous().range;
+    let mut returns = None;
+    if parser.eat_operator(Kind::Arrow) {
+        let result = parser.nested(parser.lines_matter, type_expression)?;
+        last = result.range;
+        returns = Some(Box::new(result));
     }
+    Ok((
+        TypeKind::Function {
+            parameters,
+            returns,
+        },
+        last,
+    ))
+}
 
-    pub fn type_expression(&mut self) -> Attempt<TypeExpr<'a>> {
-        if !self.peek().is_word() {
-            return Err(self.expected_with("a type", FORMS));
+fn close_angle(parser: &mut Parser) -> Attempt<TextRange> {
+    match parser.peek() {
+        Kind::Comparison(Comparison::Greater) => Ok(parser.bump()),
+        // In `let a: list<int>= []`, the `=` is left for the statement.
+        Kind::Comparison(Comparison::GreaterOrEqual) => {
+            let token = &mut parser.tokens[parser.position];
+            token.kind = Kind::Assign(None);
+            token.range.start += 1;
+            Ok(TextRange::new(token.range.start - 1, token.range.start))
         }
-        let name = self.bump_name();
-        let (kind, last) = match (name.text, self.peek()) {
-            ("list", LESS) => self.nested(self.lines_matter, Self::list_type)?,
-            ("map", LESS) => self.nested(self.lines_matter, Self::map_type)?,
-            ("fn", Kind::Open(Bracket::Round)) => self.function_type()?,
-            (_, LESS | Kind::Open(Bracket::Round | Bracket::Square)) => {
-                let bracket = self.token().range;
-                let message = format!(
-                    "{} cannot take `{}`",
-                    quoted(name.text),
-                    self.slice(bracket)
-                );
-                return Err(self.error(name.range.to(bracket), &message, FORMS));
-            }
-            _ => (TypeKind::Named(name), name.range),
-        };
-        let range = name.range.to(last);
-        Ok(TypeExpr { kind, range })
-    }
-
-    /// This and the rules below also give the place of the last thing that they read.
-    fn list_type(&mut self) -> Attempt<(TypeKind<'a>, TextRange)> {
-        self.bump_operator();
-        let element = Box::new(self.type_expression()?);
-        Ok((TypeKind::List(element), self.close_angle()?))
-    }
-
-    fn map_type(&mut self) -> Attempt<(TypeKind<'a>, TextRange)> {
-        self.bump_operator();
-        let key = Box::new(self.type_expression()?);
-        if !self.eat_operator(Kind::Comma) {
-            return Err(self.expected_with("`,`", "a map has two types: `map<string, int>`"));
-        }
-        let value = Box::new(self.type_expression()?);
-        Ok((TypeKind::Map { key, value }, self.close_angle()?))
-    }
-
-    fn function_type(&mut self) -> Attempt<(TypeKind<'a>, TextRange)> {
-        let parameters = self.list(Bracket::Round, |parser| {
-            if parser.ahead(1).kind == Kind::Colon {
-                let help = "a `fn` type lists only the types: `fn(int, string)`";
-                return Err(parser.expected_with("a type", help));
-            }
-            parser.type_expression()
-        })?;
-        let mut last = self.previous().range;
-        let mut returns = None;
-        if self.eat_operator(Kind::Arrow) {
-            let result = self.nested(self.lines_matter, Self::type_expression)?;
-            last = result.range;
-            returns = Some(Box::new(result));
-        }
-        Ok((
-            TypeKind::Function {
-                parameters,
-                returns,
-            },
-            last,
-        ))
-    }
-
-    fn close_angle(&mut self) -> Attempt<TextRange> {
-        match self.peek() {
-            Kind::Comparison(Comparison::Greater) => Ok(self.bump()),
-            // In `let a: list<int>= []`, the `=` is left for the statement.
-            Kind::Comparison(Comparison::GreaterOrEqual) => {
-                let token = &mut self.tokens[self.position];
-                token.kind = Kind::Assign(None);
-                token.range.start += 1;
-                Ok(TextRange::new(token.range.start - 1, token.range.start))
-            }
-            _ => Err(self.expected_with("`>`", FORMS)),
-        }
+        _ => Err(parser.expected_with("`>`", FORMS)),
     }
 }

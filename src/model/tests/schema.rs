@@ -8,7 +8,7 @@ fn the_schema_agrees_with_the_reader() {
     assert_eq!(schema["$schema"], "http://json-schema.org/draft-07/schema#");
     let text = schema.to_string();
     assert!(!text.contains("Spanned") && !text.contains("null"));
-    let validator = jsonschema::validator_for(&schema).unwrap();
+    let validator = jsonschema::validator_for(schema).unwrap();
     for (text, is_sound) in [
         ("world = 'w'\ntick_rate = 30\ninclude = []", true),
         (

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Typer;
+use super::{Typer, expressions};
 use crate::diagnostic::Code;
 use crate::program::tree::{Head, Link, LinkKind, Term};
 use crate::program::{Binary, Unary};
@@ -112,65 +112,63 @@ pub(super) fn floated(term: Term) -> Term {
     }
 }
 
-impl Typer<'_, '_> {
-    /// Checks an expression that must have a type.
-    pub(super) fn expect(&mut self, expr: &Expr, ty: &Type) -> Term {
-        let term = self.infer(expr, Some(ty));
-        self.coerce(term, ty)
-    }
+/// Checks an expression that must have a type.
+pub(super) fn expect(typer: &mut Typer, expr: &Expr, ty: &Type) -> Term {
+    let term = expressions::infer(typer, expr, Some(ty));
+    coerce(typer, term, ty)
+}
 
-    pub(super) fn coerce(&mut self, mut term: Term, ty: &Type) -> Term {
-        if fits(&term, ty) {
-            widen(&mut term, ty);
-            return term;
-        }
-        self.report_mismatch(&term, ty);
-        Term::invalid(term.span())
+pub(super) fn coerce(typer: &mut Typer, mut term: Term, ty: &Type) -> Term {
+    if fits(&term, ty) {
+        widen(&mut term, ty);
+        return term;
     }
+    report_mismatch(typer, &term, ty);
+    Term::invalid(term.span())
+}
 
-    fn report_mismatch(&mut self, term: &Term, ty: &Type) {
-        let (expected, found) = (self.quoted(ty), self.quoted(term.ty()));
-        let message = format!("expected {expected}, found {found}");
-        let problem = self
-            .problems
-            .report(Code::TypeMismatch, term.span(), message);
-        problem.help = conversion_help(term, ty);
-    }
+fn report_mismatch(typer: &mut Typer, term: &Term, ty: &Type) {
+    let (expected, found) = (typer.quoted(ty), typer.quoted(term.ty()));
+    let message = format!("expected {expected}, found {found}");
+    let problem = typer
+        .problems
+        .report(Code::TypeMismatch, term.span(), message);
+    problem.help = conversion_help(term, ty);
+}
 
-    /// Checks expressions that must have one type, and gives that type.
-    pub(super) fn unify(&mut self, exprs: &[&Expr], hint: Option<&Type>) -> (Vec<Term>, Type) {
-        let mut terms = self.infer_together(exprs, hint);
-        let ty = self.agree(&mut terms);
-        terms.sort_by_key(|(at, _)| *at);
-        (terms.into_iter().map(|(_, term)| term).collect(), ty)
-    }
+/// Checks expressions that must have one type, and gives that type.
+pub(super) fn unify(typer: &mut Typer, exprs: &[&Expr], hint: Option<&Type>) -> (Vec<Term>, Type) {
+    let mut terms = infer_together(typer, exprs, hint);
+    let ty = agree(typer, &mut terms);
+    terms.sort_by_key(|(at, _)| *at);
+    (terms.into_iter().map(|(_, term)| term).collect(), ty)
+}
 
-    /// Gives each term with its position, those that know their own type first.
-    fn infer_together(&mut self, exprs: &[&Expr], hint: Option<&Type>) -> Vec<(usize, Term)> {
-        let mut terms: Vec<(usize, Term)> = Vec::with_capacity(exprs.len());
-        for at in by_need(exprs) {
-            let first = terms.first().map(|(_, term)| term.ty());
-            let term = self.infer(exprs[at], hint.or(first));
-            terms.push((at, term));
-        }
-        terms
+/// Gives each term with its position, those that know their own type first.
+fn infer_together(typer: &mut Typer, exprs: &[&Expr], hint: Option<&Type>) -> Vec<(usize, Term)> {
+    let mut terms: Vec<(usize, Term)> = Vec::with_capacity(exprs.len());
+    for at in by_need(exprs) {
+        let first = terms.first().map(|(_, term)| term.ty());
+        let term = expressions::infer(typer, exprs[at], hint.or(first));
+        terms.push((at, term));
     }
+    terms
+}
 
-    /// Widens terms to one type. If that cannot be done, one is reported and the type is unknown.
-    fn agree(&mut self, terms: &mut [(usize, Term)]) -> Type {
-        if terms.iter().any(|(_, term)| *term.ty() == Type::Unknown) {
-            return Type::Unknown;
-        }
-        let ty = terms
-            .iter()
-            .fold(Type::Unknown, |ty, (_, term)| wider(&ty, term.ty()));
-        if let Some((_, odd)) = terms.iter().find(|(_, term)| !fits(term, &ty)) {
-            self.report_mismatch(odd, &ty);
-            return Type::Unknown;
-        }
-        terms.iter_mut().for_each(|(_, term)| widen(term, &ty));
-        ty
+/// Widens terms to one type. If that cannot be done, one is reported and the type is unknown.
+fn agree(typer: &mut Typer, terms: &mut [(usize, Term)]) -> Type {
+    if terms.iter().any(|(_, term)| *term.ty() == Type::Unknown) {
+        return Type::Unknown;
     }
+    let ty = terms
+        .iter()
+        .fold(Type::Unknown, |ty, (_, term)| wider(&ty, term.ty()));
+    if let Some((_, odd)) = terms.iter().find(|(_, term)| !fits(term, &ty)) {
+        report_mismatch(typer, odd, &ty);
+        return Type::Unknown;
+    }
+    terms.iter_mut().for_each(|(_, term)| widen(term, &ty));
+    ty
 }
 
 fn by_need(exprs: &[&Expr]) -> Vec<usize> {

@@ -111,16 +111,16 @@ impl<'p> Typer<'_, 'p> {
         let is_whole = parsed.errors.is_empty();
         self.report_syntax(parsed.errors);
         if is_whole {
-            self.require_return(&parsed.tree);
+            statements::require_return(self, &parsed.tree);
         }
-        self.block(&parsed.tree)
+        statements::check_block(self, &parsed.tree)
     }
 
     fn enter(&mut self, id: FunctionId) {
         let function = &self.program[id];
         self.returns = self.result_of(id);
         for param in &function.params {
-            self.declare_local(&param.name, param.span, param.ty.clone());
+            mentions::declare_local(self, &param.name, param.span, param.ty.clone());
         }
         if function.host && !function.pure {
             self.note(EffectKind::Hosted, function.declared.span);
@@ -141,7 +141,7 @@ impl<'p> Typer<'_, 'p> {
         let errors_before = self.problems.errors();
         let parsed = parse_expression(text, self.settings.nesting);
         self.report_syntax(parsed.errors);
-        let value = self.expect(&parsed.tree, &ty);
+        let value = coercion::expect(self, &parsed.tree, &ty);
         if self.job.role == Role::Expect && self.problems.errors() == errors_before {
             let effects_before = self.effects.len();
             self.collect_operands(text, &parsed.tree);
@@ -170,7 +170,7 @@ impl<'p> Typer<'_, 'p> {
         if is_literal(side) || coercion::takes_type_from_context(side) {
             return;
         }
-        let value = self.infer(side, None);
+        let value = expressions::infer(self, side, None);
         let body = Body {
             returns: Some(value.ty().clone()),
             statements: vec![Statement::Return(Some(value))],

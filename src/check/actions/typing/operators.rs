@@ -1,7 +1,7 @@
 //! Arithmetic, comparisons, `in`, `has` and `is`.
 
-use super::Typer;
-use super::coercion::{floated, need, unit_help, wider};
+use super::coercion::{self, floated, need, unit_help, wider};
+use super::{Typer, expressions, names};
 use crate::diagnostic::{Code, Span};
 use crate::program::tree::{Head, Link, LinkKind, Order, Term};
 use crate::program::{Binary, Unary};
@@ -69,195 +69,201 @@ impl Choice {
     }
 }
 
-impl Typer<'_, '_> {
-    pub(super) fn arithmetic(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Term {
-        let mut term = self.infer(first, None);
-        for (operator, operand) in rest {
-            let right = self.infer(operand, None);
-            let span = self.span(first.range.to(operand.range));
-            term = self.apply(term, *operator, right, span);
-        }
-        term
+pub(super) fn arithmetic(typer: &mut Typer, first: &Expr, rest: &[(Operator, Expr)]) -> Term {
+    let mut term = expressions::infer(typer, first, None);
+    for (operator, operand) in rest {
+        let right = expressions::infer(typer, operand, None);
+        let span = typer.span(first.range.to(operand.range));
+        term = apply(typer, term, *operator, right, span);
     }
+    term
+}
 
-    pub(super) fn apply(
-        &mut self,
-        left: Term,
-        operator: Operator,
-        right: Term,
-        span: Span,
-    ) -> Term {
-        match (left.ty(), operator.kind, right.ty()) {
-            (Type::Unknown, ..) | (.., Type::Unknown) => return Term::invalid(span),
-            (Type::Text, Arithmetic::Add, Type::Text) => return join(left, right, span),
-            _ => {}
+pub(super) fn apply(
+    typer: &mut Typer,
+    left: Term,
+    operator: Operator,
+    right: Term,
+    span: Span,
+) -> Term {
+    match (left.ty(), operator.kind, right.ty()) {
+        (Type::Unknown, ..) | (.., Type::Unknown) => return Term::invalid(span),
+        (Type::Text, Arithmetic::Add, Type::Text) => return join(left, right, span),
+        _ => {}
+    }
+    let Some(choice) = choose(operator.kind, left.ty(), right.ty()) else {
+        report_operands(typer, &left, operator, &right);
+        return Term::invalid(span);
+    };
+    let link = LinkKind::Binary(choice.op, choice.order, choice.prepare(right));
+    choice.prepare(left).then(link, choice.result, span)
+}
+
+fn report_operands(typer: &mut Typer, left: &Term, operator: Operator, right: &Term) {
+    let symbol = operator.kind.symbol();
+    let (a, b) = (typer.quoted(left.ty()), typer.quoted(right.ty()));
+    let adds = matches!(operator.kind, Arithmetic::Add | Arithmetic::Subtract);
+    let help = match (left.ty(), right.ty()) {
+        (Type::Duration, Type::Int | Type::Float) if adds => Some(unit_help(right)),
+        (Type::Int | Type::Float, Type::Duration) if adds => Some(unit_help(left)),
+        (Type::Duration, _) | (_, Type::Duration) => {
+            Some("`seconds(d)` gives a duration as a float".to_owned())
         }
-        let Some(choice) = choose(operator.kind, left.ty(), right.ty()) else {
-            self.report_operands(&left, operator, &right);
+        (Type::Text, _) | (_, Type::Text) if adds => {
+            Some("put a value into text with braces: `'total: {x}'`".to_owned())
+        }
+        (Type::List(_), _) if adds => {
+            Some("change a list with `.push(x)` and `.remove(x)`".to_owned())
+        }
+        _ => None,
+    };
+    let message = format!("`{symbol}` does not work on {a} and {b}");
+    typer
+        .report(Code::TypeMismatch, operator.range, message)
+        .help = help;
+}
+
+pub(super) fn negation(typer: &mut Typer, count: usize, operand: &Expr, span: Span) -> Term {
+    let operand = expressions::infer(typer, operand, None);
+    negate(typer, count, operand, span)
+}
+
+fn negate(typer: &mut Typer, count: usize, mut term: Term, span: Span) -> Term {
+    let ty = term.ty().clone();
+    let op = match ty {
+        Type::Int | Type::Duration => Unary::NegateInt,
+        Type::Float | Type::Vec2 | Type::Vec3 => Unary::NegateFloat,
+        Type::Unknown => return term,
+        _ => {
+            let message = format!("`-` does not work on {}", typer.quoted(&ty));
+            typer.problems.report(Code::TypeMismatch, span, message);
             return Term::invalid(span);
-        };
-        let link = LinkKind::Binary(choice.op, choice.order, choice.prepare(right));
-        choice.prepare(left).then(link, choice.result, span)
-    }
-
-    fn report_operands(&mut self, left: &Term, operator: Operator, right: &Term) {
-        let symbol = operator.kind.symbol();
-        let (a, b) = (self.quoted(left.ty()), self.quoted(right.ty()));
-        let adds = matches!(operator.kind, Arithmetic::Add | Arithmetic::Subtract);
-        let help = match (left.ty(), right.ty()) {
-            (Type::Duration, Type::Int | Type::Float) if adds => Some(unit_help(right)),
-            (Type::Int | Type::Float, Type::Duration) if adds => Some(unit_help(left)),
-            (Type::Duration, _) | (_, Type::Duration) => {
-                Some("`seconds(d)` gives a duration as a float".to_owned())
-            }
-            (Type::Text, _) | (_, Type::Text) if adds => {
-                Some("put a value into text with braces: `'total: {x}'`".to_owned())
-            }
-            (Type::List(_), _) if adds => {
-                Some("change a list with `.push(x)` and `.remove(x)`".to_owned())
-            }
-            _ => None,
-        };
-        let message = format!("`{symbol}` does not work on {a} and {b}");
-        self.report(Code::TypeMismatch, operator.range, message)
-            .help = help;
-    }
-
-    pub(super) fn negation(&mut self, count: usize, operand: &Expr, span: Span) -> Term {
-        let operand = self.infer(operand, None);
-        self.negate(count, operand, span)
-    }
-
-    fn negate(&mut self, count: usize, mut term: Term, span: Span) -> Term {
-        let ty = term.ty().clone();
-        let op = match ty {
-            Type::Int | Type::Duration => Unary::NegateInt,
-            Type::Float | Type::Vec2 | Type::Vec3 => Unary::NegateFloat,
-            Type::Unknown => return term,
-            _ => {
-                let message = format!("`-` does not work on {}", self.quoted(&ty));
-                self.problems.report(Code::TypeMismatch, span, message);
-                return Term::invalid(span);
-            }
-        };
-        // Only the first can overflow, so two stand for any even number.
-        for _ in 0..2 - count % 2 {
-            term = term.then(LinkKind::Unary(op), ty.clone(), span);
         }
-        term
+    };
+    // Only the first can overflow, so two stand for any even number.
+    for _ in 0..2 - count % 2 {
+        term = term.then(LinkKind::Unary(op), ty.clone(), span);
     }
+    term
+}
 
-    pub(super) fn comparison(
-        &mut self,
-        left: &Expr,
-        comparison: Comparison,
-        right: &Expr,
-        span: Span,
-    ) -> Term {
-        if comparison == Comparison::In {
-            return self.membership(left, right, span);
-        }
-        let sides = self.unify(&[left, right], None);
-        self.compare(sides, comparison, span)
+pub(super) fn comparison(
+    typer: &mut Typer,
+    left: &Expr,
+    comparison: Comparison,
+    right: &Expr,
+    span: Span,
+) -> Term {
+    if comparison == Comparison::In {
+        return membership(typer, left, right, span);
     }
+    let sides = coercion::unify(typer, &[left, right], None);
+    compare(typer, sides, comparison, span)
+}
 
-    fn compare(&mut self, sides: (Vec<Term>, Type), comparison: Comparison, span: Span) -> Term {
-        let (sides, ty) = sides;
-        let (Ok([left, right]), false) = (<[Term; 2]>::try_from(sides), ty == Type::Unknown) else {
+fn compare(
+    typer: &mut Typer,
+    sides: (Vec<Term>, Type),
+    comparison: Comparison,
+    span: Span,
+) -> Term {
+    let (sides, ty) = sides;
+    let (Ok([left, right]), false) = (<[Term; 2]>::try_from(sides), ty == Type::Unknown) else {
+        return Term::invalid(span);
+    };
+    let (order, strict) = match comparison {
+        Comparison::Less => (Order::Written, true),
+        Comparison::LessOrEqual => (Order::Written, false),
+        Comparison::Greater => (Order::Swapped, true),
+        Comparison::GreaterOrEqual => (Order::Swapped, false),
+        _ => return equality(left, comparison == Comparison::Equal, right, span),
+    };
+    let op = match (&ty, strict) {
+        (Type::Int | Type::Duration, true) => Binary::LessInt,
+        (Type::Int | Type::Duration, false) => Binary::AtMostInt,
+        (Type::Float, true) => Binary::LessFloat,
+        (Type::Float, false) => Binary::AtMostFloat,
+        (Type::Text, _) => return text_order(left, order, strict, right, span),
+        _ => {
+            let symbol = comparison.symbol();
+            let message = format!("`{symbol}` does not work on {}", typer.quoted(&ty));
+            typer
+                .problems
+                .report(Code::TypeMismatch, span, message)
+                .help("only numbers, durations and text have an order");
             return Term::invalid(span);
-        };
-        let (order, strict) = match comparison {
-            Comparison::Less => (Order::Written, true),
-            Comparison::LessOrEqual => (Order::Written, false),
-            Comparison::Greater => (Order::Swapped, true),
-            Comparison::GreaterOrEqual => (Order::Swapped, false),
-            _ => return equality(left, comparison == Comparison::Equal, right, span),
-        };
-        let op = match (&ty, strict) {
-            (Type::Int | Type::Duration, true) => Binary::LessInt,
-            (Type::Int | Type::Duration, false) => Binary::AtMostInt,
-            (Type::Float, true) => Binary::LessFloat,
-            (Type::Float, false) => Binary::AtMostFloat,
-            (Type::Text, _) => return text_order(left, order, strict, right, span),
-            _ => {
-                let symbol = comparison.symbol();
-                let message = format!("`{symbol}` does not work on {}", self.quoted(&ty));
-                self.problems
-                    .report(Code::TypeMismatch, span, message)
-                    .help("only numbers, durations and text have an order");
-                return Term::invalid(span);
-            }
-        };
-        left.then(LinkKind::Binary(op, order, right), Type::Bool, span)
-    }
-
-    fn membership(&mut self, item: &Expr, collection: &Expr, span: Span) -> Term {
-        if need(collection) > need(item) {
-            let item = self.infer(item, None);
-            let list = Type::List(item.ty().clone().into());
-            let collection = self.infer(collection, Some(&list));
-            return self.contains(item, collection, span);
         }
-        let collection = self.infer(collection, None);
-        let hint = match collection.ty() {
-            Type::List(sought) | Type::Map(sought, _) => sought,
-            _ => &Type::Unknown,
-        };
-        let item = self.infer(item, Some(hint));
-        self.contains(item, collection, span)
-    }
+    };
+    left.then(LinkKind::Binary(op, order, right), Type::Bool, span)
+}
 
-    fn contains(&mut self, item: Term, mut collection: Term, span: Span) -> Term {
-        let sought = match (collection.ty(), collection.bare()) {
-            (Type::List(element), Some(Head::List(_))) => {
-                let element = wider(element, item.ty());
-                collection = self.coerce(collection, &Type::List(element.clone().into()));
-                element
-            }
-            (Type::List(sought) | Type::Map(sought, _), _) => Type::clone(sought),
-            (Type::Unknown, _) => return Term::invalid(span),
-            (other, _) => {
-                let message = format!("`in` needs a list or a map, not {}", self.quoted(other));
-                self.problems
-                    .report(Code::TypeMismatch, collection.span(), message);
-                return Term::invalid(span);
-            }
-        };
-        let link = LinkKind::In(collection);
-        self.coerce(item, &sought).then(link, Type::Bool, span)
+fn membership(typer: &mut Typer, item: &Expr, collection: &Expr, span: Span) -> Term {
+    if need(collection) > need(item) {
+        let item = expressions::infer(typer, item, None);
+        let list = Type::List(item.ty().clone().into());
+        let collection = expressions::infer(typer, collection, Some(&list));
+        return contains(typer, item, collection, span);
     }
+    let collection = expressions::infer(typer, collection, None);
+    let hint = match collection.ty() {
+        Type::List(sought) | Type::Map(sought, _) => sought,
+        _ => &Type::Unknown,
+    };
+    let item = expressions::infer(typer, item, Some(hint));
+    contains(typer, item, collection, span)
+}
 
-    pub(super) fn has(&mut self, entity: &Expr, component: &Name, span: Span) -> Term {
-        let entity = self.expect(entity, &Type::Entity);
-        match self.component_named(*component) {
-            Some(component) => entity.then(LinkKind::Has(component), Type::Bool, span),
-            None => Term::invalid(span),
+fn contains(typer: &mut Typer, item: Term, mut collection: Term, span: Span) -> Term {
+    let sought = match (collection.ty(), collection.bare()) {
+        (Type::List(element), Some(Head::List(_))) => {
+            let element = wider(element, item.ty());
+            collection = coercion::coerce(typer, collection, &Type::List(element.clone().into()));
+            element
         }
-    }
+        (Type::List(sought) | Type::Map(sought, _), _) => Type::clone(sought),
+        (Type::Unknown, _) => return Term::invalid(span),
+        (other, _) => {
+            let message = format!("`in` needs a list or a map, not {}", typer.quoted(other));
+            typer
+                .problems
+                .report(Code::TypeMismatch, collection.span(), message);
+            return Term::invalid(span);
+        }
+    };
+    let link = LinkKind::In(collection);
+    coercion::coerce(typer, item, &sought).then(link, Type::Bool, span)
+}
 
-    pub(super) fn state_test(&mut self, test: &StateTest, span: Span) -> Term {
-        let entity = match &test.entity {
-            Some(entity) => self.expect(entity, &Type::Entity),
-            None => Term::own_entity(span),
-        };
-        match self.state_link(test) {
-            Some(link) => entity.then(link, Type::Bool, span),
-            None => Term::invalid(span),
-        }
+pub(super) fn has(typer: &mut Typer, entity: &Expr, component: &Name, span: Span) -> Term {
+    let entity = coercion::expect(typer, entity, &Type::Entity);
+    match names::component_named(typer, *component) {
+        Some(component) => entity.then(LinkKind::Has(component), Type::Bool, span),
+        None => Term::invalid(span),
     }
+}
 
-    fn state_link(&mut self, test: &StateTest) -> Option<LinkKind> {
-        let component = self.component_named(test.component)?;
-        if test.entity.is_none() && !self.is_required(component) {
-            self.report_unrequired(test.component);
-        }
-        let state = self.state_named(component, test.state)?;
-        if self.program[component].state(state).kind.is_history() {
-            let message = format!("`{}` is a history state, and never active", test.state.text);
-            self.report(Code::InvalidState, test.state.range, message);
-        }
-        Some(LinkKind::Is(component, state))
+pub(super) fn state_test(typer: &mut Typer, test: &StateTest, span: Span) -> Term {
+    let entity = match &test.entity {
+        Some(entity) => coercion::expect(typer, entity, &Type::Entity),
+        None => Term::own_entity(span),
+    };
+    match state_link(typer, test) {
+        Some(link) => entity.then(link, Type::Bool, span),
+        None => Term::invalid(span),
     }
+}
+
+fn state_link(typer: &mut Typer, test: &StateTest) -> Option<LinkKind> {
+    let component = names::component_named(typer, test.component)?;
+    if test.entity.is_none() && !names::is_required(typer, component) {
+        names::report_unrequired(typer, test.component);
+    }
+    let state = names::state_named(typer, component, test.state)?;
+    if typer.program[component].state(state).kind.is_history() {
+        let message = format!("`{}` is a history state, and never active", test.state.text);
+        typer.report(Code::InvalidState, test.state.range, message);
+    }
+    Some(LinkKind::Is(component, state))
 }
 
 /// A run of `+` is one link, so that its text is built once.

@@ -6,62 +6,61 @@ use crate::program::tree::{Head, Term};
 use crate::syntax::ast::{Name, TextRange};
 use crate::value::{EntityRef, Type, Value};
 
-impl Typer<'_, '_> {
-    pub(super) fn entity_path(&mut self, path: Name, span: Span) -> Term {
-        let program = self.program;
-        let start = path.range.start;
-        self.settings
-            .mentions
-            .note_path(program, None, path.text, |bytes| {
-                self.literal.span(start + bytes.start..start + bytes.end)
-            });
-        let Some(found) = program.find_path(&program.entities, path.text) else {
-            self.report_unknown_path(path);
-            return Term::invalid(span);
-        };
-        if found.is_list {
-            let ty = Type::List(Type::Entity.into());
-            return Term::new(Head::Group(found.group), ty, span);
-        }
-        let entity = EntityRef::declared(found.group.first);
-        Term::literal(Value::Entity(entity), Type::Entity, span)
+pub(super) fn entity_path(typer: &mut Typer, path: Name, span: Span) -> Term {
+    let program = typer.program;
+    let start = path.range.start;
+    typer
+        .settings
+        .mentions
+        .note_path(program, None, path.text, |bytes| {
+            typer.literal.span(start + bytes.start..start + bytes.end)
+        });
+    let Some(found) = program.find_path(&program.entities, path.text) else {
+        report_unknown_path(typer, path);
+        return Term::invalid(span);
+    };
+    if found.is_list {
+        let ty = Type::List(Type::Entity.into());
+        return Term::new(Head::Group(found.group), ty, span);
     }
+    let entity = EntityRef::declared(found.group.first);
+    Term::literal(Value::Entity(entity), Type::Entity, span)
+}
 
-    /// Reports the first part of a path that leads nowhere.
-    fn report_unknown_path(&mut self, path: Name) {
-        let program = self.program;
-        let (mut siblings, mut start) = (&program.entities, path.range.start);
-        let doubts = self.settings.doubts;
-        let mut is_partial = doubts.top_level;
-        for segment in path.text.split('/') {
-            let text = segment.split('[').next().unwrap_or(segment);
-            let range = TextRange::new(start, start + segment.len());
-            let is_last = range.end - path.range.start == path.text.len();
-            let whole = program.find_path(siblings, text);
-            let mut nearest = None;
-            let help = match (program.find_path(siblings, segment), whole) {
-                (Some(found), _) if is_last || !found.is_list => {
-                    (siblings, start) = (&program[found.template].children, range.end + 1);
-                    is_partial |= doubts.templates.contains(&found.template);
-                    continue;
-                }
-                (_, Some(whole)) if whole.is_list => Some(format!(
-                    "`{text}` has `count = {}`, and is picked by an index from 0",
-                    whole.group.count
-                )),
-                (_, Some(_)) => Some(format!("`{text}` has no `count`, so it takes no index")),
-                _ if is_partial => return,
-                _ => {
-                    let names = siblings.list.iter().map(|it| it.declared.name.as_str());
-                    nearest = self.problems.nearest(text, names);
-                    nearest.map(did_you_mean)
-                }
-            };
-            let message = format!("unknown entity `{}`", path.text);
-            let problem = self.report(Code::UnknownEntity, range, message);
-            problem.help = help;
-            problem.replacement = nearest.map(|name| format!("{name}{}", &segment[text.len()..]));
-            return;
-        }
+/// Reports the first part of a path that leads nowhere.
+fn report_unknown_path(typer: &mut Typer, path: Name) {
+    let program = typer.program;
+    let (mut siblings, mut start) = (&program.entities, path.range.start);
+    let doubts = typer.settings.doubts;
+    let mut is_partial = doubts.top_level;
+    for segment in path.text.split('/') {
+        let text = segment.split('[').next().unwrap_or(segment);
+        let range = TextRange::new(start, start + segment.len());
+        let is_last = range.end - path.range.start == path.text.len();
+        let whole = program.find_path(siblings, text);
+        let mut nearest = None;
+        let help = match (program.find_path(siblings, segment), whole) {
+            (Some(found), _) if is_last || !found.is_list => {
+                (siblings, start) = (&program[found.template].children, range.end + 1);
+                is_partial |= doubts.templates.contains(&found.template);
+                continue;
+            }
+            (_, Some(whole)) if whole.is_list => Some(format!(
+                "`{text}` has `count = {}`, and is picked by an index from 0",
+                whole.group.count
+            )),
+            (_, Some(_)) => Some(format!("`{text}` has no `count`, so it takes no index")),
+            _ if is_partial => return,
+            _ => {
+                let names = siblings.list.iter().map(|it| it.declared.name.as_str());
+                nearest = typer.problems.nearest(text, names);
+                nearest.map(did_you_mean)
+            }
+        };
+        let message = format!("unknown entity `{}`", path.text);
+        let problem = typer.report(Code::UnknownEntity, range, message);
+        problem.help = help;
+        problem.replacement = nearest.map(|name| format!("{name}{}", &segment[text.len()..]));
+        return;
     }
 }
