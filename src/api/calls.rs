@@ -8,7 +8,7 @@ use serde_json::Value as Data;
 
 use super::error::look_up;
 use super::{Entity, Error, ErrorKind, Function, Runtime, Telegram, Timer, data};
-use crate::program::Program;
+use crate::program::{Program, lookup};
 use crate::run::{self, Call};
 use crate::state::{Cause, Exporter};
 use crate::value::{EntityRef, FunctionId, Value};
@@ -39,9 +39,9 @@ impl Names for &str {
             return function_id(view.program, self);
         }
         let components = view.components(entity);
-        let found = view
-            .program
-            .member(&components, self, |component| &component.methods);
+        let found = lookup::member(view.program, &components, self, |component| {
+            &component.methods
+        });
         found
             .map_err(|why| Error::new(ErrorKind::UnknownName, why))?
             .ok_or_else(|| {
@@ -56,7 +56,7 @@ impl Names for &str {
     }
 }
 
-fn function_id(program: &Program, path: &str) -> Result<FunctionId, Error> {
+pub(super) fn function_id(program: &Program, path: &str) -> Result<FunctionId, Error> {
     let Some((owner, name)) = path.split_once('.') else {
         return look_up(&program.names.functions, "function", path);
     };
@@ -125,173 +125,125 @@ pub enum Task {
     },
 }
 
-/// Calls.
-impl<S> Runtime<S> {
-    /// Finds a function, or a method written as `health.heal`, to call without looking it up again.
-    ///
-    /// # Errors
-    ///
-    /// There is none.
-    pub fn function(&self, path: &str) -> Result<Function, Error> {
-        Ok(self
-            .identities
-            .function(function_id(&self.engine.program, path)?))
-    }
+pub(super) fn call<S, T: DeserializeOwned>(
+    runtime: &mut Runtime<S>,
+    entity: impl Into<Option<Entity>>,
+    callee: impl Callee,
+    args: impl Serialize,
+) -> Result<T, Error> {
+    let (function, call) = prepare(runtime, entity.into(), callee, args)?;
+    let result =
+        runtime.operate(|machine| machine.call(function, call.entity, &call.args, &call.span))?;
+    // `()` takes any result, and throws it away.
+    let result = result.filter(|_| size_of::<T>() > 0);
+    data::decode(&result.map_or(Ok(Data::Null), |value| runtime.scope().export(&value))?)
+}
 
-    /// Calls an entity's method, or with `None` a function, and gives its result.
-    ///
-    /// `args` is a tuple, or `()`. The arguments and the result are any serde types, as for
-    /// [`Runtime::extract`]. Ask for `()` to ignore the result.
-    ///
-    /// ```
-    /// # use worldloom::{Files, Runtime, World};
-    /// # let text = "entities.alice.components.health = {}\n[components.health]\nfields.hp = 10
-    /// # methods.heal = { params = ['by: int'], returns = 'int', do = 'hp += by; return hp' }";
-    /// # let world = World::load_from(&Files::new().with("w.toml", text), "w.toml")?;
-    /// # let mut game = Runtime::start(&world)?;
-    /// let alice = game.entity("alice")?;
-    /// let hp: i64 = game.call(alice, "heal", (5,))?;
-    /// assert_eq!(hp, 15);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// The name is unknown, the component is not there, or an argument does not fit. Two errors
-    /// come after the call has run: a fault cut it short, or its result does not fit `T`.
-    pub fn call<T: DeserializeOwned>(
-        &mut self,
-        entity: impl Into<Option<Entity>>,
-        callee: impl Callee,
-        args: impl Serialize,
-    ) -> Result<T, Error> {
-        let (function, call) = self.prepare(entity.into(), callee, args)?;
-        let result =
-            self.operate(|machine| machine.call(function, call.entity, &call.args, &call.span))?;
-        // `()` takes any result, and throws it away.
-        let result = result.filter(|_| size_of::<T>() > 0);
-        data::decode(&result.map_or(Ok(Data::Null), |value| self.scope().export(&value))?)
+pub(super) fn schedule<S>(
+    runtime: &mut Runtime<S>,
+    entity: impl Into<Option<Entity>>,
+    callee: impl Callee,
+    args: impl Serialize,
+    timing: Timing,
+) -> Result<Timer, Error> {
+    let ((_, call), scope) = (
+        prepare(runtime, entity.into(), callee, args)?,
+        runtime.scope(),
+    );
+    let after = scope.units(timing.after)?;
+    let every = timing.every.map(|period| scope.units(period)).transpose()?;
+    if every == Some(0) {
+        return Err(Error::new(
+            ErrorKind::OutOfRange,
+            "a period must be above zero",
+        ));
     }
+    let id =
+        runtime.operate(|machine| machine.schedule(&Call { every, ..call }, Some(after), true))?;
+    Ok(runtime.identities.timer(id))
+}
 
-    /// As [`Runtime::call`], but later.
-    ///
-    /// # Errors
-    ///
-    /// The name is unknown, the component is not there, an argument does not fit, or the period is zero.
-    pub fn schedule(
-        &mut self,
-        entity: impl Into<Option<Entity>>,
-        callee: impl Callee,
-        args: impl Serialize,
-        timing: Timing,
-    ) -> Result<Timer, Error> {
-        let ((_, call), scope) = (self.prepare(entity.into(), callee, args)?, self.scope());
-        let after = scope.units(timing.after)?;
-        let every = timing.every.map(|period| scope.units(period)).transpose()?;
-        if every == Some(0) {
-            return Err(Error::new(
-                ErrorKind::OutOfRange,
-                "a period must be above zero",
-            ));
+fn prepare<S>(
+    runtime: &Runtime<S>,
+    entity: Option<Entity>,
+    callee: impl Callee,
+    args: impl Serialize,
+) -> Result<(FunctionId, Call), Error> {
+    let (scope, program) = (runtime.scope(), &runtime.engine.program);
+    let reference = scope.reference_or_none(entity)?;
+    let id = callee.resolve(runtime, reference)?;
+    let wrong = |why: &str| {
+        Error::new(
+            ErrorKind::WrongType,
+            format!("`{}` {why}", program.function_name(id)),
+        )
+    };
+    match (program[id].component, entity) {
+        (Some(component), Some(entity)) => drop(runtime.scope().instance(entity, component)?),
+        (Some(_), None) => return Err(wrong("is a method, and needs an entity")),
+        (None, Some(_)) => return Err(wrong("is a function, and takes no entity")),
+        (None, None) => {}
+    }
+    let (data, params) = (data::encode(args)?, &program[id].params);
+    let given = data
+        .as_array()
+        .map(Vec::as_slice)
+        .or(data.is_null().then_some(&[]));
+    let given = given.filter(|given| given.len() == params.len());
+    let given = given.ok_or_else(|| {
+        wrong(&format!(
+            "takes the tuple `({})`",
+            program.parameter_list(id)
+        ))
+    })?;
+    let args = params.iter().zip(given).map(|(param, data)| {
+        scope
+            .import(data, &param.ty, None)
+            .map_err(|error| error.within(&param.name))
+    });
+    let call = Call {
+        function: Some(id),
+        entity: reference,
+        args: args.collect::<Result<Vec<Value>, Error>>()?,
+        every: None,
+        span: program[id].declared.span,
+        cause: Cause::default(),
+    };
+    Ok((id, call))
+}
+
+pub(super) fn pending<S>(runtime: &Runtime<S>) -> Vec<Pending> {
+    let (view, scope) = (runtime.engine.view(), runtime.scope());
+    let describe = |pending: run::Pending| {
+        let task = match &pending.task {
+            run::Task::Telegram(dispatch) => Task::Telegram(Telegram::seen(dispatch, &scope)),
+            run::Task::Call(call) => Task::Call {
+                function: call
+                    .function
+                    .map_or("print".to_owned(), |id| view.program.function_name(id)),
+                entity: scope.entity(call.entity),
+                every: call.every.map(|period| scope.duration(period)),
+            },
+        };
+        Pending {
+            timer: runtime.identities.timer(pending.id),
+            remaining: scope.duration(pending.due - view.state.now()),
+            task,
         }
-        let id =
-            self.operate(|machine| machine.schedule(&Call { every, ..call }, Some(after), true))?;
-        Ok(self.identities.timer(id))
-    }
+    };
+    view.all_pending(&mut Exporter::unlimited())
+        .into_iter()
+        .map(describe)
+        .collect()
+}
 
-    fn prepare(
-        &self,
-        entity: Option<Entity>,
-        callee: impl Callee,
-        args: impl Serialize,
-    ) -> Result<(FunctionId, Call), Error> {
-        let (scope, program) = (self.scope(), &self.engine.program);
-        let reference = scope.reference_or_none(entity)?;
-        let id = callee.resolve(self, reference)?;
-        let wrong = |why: &str| {
-            Error::new(
-                ErrorKind::WrongType,
-                format!("`{}` {why}", program.function_name(id)),
-            )
-        };
-        match (program[id].component, entity) {
-            (Some(component), Some(entity)) => drop(self.scope().instance(entity, component)?),
-            (Some(_), None) => return Err(wrong("is a method, and needs an entity")),
-            (None, Some(_)) => return Err(wrong("is a function, and takes no entity")),
-            (None, None) => {}
-        }
-        let (data, params) = (data::encode(args)?, &program[id].params);
-        let given = data
-            .as_array()
-            .map(Vec::as_slice)
-            .or(data.is_null().then_some(&[]));
-        let given = given.filter(|given| given.len() == params.len());
-        let given = given.ok_or_else(|| {
-            wrong(&format!(
-                "takes the tuple `({})`",
-                program.parameter_list(id)
-            ))
-        })?;
-        let args = params.iter().zip(given).map(|(param, data)| {
-            scope
-                .import(data, &param.ty, None)
-                .map_err(|error| error.within(&param.name))
-        });
-        let call = Call {
-            function: Some(id),
-            entity: reference,
-            args: args.collect::<Result<Vec<Value>, Error>>()?,
-            every: None,
-            span: program[id].declared.span,
-            cause: Cause::default(),
-        };
-        Ok((id, call))
-    }
-
-    /// Every delayed telegram and scheduled call, in the order that they will happen.
-    ///
-    /// At most [`Limits::steps`](crate::Limits::steps) elements of lists and maps are copied.
-    /// Past that, [`Telegram::fields`] gives an error.
-    pub fn pending(&self) -> Vec<Pending> {
-        let (view, scope) = (self.engine.view(), self.scope());
-        let describe = |pending: run::Pending| {
-            let task = match &pending.task {
-                run::Task::Telegram(dispatch) => Task::Telegram(Telegram::seen(dispatch, &scope)),
-                run::Task::Call(call) => Task::Call {
-                    function: call
-                        .function
-                        .map_or("print".to_owned(), |id| view.program.function_name(id)),
-                    entity: scope.entity(call.entity),
-                    every: call.every.map(|period| scope.duration(period)),
-                },
-            };
-            Pending {
-                timer: self.identities.timer(pending.id),
-                remaining: scope.duration(pending.due - view.state.now()),
-                task,
-            }
-        };
-        view.all_pending(&mut Exporter::unlimited())
-            .into_iter()
-            .map(describe)
-            .collect()
-    }
-
-    /// Cancels a scheduled call or a delayed telegram, and gives whether it was still pending.
-    pub fn cancel(&mut self, timer: Timer) -> Result<bool, Error> {
-        let id = self.identities.timer_id(timer)?;
-        self.operate(|machine| Ok(machine.cancel(id)))
-    }
-
-    /// Cancels every scheduled call of an entity's methods.
-    pub fn cancel_all(&mut self, entity: Entity) -> Result<(), Error> {
-        let entity = self.scope().reference(entity)?;
-        self.operate(|machine| {
-            machine
-                .state
-                .timers
-                .cancel_calls(entity, &mut machine.state.heap, |_| true);
-            Ok(())
-        })
-    }
+pub(super) fn cancel_all<S>(runtime: &mut Runtime<S>, entity: Entity) -> Result<(), Error> {
+    let entity = runtime.scope().reference(entity)?;
+    runtime.operate(|machine| {
+        machine
+            .state
+            .timers
+            .cancel_calls(entity, &mut machine.state.heap, |_| true);
+        Ok(())
+    })
 }

@@ -10,7 +10,7 @@ use super::error::look_up;
 use super::scope::Scope;
 use super::typed::{Convert, finite, write_map};
 use super::{Entity, Error, ErrorKind, Timer};
-use crate::program::{ComponentId, FieldId, Names};
+use crate::program::{ComponentId, FieldId, Names, admission, lookup};
 use crate::value::{EntityRef, Type, Value};
 
 pub(super) type Values = Vec<(FieldId, Value)>;
@@ -97,9 +97,7 @@ impl Scope<'_> {
             (Type::Entity, Data::String(name)) => self.find(name).map(Value::Entity),
             (Type::Fn(signature), Data::String(name)) => {
                 let receiver = owner.map(|owner| (EntityRef::NONE, owner));
-                program
-                    .function_value(name, signature, receiver)
-                    .map_err(wrong)
+                lookup::function_value(program, name, signature, receiver).map_err(wrong)
             }
             (Type::Vec2 | Type::Vec3, Data::Object(parts)) => {
                 let names = ["x", "y", "z"].get(..parts.len()).unwrap_or_default();
@@ -170,16 +168,13 @@ impl Scope<'_> {
     /// As [`Scope::import_fields`], where every required one must be given.
     pub fn import_all_fields(&self, fields: &Names<FieldId>, data: &Data) -> Result<Values, Error> {
         let values = self.import_fields(fields, data)?;
-        let refusal = self.view.program.unfilled(fields.ids(), &values);
+        let refusal = admission::unfilled(self.view.program, fields.ids(), &values);
         refusal.map(wrong).map_or(Ok(values), Err)
     }
 
     #[inline]
     pub fn check_range(&self, id: FieldId, value: &Value) -> Result<(), Error> {
-        let refusal = self
-            .view
-            .program
-            .range_refusal(&self.view.program[id], value);
+        let refusal = admission::range_refusal(self.view.program, &self.view.program[id], value);
         refusal.map_or(Ok(()), |why| Err(Error::new(ErrorKind::OutOfRange, why)))
     }
 

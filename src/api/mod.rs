@@ -1,4 +1,5 @@
-//! What a game calls. Each file that extends [`Runtime`] gives it one job's methods.
+//! What a game calls. The methods of [`Runtime`] are in `runtime/`, and leave longer work to the
+//! module of their topic.
 
 mod bindings;
 mod builder;

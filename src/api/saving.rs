@@ -67,147 +67,88 @@ fn carry_marks(old: &Engine, new: &mut Engine) {
     }
 }
 
-/// Saving.
-impl<S> Runtime<S> {
-    /// The whole state of the world, as bytes. Equal states give equal bytes.
-    ///
-    /// The game's side is left out: its state `S`, its closures, what it watches, and unread events.
-    ///
-    /// ```
-    /// use worldloom::{Loss, Runtime, World};
-    ///
-    /// let mut game = Runtime::start(&World::load("worlds/outpost/world.toml")?)?;
-    /// let (bram, save) = (game.entity("bram")?, game.save()?);
-    /// game.despawn(bram)?;
-    ///
-    /// let changes = game.restore(&save, Loss::Refuse)?;
-    /// assert!(changes.is_empty());
-    /// assert_eq!(game.name(bram)?, "bram");
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn save(&self) -> Result<Vec<u8>, Error> {
-        self.check_running()?;
-        Ok(save::to_bytes(self.engine.view()))
+pub(super) fn save_to<S>(runtime: &Runtime<S>, path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    save::write_whole(path, &runtime.save()?).map_err(|why| {
+        Error::new(
+            ErrorKind::Io,
+            format!("cannot write `{}`: {why}", path.display()),
+        )
+    })
+}
+
+pub(super) fn replace<S>(
+    runtime: &mut Runtime<S>,
+    saved: &Checked,
+    new: Option<&World>,
+    loss: Loss,
+) -> Result<Vec<Change>, Error> {
+    let world = new.unwrap_or(&runtime.world).clone();
+    let (bound, unlinked) = runtime.bindings.link(&world.program);
+    Error::gather(unlinked)?;
+    let mut engine = world.engine();
+    let Rebuilt { changes, renewals } = save::rebuild(saved, &mut engine)?;
+    carry_marks(&runtime.engine, &mut engine);
+    if loss == Loss::Refuse {
+        refuse_losses(&changes)?;
     }
+    engine.hosted = bound.iter().map(Option::is_some).collect();
+    let (outbox, old) = (&mut engine.outbox, &runtime.engine.outbox);
+    (outbox.tracing, outbox.census) = (old.tracing, old.census);
+    outbox.watched = runtime.bindings.watch_list(&world.program);
 
-    /// Saves to a file, whole or not at all: after a crash or a full disk the old file is intact.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be written.
-    pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        save::write_whole(path, &self.save()?).map_err(|why| {
-            Error::new(
-                ErrorKind::Io,
-                format!("cannot write `{}`: {why}", path.display()),
-            )
-        })
-    }
-
-    /// A hash of the whole state, the same on every platform, for checking lockstep or a replay.
-    /// It costs about as much as a save. It may change with the format of saves.
-    pub fn state_hash(&self) -> Result<u64, Error> {
-        self.check_running()?;
-        Ok(save::hash(self.engine.view()))
-    }
-
-    /// Replaces the state with a saved one, even after a halt, and gives what had to change
-    /// because the files have.
-    ///
-    /// Handles to what was there at the save stay good. Each entity that goes or comes back has an
-    /// [`Event::Despawned`] or an [`Event::Spawned`].
-    ///
-    /// # Errors
-    ///
-    /// The save is damaged, newer, too large or another world's; something would be lost; or starting
-    /// what the files have gained halted the world. Nothing has changed then.
-    pub fn restore(&mut self, save: &[u8], loss: Loss) -> Result<Vec<Change>, Error> {
-        let saved = save::from_bytes(save, &self.world.limits)?;
-        self.replace(&saved, None, loss)
-    }
-
-    /// Goes on under new files: a save and a restore in one. Gives what had to change.
-    ///
-    /// Every kind of handle stays good, through `was` too, while what it names is still declared.
-    ///
-    /// # Errors
-    ///
-    /// As [`Runtime::restore`], or the new files have a host function that is not bound.
-    pub fn reload(&mut self, world: &World, loss: Loss) -> Result<Vec<Change>, Error> {
-        self.check_running()?;
-        let saved = save::from_running(self.engine.view(), &world.limits)?;
-        self.replace(&saved, Some(world), loss)
-    }
-
-    pub(super) fn replace(
-        &mut self,
-        saved: &Checked,
-        new: Option<&World>,
-        loss: Loss,
-    ) -> Result<Vec<Change>, Error> {
-        let world = new.unwrap_or(&self.world).clone();
-        let (bound, unlinked) = self.bindings.link(&world.program);
-        Error::gather(unlinked)?;
-        let mut engine = world.engine();
-        let Rebuilt { changes, renewals } = save::rebuild(saved, &mut engine)?;
-        carry_marks(&self.engine, &mut engine);
-        if loss == Loss::Refuse {
-            refuse_losses(&changes)?;
-        }
-        engine.hosted = bound.iter().map(Option::is_some).collect();
-        let (outbox, old) = (&mut engine.outbox, &self.engine.outbox);
-        (outbox.tracing, outbox.census) = (old.tracing, old.census);
-        outbox.watched = self.bindings.watch_list(&world.program);
-
-        let (before, mut identities) = (
-            self.identities.census(self.engine.view()),
-            self.identities.clone(),
+    let (before, mut identities) = (
+        runtime.identities.census(runtime.engine.view()),
+        runtime.identities.clone(),
+    );
+    if new.is_some() {
+        identities.follow_reload(
+            &runtime.world.program,
+            &world.program,
+            &saved.declared_successors(&world.program),
         );
-        if new.is_some() {
-            identities.follow_reload(
-                &self.world.program,
-                &world.program,
-                &saved.declared_successors(&world.program),
-            );
-        }
-        identities.follow_restore(&before, engine.view());
-        let after = identities.census(engine.view());
-
-        let old = (
-            std::mem::replace(&mut self.engine, engine),
-            std::mem::replace(&mut self.identities, identities),
-            std::mem::replace(&mut self.bindings.bound, bound),
-        );
-        self.work(|machine| resume(machine, &renewals));
-        if let Err(halt) = self.check_running() {
-            (self.engine, self.identities, self.bindings.bound) = old;
-            return Err(halt);
-        }
-        self.world = world;
-        if self.engine.outbox.census {
-            self.report_census(&old.0, &before, &after);
-        }
-        self.collect_events();
-        Ok(changes)
     }
+    identities.follow_restore(&before, engine.view());
+    let after = identities.census(engine.view());
 
-    fn report_census(&mut self, replaced: &Engine, before: &[Entity], after: &[Entity]) {
-        if before == after {
-            return;
-        }
-        let (old, new): (BTreeSet<&Entity>, BTreeSet<&Entity>) =
-            (before.iter().collect(), after.iter().collect());
-        let mut gone: Vec<&Entity> = before.iter().filter(|it| !new.contains(it)).collect();
-        // Children go before their parents, which may be younger.
-        let entities = &replaced.state.entities;
-        gone.sort_by_cached_key(|entity| entities.lineage(EntityRef(entity.reference)).count());
-        let gone = gone.into_iter().rev().map(|&it| Event::Despawned(it));
-        let come = after
-            .iter()
-            .filter(|entity| !old.contains(entity))
-            .map(|&entity| Event::Spawned(entity));
-        gone.chain(come)
-            .for_each(|event| self.inbox.push(event, size_of::<Event>()));
+    let old = (
+        std::mem::replace(&mut runtime.engine, engine),
+        std::mem::replace(&mut runtime.identities, identities),
+        std::mem::replace(&mut runtime.bindings.bound, bound),
+    );
+    runtime.work(|machine| resume(machine, &renewals));
+    if let Err(halt) = runtime.check_running() {
+        (runtime.engine, runtime.identities, runtime.bindings.bound) = old;
+        return Err(halt);
     }
+    runtime.world = world;
+    if runtime.engine.outbox.census {
+        report_census(runtime, &old.0, &before, &after);
+    }
+    runtime.collect_events();
+    Ok(changes)
+}
+
+fn report_census<S>(
+    runtime: &mut Runtime<S>,
+    replaced: &Engine,
+    before: &[Entity],
+    after: &[Entity],
+) {
+    if before == after {
+        return;
+    }
+    let (old, new): (BTreeSet<&Entity>, BTreeSet<&Entity>) =
+        (before.iter().collect(), after.iter().collect());
+    let mut gone: Vec<&Entity> = before.iter().filter(|it| !new.contains(it)).collect();
+    // Children go before their parents, which may be younger.
+    let entities = &replaced.state.entities;
+    gone.sort_by_cached_key(|entity| entities.lineage(EntityRef(entity.reference)).count());
+    let gone = gone.into_iter().rev().map(|&it| Event::Despawned(it));
+    let come = after
+        .iter()
+        .filter(|entity| !old.contains(entity))
+        .map(|&entity| Event::Spawned(entity));
+    gone.chain(come)
+        .for_each(|event| runtime.inbox.push(event, size_of::<Event>()));
 }

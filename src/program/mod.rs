@@ -1,9 +1,9 @@
 //! A checked world: immutable tables and typed actions, each part with the place where it was written.
 
-mod admission;
+pub(crate) mod admission;
 mod block;
 mod chart;
-mod lookup;
+pub(crate) mod lookup;
 mod meta;
 mod names;
 mod operator;

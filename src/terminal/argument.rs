@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::command::Reader;
 use crate::diagnostic::{did_you_mean, nearest, one_of};
 use crate::line::{Letter, Word};
-use crate::program::{ComponentId, Field};
+use crate::program::{ComponentId, Field, admission, lookup};
 use crate::value::{DurationError, EntityRef, Key, Type, Value};
 
 /// Whose methods a `fn` argument may name.
@@ -21,9 +21,7 @@ impl Reader<'_> {
         receiver: Receiver,
     ) -> Result<Value, String> {
         let value = self.argument(word, &field.ty, receiver)?;
-        self.program
-            .range_refusal(field, &value)
-            .map_or(Ok(value), Err)
+        admission::range_refusal(self.program, field, &value).map_or(Ok(value), Err)
     }
 
     /// The arguments of a call. A last parameter that is a list takes the remaining words.
@@ -89,7 +87,7 @@ impl Reader<'_> {
     fn exactly(&self, word: Word, ty: &Type, receiver: Receiver) -> Result<Value, String> {
         if let Some(value) = word
             .data()
-            .filter(|value| self.program.is_storable(value, ty))
+            .filter(|value| admission::is_storable(self.program, value, ty))
         {
             return Ok(value.clone());
         }
@@ -148,7 +146,12 @@ impl Reader<'_> {
                 .ok()
                 .filter(|&id| self.directory.has_timer(id))
                 .map(Value::Timer),
-            Type::Fn(signature) => Some(self.program.function_value(&text, signature, receiver)?),
+            Type::Fn(signature) => Some(lookup::function_value(
+                self.program,
+                &text,
+                signature,
+                receiver,
+            )?),
             Type::List(element) => self.list(word, element, receiver)?,
             Type::Map(key, element) => self.map(word, [key, element], receiver)?,
             Type::Unknown => None,

@@ -1,10 +1,12 @@
 //! Reading a line into a command. Nothing here changes the world.
 
 use super::argument::Receiver;
+use super::offered;
 use crate::diagnostic::unknown;
 use crate::line::{self, Word};
 use crate::program::{
     Component, ComponentId, FieldId, MessageId, Names, PrefabId, Program, Route, StateId,
+    admission, lookup,
 };
 use crate::run::Offer;
 use crate::state::QueuedLine;
@@ -72,7 +74,7 @@ impl Reader<'_> {
         let Some((object, rest)) = words.split_first() else {
             return Ok(None);
         };
-        if let Some(command) = self.offered(&object.text(), rest) {
+        if let Some(command) = offered::offered(self, &object.text(), rest) {
             return command.map(Some);
         }
         let object = self.object(object.text())?;
@@ -94,9 +96,9 @@ impl Reader<'_> {
     pub fn function(&self, object: &Object, verb: &str) -> Result<Option<FunctionId>, String> {
         match object.entity {
             EntityRef::NONE => Ok(self.program.names.functions.get(verb)),
-            _ => self
-                .program
-                .member(&object.components, verb, |component| &component.methods),
+            _ => lookup::member(self.program, &object.components, verb, |component| {
+                &component.methods
+            }),
         }
     }
 
@@ -160,16 +162,17 @@ impl Reader<'_> {
         owner: &str,
         name: &str,
     ) -> Result<FieldId, String> {
-        self.program
-            .member(components, name, |component| &component.fields)?
-            .ok_or_else(|| {
-                let names = self.member_names(components, |component| &component.fields);
-                unknown(
-                    &format!("`{owner}` has no attribute"),
-                    name,
-                    names.iter().map(String::as_str),
-                )
-            })
+        lookup::member(self.program, components, name, |component| {
+            &component.fields
+        })?
+        .ok_or_else(|| {
+            let names = self.member_names(components, |component| &component.fields);
+            unknown(
+                &format!("`{owner}` has no attribute"),
+                name,
+                names.iter().map(String::as_str),
+            )
+        })
     }
 
     pub fn attribute(&self, object: &Object, name: &str) -> Result<FieldId, String> {
@@ -229,8 +232,7 @@ impl Reader<'_> {
                 let values = self
                     .named_values(values, |field| self.field_among(&[id], &name.text(), field))?;
                 if !object.components.contains(&id) {
-                    program
-                        .unfilled(program[id].fields.ids(), &values)
+                    admission::unfilled(program, program[id].fields.ids(), &values)
                         .map_or(Ok(()), Err)?;
                 }
                 Command::Attach(entity, id, values)
@@ -290,8 +292,7 @@ impl Reader<'_> {
                 .ok_or_else(|| unknown(&start, field, fields.names()))
         };
         let values = self.named_values(words, find)?;
-        self.program
-            .unfilled(fields.ids(), &values)
+        admission::unfilled(self.program, fields.ids(), &values)
             .map_or(Ok(Command::Send(route, id, values)), Err)
     }
 
@@ -302,8 +303,7 @@ impl Reader<'_> {
         let values = self.named_values(words, |field| {
             self.field_among(&components, &name.text(), field)
         })?;
-        self.program
-            .spawn_refusal(id, &values)
+        admission::spawn_refusal(self.program, id, &values)
             .map_or(Ok(Command::Spawn(id, values)), Err)
     }
 

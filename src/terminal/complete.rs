@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::command::{Object, Reader};
+use super::offered;
 use crate::line::{self, Word};
-use crate::program::{ComponentId, FieldId, Names};
+use crate::program::{ComponentId, FieldId, Names, lookup};
 use crate::run::{Offer, Role, View};
 use crate::state::QueuedLine;
 use crate::value::{EntityRef, Type};
@@ -98,14 +99,12 @@ impl Completer<'_> {
             return Some([self.entities(), owned(others)].concat());
         };
         let name = object.text();
-        if let Some((at, given)) = self.reader.offer_in(&name, words) {
+        if let Some((at, given)) = offered::offer_in(&self.reader, &name, words) {
             return self.next_argument(&offers[at].signature.params, given.len());
         }
         let offered = |role: Role| {
             owned(
-                self.reader
-                    .offers_of(&name, role)
-                    .map(|(_, offer)| offer.name.as_str()),
+                offered::offers_of(&self.reader, &name, role).map(|(_, offer)| offer.name.as_str()),
             )
         };
         let words: Vec<String> = words.iter().map(|word| word.text()).collect();
@@ -175,7 +174,9 @@ impl Completer<'_> {
                 let components: Vec<ComponentId> = parts.map(|part| part.component).collect();
                 match self.named {
                     Some(name) => self.values(
-                        &program[program.member(&components, name, |it| &it.fields).ok()??].ty,
+                        &program[lookup::member(program, &components, name, |it| &it.fields)
+                            .ok()??]
+                        .ty,
                     ),
                     None => self
                         .members(&components, |it| &it.fields)
@@ -195,7 +196,8 @@ impl Completer<'_> {
         components: &[ComponentId],
         members: fn(&crate::program::Component) -> &Names<T>,
     ) -> Vec<String> {
-        let is_clear = |name: &str| self.view.program.member(components, name, members).is_ok();
+        let is_clear =
+            |name: &str| lookup::member(self.view.program, components, name, members).is_ok();
         let mut names = self.reader.member_names(components, members);
         names.retain(|name| match name.split_once('.') {
             Some((_, bare)) => !is_clear(bare) || !self.typed.is_empty(),

@@ -13,234 +13,233 @@ use crate::value::{EntityRef, Type, Value};
 /// Why something pending has vanished.
 type Unfit = &'static str;
 
-impl Rebuild<'_> {
-    pub(super) fn fill_agenda(&mut self) -> Flow {
-        for line in &self.snapshot.commands {
-            let pieces = line
-                .pieces
-                .iter()
-                .map(|(text, datum)| self.piece(text, *datum))
-                .collect();
-            let span = self.values.span(line.place);
-            self.machine
-                .state
-                .commands
-                .push_back(QueuedLine { pieces, span });
-        }
-        // Every value must have been seen before it is known which timers are held.
-        let tasks = self
-            .snapshot
-            .agenda
+pub(super) fn fill_agenda(rebuild: &mut Rebuild) -> Flow {
+    for line in &rebuild.snapshot.commands {
+        let pieces = line
+            .pieces
             .iter()
-            .filter_map(|due| self.task(&due.task));
-        let mut tasks = tasks.collect::<Vec<Option<(u64, Task)>>>().into_iter();
-        let soonest = self.machine.state.now() + 1;
-        for due in &self.snapshot.agenda {
-            let time = self.values.rescale(due.time).max(soonest);
-            if let snapshot::Task::StateTimer {
-                entity,
-                component,
-                timer,
-            } = due.task
-            {
-                self.arm(entity, component, timer, time);
-                self.grow(TimerQueue::BYTES_PER_TIMER)?;
-            } else if let Some((id, task)) = tasks.next().flatten() {
-                self.machine.restore_task(
-                    (id, &task),
-                    time,
-                    self.values.timers.contains(&id),
-                    &mut self.importer,
-                )?;
-                self.grow(TimerQueue::BYTES_PER_JOB)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn piece(&mut self, printed: &str, datum: Option<Datum>) -> LinePiece {
-        let Some(datum) = datum else {
-            return LinePiece::Text(printed.into());
-        };
-        // Each part of a value prints as something, so a true one is no larger than its text.
-        let is_plausible = !matches!(datum, Datum::Object(at) if self.saved.weights[at as usize] > printed.len() as u64 + 1);
-        let value = is_plausible
-            .then(|| self.values.fit(datum, &Type::Unknown))
-            .flatten();
-        LinePiece::Data(
-            value.unwrap_or_else(|| Value::text(printed)),
-            printed.to_owned(),
-        )
-    }
-
-    /// A timer goes on if its state is still active. Those that are new have been seen to.
-    fn arm(&mut self, who: Who, component: u32, timer: u32, time: i64) {
-        let (entity, saved) = (
-            self.entity(who),
-            &self.snapshot.catalog.components[component as usize],
-        );
-        let Some(matched) = &self.matches.components[component as usize] else {
-            return;
-        };
-        let is_new = self
-            .renewals
-            .get(&who)
-            .is_some_and(|renewal| renewal.components.contains(&matched.id));
-        let Some(at) = self
+            .map(|(text, datum)| piece(rebuild, text, *datum))
+            .collect();
+        let span = rebuild.values.span(line.place);
+        rebuild
             .machine
             .state
-            .instance(entity, matched.id)
-            .filter(|_| !is_new)
-        else {
-            return;
-        };
-        match matched.timers[timer as usize] {
-            Some((state, position)) => resume::rearm(&mut self.machine, at, state, position, time),
-            None => {
-                let timer = &saved.timers[timer as usize];
-                // The loss of its state has been told.
-                if matched.states[timer.state as usize].is_none() {
-                    return;
-                }
-                self.changed(
-                    who,
-                    format!(
-                        "the timer `{}` of `{}` is no longer declared",
-                        brief(&timer.key),
-                        saved.state_name(timer.state)
-                    ),
-                );
-            }
+            .commands
+            .push_back(QueuedLine { pieces, span });
+    }
+    // Every value must have been seen before it is known which timers are held.
+    let tasks = rebuild
+        .snapshot
+        .agenda
+        .iter()
+        .filter_map(|due| task(rebuild, &due.task));
+    let mut tasks = tasks.collect::<Vec<Option<(u64, Task)>>>().into_iter();
+    let soonest = rebuild.machine.state.now() + 1;
+    for due in &rebuild.snapshot.agenda {
+        let time = rebuild.values.rescale(due.time).max(soonest);
+        if let snapshot::Task::StateTimer {
+            entity,
+            component,
+            timer,
+        } = due.task
+        {
+            arm(rebuild, entity, component, timer, time);
+            rebuild.grow(TimerQueue::BYTES_PER_TIMER)?;
+        } else if let Some((id, task)) = tasks.next().flatten() {
+            rebuild.machine.restore_task(
+                (id, &task),
+                time,
+                rebuild.values.timers.contains(&id),
+                &mut rebuild.importer,
+            )?;
+            rebuild.grow(TimerQueue::BYTES_PER_JOB)?;
         }
     }
+    Ok(())
+}
 
-    /// `None` for a state timer, and `Some(None)` for a task that has vanished.
-    fn task(&mut self, saved: &snapshot::Task) -> Option<Option<(u64, Task)>> {
-        let catalog = &self.snapshot.catalog;
-        Some(match saved {
-            snapshot::Task::StateTimer { .. } => return None,
-            snapshot::Task::Telegram(telegram) => {
-                let name = brief(&catalog.messages[telegram.message as usize].name);
-                let dispatch = self
-                    .telegram(telegram)
-                    .map_err(|why| self.lost(0, format!("a pending `{name}`, {why}")));
-                dispatch
-                    .ok()
-                    .map(|dispatch| (telegram.id, Task::Telegram(dispatch)))
-            }
-            snapshot::Task::Call(saved) => {
-                let lost = |why: Unfit| {
-                    format!(
-                        "a pending call of `{}`, {why}",
-                        catalog.function_name(saved.function)
-                    )
-                };
-                let call = self
-                    .call(saved)
-                    .map_err(|why| self.lost(saved.entity, lost(why)));
-                call.ok().map(|call| (saved.id, Task::Call(call)))
-            }
-        })
-    }
+fn piece(rebuild: &mut Rebuild, printed: &str, datum: Option<Datum>) -> LinePiece {
+    let Some(datum) = datum else {
+        return LinePiece::Text(printed.into());
+    };
+    // Each part of a value prints as something, so a true one is no larger than its text.
+    let is_plausible = !matches!(datum, Datum::Object(at) if rebuild.saved.weights[at as usize] > printed.len() as u64 + 1);
+    let value = is_plausible
+        .then(|| rebuild.values.fit(datum, &Type::Unknown))
+        .flatten();
+    LinePiece::Data(
+        value.unwrap_or_else(|| Value::text(printed)),
+        printed.to_owned(),
+    )
+}
 
-    fn telegram(&mut self, saved: &snapshot::Telegram) -> Result<Dispatch, Unfit> {
-        let (message, fields) = self.matches.messages[saved.message as usize]
-            .as_ref()
-            .ok_or("which is no longer declared")?;
-        let mut values = Vec::new();
-        for &(id, source) in &fields.sources {
-            let field = &self.program[id];
-            let value = match source {
-                Source::New if !field.required => continue,
-                Source::Saved {
-                    at,
-                    ty: Retyping::Same | Retyping::Widened,
-                } => self.values.fit(saved.fields[at], &field.ty),
-                _ => None,
-            };
-            values.push((id, value.ok_or("whose fields no longer fit")?));
-        }
-        for (id, value) in &mut values {
-            let (field, message) = (&self.program[*id], &self.program[*message].declared.name);
-            if let Some(bound) = field.passed_bound(value) {
-                *value = bound.clone();
-                let field = &field.declared.name;
-                let text = format!(
-                    "the field `{field}` of a pending `{message}` is clamped to its new range"
-                );
-                self.changed(0, text);
+/// A timer goes on if its state is still active. Those that are new have been seen to.
+fn arm(rebuild: &mut Rebuild, who: Who, component: u32, timer: u32, time: i64) {
+    let (entity, saved) = (
+        rebuild.entity(who),
+        &rebuild.snapshot.catalog.components[component as usize],
+    );
+    let Some(matched) = &rebuild.matches.components[component as usize] else {
+        return;
+    };
+    let is_new = rebuild
+        .renewals
+        .get(&who)
+        .is_some_and(|renewal| renewal.components.contains(&matched.id));
+    let Some(at) = rebuild
+        .machine
+        .state
+        .instance(entity, matched.id)
+        .filter(|_| !is_new)
+    else {
+        return;
+    };
+    match matched.timers[timer as usize] {
+        Some((state, position)) => resume::rearm(&mut rebuild.machine, at, state, position, time),
+        None => {
+            let timer = &saved.timers[timer as usize];
+            // The loss of its state has been told.
+            if matched.states[timer.state as usize].is_none() {
+                return;
             }
-        }
-        let declared = &self.snapshot.catalog.messages[saved.message as usize];
-        for &at in &fields.dropped {
-            self.lost(
-                0,
+            rebuild.changed(
+                who,
                 format!(
-                    "the field `{}` of a pending `{}`",
-                    brief(&declared.fields[at].name),
-                    brief(&declared.name)
+                    "the timer `{}` of `{}` is no longer declared",
+                    brief(&timer.key),
+                    saved.state_name(timer.state)
                 ),
             );
         }
-        let span = self
+    }
+}
+
+/// `None` for a state timer, and `Some(None)` for a task that has vanished.
+fn task(rebuild: &mut Rebuild, saved: &snapshot::Task) -> Option<Option<(u64, Task)>> {
+    let catalog = &rebuild.snapshot.catalog;
+    Some(match saved {
+        snapshot::Task::StateTimer { .. } => return None,
+        snapshot::Task::Telegram(telegram) => {
+            let name = brief(&catalog.messages[telegram.message as usize].name);
+            let dispatch = restore_telegram(rebuild, telegram)
+                .map_err(|why| rebuild.lost(0, format!("a pending `{name}`, {why}")));
+            dispatch
+                .ok()
+                .map(|dispatch| (telegram.id, Task::Telegram(dispatch)))
+        }
+        snapshot::Task::Call(saved) => {
+            let lost = |why: Unfit| {
+                format!(
+                    "a pending call of `{}`, {why}",
+                    catalog.function_name(saved.function)
+                )
+            };
+            let call = call(rebuild, saved).map_err(|why| rebuild.lost(saved.entity, lost(why)));
+            call.ok().map(|call| (saved.id, Task::Call(call)))
+        }
+    })
+}
+
+fn restore_telegram(rebuild: &mut Rebuild, saved: &snapshot::Telegram) -> Result<Dispatch, Unfit> {
+    let (message, fields) = rebuild.matches.messages[saved.message as usize]
+        .as_ref()
+        .ok_or("which is no longer declared")?;
+    let mut values = Vec::new();
+    for &(id, source) in &fields.sources {
+        let field = &rebuild.program[id];
+        let value = match source {
+            Source::New if !field.required => continue,
+            Source::Saved {
+                at,
+                ty: Retyping::Same | Retyping::Widened,
+            } => rebuild.values.fit(saved.fields[at], &field.ty),
+            _ => None,
+        };
+        values.push((id, value.ok_or("whose fields no longer fit")?));
+    }
+    for (id, value) in &mut values {
+        let (field, message) = (
+            &rebuild.program[*id],
+            &rebuild.program[*message].declared.name,
+        );
+        if let Some(bound) = field.passed_bound(value) {
+            *value = bound.clone();
+            let field = &field.declared.name;
+            let text =
+                format!("the field `{field}` of a pending `{message}` is clamped to its new range");
+            rebuild.changed(0, text);
+        }
+    }
+    let declared = &rebuild.snapshot.catalog.messages[saved.message as usize];
+    for &at in &fields.dropped {
+        rebuild.lost(
+            0,
+            format!(
+                "the field `{}` of a pending `{}`",
+                brief(&declared.fields[at].name),
+                brief(&declared.name)
+            ),
+        );
+    }
+    let span = rebuild
+        .values
+        .span(saved.place)
+        .unwrap_or(rebuild.program[*message].declared.span);
+    let route = match saved.route {
+        snapshot::Route::Direct(to) => Route::Direct(rebuild.entity(to)),
+        snapshot::Route::Broadcast => Route::Broadcast,
+        snapshot::Route::Notify => Route::Notify,
+        snapshot::Route::Cascade(top) => Route::Cascade(rebuild.entity(top)),
+    };
+    Ok(Dispatch {
+        sender: rebuild.entity(saved.sender),
+        receipt: saved.receipt,
+        ..Dispatch::new(
+            *message,
+            route,
+            rebuild.program.message_fields(*message, values),
+            span,
+        )
+    })
+}
+
+fn call(rebuild: &mut Rebuild, saved: &snapshot::Call) -> Result<Call, Unfit> {
+    let function = saved
+        .function
+        .map(|at| rebuild.matches.functions[at as usize].ok_or("which is no longer declared"))
+        .transpose()?;
+    let declared = function.map(|id| &rebuild.program[id]);
+    let entity = match declared.and_then(|declared| declared.component) {
+        Some(owner) => {
+            rebuild
+                .machine
+                .state
+                .instance(rebuild.entity(saved.entity), owner)
+                .ok_or("whose owner has gone")?
+                .entity
+        }
+        None => EntityRef::NONE,
+    };
+    let types = declared.map_or(vec![Type::Unknown], |declared| declared.signature().params);
+    let args = saved
+        .args
+        .iter()
+        .zip(&types)
+        .map(|(&arg, ty)| rebuild.values.fit(arg, ty));
+    let args = args
+        .collect::<Option<Vec<Value>>>()
+        .filter(|_| types.len() == saved.args.len());
+    let fallback = declared.map(|declared| declared.declared.span);
+    Ok(Call {
+        function,
+        entity,
+        args: args.ok_or("whose arguments no longer fit")?,
+        every: saved.every.map(|period| rebuild.values.rescale(period)),
+        span: rebuild
             .values
             .span(saved.place)
-            .unwrap_or(self.program[*message].declared.span);
-        let route = match saved.route {
-            snapshot::Route::Direct(to) => Route::Direct(self.entity(to)),
-            snapshot::Route::Broadcast => Route::Broadcast,
-            snapshot::Route::Notify => Route::Notify,
-            snapshot::Route::Cascade(top) => Route::Cascade(self.entity(top)),
-        };
-        Ok(Dispatch {
-            sender: self.entity(saved.sender),
-            receipt: saved.receipt,
-            ..Dispatch::new(
-                *message,
-                route,
-                self.program.message_fields(*message, values),
-                span,
-            )
-        })
-    }
-
-    fn call(&mut self, saved: &snapshot::Call) -> Result<Call, Unfit> {
-        let function = saved
-            .function
-            .map(|at| self.matches.functions[at as usize].ok_or("which is no longer declared"))
-            .transpose()?;
-        let declared = function.map(|id| &self.program[id]);
-        let entity = match declared.and_then(|declared| declared.component) {
-            Some(owner) => {
-                self.machine
-                    .state
-                    .instance(self.entity(saved.entity), owner)
-                    .ok_or("whose owner has gone")?
-                    .entity
-            }
-            None => EntityRef::NONE,
-        };
-        let types = declared.map_or(vec![Type::Unknown], |declared| declared.signature().params);
-        let args = saved
-            .args
-            .iter()
-            .zip(&types)
-            .map(|(&arg, ty)| self.values.fit(arg, ty));
-        let args = args
-            .collect::<Option<Vec<Value>>>()
-            .filter(|_| types.len() == saved.args.len());
-        let fallback = declared.map(|declared| declared.declared.span);
-        Ok(Call {
-            function,
-            entity,
-            args: args.ok_or("whose arguments no longer fit")?,
-            every: saved.every.map(|period| self.values.rescale(period)),
-            span: self
-                .values
-                .span(saved.place)
-                .or(fallback)
-                .unwrap_or_default(),
-            cause: Cause::default(),
-        })
-    }
+            .or(fallback)
+            .unwrap_or_default(),
+        cause: Cause::default(),
+    })
 }

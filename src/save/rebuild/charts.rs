@@ -65,113 +65,122 @@ fn successors(saved: &[u32], matched: &matching::Component) -> Result<Vec<StateI
     Ok(states)
 }
 
-impl Rebuild<'_> {
-    pub(super) fn fill_chart(
-        &mut self,
-        who: Who,
-        at: Instance,
-        part: &Part,
-        matched: &matching::Component,
-    ) {
-        let (component, saved) = (
-            &self.program[at.component],
-            &self.snapshot.catalog.components[part.component as usize],
-        );
-        let name = &component.declared.name;
-        let active =
-            successors(&part.active, matched).map(|states| (fit(component, &states), states));
-        let (is_whole, kept) = match active {
-            Ok((Fit::Whole, states)) => (true, states),
-            Ok((Fit::Partial, states)) => {
-                self.changed(
-                    who,
-                    format!("`{name}` enters the new states around or inside its active ones"),
-                );
-                (false, states)
-            }
-            Ok((Fit::Impossible, _)) => {
-                self.lost(who, format!("the states of `{name}`, which cannot be active together now; it starts afresh"));
-                (false, Vec::new())
-            }
-            Err(state) => {
-                self.lost(who, format!("the active state `{}` of `{name}`, which is no longer declared; it starts afresh", saved.state_name(state)));
-                (false, Vec::new())
-            }
-        };
-        resume::reactivate(&mut self.machine, at, &kept);
-        let is_active =
-            |state: StateId| state == StateId::ROOT || kept.binary_search(&state).is_ok();
-        for &(state, position) in matched.new_timers.iter().filter(|timer| is_active(timer.0)) {
-            let (state_name, key) = (
-                &component.state(state).declared.name,
-                &component.state(state).timers[position].key,
-            );
-            self.changed(
+pub(super) fn fill_chart(
+    rebuild: &mut Rebuild,
+    who: Who,
+    at: Instance,
+    part: &Part,
+    matched: &matching::Component,
+) {
+    let (component, saved) = (
+        &rebuild.program[at.component],
+        &rebuild.snapshot.catalog.components[part.component as usize],
+    );
+    let name = &component.declared.name;
+    let active = successors(&part.active, matched).map(|states| (fit(component, &states), states));
+    let (is_whole, kept) = match active {
+        Ok((Fit::Whole, states)) => (true, states),
+        Ok((Fit::Partial, states)) => {
+            rebuild.changed(
                 who,
-                format!("the timer `{key}` of `{state_name}` is armed afresh"),
+                format!("`{name}` enters the new states around or inside its active ones"),
             );
-            self.renewal(who)
-                .timers
-                .push((at.component, state, position));
+            (false, states)
         }
-        for &(state, position) in &part.faulted {
-            let state = matched.states[state as usize].filter(|&state| is_active(state));
-            let guard =
-                state.and_then(|state| component.state(state).always.get(position as usize)?.guard);
-            self.machine
-                .state
-                .faulted_guards
-                .extend(guard.map(|guard| (at.row, guard)));
-        }
-        if !is_whole {
-            self.renewal(who).charts.push(at.component);
-        }
-        self.fill_memories(who, at, part, matched);
-    }
-
-    fn fill_memories(
-        &mut self,
-        who: Who,
-        at: Instance,
-        part: &Part,
-        matched: &matching::Component,
-    ) {
-        let (component, chart) = (
-            &self.program[at.component],
-            self.machine.layout.chart(at.component),
-        );
-        let keeps = |id: &StateId| {
-            component.state(*id).kind.is_history() || chart.states[id.index()].remembers_previous
-        };
-        let keepers: Vec<Option<StateId>> = part
-            .memories
-            .iter()
-            .map(|(state, _)| matched.states[*state as usize].filter(keeps))
-            .collect();
-        for ((_, remembered), keeper) in part.memories.iter().zip(keepers) {
-            // Nothing could ever ask for it.
-            let Some(keeper) = keeper else {
-                continue;
-            };
-            let declared = component.state(keeper);
-            let scope = declared
-                .parent
-                .filter(|_| declared.kind.is_history())
-                .unwrap_or(StateId::ROOT);
-            let is_target = |states: &Vec<StateId>| {
-                states.iter().all(|&id| component.holds(scope, id))
-                    && fit(component, states) != Fit::Impossible
-            };
-            match successors(remembered, matched).ok().filter(is_target) {
-                Some(states) => drop(self.machine.state.memories.insert((at.row, keeper), states)),
-                None => self.lost(
-                    who,
-                    format!(
-                        "what `{}` of `{}` remembered",
-                        declared.declared.name, component.declared.name
-                    ),
+        Ok((Fit::Impossible, _)) => {
+            rebuild.lost(
+                who,
+                format!(
+                    "the states of `{name}`, which cannot be active together now; it starts afresh"
                 ),
-            }
+            );
+            (false, Vec::new())
+        }
+        Err(state) => {
+            rebuild.lost(who, format!("the active state `{}` of `{name}`, which is no longer declared; it starts afresh", saved.state_name(state)));
+            (false, Vec::new())
+        }
+    };
+    resume::reactivate(&mut rebuild.machine, at, &kept);
+    let is_active = |state: StateId| state == StateId::ROOT || kept.binary_search(&state).is_ok();
+    for &(state, position) in matched.new_timers.iter().filter(|timer| is_active(timer.0)) {
+        let (state_name, key) = (
+            &component.state(state).declared.name,
+            &component.state(state).timers[position].key,
+        );
+        rebuild.changed(
+            who,
+            format!("the timer `{key}` of `{state_name}` is armed afresh"),
+        );
+        rebuild
+            .renewal(who)
+            .timers
+            .push((at.component, state, position));
+    }
+    for &(state, position) in &part.faulted {
+        let state = matched.states[state as usize].filter(|&state| is_active(state));
+        let guard =
+            state.and_then(|state| component.state(state).always.get(position as usize)?.guard);
+        rebuild
+            .machine
+            .state
+            .faulted_guards
+            .extend(guard.map(|guard| (at.row, guard)));
+    }
+    if !is_whole {
+        rebuild.renewal(who).charts.push(at.component);
+    }
+    fill_memories(rebuild, who, at, part, matched);
+}
+
+fn fill_memories(
+    rebuild: &mut Rebuild,
+    who: Who,
+    at: Instance,
+    part: &Part,
+    matched: &matching::Component,
+) {
+    let (component, chart) = (
+        &rebuild.program[at.component],
+        rebuild.machine.layout.chart(at.component),
+    );
+    let keeps = |id: &StateId| {
+        component.state(*id).kind.is_history() || chart.states[id.index()].remembers_previous
+    };
+    let keepers: Vec<Option<StateId>> = part
+        .memories
+        .iter()
+        .map(|(state, _)| matched.states[*state as usize].filter(keeps))
+        .collect();
+    for ((_, remembered), keeper) in part.memories.iter().zip(keepers) {
+        // Nothing could ever ask for it.
+        let Some(keeper) = keeper else {
+            continue;
+        };
+        let declared = component.state(keeper);
+        let scope = declared
+            .parent
+            .filter(|_| declared.kind.is_history())
+            .unwrap_or(StateId::ROOT);
+        let is_target = |states: &Vec<StateId>| {
+            states.iter().all(|&id| component.holds(scope, id))
+                && fit(component, states) != Fit::Impossible
+        };
+        match successors(remembered, matched).ok().filter(is_target) {
+            Some(states) => drop(
+                rebuild
+                    .machine
+                    .state
+                    .memories
+                    .insert((at.row, keeper), states),
+            ),
+            None => rebuild.lost(
+                who,
+                format!(
+                    "what `{}` of `{}` remembered",
+                    declared.declared.name, component.declared.name
+                ),
+            ),
         }
     }
 }

@@ -120,14 +120,14 @@ impl Rebuild<'_> {
     fn everything(&mut self) -> Result<(), Refusal> {
         let entities = self.snapshot.entities.len() as u64 + self.program.entities.size;
         resume::allow_restoring(&mut self.machine, entities);
-        self.make_survivors()?;
-        self.link_parents()?;
+        entities::make_survivors(self)?;
+        entities::link_parents(self)?;
         // Before the fields, whose new values may name them.
-        self.make_newcomers()?;
-        self.within_limits(Rebuild::fill_globals)?;
-        self.within_limits(Rebuild::fill_components)?;
-        self.within_limits(Rebuild::fill_rosters)?;
-        self.within_limits(Rebuild::fill_agenda)?;
+        entities::make_newcomers(self)?;
+        self.within_limits(fields::fill_globals)?;
+        self.within_limits(components::fill_components)?;
+        self.within_limits(subscriptions::fill_rosters)?;
+        self.within_limits(agenda::fill_agenda)?;
         let has_distinct_names = self.machine.state.entities.end_restoring();
         has_distinct_names
             .then_some(())

@@ -38,209 +38,221 @@ impl Difference {
 
 type Entries = HashMap<(TemplateId, TemplateId), Rc<Difference>>;
 
-impl Rebuild<'_> {
-    pub(super) fn fill_rosters(&mut self) -> Flow {
-        let components: Vec<Difference> = (0..self.matches.components.len())
-            .map(|at| self.component_difference(at))
-            .collect();
-        let mut entries = Entries::new();
-        for roster in &self.snapshot.rosters {
-            let Some(topic) = self.topic(roster.topic) else {
-                self.report_vanished(roster);
+pub(super) fn fill_rosters(rebuild: &mut Rebuild) -> Flow {
+    let components: Vec<Difference> = (0..rebuild.matches.components.len())
+        .map(|at| component_difference(rebuild, at))
+        .collect();
+    let mut entries = Entries::new();
+    for roster in &rebuild.snapshot.rosters {
+        let Some(topic) = topic(rebuild, roster.topic) else {
+            report_vanished(rebuild, roster);
+            continue;
+        };
+        for &(who, holder) in &roster.members {
+            let Some(survivor) = rebuild.survivors[who as usize] else {
                 continue;
             };
-            for &(who, holder) in &roster.members {
-                let Some(survivor) = self.survivors[who as usize] else {
-                    continue;
-                };
-                let has_ended = match holder {
-                    Some(holder) => components[holder as usize].ended.contains(&topic),
-                    None => self
-                        .entry_difference(survivor, &mut entries)?
-                        .ended
-                        .contains(&topic),
-                };
-                if has_ended {
-                    self.changed(who, format!("an entity no longer {}", self.describe(topic)));
-                } else if let Some(holder) = self.holder(who, holder, topic) {
-                    self.machine
-                        .state
-                        .subscriptions
-                        .join(survivor.entity, topic, holder);
-                    self.grow(Subscriptions::BYTES_EACH)?;
-                }
-            }
-        }
-        self.begin_subscriptions(&components, &mut entries)
-    }
-
-    /// An entity that was observed has been told as a loss of its own.
-    fn report_vanished(&mut self, roster: &snapshot::Roster) {
-        let (verb, message) = match roster.topic {
-            snapshot::Topic::Listen(message) => ("listens to", message),
-            snapshot::Topic::Provide(message) => ("provides", message),
-            snapshot::Topic::Observe(_) => return,
-        };
-        let name = brief(&self.snapshot.catalog.messages[message as usize].name);
-        for holders in roster.members.chunk_by(|a, b| a.0 == b.0) {
-            if self.survivors[holders[0].0 as usize].is_some() {
-                self.changed(holders[0].0, format!("an entity no longer {verb} `{name}`"));
-            }
-        }
-    }
-
-    fn begin_subscriptions(&mut self, components: &[Difference], entries: &mut Entries) -> Flow {
-        for (who, saved) in (1..).zip(&self.snapshot.entities) {
-            let Some(survivor) = self.survivors[who as usize] else {
-                continue;
+            let has_ended = match holder {
+                Some(holder) => components[holder as usize].ended.contains(&topic),
+                None => entry_difference(rebuild, survivor, &mut entries)?
+                    .ended
+                    .contains(&topic),
             };
-            let own = self.entry_difference(survivor, entries)?;
-            let of_parts = saved
-                .parts
-                .iter()
-                .map(|part| (Some(part.component), &components[part.component as usize]));
-            for (holder, difference) in of_parts.chain([(None, &*own)]) {
-                for &topic in &difference.begun {
-                    if let Some(holder) = self.holder(who, holder, topic) {
-                        self.changed(who, format!("an entity now {}", self.describe(topic)));
-                        self.renewal(who).subscriptions.push((topic, holder));
-                        self.grow(Subscriptions::BYTES_EACH)?;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn topic(&self, saved: snapshot::Topic) -> Option<Topic> {
-        match saved {
-            snapshot::Topic::Listen(message) => self.matches.message(message).map(Topic::Listen),
-            snapshot::Topic::Provide(message) => self.matches.message(message).map(Topic::Provide),
-            snapshot::Topic::Observe(who) => {
-                self.survivors[who as usize].map(|it| Topic::Observe(it.entity))
+            if has_ended {
+                rebuild.changed(
+                    who,
+                    format!("an entity no longer {}", describe(rebuild, topic)),
+                );
+            } else if let Some(holder) = restore_holder(rebuild, who, holder, topic) {
+                rebuild
+                    .machine
+                    .state
+                    .subscriptions
+                    .join(survivor.entity, topic, holder);
+                rebuild.grow(Subscriptions::BYTES_EACH)?;
             }
         }
     }
+    begin_subscriptions(rebuild, &components, &mut entries)
+}
 
-    /// Today's holder, if it is there and can hold the topic.
-    fn holder(&self, who: Who, saved: Option<u32>, topic: Topic) -> Option<Option<ComponentId>> {
-        let Some(saved) = saved else {
-            return (!matches!(topic, Topic::Provide(_))).then_some(None);
+/// An entity that was observed has been told as a loss of its own.
+fn report_vanished(rebuild: &mut Rebuild, roster: &snapshot::Roster) {
+    let (verb, message) = match roster.topic {
+        snapshot::Topic::Listen(message) => ("listens to", message),
+        snapshot::Topic::Provide(message) => ("provides", message),
+        snapshot::Topic::Observe(_) => return,
+    };
+    let name = brief(&rebuild.snapshot.catalog.messages[message as usize].name);
+    for holders in roster.members.chunk_by(|a, b| a.0 == b.0) {
+        if rebuild.survivors[holders[0].0 as usize].is_some() {
+            rebuild.changed(holders[0].0, format!("an entity no longer {verb} `{name}`"));
+        }
+    }
+}
+
+fn begin_subscriptions(
+    rebuild: &mut Rebuild,
+    components: &[Difference],
+    entries: &mut Entries,
+) -> Flow {
+    for (who, saved) in (1..).zip(&rebuild.snapshot.entities) {
+        let Some(survivor) = rebuild.survivors[who as usize] else {
+            continue;
         };
-        let id = self.matches.component(saved)?;
-        let provides = |message: MessageId| {
-            self.program[id]
-                .provides
-                .iter()
-                .any(|it| it.message == message)
-        };
-        let can_hold = !matches!(topic, Topic::Provide(message) if !provides(message));
-        self.machine
-            .state
-            .instance(self.entity(who), id)
-            .filter(|_| can_hold)
-            .map(|_| Some(id))
-    }
-
-    fn describe(&self, topic: Topic) -> String {
-        match topic {
-            Topic::Listen(message) => {
-                format!("listens to `{}`", self.program[message].declared.name)
-            }
-            Topic::Provide(message) => {
-                format!("provides `{}`", self.program[message].declared.name)
-            }
-            Topic::Observe(entity) => {
-                let mut name = String::new();
-                self.program
-                    .append_path(&mut name, &self.program.entities, entity.slot());
-                format!("observes `{name}`")
-            }
-        }
-    }
-
-    fn topics(&self, saved: &[u32], topic: fn(MessageId) -> Topic) -> BTreeSet<Topic> {
-        saved
+        let own = entry_difference(rebuild, survivor, entries)?;
+        let of_parts = saved
+            .parts
             .iter()
-            .filter_map(|&message| self.matches.message(message))
-            .map(topic)
-            .collect()
+            .map(|part| (Some(part.component), &components[part.component as usize]));
+        for (holder, difference) in of_parts.chain([(None, &*own)]) {
+            for &topic in &difference.begun {
+                if let Some(holder) = restore_holder(rebuild, who, holder, topic) {
+                    rebuild.changed(who, format!("an entity now {}", describe(rebuild, topic)));
+                    rebuild.renewal(who).subscriptions.push((topic, holder));
+                    rebuild.grow(Subscriptions::BYTES_EACH)?;
+                }
+            }
+        }
     }
+    Ok(())
+}
 
-    fn component_difference(&self, at: usize) -> Difference {
-        let Some(new) = self
-            .matches
-            .component(at as u32)
-            .map(|id| &self.program[id])
-        else {
-            return Difference::default();
-        };
-        let saved = &self.snapshot.catalog.components[at];
-        let old = &self.topics(&saved.listens, Topic::Listen)
-            | &self.topics(&saved.provides, Topic::Provide);
-        let provides = new
+fn topic(rebuild: &Rebuild, saved: snapshot::Topic) -> Option<Topic> {
+    match saved {
+        snapshot::Topic::Listen(message) => rebuild.matches.message(message).map(Topic::Listen),
+        snapshot::Topic::Provide(message) => rebuild.matches.message(message).map(Topic::Provide),
+        snapshot::Topic::Observe(who) => {
+            rebuild.survivors[who as usize].map(|it| Topic::Observe(it.entity))
+        }
+    }
+}
+
+/// Today's holder, if it is there and can hold the topic.
+fn restore_holder(
+    rebuild: &Rebuild,
+    who: Who,
+    saved: Option<u32>,
+    topic: Topic,
+) -> Option<Option<ComponentId>> {
+    let Some(saved) = saved else {
+        return (!matches!(topic, Topic::Provide(_))).then_some(None);
+    };
+    let id = rebuild.matches.component(saved)?;
+    let provides = |message: MessageId| {
+        rebuild.program[id]
             .provides
             .iter()
-            .map(|reaction| Topic::Provide(reaction.message));
-        Difference::between(
-            old,
-            new.listens
-                .iter()
-                .copied()
-                .map(Topic::Listen)
-                .chain(provides)
-                .collect(),
-        )
-    }
+            .any(|it| it.message == message)
+    };
+    let can_hold = !matches!(topic, Topic::Provide(message) if !provides(message));
+    rebuild
+        .machine
+        .state
+        .instance(rebuild.entity(who), id)
+        .filter(|_| can_hold)
+        .map(|_| Some(id))
+}
 
-    fn entry_difference(
-        &mut self,
-        survivor: Survivor,
-        entries: &mut Entries,
-    ) -> Flow<Rc<Difference>> {
-        let key = (survivor.successor.old, survivor.successor.new);
-        if let Some(known) = entries.get(&key) {
-            return Ok(known.clone());
+fn describe(rebuild: &Rebuild, topic: Topic) -> String {
+    match topic {
+        Topic::Listen(message) => {
+            format!("listens to `{}`", rebuild.program[message].declared.name)
         }
-        let (saved, new) = (
-            &self.snapshot.catalog.templates[key.0.index()],
-            &self.program[key.1],
-        );
-        let mut old = self.topics(&saved.listens, Topic::Listen);
-        let declared = Pair {
-            old: self.saved.declared(),
-            new: None,
-        };
-        for &[first, count, stride] in &saved.observes {
-            self.machine.charge(count as usize, &Span::default())?;
-            let members = Group {
-                first,
-                count,
-                stride,
-            }
-            .members();
-            let positions = members.map(EntityRef::slot);
-            let successors =
-                positions.filter_map(|position| self.lineage.follow(declared, position));
-            old.extend(
-                successors.map(|successor| Topic::Observe(EntityRef::declared(successor.position))),
-            );
+        Topic::Provide(message) => {
+            format!("provides `{}`", rebuild.program[message].declared.name)
         }
-        let observed = new
-            .observes
-            .iter()
-            .flat_map(|group| group.members())
-            .map(Topic::Observe);
-        let new = new
-            .listens
+        Topic::Observe(entity) => {
+            let mut name = String::new();
+            rebuild
+                .program
+                .append_path(&mut name, &rebuild.program.entities, entity.slot());
+            format!("observes `{name}`")
+        }
+    }
+}
+
+fn topics(rebuild: &Rebuild, saved: &[u32], topic: fn(MessageId) -> Topic) -> BTreeSet<Topic> {
+    saved
+        .iter()
+        .filter_map(|&message| rebuild.matches.message(message))
+        .map(topic)
+        .collect()
+}
+
+fn component_difference(rebuild: &Rebuild, at: usize) -> Difference {
+    let Some(new) = rebuild
+        .matches
+        .component(at as u32)
+        .map(|id| &rebuild.program[id])
+    else {
+        return Difference::default();
+    };
+    let saved = &rebuild.snapshot.catalog.components[at];
+    let old = &topics(rebuild, &saved.listens, Topic::Listen)
+        | &topics(rebuild, &saved.provides, Topic::Provide);
+    let provides = new
+        .provides
+        .iter()
+        .map(|reaction| Topic::Provide(reaction.message));
+    Difference::between(
+        old,
+        new.listens
             .iter()
             .copied()
             .map(Topic::Listen)
-            .chain(observed)
-            .collect();
-        Ok(entries
-            .entry(key)
-            .or_insert(Rc::new(Difference::between(old, new)))
-            .clone())
+            .chain(provides)
+            .collect(),
+    )
+}
+
+fn entry_difference(
+    rebuild: &mut Rebuild,
+    survivor: Survivor,
+    entries: &mut Entries,
+) -> Flow<Rc<Difference>> {
+    let key = (survivor.successor.old, survivor.successor.new);
+    if let Some(known) = entries.get(&key) {
+        return Ok(known.clone());
     }
+    let (saved, new) = (
+        &rebuild.snapshot.catalog.templates[key.0.index()],
+        &rebuild.program[key.1],
+    );
+    let mut old = topics(rebuild, &saved.listens, Topic::Listen);
+    let declared = Pair {
+        old: rebuild.saved.declared(),
+        new: None,
+    };
+    for &[first, count, stride] in &saved.observes {
+        rebuild.machine.charge(count as usize, &Span::default())?;
+        let members = Group {
+            first,
+            count,
+            stride,
+        }
+        .members();
+        let positions = members.map(EntityRef::slot);
+        let successors =
+            positions.filter_map(|position| rebuild.lineage.follow(declared, position));
+        old.extend(
+            successors.map(|successor| Topic::Observe(EntityRef::declared(successor.position))),
+        );
+    }
+    let observed = new
+        .observes
+        .iter()
+        .flat_map(|group| group.members())
+        .map(Topic::Observe);
+    let new = new
+        .listens
+        .iter()
+        .copied()
+        .map(Topic::Listen)
+        .chain(observed)
+        .collect();
+    Ok(entries
+        .entry(key)
+        .or_insert(Rc::new(Difference::between(old, new)))
+        .clone())
 }

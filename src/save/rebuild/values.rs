@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::diagnostic::{FileId, Span};
-use crate::program::Program;
+use crate::program::{Program, admission};
 use crate::save::Checked;
 use crate::save::capture::fingerprint;
 use crate::save::matching::Matches;
@@ -103,7 +103,7 @@ impl<'a> Values<'a> {
                 })
             }
         };
-        (*ty == Type::Unknown || self.program.is_storable(&value, ty)).then_some(value)
+        (*ty == Type::Unknown || admission::is_storable(self.program, &value, ty)).then_some(value)
     }
 
     fn enum_value(&mut self, id: u32, at: u32, ty: &Type) -> Option<Value> {

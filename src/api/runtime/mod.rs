@@ -1,16 +1,24 @@
-//! A running world: its time and its events.
+//! A running world: its time, events, terminal and saves.
+
+mod contents;
 
 use std::fmt;
+use std::path::Path;
 use std::time::Duration;
 
 use super::bindings::{Bindings, Game};
+use super::closure::IntoClosure;
 use super::identities::Identities;
 use super::inbox::Inbox;
 use super::scope::Scope;
-use super::{Builder, Error, ErrorKind, Event, World, WorldView};
+use super::{
+    Builder, Completions, Error, ErrorKind, Event, HostFn, Line, Loss, ValueType, World, WorldView,
+    saving,
+};
 use crate::diagnostic::Location;
 use crate::run::rules::update;
-use crate::run::{Engine, Flow, Machine};
+use crate::run::{Engine, Flow, Machine, Role};
+use crate::save::{self, Change};
 use crate::terminal;
 
 /// What [`Runtime::advance`] counts in: nanoseconds times the tick rate.
@@ -42,12 +50,12 @@ const PARTS_OF_A_FRAME: u128 = 1_000_000_000;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Runtime<S = ()> {
-    pub(super) world: World,
+    pub(in crate::api) world: World,
     pub(crate) engine: Engine,
-    pub(super) identities: Identities,
-    pub(super) bindings: Bindings<S>,
-    pub(super) inbox: Inbox,
-    pub(super) max_catch_up: Duration,
+    pub(in crate::api) identities: Identities,
+    pub(in crate::api) bindings: Bindings<S>,
+    pub(in crate::api) inbox: Inbox,
+    pub(in crate::api) max_catch_up: Duration,
     /// Time given to `advance` that did not fill a frame, in parts of a frame.
     remainder: u128,
     state: S,
@@ -71,7 +79,7 @@ impl<S> Runtime<S> {
         Builder::new(world, state)
     }
 
-    pub(super) fn empty(world: &World, state: S, bindings: Bindings<S>) -> Runtime<S> {
+    pub(in crate::api) fn empty(world: &World, state: S, bindings: Bindings<S>) -> Runtime<S> {
         let mut engine = world.engine();
         engine.outbox.census = true;
         Runtime {
@@ -181,17 +189,17 @@ impl<S> Runtime<S> {
     }
 
     #[inline]
-    pub(super) fn view(&self) -> WorldView<'_> {
+    pub(in crate::api) fn view(&self) -> WorldView<'_> {
         WorldView(self.scope())
     }
 
     #[inline]
-    pub(super) fn scope(&self) -> Scope<'_> {
+    pub(in crate::api) fn scope(&self) -> Scope<'_> {
         Scope::new(self.engine.view(), &self.identities, &self.engine.limits)
     }
 
     #[inline]
-    pub(super) fn check_running(&self) -> Result<(), Error> {
+    pub(in crate::api) fn check_running(&self) -> Result<(), Error> {
         let Some(halt) = &self.engine.state.halt else {
             return Ok(());
         };
@@ -213,7 +221,10 @@ impl<S> Runtime<S> {
     }
 
     /// As [`Runtime::act`], leaving a halt and the output for the caller to find.
-    pub(super) fn work<T>(&mut self, action: impl FnOnce(&mut Machine) -> Flow<T>) -> Option<T> {
+    pub(in crate::api) fn work<T>(
+        &mut self,
+        action: impl FnOnce(&mut Machine) -> Flow<T>,
+    ) -> Option<T> {
         let mut game = Game {
             state: &mut self.state,
             bindings: &mut self.bindings,
@@ -224,14 +235,14 @@ impl<S> Runtime<S> {
         action(&mut self.engine.machine(&mut game)).ok()
     }
 
-    pub(super) fn collect_events(&mut self) {
+    pub(in crate::api) fn collect_events(&mut self) {
         if !self.engine.outbox.is_empty() {
             self.inbox.collect(&mut self.engine, &self.identities);
         }
     }
 
     /// Does one operation for the game. A fault that cuts it short is also its error.
-    pub(super) fn operate<T>(
+    pub(in crate::api) fn operate<T>(
         &mut self,
         action: impl FnOnce(&mut Machine) -> Flow<T>,
     ) -> Result<T, Error> {
@@ -248,6 +259,167 @@ impl<S> Runtime<S> {
             }
             None => Error::new(ErrorKind::Fault, "a fault cut this short"),
         })
+    }
+}
+
+/// The terminal.
+impl<S> Runtime<S> {
+    /// Runs a terminal line at once, and gives its reply.
+    ///
+    /// # Errors
+    ///
+    /// The line is wrong, a closure of the game refused it, or a fault cut it short.
+    pub fn command(&mut self, line: impl Into<Line>) -> Result<Option<String>, Error> {
+        let Line(line) = line.into();
+        let outcome = self.operate(|machine| terminal::read_and_run(machine, &line))?;
+        outcome.map_err(|why| Error::new(ErrorKind::Command, why))
+    }
+
+    /// Queues a terminal line for the end of the next frame. What comes of it is an
+    /// [`Event::Reply`](crate::Event::Reply).
+    pub fn queue_command(&mut self, line: impl Into<Line>) -> Result<(), Error> {
+        self.check_running()?;
+        self.engine.state.commands.push_back(line.into().0);
+        Ok(())
+    }
+
+    /// The objects, commands, attributes or values that could finish a partial line.
+    pub fn complete(&self, partial: &str) -> Completions {
+        let (start, words) = terminal::complete(self.engine.view(), &self.bindings.offers, partial);
+        Completions { start, words }
+    }
+
+    /// Adds a command to the terminal, in place of any with these names.
+    ///
+    /// `object` is a new name, such as `camera`, or an entity's, or `world`. The closure's
+    /// parameters are read as a method's are. What it gives is the reply, and an `Err` fails the line.
+    /// It hides a method or function of the same name from the terminal.
+    ///
+    /// ```
+    /// # use worldloom::{Files, Runtime, World};
+    /// # let world = World::load_from(&Files::new().with("w.toml", ""), "w.toml")?;
+    /// let mut game = Runtime::builder(&world, 1.0).start()?;
+    /// game.register_command("camera", "reset", |zoom: &mut f64| *zoom = 1.0)?;
+    /// game.register_attribute("camera", "zoom", |zoom| *zoom, |zoom: &mut f64, to: f64| *zoom = to)?;
+    ///
+    /// game.command("camera set zoom 2.5")?;
+    /// assert_eq!(*game.host(), 2.5);
+    /// assert_eq!(game.complete("camera re").words, ["reset"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// A name is not one plain word, or the command is called `get` or `set`.
+    pub fn register_command<Params>(
+        &mut self,
+        object: &str,
+        name: &str,
+        command: impl HostFn<S, Params>,
+    ) -> Result<(), Error> {
+        self.bindings
+            .offer((object, name), Role::Command, command.into_closure())
+    }
+
+    /// Adds an attribute to the terminal, for `get` and `set`. `set` may refuse with an `Err`.
+    /// If the object is the game's own, `show` lists its attributes.
+    ///
+    /// # Errors
+    ///
+    /// A name is not one plain word.
+    pub fn register_attribute<T: ValueType>(
+        &mut self,
+        object: &str,
+        name: &str,
+        get: impl FnMut(&mut S) -> T + Send + 'static,
+        set: impl HostFn<S, (T,)>,
+    ) -> Result<(), Error> {
+        self.bindings.offer(
+            (object, name),
+            Role::Get,
+            IntoClosure::<S, ()>::into_closure(get),
+        )?;
+        self.bindings
+            .offer((object, name), Role::Set, set.into_closure())
+    }
+
+    /// Removes the game's command or attribute of this name, and gives whether there was one.
+    pub fn unregister(&mut self, object: &str, name: &str) -> bool {
+        self.bindings
+            .withdraw(|offer| offer.object == object && offer.name == name)
+    }
+
+    /// Removes all that the game has registered for an object, and gives whether there was any.
+    pub fn unregister_object(&mut self, object: &str) -> bool {
+        self.bindings.withdraw(|offer| offer.object == object)
+    }
+}
+
+/// Saving.
+impl<S> Runtime<S> {
+    /// The whole state of the world, as bytes. Equal states give equal bytes.
+    ///
+    /// The game's side is left out: its state `S`, its closures, what it watches, and unread events.
+    ///
+    /// ```
+    /// use worldloom::{Loss, Runtime, World};
+    ///
+    /// let mut game = Runtime::start(&World::load("worlds/outpost/world.toml")?)?;
+    /// let (bram, save) = (game.entity("bram")?, game.save()?);
+    /// game.despawn(bram)?;
+    ///
+    /// let changes = game.restore(&save, Loss::Refuse)?;
+    /// assert!(changes.is_empty());
+    /// assert_eq!(game.name(bram)?, "bram");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn save(&self) -> Result<Vec<u8>, Error> {
+        self.check_running()?;
+        Ok(save::to_bytes(self.engine.view()))
+    }
+
+    /// Saves to a file, whole or not at all: after a crash or a full disk the old file is intact.
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be written.
+    pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        saving::save_to(self, path)
+    }
+
+    /// A hash of the whole state, the same on every platform, for checking lockstep or a replay.
+    /// It costs about as much as a save. It may change with the format of saves.
+    pub fn state_hash(&self) -> Result<u64, Error> {
+        self.check_running()?;
+        Ok(save::hash(self.engine.view()))
+    }
+
+    /// Replaces the state with a saved one, even after a halt, and gives what had to change
+    /// because the files have.
+    ///
+    /// Handles to what was there at the save stay good. Each entity that goes or comes back has an
+    /// [`Event::Despawned`] or an [`Event::Spawned`].
+    ///
+    /// # Errors
+    ///
+    /// The save is damaged, newer, too large or another world's; something would be lost; or starting
+    /// what the files have gained halted the world. Nothing has changed then.
+    pub fn restore(&mut self, save: &[u8], loss: Loss) -> Result<Vec<Change>, Error> {
+        let saved = save::from_bytes(save, &self.world.limits)?;
+        saving::replace(self, &saved, None, loss)
+    }
+
+    /// Goes on under new files: a save and a restore in one. Gives what had to change.
+    ///
+    /// Every kind of handle stays good, through `was` too, while what it names is still declared.
+    ///
+    /// # Errors
+    ///
+    /// As [`Runtime::restore`], or the new files have a host function that is not bound.
+    pub fn reload(&mut self, world: &World, loss: Loss) -> Result<Vec<Change>, Error> {
+        self.check_running()?;
+        let saved = save::from_running(self.engine.view(), &world.limits)?;
+        saving::replace(self, &saved, Some(world), loss)
     }
 }
 
