@@ -1,12 +1,4 @@
 #![doc = include_str!("../README.md")]
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(
-        dead_code,
-        unused_imports,
-        reason = "some internals serve only the command line"
-    )
-)]
 
 mod api;
 #[cfg(feature = "bevy")]

@@ -32,6 +32,7 @@ impl Inbox {
         self.events.push_back((event, bytes));
     }
 
+    #[cfg(feature = "cli")]
     pub fn is_empty(&self) -> bool {
         self.events.is_empty() && self.missed == 0
     }

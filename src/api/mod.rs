@@ -41,5 +41,6 @@ pub use saving::Loss;
 pub use telegram::{Route, Telegram};
 pub use typed::ValueType;
 pub use view::WorldView;
+#[cfg(feature = "cli")]
 pub(crate) use world::Compiled;
 pub use world::World;

@@ -24,6 +24,7 @@ pub(crate) enum Namespace {
     Functions,
     Methods(ComponentId),
     Prefabs,
+    #[cfg(feature = "cli")]
     Tests,
     /// The children of a template, or the top-level entities.
     Entities(Option<TemplateId>),
@@ -55,6 +56,10 @@ impl Namespace {
 
 /// A name that is found has one mention. One that is not has one for each place that was tried.
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "read by the language server")
+)]
 pub(crate) struct Mention {
     pub among: Namespace,
     pub name: String,
@@ -87,6 +92,7 @@ impl Mention {
 }
 
 impl Mentions {
+    #[cfg(feature = "cli")]
     pub fn wanted() -> Mentions {
         Mentions(Some(RefCell::default()))
     }
@@ -95,6 +101,7 @@ impl Mentions {
         self.0.is_some()
     }
 
+    #[cfg(feature = "cli")]
     pub fn into_record(self) -> Record {
         self.0.map(RefCell::into_inner).unwrap_or_default()
     }

@@ -39,7 +39,10 @@ use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
 use crate::value::FunctionId;
 use job::{Context, Job, Role};
 pub(crate) use lints::{lint, without_allowed};
-pub(crate) use mentions::{Mention, Mentions, Namespace, Record};
+#[cfg(feature = "cli")]
+pub(crate) use mentions::Record;
+pub(crate) use mentions::{Mention, Mentions, Namespace};
+#[cfg(feature = "cli")]
 pub(crate) use names::Kind;
 
 /// As [`check_noting`], for tests that need no mentions.

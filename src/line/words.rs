@@ -131,6 +131,7 @@ impl<'a> Word<'a> {
     }
 
     /// Where it stands among the letters that it was split from.
+    #[cfg(feature = "cli")]
     pub fn within(self, letters: &[Letter]) -> std::ops::Range<usize> {
         let start = (self.0.as_ptr().addr() - letters.as_ptr().addr()) / size_of::<Letter>();
         start..start + self.0.len()

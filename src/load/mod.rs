@@ -12,9 +12,12 @@ mod source;
 mod toml;
 mod tree;
 
+#[cfg(feature = "cli")]
 pub(crate) use encoding::decode;
 pub use folder::Folder;
-pub(crate) use includes::{Include, load_all, read_text};
+#[cfg(feature = "cli")]
+pub(crate) use includes::read_text;
+pub(crate) use includes::{Include, load_all};
 pub(crate) use literal::LiteralMap;
 pub use source::{Files, Source};
 pub(crate) use tree::{Document, Format, Kind, Node, Pair, parse};

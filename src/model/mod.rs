@@ -14,12 +14,14 @@ mod peek;
 mod raw;
 mod reader;
 mod scenario;
+#[cfg(any(feature = "cli", test))]
 mod schema;
 mod spanned;
 mod start;
 #[cfg(test)]
 mod tests;
 mod world;
+mod wrapper_schemas;
 
 pub(crate) use collections::{Entry, List, OneOrMany, Table};
 pub(crate) use component::{
@@ -33,6 +35,7 @@ pub(crate) use member::{Field, Message, Method};
 pub(crate) use peek::{is_foreign, is_root, is_world_key, peek};
 pub(crate) use raw::Raw;
 pub(crate) use scenario::{Step, Test};
+#[cfg(any(feature = "cli", test))]
 pub(crate) use schema::schema;
 pub(crate) use spanned::{Spanned, Text};
 pub(crate) use start::{Schedule, Telegram};

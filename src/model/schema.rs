@@ -1,15 +1,14 @@
 //! The JSON Schema of the format, made from its declarations.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use super::WorldFile;
 use super::reader::NARROWED;
-use super::{Field, Form, Handler, List, Method, OneOrMany, Raw, Spanned, Table, WorldFile};
 
 /// The schema that every world file fits. It is draft-07, which TOML editors understand.
 pub(crate) fn schema() -> &'static Value {
@@ -72,47 +71,4 @@ fn redirect(schema: &mut Value, owner: &str, name: &str, is_below: bool) {
         }
         _ => {}
     }
-}
-
-/// Gives a wrapper a schema that stands in its place, with no definition of its own.
-macro_rules! inline_schema {
-    (<$($item:ident)?> $wrapper:ty, |$generator:pat_param| $schema:expr) => {
-        impl<$($item: JsonSchema)?> JsonSchema for $wrapper {
-            fn inline_schema() -> bool {
-                true
-            }
-
-            fn schema_name() -> Cow<'static, str> {
-                std::any::type_name::<Self>().into()
-            }
-
-            fn json_schema($generator: &mut SchemaGenerator) -> Schema {
-                $schema
-            }
-        }
-    };
-}
-
-inline_schema!(<T> Spanned<T>, |generator| generator.subschema_for::<T>());
-inline_schema!(<T> List<T>, |generator| generator.subschema_for::<Vec<T>>());
-inline_schema!(<T> Table<T>, |generator| json_schema!({
-    "type": "object",
-    "additionalProperties": generator.subschema_for::<T>(),
-}));
-inline_schema!(<T> OneOrMany<T>, |generator| json_schema!({
-    "anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<Vec<T>>()],
-}));
-inline_schema!(<> Raw, |_| json_schema!({
-    "type": ["boolean", "number", "string", "array", "object"],
-    // Without this, tombi's strict mode warns of every key.
-    "additionalProperties": true,
-}));
-inline_schema!(<> Form<Field>, |generator| json_schema!({
-    "anyOf": [{ "type": ["boolean", "number", "string"] }, generator.subschema_for::<Field>()],
-}));
-inline_schema!(<> Form<Method>, |generator| text_or::<Method>(generator));
-inline_schema!(<> Form<Handler>, |generator| text_or::<Handler>(generator));
-
-fn text_or<T: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<T>()] })
 }

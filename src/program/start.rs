@@ -40,12 +40,20 @@ pub(crate) struct Line {
 }
 
 #[derive(Debug)]
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "read by `worldloom test`")
+)]
 pub(crate) struct Test {
     pub declared: Declared,
     pub steps: Vec<Step>,
 }
 
 #[derive(Debug)]
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "read by `worldloom test`")
+)]
 pub(crate) enum Step {
     Do(BlockId),
     /// Gives a bool. Its [`Block::operands`](super::Block::operands) explain a failure.

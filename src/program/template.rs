@@ -62,6 +62,10 @@ pub(crate) enum Reason {
 pub(crate) struct Given {
     pub field: FieldId,
     pub value: Value,
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "read by `worldloom show`")
+    )]
     pub span: Span,
 }
 

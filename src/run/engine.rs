@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::code::Code;
 use super::machine::Work;
 use super::output::Outbox;
-use super::{Host, Machine, Output, Profile, View};
+use super::{Host, Machine, Output, View};
 use crate::limits::Limits;
 use crate::program::Program;
 use crate::state::{Cause, State};
@@ -38,7 +38,8 @@ impl Engine {
     }
 
     /// Where the work goes, if that is being counted.
-    pub fn profile(&mut self) -> &mut Option<Profile> {
+    #[cfg(feature = "cli")]
+    pub fn profile(&mut self) -> &mut Option<super::Profile> {
         &mut self.work.profile
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::code::{Code, CodeId};
+use super::code::CodeId;
 use crate::program::ComponentId;
 
 /// Time goes to the function that the rules last ran, with all that it calls, so that turns count
@@ -20,7 +20,8 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    pub fn new(code: &Code, clock: Box<dyn Fn() -> Duration + Send>) -> Profile {
+    #[cfg(feature = "cli")]
+    pub fn new(code: &super::code::Code, clock: Box<dyn Fn() -> Duration + Send>) -> Profile {
         Profile {
             times: vec![None; code.functions.len()],
             transitions: vec![0; code.components.len()],

@@ -8,7 +8,7 @@ use super::rules::fields::{self, Givens};
 use super::rules::{attach, frame, messages, spawn, timers, turn};
 use super::{Call, Dispatch, Flow, Machine, Task};
 use crate::diagnostic::Span;
-use crate::program::{BlockId, ComponentId, FieldId, PrefabId, StateId, Target};
+use crate::program::{ComponentId, FieldId, PrefabId, StateId, Target};
 use crate::state::{
     Callee, Envelope, Exporter, Importer, Instance, Job, Payload, ScheduledCall, TypeId, list,
 };
@@ -104,7 +104,7 @@ impl Machine<'_> {
 
     /// Runs a block that has no `self`, and gives its result.
     #[cfg(any(feature = "cli", test))]
-    pub fn evaluate(&mut self, block: BlockId) -> Flow<Option<Value>> {
+    pub fn evaluate(&mut self, block: crate::program::BlockId) -> Flow<Option<Value>> {
         calls::evaluate(self, block)?;
         Ok(self.take_result(self.top, self.code.function(block.into()).returns))
     }

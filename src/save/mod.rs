@@ -13,6 +13,7 @@ mod lineage;
 mod matching;
 mod rebuild;
 mod snapshot;
+#[cfg(any(feature = "cli", test))]
 mod text;
 mod validate;
 
@@ -20,6 +21,7 @@ pub use changes::Change;
 pub(crate) use file::write_whole;
 pub(crate) use matching::find_renamed;
 pub(crate) use rebuild::{Rebuilt, rebuild};
+#[cfg(any(feature = "cli", test))]
 pub(crate) use text::describe;
 pub(crate) use validate::Checked;
 

@@ -22,7 +22,9 @@ use ast::{Block, Expr, Parameter, Parsed, TypeExpr};
 pub(crate) use hints::foreign_name_hint;
 use lexer::TextEnds;
 use parser::Parser;
-pub(crate) use words::{all_words, is_name, is_reserved, is_verb};
+#[cfg(feature = "cli")]
+pub(crate) use words::all_words;
+pub(crate) use words::{is_name, is_reserved, is_verb};
 
 /// Parses a block of actions.
 pub(crate) fn parse_block(text: &str, nesting: usize) -> Parsed<Block<'_>> {

@@ -102,6 +102,7 @@ pub(super) fn statement_words<'a>() -> impl Iterator<Item = &'a str> {
 }
 
 /// Every reserved word and every verb.
+#[cfg(feature = "cli")]
 pub(crate) fn all_words() -> impl Iterator<Item = &'static str> {
     let verbs = VERBS.iter().map(|(spelling, _)| *spelling);
     KEYWORDS.iter().map(|(spelling, _)| *spelling).chain(verbs)

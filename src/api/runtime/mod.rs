@@ -184,6 +184,7 @@ impl<S> Runtime<S> {
         self.inbox.take()
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn has_events(&self) -> bool {
         !self.inbox.is_empty()
     }

@@ -11,6 +11,7 @@ pub(in crate::model) struct Narrowed {
     pub owner: &'static str,
     /// The declaration's name in Rust, then in the schema.
     declaration: &'static str,
+    #[cfg(any(feature = "cli", test))]
     pub wide_name: &'static str,
     /// What it is called in that table.
     pub name: &'static str,
@@ -22,6 +23,7 @@ pub(in crate::model) const NARROWED: [Narrowed; 2] = [
     Narrowed {
         owner: "prefabs",
         declaration: "Entity",
+        #[cfg(any(feature = "cli", test))]
         wide_name: "Entity",
         name: "Prefab",
         without: &["count"],
@@ -30,6 +32,7 @@ pub(in crate::model) const NARROWED: [Narrowed; 2] = [
     Narrowed {
         owner: "methods",
         declaration: "Method",
+        #[cfg(any(feature = "cli", test))]
         wide_name: "Function",
         name: "Method",
         without: &["host", "pure"],

@@ -14,6 +14,7 @@ use serde::de::{Deserializer, IntoDeserializer, Visitor};
 use self::access::{Items, Pairs, Shaped, SpannedParts};
 use self::fault::Fault;
 use self::keys::FixedKeys;
+#[cfg(any(feature = "cli", test))]
 pub(super) use self::keys::NARROWED;
 use super::WorldFile;
 use crate::diagnostic::{Problem, Span};

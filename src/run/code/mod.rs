@@ -62,12 +62,20 @@ pub(crate) struct Function {
     pub constants: Box<[Word]>,
     /// The result, if it is one word that is always the same.
     pub answer: Option<Word>,
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "read by `worldloom test`")
+    )]
     pub returns: Option<TypeId>,
     /// Calling it is a step. A small one is not: its caller's size bounds the work.
     pub is_step: bool,
     /// It writes fields of its own entity that a sleeping `always` reads.
     pub dirties: bool,
     pub component: Option<ComponentId>,
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "read by `run --stats`")
+    )]
     pub purpose: Purpose,
 }
 
