@@ -17,7 +17,7 @@ use crate::value::{EntityRef, FunctionId};
 #[derive(Clone)]
 pub(super) struct Identities {
     runtime: RuntimeId,
-    /// How often the state has been replaced.
+    /// How often a restore or a reload has replaced the state.
     era: u32,
     /// By position, the identity of each declared entity. Until a reload it is the position.
     declared: Vec<u64>,
@@ -25,8 +25,8 @@ pub(super) struct Identities {
     last_declared: u64,
     /// The entities that came with the last replacement, sorted by identity.
     carried: Vec<Carried>,
-    /// A restore takes timer IDs back, to give them again. For an era, the highest ID that has
-    /// outlasted every restore since. Both rise along the list.
+    /// A restore rewinds the timer counter, so later IDs are reused. For an era, this has the
+    /// highest ID that no restore since has rewound past. Both numbers rise along the list.
     timer_cuts: Vec<(u32, u64)>,
     fields: Members,
     functions: Members,
@@ -36,7 +36,8 @@ pub(super) struct Identities {
 struct Carried {
     identity: u64,
     reference: EntityRef,
-    /// An older handle is to a twin that was spawned in a future which a restore undid.
+    /// The first era whose handles are valid. An older one with this identity names an
+    /// entity whose spawn a restore has undone.
     since: u32,
 }
 
@@ -187,7 +188,7 @@ impl Identities {
     }
 
     /// Every entity, oldest first.
-    pub fn census(&self, view: View) -> Vec<Entity> {
+    pub fn all_entities(&self, view: View) -> Vec<Entity> {
         let entities = &view.state.entities;
         let all = entities.by_age().into_iter();
         all.map(|entity| self.entity(entity, entities.tag(entity)))
@@ -206,7 +207,7 @@ impl Identities {
         let known: BTreeMap<u64, u32> = spawned
             .map(|entity| (entity.identity, since(entity)))
             .collect();
-        let carried = self.census(view).into_iter().map(|entity| Carried {
+        let carried = self.all_entities(view).into_iter().map(|entity| Carried {
             identity: entity.identity,
             reference: EntityRef(entity.reference),
             since: known.get(&entity.identity).copied().unwrap_or(0),

@@ -15,8 +15,8 @@ mod handle;
 mod identities;
 mod inbox;
 mod members;
+mod messaging;
 mod meta;
-mod post;
 mod runtime;
 mod saving;
 mod scope;
@@ -32,10 +32,10 @@ pub use console::{Completions, Line};
 pub use error::{Error, ErrorKind};
 pub use event::{Event, Fault, Reply, Trace};
 pub use handle::{Entity, Field, Function, Timer};
+pub use messaging::{Sent, Topic};
 pub use meta::{
     ComponentMeta, FieldMeta, FunctionMeta, MessageMeta, NameOrId, PrefabMeta, StateMeta,
 };
-pub use post::{Sent, Topic};
 pub use runtime::Runtime;
 pub use saving::Loss;
 pub use telegram::{Route, Telegram};

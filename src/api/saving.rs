@@ -98,7 +98,7 @@ pub(super) fn replace<S>(
     outbox.watched = runtime.bindings.watch_list(&world.program);
 
     let (before, mut identities) = (
-        runtime.identities.census(runtime.engine.view()),
+        runtime.identities.all_entities(runtime.engine.view()),
         runtime.identities.clone(),
     );
     if new.is_some() {
@@ -109,7 +109,7 @@ pub(super) fn replace<S>(
         );
     }
     identities.follow_restore(&before, engine.view());
-    let after = identities.census(engine.view());
+    let after = identities.all_entities(engine.view());
 
     let old = (
         std::mem::replace(&mut runtime.engine, engine),
@@ -123,13 +123,13 @@ pub(super) fn replace<S>(
     }
     runtime.world = world;
     if runtime.engine.outbox.census {
-        report_census(runtime, &old.0, &before, &after);
+        report_entity_changes(runtime, &old.0, &before, &after);
     }
     runtime.collect_events();
     Ok(changes)
 }
 
-fn report_census<S>(
+fn report_entity_changes<S>(
     runtime: &mut Runtime<S>,
     replaced: &Engine,
     before: &[Entity],

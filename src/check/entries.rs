@@ -160,10 +160,10 @@ fn read_count(checker: &mut Checker, written: &model::Spanned<i64>, kind: Kind) 
 fn order_prefabs(checker: &mut Checker, entries: &mut Entries) {
     let graph = prefab_graph(entries);
     let cycles = graph.cycles();
-    let mut tangles = vec![None; entries.prefabs.len()];
-    for (tangle, cycle) in cycles.iter().enumerate() {
+    let mut cycle_of = vec![None; entries.prefabs.len()];
+    for (number, cycle) in cycles.iter().enumerate() {
         for &member in &cycle.members {
-            tangles[member] = Some(tangle);
+            cycle_of[member] = Some(number);
         }
         if cycle
             .steps
@@ -190,11 +190,11 @@ fn order_prefabs(checker: &mut Checker, entries: &mut Entries) {
             .report(Code::PrefabCycle, cycle.span(), message);
     }
     for written in &mut entries.all {
-        if let Some(tangle) = written.within.and_then(|id| tangles[id.index()]) {
+        if let Some(number) = written.within.and_then(|id| cycle_of[id.index()]) {
             let before = written.extends.len();
             written
                 .extends
-                .retain(|(base, _)| tangles[base.index()] != Some(tangle));
+                .retain(|(base, _)| cycle_of[base.index()] != Some(number));
             written.is_doubtful |= written.extends.len() < before;
         }
     }

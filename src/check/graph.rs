@@ -15,11 +15,11 @@ const SHOWN: usize = 12;
 /// Things numbered as declared, with an edge for each place where one names another.
 pub(super) struct Dependencies(DiGraph<(), Span>);
 
-/// A way round some things that all depend on each other.
+/// A cycle through things that all depend on each other.
 pub(super) struct Cycle {
     /// Each one with the place where it names the next, starting with the first declared.
     pub steps: Vec<(usize, Span)>,
-    /// Everything that is entangled with those, sorted.
+    /// The whole strongly connected group, sorted.
     pub members: Vec<usize>,
 }
 
@@ -50,19 +50,19 @@ impl Dependencies {
         order
     }
 
-    /// One cycle for each tangle.
+    /// One cycle for each strongly connected group.
     pub fn cycles(&self) -> Vec<Cycle> {
-        let tangles = kosaraju_scc(&self.0).into_iter();
-        tangles.filter_map(|nodes| self.cycle_in(&nodes)).collect()
+        let groups = kosaraju_scc(&self.0).into_iter();
+        groups.filter_map(|nodes| self.cycle_in(&nodes)).collect()
     }
 
-    /// The shortest way from a tangle's first member back to itself.
-    fn cycle_in(&self, tangle: &[NodeIndex]) -> Option<Cycle> {
-        let first = *tangle.iter().min()?;
-        if tangle.len() == 1 && !self.0.contains_edge(first, first) {
+    /// The shortest way from a group's first member back to itself.
+    fn cycle_in(&self, group: &[NodeIndex]) -> Option<Cycle> {
+        let first = *group.iter().min()?;
+        if group.len() == 1 && !self.0.contains_edge(first, first) {
             return None;
         }
-        let mut members: Vec<usize> = tangle.iter().map(|node| node.index()).collect();
+        let mut members: Vec<usize> = group.iter().map(|node| node.index()).collect();
         members.sort_unstable();
 
         let mut reached_from = HashMap::new();
@@ -132,7 +132,7 @@ mod tests {
     }
 
     #[test]
-    fn a_tangle_is_one_cycle_from_its_first_member() {
+    fn a_connected_group_is_one_cycle_from_its_first_member() {
         let cycles = graph(4, [(0, 2), (2, 3), (3, 1), (1, 2), (3, 2)]).cycles();
         let [cycle] = &cycles[..] else {
             panic!("{} cycles", cycles.len());

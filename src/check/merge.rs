@@ -100,9 +100,9 @@ struct Merger<'a, 'b> {
     /// A number for each name that some child has.
     child_names: HashMap<&'a str, usize>,
     slots: Vec<Slot>,
-    /// What an entry and its bases made of a layer.
+    /// The cached results of [`Self::apply`].
     known: HashMap<(LayerId, EntryId), LayerId>,
-    /// The layer of all entries that only extend one prefab.
+    /// The layer shared by all entries that extend one prefab and add nothing.
     instances: HashMap<PrefabId, LayerId>,
 }
 
@@ -196,7 +196,7 @@ impl<'a> Merger<'a, '_> {
         }
         let has_notes = written.declared.doc.is_some() || !written.declared.was.is_empty();
         let layer = match (inherited, only_base(written)) {
-            // What holds it is too deep already, and is about to be cut.
+            // Its parent is already too deep, and will lose its children.
             _ if depth > self.checker.limits.nesting => EMPTY,
             (Some(slot), _) => self.apply(slot.layer, entry, depth),
             (None, None) => self.apply(EMPTY, entry, depth),

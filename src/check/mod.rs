@@ -106,7 +106,8 @@ struct Checker<'a> {
     impossible: HashSet<ComponentId>,
 }
 
-/// What a reported problem has left partly unknown. A name that it lacks is no second mistake.
+/// Declarations that an error has left incomplete. A name that is missing from one is not reported,
+/// since it may be in the part that could not be read.
 #[derive(Default)]
 struct Doubts {
     top_level: bool,

@@ -9,7 +9,7 @@ const VARIABLE_SYMBOL: u8 = 13;
 const VARIABLE_ITEM: u8 = 6;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Abilities {
+pub(super) struct Capabilities {
     /// It can be asked to report changes on disk.
     pub can_watch: bool,
     /// It takes code actions that hold edits. Without that it takes only commands.
@@ -19,11 +19,11 @@ pub(super) struct Abilities {
     has_later_items: bool,
 }
 
-impl Abilities {
-    pub fn new(capabilities: &Value) -> Abilities {
+impl Capabilities {
+    pub fn new(capabilities: &Value) -> Capabilities {
         let watching = &capabilities["workspace"]["didChangeWatchedFiles"];
         let text = &capabilities["textDocument"];
-        Abilities {
+        Capabilities {
             can_watch: watching["dynamicRegistration"] == true,
             takes_fixes: text["codeAction"]["codeActionLiteralSupport"].is_object(),
             prepares_renames: text["rename"]["prepareSupport"] == true,

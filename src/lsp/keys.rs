@@ -12,7 +12,8 @@ pub(super) struct Shapes(Vec<&'static Value>);
 /// A key or a fixed word, with its description.
 pub(super) type Described = (&'static str, &'static str);
 
-pub(super) enum Place<'a> {
+/// What the cursor is on, with the schemas that apply there.
+pub(super) enum KeyOrValue<'a> {
     Key {
         table: Shapes,
         pair: &'a Pair<'a>,
@@ -72,7 +73,7 @@ impl Shapes {
 }
 
 /// The key or the text that lies at an offset in a file.
-pub(super) fn locate<'a>(root: &'a Node<'a>, offset: usize) -> Option<Place<'a>> {
+pub(super) fn locate<'a>(root: &'a Node<'a>, offset: usize) -> Option<KeyOrValue<'a>> {
     let mut path = Vec::new();
     let key = descend(root, offset, &mut path)?;
     let mut shapes = Shapes::new(std::iter::once(model::schema()));
@@ -80,12 +81,12 @@ pub(super) fn locate<'a>(root: &'a Node<'a>, offset: usize) -> Option<Place<'a>>
         shapes = step.map_or_else(|| shapes.items(), |key| shapes.under(key));
     }
     Some(match key {
-        Some((pair, siblings)) => Place::Key {
+        Some((pair, siblings)) => KeyOrValue::Key {
             table: shapes,
             pair,
             siblings,
         },
-        None => Place::Value(shapes),
+        None => KeyOrValue::Value(shapes),
     })
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::analysis::Analysis;
 use super::index::{Index, Occurrence, unquoted};
-use super::keys::{self, Place};
+use super::keys::{self, KeyOrValue};
 use crate::check::Kind;
 use crate::diagnostic::{FileId, Span};
 use crate::limits::Limits;
@@ -66,7 +66,7 @@ impl<'a> Cursor<'a> {
             .iter()
             .take(SPELLINGS_TRIED)
             .find_map(|it| keys::locate(&document.root, it.start as usize))?;
-        let Place::Key { table, pair, .. } = found else {
+        let KeyOrValue::Key { table, pair, .. } = found else {
             return None;
         };
         let (_, description) = table.keys().find(|(key, _)| *key == pair.key)?;

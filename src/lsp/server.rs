@@ -9,7 +9,7 @@ use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::abilities::Abilities;
+use super::abilities::Capabilities;
 use super::documents::{Document, path_of, real_path};
 use super::navigation::Cursor;
 use super::transport::Malformed;
@@ -29,7 +29,7 @@ enum Phase {
 pub(super) struct Server<'a> {
     output: &'a mut dyn Write,
     phase: Phase,
-    abilities: Abilities,
+    abilities: Capabilities,
     workspace: Workspace,
     /// What the editor shows, by URI.
     published: BTreeMap<String, Vec<Value>>,
@@ -64,7 +64,7 @@ impl Server<'_> {
         Server {
             output,
             phase: Phase::New,
-            abilities: Abilities::default(),
+            abilities: Capabilities::default(),
             workspace: Workspace::default(),
             published: BTreeMap::new(),
         }
@@ -129,7 +129,7 @@ impl Server<'_> {
 
     fn initialize(&mut self, params: &Value) -> Value {
         self.phase = Phase::Serving;
-        self.abilities = Abilities::new(&params["capabilities"]);
+        self.abilities = Capabilities::new(&params["capabilities"]);
         let folders = params["workspaceFolders"].as_array().into_iter().flatten();
         let uris = folders.map(|it| &it["uri"]).chain([&params["rootUri"]]);
         let paths = uris.filter_map(|uri| path_of(uri.as_str()?));

@@ -67,7 +67,7 @@ pub(crate) enum Source {
     Range(Term, Term),
 }
 
-/// Something that can be written.
+/// The target of an assignment or of a change to a list or a map.
 #[derive(Debug)]
 pub(crate) struct Place {
     pub root: Root,

@@ -21,14 +21,14 @@ pub(super) struct Snapshot {
     pub catalog: Catalog,
     /// Text, lists and maps, each once, and after those that it holds.
     pub objects: Vec<Object>,
-    pub places: Vec<Place>,
+    pub places: Vec<SourceRange>,
     pub random: Random,
     pub globals: Vec<Held>,
     /// Oldest first.
     pub entities: Vec<Entity>,
-    pub rosters: Vec<Roster>,
+    pub rosters: Vec<Subscribers>,
     /// In the order that they will happen.
-    pub agenda: Vec<Due>,
+    pub pending: Vec<Due>,
     pub commands: Vec<Command>,
 }
 
@@ -134,9 +134,9 @@ pub(super) enum Object {
     Map(Vec<Datum>),
 }
 
-/// Where a pending thing was written.
+/// Where in the files a pending call, telegram or command was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Place {
+pub(super) struct SourceRange {
     /// In the order of loading.
     pub file: u32,
     /// Lines from 1, each with bytes into it. Both are the same whatever ends the lines.
@@ -194,7 +194,7 @@ pub(super) enum Topic {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Roster {
+pub(super) struct Subscribers {
     pub topic: Topic,
     /// In the order that they subscribed: an entity, and the component that keeps it subscribed
     /// unless its own entry does. One that is kept by several is listed for each.

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::Checked;
 use super::envelope::FORMAT;
 use super::snapshot::{
-    Datum, Due, Entity, Field, Held, Object, Part, Random, Roster, Route, Task, Topic,
+    Datum, Due, Entity, Field, Held, Object, Part, Random, Route, Subscribers, Task, Topic,
 };
 use crate::run::Bounded;
 use crate::value::{Clock, FRAME};
@@ -70,8 +70,8 @@ impl Printer<'_> {
             .rosters
             .iter()
             .try_for_each(|roster| self.roster(roster))?;
-        self.heading("pending", snapshot.agenda.len())?;
-        snapshot.agenda.iter().try_for_each(|due| self.due(due))?;
+        self.heading("pending", snapshot.pending.len())?;
+        snapshot.pending.iter().try_for_each(|due| self.due(due))?;
         self.heading("commands", snapshot.commands.len())?;
         snapshot.commands.iter().try_for_each(|line| {
             let text: String = line.pieces.iter().map(|piece| piece.0.as_str()).collect();
@@ -145,7 +145,7 @@ impl Printer<'_> {
         self.fields("    ", &component.fields, &part.fields)
     }
 
-    fn roster(&mut self, roster: &Roster) -> fmt::Result {
+    fn roster(&mut self, roster: &Subscribers) -> fmt::Result {
         let messages = &self.saved.snapshot.catalog.messages;
         match roster.topic {
             Topic::Listen(message) => write!(

@@ -133,7 +133,7 @@ pub(super) fn validate(snapshot: Snapshot, limits: &Limits) -> Result<Checked, R
         "a subscription refers to nothing",
     )?;
     require(
-        snapshot.has_possible_agenda(),
+        snapshot.has_possible_pending(),
         "something pending is impossible",
     )?;
     let is_line = |pieces: &[(String, Option<Datum>)]| {
@@ -325,10 +325,10 @@ impl Snapshot {
         })
     }
 
-    fn has_possible_agenda(&self) -> bool {
+    fn has_possible_pending(&self) -> bool {
         let (mut ids, mut timers) = (HashSet::new(), HashSet::new());
         let mut is_new = |id: u64| (1..=self.timer_ids).contains(&id) && ids.insert(id);
-        self.agenda.iter().all(|due| {
+        self.pending.iter().all(|due| {
             due.time > self.frame as i64 * FRAME
                 && match due.task {
                     Task::Telegram(ref telegram) => {

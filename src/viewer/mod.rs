@@ -2,7 +2,7 @@
 
 mod entities;
 mod pending;
-mod places;
+mod quotes;
 mod recorder;
 mod recording;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::entities::Followed;
-use super::places::{Places, shorten};
+use super::quotes::{Quotes, shorten};
 use super::recording::Pending;
 use crate::diagnostic::Span;
 use crate::program::Route;
@@ -32,7 +32,7 @@ struct Found {
 }
 
 impl Waiting {
-    pub fn note_frame(&mut self, view: View, followed: &Followed, places: &mut Places) {
+    pub fn note_frame(&mut self, view: View, followed: &Followed, places: &mut Quotes) {
         let names: BTreeMap<EntityRef, &str> = followed.references().collect();
         let named = |concerned: &[EntityRef]| {
             let known: Vec<String> = concerned

@@ -2,7 +2,7 @@
 
 use super::entities::{Followed, MOST_FOLLOWED};
 use super::pending::Waiting;
-use super::places::{Places, shorten};
+use super::quotes::{Quotes, shorten};
 use super::recording::{Component, Event, Recording};
 use crate::diagnostic::Span;
 use crate::program::Program;
@@ -27,7 +27,7 @@ pub(crate) struct Length {
 struct Recorder {
     followed: Followed,
     waiting: Waiting,
-    places: Places,
+    places: Quotes,
     events: Vec<Event>,
     bytes: usize,
     problems: u64,

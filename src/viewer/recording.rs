@@ -22,7 +22,7 @@ pub(crate) struct Recording {
     pub(super) entities: Vec<Entity>,
     pub(super) events: Vec<Event>,
     pub(super) pending: Vec<Pending>,
-    pub(super) places: Vec<Place>,
+    pub(super) places: Vec<Quote>,
 }
 
 #[derive(Serialize)]
@@ -92,8 +92,9 @@ pub(super) struct Pending {
     pub cause: u32,
 }
 
+/// A line of a source file, as the page quotes it.
 #[derive(Serialize)]
-pub(super) struct Place {
+pub(super) struct Quote {
     /// `file:line:column`.
     pub name: String,
     /// Its line: what comes before it, itself, and what follows.

@@ -1,10 +1,10 @@
 //! Loading a world again when its files are edited.
 //!
-//! `alarm` says when something may have changed, `lookout` chooses the folders that it listens to,
+//! `debounce` says when something may have changed, `folders` chooses the folders that it listens to,
 //! and `record` remembers what a load was told, to find out whether anything really did.
 
-mod alarm;
-mod lookout;
+mod debounce;
+mod folders;
 mod record;
 
 use std::fmt;
@@ -12,7 +12,7 @@ use std::path::{self, Path, PathBuf};
 
 use crate::load::Folder;
 use crate::{Diagnostics, Error, ErrorKind, World};
-use lookout::Lookout;
+use folders::WatchedFolders;
 use record::{Record, Recorder};
 
 /// Loads a world from disk, and again after each edit. It needs the feature `watch`.
@@ -38,7 +38,7 @@ pub struct Watcher {
     /// Where `root` starts from. It is absolute, so that it outlasts the working folder.
     base: PathBuf,
     root: String,
-    lookout: Lookout,
+    folders: WatchedFolders,
     /// What the latest load was told.
     record: Record,
     /// Why the latest load failed.
@@ -71,7 +71,7 @@ impl Watcher {
         Ok(Watcher {
             base,
             root,
-            lookout: Lookout::new(folder)?,
+            folders: WatchedFolders::new(folder)?,
             record: Record::default(),
             problems: None,
         })
@@ -83,13 +83,13 @@ impl Watcher {
     ///
     /// Every problem in the files, if any is an error.
     pub fn load(&mut self) -> Result<World, Diagnostics> {
-        let recorder = Recorder::new(&self.base, &mut self.lookout);
+        let recorder = Recorder::new(&self.base, &mut self.folders);
         let loaded = World::load_from(&recorder, &self.root);
         self.record = recorder.finish();
         self.problems = loaded.as_ref().err().map(Diagnostics::to_string);
         if loaded.is_ok() {
             // A broken file may hide its includes, so only a good load narrows the watch.
-            self.lookout.forget_the_rest();
+            self.folders.forget_the_rest();
         }
         loaded
     }
@@ -97,10 +97,10 @@ impl Watcher {
     /// Loads the world if its files differ from the last load's, and have been left alone for a
     /// tenth of a second. It never waits for an edit, and costs next to nothing without one.
     pub fn poll(&mut self) -> Option<Result<World, Diagnostics>> {
-        if !self.lookout.has_news() {
+        if !self.folders.has_changes() {
             return None;
         }
-        if Recorder::new(&self.base, &mut self.lookout).confirms(&self.record) {
+        if Recorder::new(&self.base, &mut self.folders).confirms(&self.record) {
             return None;
         }
         let (record, problems) = (std::mem::take(&mut self.record), self.problems.take());

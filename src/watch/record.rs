@@ -7,7 +7,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::lookout::Lookout;
+use super::folders::WatchedFolders;
 use crate::load::{Folder, Source};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -39,17 +39,17 @@ impl Record {
 pub(super) struct Recorder<'a> {
     base: &'a Path,
     folder: Folder,
-    lookout: RefCell<&'a mut Lookout>,
+    folders: RefCell<&'a mut WatchedFolders>,
     record: RefCell<Record>,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(base: &'a Path, lookout: &'a mut Lookout) -> Recorder<'a> {
-        lookout.begin_round();
+    pub fn new(base: &'a Path, folders: &'a mut WatchedFolders) -> Recorder<'a> {
+        folders.begin_round();
         Recorder {
             base,
             folder: Folder::new(base),
-            lookout: RefCell::new(lookout),
+            folders: RefCell::new(folders),
             record: RefCell::default(),
         }
     }
@@ -84,7 +84,7 @@ impl<'a> Recorder<'a> {
 
 impl Source for Recorder<'_> {
     fn read(&self, path: &str, max_bytes: u64) -> io::Result<Vec<u8>> {
-        self.lookout.borrow_mut().follow(&self.base.join(path));
+        self.folders.borrow_mut().follow(&self.base.join(path));
         let question = Question::Read(path.to_owned(), max_bytes);
         let bytes = self.folder.read(path, max_bytes);
         self.note(question, bytes, |bytes| xxh64(bytes, 0))
@@ -92,7 +92,7 @@ impl Source for Recorder<'_> {
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         let whole = self.base.join(folder);
-        self.lookout.borrow_mut().follow_contents(&whole);
+        self.folders.borrow_mut().follow_contents(&whole);
         let mut names = self.folder.list(folder);
         names.iter_mut().for_each(|names| names.sort_unstable());
         let hash = |names: &Vec<String>| xxh64(names.join("\0").as_bytes(), 0);
@@ -100,7 +100,7 @@ impl Source for Recorder<'_> {
     }
 
     fn identity(&self, path: &str) -> io::Result<String> {
-        self.lookout.borrow_mut().follow(&self.base.join(path));
+        self.folders.borrow_mut().follow(&self.base.join(path));
         let (question, identity) = (
             Question::Identity(path.to_owned()),
             self.folder.identity(path),

@@ -8,7 +8,7 @@ use crate::api::error::look_up;
 use crate::api::scope::{Scope, for_a_frame};
 use crate::api::{
     Callee, Entity, Error, Field, Function, Pending, Sent, Telegram, Timer, Timing, Topic,
-    ValueType, WorldView, calls, entities, fields, post,
+    ValueType, WorldView, calls, entities, fields, messaging,
 };
 use crate::diagnostic::Span;
 use crate::run::rules::{moves, removal};
@@ -413,7 +413,7 @@ impl<S> Runtime<S> {
     ///
     /// The message or a field is unknown, a value does not fit, or a required one is missing.
     pub fn send(&mut self, telegram: &Telegram) -> Result<Sent, Error> {
-        post::send(self, telegram)
+        messaging::send(self, telegram)
     }
 
     /// Reports each telegram of a message as an [`Event::Telegram`](crate::Event::Telegram), when
@@ -423,7 +423,7 @@ impl<S> Runtime<S> {
     ///
     /// The message is unknown.
     pub fn watch(&mut self, message: &str) -> Result<(), Error> {
-        post::message_id(self, message)?;
+        messaging::message_id(self, message)?;
         self.bindings.watched.insert(message.to_owned());
         self.engine.outbox.watched = self.bindings.watch_list(&self.engine.program);
         Ok(())
@@ -449,7 +449,7 @@ impl<S> Runtime<S> {
         message: &str,
         provider: impl FnMut(&mut S, Entity) -> Option<T> + Send + 'static,
     ) -> Result<(), Error> {
-        post::message_id(self, message)?;
+        messaging::message_id(self, message)?;
         self.bindings.provide(message, provider);
         Ok(())
     }
@@ -465,7 +465,7 @@ impl<S> Runtime<S> {
     ///
     /// The message is unknown, or the entity has no component that provides it.
     pub fn subscribe(&mut self, entity: Entity, topic: Topic) -> Result<(), Error> {
-        post::subscribe(self, entity, topic)
+        messaging::subscribe(self, entity, topic)
     }
 
     /// Ends an entity's subscription, whichever of its components began it.
@@ -474,12 +474,12 @@ impl<S> Runtime<S> {
     ///
     /// The message is unknown.
     pub fn unsubscribe(&mut self, entity: Entity, topic: Topic) -> Result<(), Error> {
-        post::unsubscribe(self, entity, topic)
+        messaging::unsubscribe(self, entity, topic)
     }
 
     /// Ends all of an entity's listening, observing and providing.
     pub fn unsubscribe_all(&mut self, entity: Entity) -> Result<(), Error> {
-        post::unsubscribe_all(self, entity)
+        messaging::unsubscribe_all(self, entity)
     }
 
     /// The entities that are subscribed to a topic, in the order that they began. An entity
@@ -493,7 +493,7 @@ impl<S> Runtime<S> {
             .engine
             .state
             .subscriptions
-            .roster(post::resolve_topic(self, topic)?);
+            .roster(messaging::resolve_topic(self, topic)?);
         let entities = roster.iter().map(|place| place.entity);
         Ok(self.handles(entities.filter(|&entity| entity != EntityRef::NONE)))
     }
@@ -504,6 +504,6 @@ impl<S> Runtime<S> {
     ///
     /// The message is unknown.
     pub fn clear_subscribers(&mut self, topic: Topic) -> Result<(), Error> {
-        post::clear_subscribers(self, topic)
+        messaging::clear_subscribers(self, topic)
     }
 }

@@ -1,4 +1,4 @@
-//! Handlers that an earlier one of the same list is always taken instead of.
+//! Handlers that can never run, because an earlier one in their list always does.
 
 use std::collections::HashMap;
 

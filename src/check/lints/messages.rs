@@ -1,4 +1,4 @@
-//! Messages and receipts that have only one end.
+//! Messages and receipts that are sent but not handled, or handled but not sent.
 
 use super::usage::Usage;
 use crate::diagnostic::{Code, Problems, Span};

@@ -1,4 +1,4 @@
-//! Whether one component requires another, at a cost that long chains cannot multiply.
+//! Whether one component requires another, without walking a long chain for each question.
 
 use std::collections::HashSet;
 

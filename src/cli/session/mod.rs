@@ -84,8 +84,8 @@ impl Goal {
     }
 }
 
-/// Where a console line was read: a name and a line number. A typed line has no place.
-pub(super) type Place<'a> = Option<(&'a str, usize)>;
+/// Where a console line was read: a file's name and a line number. `None` if it was typed.
+pub(super) type LineOrigin<'a> = Option<(&'a str, usize)>;
 
 pub(super) struct Session<'a> {
     /// The world's root file.
@@ -172,7 +172,7 @@ impl<'a> Session<'a> {
     }
 
     /// Runs one console line. If it fails, that is reported and counts against the verdict.
-    pub fn line(&mut self, line: &str, place: Place) -> Result<(), Failure> {
+    pub fn line(&mut self, line: &str, place: LineOrigin) -> Result<(), Failure> {
         self.reporter.sum_up()?;
         let line = line.trim();
         let outcome = if line.len() > LONGEST_LINE {

@@ -4,7 +4,7 @@
 pub(super) struct Item {
     pub row: usize,
     /// Its position in its row.
-    pub seat: usize,
+    pub position: usize,
     /// The middle of a block, or the line of a link.
     pub x: f64,
     /// How far it reaches to the left and to the right of `x`.
@@ -21,7 +21,7 @@ pub(super) const UP: usize = 0;
 pub(super) const DOWN: usize = 1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Joint {
+pub(super) struct Port {
     pub item: usize,
     /// From the item's `x`.
     pub offset: f64,
@@ -33,7 +33,7 @@ pub(super) struct Joint {
 pub(super) struct Layers {
     pub items: Vec<Item>,
     pub rows: Vec<Vec<usize>>,
-    pub segments: Vec<[Joint; 2]>,
+    pub segments: Vec<[Port; 2]>,
 }
 
 impl Layers {
@@ -47,7 +47,7 @@ impl Layers {
     ) -> usize {
         self.items.push(Item {
             row,
-            seat: self.rows[row].len(),
+            position: self.rows[row].len(),
             x: 0.0,
             left,
             right,
@@ -59,7 +59,7 @@ impl Layers {
         self.items.len() - 1
     }
 
-    pub fn join(&mut self, upper: Joint, lower: Joint) -> usize {
+    pub fn join(&mut self, upper: Port, lower: Port) -> usize {
         let segment = self.segments.len();
         self.items[upper.item].segments[DOWN].push(segment);
         self.items[lower.item].segments[UP].push(segment);
@@ -68,19 +68,19 @@ impl Layers {
     }
 
     pub fn set_row(&mut self, row: usize, items: Vec<usize>) {
-        for (seat, &item) in items.iter().enumerate() {
-            self.items[item].seat = seat;
+        for (position, &item) in items.iter().enumerate() {
+            self.items[item].position = position;
         }
         self.rows[row] = items;
     }
 
-    pub fn x(&self, joint: Joint) -> f64 {
-        self.items[joint.item].x + joint.offset
+    pub fn x(&self, port: Port) -> f64 {
+        self.items[port.item].x + port.offset
     }
 
-    /// Where a joint comes in its row, before anything has an `x`.
-    pub fn seat(&self, joint: Joint) -> f64 {
-        let item = &self.items[joint.item];
-        item.seat as f64 + joint.offset / (2.0 * item.left + 1.0)
+    /// Where a port comes in its row, before anything has an `x`.
+    pub fn position(&self, port: Port) -> f64 {
+        let item = &self.items[port.item];
+        item.position as f64 + port.offset / (2.0 * item.left + 1.0)
     }
 }

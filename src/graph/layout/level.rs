@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::layers::{DOWN, Joint, Layers, UP};
+use super::layers::{DOWN, Layers, Port, UP};
 use super::place::{self, JOINT_GAP};
 use super::{Point, Size, TooLarge, order};
 
@@ -62,7 +62,7 @@ pub(super) fn lay_out(
 ) -> Result<Placed, TooLarge> {
     widen(&mut blocks, links);
     let mut level = Level::new(blocks, links, passes_left)?;
-    order::untangle(&mut level.layers);
+    order::reduce_crossings(&mut level.layers);
     level.flip_first_labels();
     place::place(&mut level.layers, &level.chains);
     Ok(level.finish())
@@ -118,15 +118,15 @@ impl Level {
             let (upper, lower, label) = depths(link);
             let (upper, lower, label) = (row(upper), row(lower), label.map(row));
             *passes_left = passes_left.checked_sub(lower - upper).ok_or(TooLarge)?;
-            let joint = |row| match link.ends {
+            let port = |row| match link.ends {
                 [Some(end), _] if row == upper => block_joint(&blocks[end.block], end),
                 [_, Some(end)] if row == lower => block_joint(&blocks[end.block], end),
                 _ => passing_joint(&mut layers, row, link.label.filter(|_| label == Some(row))),
             };
-            let joints: Vec<Joint> = (upper..=lower).map(joint).collect();
-            labels.push(label.map(|row| joints[row - upper].item));
+            let ports: Vec<Port> = (upper..=lower).map(port).collect();
+            labels.push(label.map(|row| ports[row - upper].item));
             chains.push(
-                joints
+                ports
                     .windows(2)
                     .map(|it| layers.join(it[0], it[1]))
                     .collect(),
@@ -144,7 +144,7 @@ impl Level {
     fn flip_first_labels(&mut self) {
         for &item in self.labels.iter().flatten() {
             let item = &mut self.layers.items[item];
-            if item.seat == 0 && self.layers.rows[item.row].len() > 1 {
+            if item.position == 0 && self.layers.rows[item.row].len() > 1 {
                 std::mem::swap(&mut item.left, &mut item.right);
             }
         }
@@ -158,7 +158,7 @@ impl Level {
             let items = row.iter().map(|&item| &layers.items[item]);
             let bottom = top + items.clone().map(|it| it.height).fold(0.0, f64::max);
             let segments = items.flat_map(|item| &item.segments[DOWN]);
-            let swerves = segments.map(|&it| layers.segments[it].map(|joint| layers.x(joint)));
+            let swerves = segments.map(|&it| layers.segments[it].map(|port| layers.x(port)));
             let swerve = swerves.map(|[a, b]| (a - b).abs()).fold(0.0, f64::max);
             let has_blocks = |row: &&Vec<usize>| row.iter().any(|&it| layers.items[it].is_block);
             let stubs = layers.rows[at..].iter().take(2).filter(has_blocks).count();
@@ -187,16 +187,16 @@ impl Level {
             }
         };
         // Where a segment leaves its item on one side, and where it is clear of the item's row.
-        let way_out = |joint: Joint, side: usize| {
-            let item = &layers.items[joint.item];
+        let way_out = |port: Port, side: usize| {
+            let item = &layers.items[port.item];
             let (top, bottom) = bands[item.row];
             let heights = match (item.is_block, side) {
-                (true, UP) => [top_of(joint.item), top - STUB],
-                (true, _) => [top_of(joint.item) + item.height, bottom + STUB],
+                (true, UP) => [top_of(port.item), top - STUB],
+                (true, _) => [top_of(port.item) + item.height, bottom + STUB],
                 (false, UP) => [top; 2],
                 (false, _) => [bottom; 2],
             };
-            heights.map(|y| Point::new(layers.x(joint), y))
+            heights.map(|y| Point::new(layers.x(port), y))
         };
         let points = |&segment: &usize| {
             let [upper, lower] = layers.segments[segment];
@@ -236,17 +236,17 @@ impl Level {
     }
 }
 
-fn block_joint(block: &Block, end: End) -> Joint {
-    Joint {
+fn block_joint(block: &Block, end: End) -> Port {
+    Port {
         item: end.block,
         offset: end.port.map_or(0.0, |port| port - block.size.width / 2.0),
         is_fixed: block.is_dot || end.port.is_some(),
     }
 }
 
-fn passing_joint(layers: &mut Layers, row: usize, label: Option<Size>) -> Joint {
+fn passing_joint(layers: &mut Layers, row: usize, label: Option<Size>) -> Port {
     let (right, height) = label.map_or((0.0, 0.0), |it| (LABEL_GAP + it.width, it.height));
-    Joint {
+    Port {
         item: layers.add(row, [0.0, right], height, false),
         offset: 0.0,
         is_fixed: true,

@@ -92,7 +92,7 @@ struct Nest<'a> {
     children: Vec<Vec<usize>>,
     pieces: Vec<Vec<Piece>>,
     /// By node: its position among its siblings, its rank, and its edges to itself.
-    seats: Vec<usize>,
+    positions: Vec<usize>,
     ranks: Vec<usize>,
     loops: Vec<Vec<usize>>,
     /// By edge: it runs upwards.
@@ -121,7 +121,7 @@ pub(super) fn lay_out(
         labels,
         children: graph.children(),
         pieces: (0..=nodes).map(|_| Vec::new()).collect(),
-        seats: vec![0; nodes],
+        positions: vec![0; nodes],
         ranks: vec![0; nodes],
         loops: vec![Vec::new(); nodes],
         is_reversed: vec![false; edges],
@@ -163,8 +163,8 @@ impl Nest<'_> {
     /// Ranks every level, which settles whether each edge runs up or down, and cuts the edges up.
     fn split_edges(&mut self) {
         for children in &self.children {
-            for (seat, &child) in children.iter().enumerate() {
-                self.seats[child] = seat;
+            for (position, &child) in children.iter().enumerate() {
+                self.positions[child] = position;
             }
         }
         let edges = 0..self.graph.edges.len();
@@ -172,7 +172,7 @@ impl Nest<'_> {
         let mut arcs = vec![Vec::new(); self.children.len()];
         for (level, [from, to]) in &descents {
             if let (Some(&from), Some(&to)) = (from.first(), to.first()) {
-                arcs[*level].push((self.seats[from], self.seats[to]));
+                arcs[*level].push((self.positions[from], self.positions[to]));
             }
         }
         for (children, arcs) in self.children.iter().zip(&arcs) {
@@ -241,7 +241,7 @@ impl Nest<'_> {
 
     fn link(&self, piece: &Piece) -> Link {
         let end = |node: usize| End {
-            block: self.seats[node],
+            block: self.positions[node],
             port: self.ports.get(&(piece.edge, node)).copied(),
         };
         Link {

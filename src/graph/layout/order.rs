@@ -8,7 +8,7 @@ use super::layers::{DOWN, Layers, UP};
 /// A level with fewer segments than this gets several tries, and finer ones.
 const SMALL: usize = 1_500;
 
-pub(super) fn untangle(layers: &mut Layers) {
+pub(super) fn reduce_crossings(layers: &mut Layers) {
     let size = layers.segments.len().max(1);
     let sweeps = if size > 20 * SMALL { 2 } else { 8 };
     let mut dice = Pcg32::new(0, 0);
@@ -38,13 +38,13 @@ pub(super) fn untangle(layers: &mut Layers) {
     }
 }
 
-/// The seats of what an item is joined to on one side.
+/// The positions of what an item is joined to on one side.
 fn neighbours(layers: &Layers, item: usize, side: usize) -> impl Iterator<Item = f64> {
     let segments = layers.items[item].segments[side].iter();
-    segments.map(move |&segment| layers.seat(layers.segments[segment][side]))
+    segments.map(move |&segment| layers.position(layers.segments[segment][side]))
 }
 
-/// Sorts each row by the mean seat of its neighbours on one side. An item with none stays put.
+/// Sorts each row by the mean position of its neighbours on one side. An item with none stays put.
 fn sort_rows(layers: &mut Layers, side: usize) {
     let count = layers.rows.len();
     for step in 0..count {
@@ -55,9 +55,9 @@ fn sort_rows(layers: &mut Layers, side: usize) {
         let joined = items.iter().filter(|&&item| degree(item) > 0);
         let mut sorted: Vec<(f64, usize)> = joined.map(|&item| (mean(item), item)).collect();
         sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let seats = items.iter_mut().filter(|item| degree(**item) > 0);
-        for (seat, (_, item)) in seats.zip(sorted) {
-            *seat = item;
+        let positions = items.iter_mut().filter(|item| degree(**item) > 0);
+        for (position, (_, item)) in positions.zip(sorted) {
+            *position = item;
         }
         layers.set_row(row, items);
     }
@@ -66,9 +66,9 @@ fn sort_rows(layers: &mut Layers, side: usize) {
 fn swap_neighbours(layers: &mut Layers) {
     let crossed = |layers: &Layers, left: usize, right: usize| -> usize {
         let on_side = |side| {
-            let passed = |seat| {
+            let passed = |position| {
                 neighbours(layers, right, side)
-                    .filter(|&it| it < seat)
+                    .filter(|&it| it < position)
                     .count()
             };
             neighbours(layers, left, side).map(passed).sum::<usize>()
@@ -77,10 +77,10 @@ fn swap_neighbours(layers: &mut Layers) {
     };
     for row in 0..layers.rows.len() {
         let mut items = layers.rows[row].clone();
-        for seat in 1..items.len() {
-            let (left, right) = (items[seat - 1], items[seat]);
+        for position in 1..items.len() {
+            let (left, right) = (items[position - 1], items[position]);
             if crossed(layers, right, left) < crossed(layers, left, right) {
-                items.swap(seat - 1, seat);
+                items.swap(position - 1, position);
             }
         }
         layers.set_row(row, items);
@@ -91,11 +91,11 @@ fn crossings(layers: &Layers) -> usize {
     let mut count = 0;
     for row in &layers.rows {
         let segments = row.iter().flat_map(|&it| &layers.items[it].segments[DOWN]);
-        let seats = segments.map(|&it| layers.segments[it].map(|joint| layers.seat(joint)));
-        let mut seats: Vec<[f64; 2]> = seats.collect();
-        seats.sort_by(|a, b| a[UP].total_cmp(&b[UP]).then(a[DOWN].total_cmp(&b[DOWN])));
+        let positions = segments.map(|&it| layers.segments[it].map(|port| layers.position(port)));
+        let mut positions: Vec<[f64; 2]> = positions.collect();
+        positions.sort_by(|a, b| a[UP].total_cmp(&b[UP]).then(a[DOWN].total_cmp(&b[DOWN])));
         let mut earlier: Vec<f64> = Vec::new();
-        for [_, lower] in seats {
+        for [_, lower] in positions {
             let at = earlier.partition_point(|&it| it <= lower);
             count += earlier.len() - at;
             earlier.insert(at, lower);

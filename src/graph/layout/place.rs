@@ -45,27 +45,27 @@ fn distance(left: &Item, right: &Item) -> f64 {
     left.right + gap + right.left
 }
 
-/// A wish to be at `x`, no nearer than `distance` to the one before.
-struct Wish {
+/// A preference to be at `x`, no nearer than `distance` to the one before.
+struct Preference {
     x: f64,
     weight: f64,
     distance: f64,
 }
 
-/// The positions that come nearest to the wishes, by pooling neighbours that press on each other.
-fn grant(wishes: &[Wish]) -> Vec<f64> {
+/// The positions that come nearest to the preferences, by pooling neighbours that press on each other.
+fn grant(preferences: &[Preference]) -> Vec<f64> {
     struct Pool {
         x: f64,
         weight: f64,
         count: usize,
     }
     let (mut pools, mut shifts, mut shift) = (Vec::<Pool>::new(), Vec::new(), 0.0);
-    for wish in wishes {
-        shift += wish.distance;
+    for preference in preferences {
+        shift += preference.distance;
         shifts.push(shift);
         let mut pool = Pool {
-            x: wish.x - shift,
-            weight: wish.weight,
+            x: preference.x - shift,
+            weight: preference.weight,
             count: 1,
         };
         while let Some(last) = pools.pop_if(|last| last.x > pool.x) {
@@ -87,7 +87,7 @@ fn grant(wishes: &[Wish]) -> Vec<f64> {
 /// Moves a row towards its neighbours. With `favours_straight`, a segment pulls harder the
 /// straighter it is, so that a few bend much rather than all a little.
 fn settle_row(layers: &mut Layers, row: usize, favours_straight: bool) {
-    let (mut wishes, mut before) = (Vec::new(), None);
+    let (mut preferences, mut before) = (Vec::new(), None);
     for item in layers.rows[row].iter().map(|&it| &layers.items[it]) {
         // A faint pull to the middle gathers what nothing else holds.
         let (mut sum, mut weight) = (0.0, if favours_straight { 0.000_1 } else { 0.02 });
@@ -107,14 +107,14 @@ fn settle_row(layers: &mut Layers, row: usize, favours_straight: bool) {
                 weight += pull;
             }
         }
-        wishes.push(Wish {
+        preferences.push(Preference {
             x: sum / weight,
             weight,
             distance: before.map_or(0.0, |before| distance(before, item)),
         });
         before = Some(item);
     }
-    for (&item, x) in layers.rows[row].iter().zip(grant(&wishes)) {
+    for (&item, x) in layers.rows[row].iter().zip(grant(&preferences)) {
         layers.items[item].x = x;
     }
 }
@@ -122,20 +122,17 @@ fn settle_row(layers: &mut Layers, row: usize, favours_straight: bool) {
 /// The segments on one side of an item, in the order of their other ends.
 fn fan(layers: &Layers, item: usize, side: usize) -> Vec<usize> {
     let mut segments = layers.items[item].segments[side].clone();
-    let seat = |segment: usize| layers.seat(layers.segments[segment][side]);
-    segments.sort_by(|&a, &b| seat(a).total_cmp(&seat(b)));
+    let position = |segment: usize| layers.position(layers.segments[segment][side]);
+    segments.sort_by(|&a, &b| position(a).total_cmp(&position(b)));
     segments
 }
 
-/// Each run of free joints on one side of a block, with the offsets between which it may lie.
+/// Each run of free ports on one side of a block, with the offsets between which it may lie.
 fn free_runs(layers: &Layers, item: usize, side: usize) -> Vec<(Vec<usize>, f64, f64)> {
     let own = |segment: usize| layers.segments[segment][1 - side];
     let (half, fan) = (layers.items[item].left, fan(layers, item, side));
-    let fixed = fan.iter().map(|&it| own(it)).filter(|joint| joint.is_fixed);
-    let mut bounds: Vec<f64> = fixed
-        .map(|joint| joint.offset)
-        .chain([-half, half])
-        .collect();
+    let fixed = fan.iter().map(|&it| own(it)).filter(|port| port.is_fixed);
+    let mut bounds: Vec<f64> = fixed.map(|port| port.offset).chain([-half, half]).collect();
     bounds.sort_by(f64::total_cmp);
     let runs = fan
         .split(|&segment| own(segment).is_fixed)
@@ -159,7 +156,7 @@ fn spread_joints(layers: &mut Layers, item: usize) {
     }
 }
 
-/// Moves the free joints of a block towards their other ends.
+/// Moves the free ports of a block towards their other ends.
 fn slide_joints(layers: &mut Layers, item: usize) {
     if !layers.items[item].is_block {
         return;
@@ -167,12 +164,12 @@ fn slide_joints(layers: &mut Layers, item: usize) {
     for side in [UP, DOWN] {
         for (run, low, high) in free_runs(layers, item, side) {
             let gap = JOINT_GAP.min((high - low) / (run.len() + 1) as f64);
-            let wish = |&segment: &usize| Wish {
+            let preference = |&segment: &usize| Preference {
                 x: layers.x(layers.segments[segment][side]) - layers.items[item].x,
                 weight: 1.0,
                 distance: gap,
             };
-            let offsets = grant(&run.iter().map(wish).collect::<Vec<_>>());
+            let offsets = grant(&run.iter().map(preference).collect::<Vec<_>>());
             for (at, (&segment, offset)) in run.iter().zip(offsets).enumerate() {
                 let least = low + gap * (at + 1) as f64;
                 let most = high - gap * (run.len() - at) as f64;
@@ -185,8 +182,15 @@ fn slide_joints(layers: &mut Layers, item: usize) {
 /// The least and the greatest `x` that an item's neighbours leave it.
 fn room(layers: &Layers, item: usize) -> (f64, f64) {
     let item = &layers.items[item];
-    let at = |seat: usize| layers.rows[item.row].get(seat).map(|&it| &layers.items[it]);
-    let (before, after) = (item.seat.checked_sub(1).and_then(at), at(item.seat + 1));
+    let at = |position: usize| {
+        layers.rows[item.row]
+            .get(position)
+            .map(|&it| &layers.items[it])
+    };
+    let (before, after) = (
+        item.position.checked_sub(1).and_then(at),
+        at(item.position + 1),
+    );
     (
         before.map_or(f64::MIN, |it| it.x + distance(it, item)),
         after.map_or(f64::MAX, |it| it.x - distance(item, it)),
@@ -199,28 +203,28 @@ fn straighten(layers: &mut Layers, link: &[usize]) {
         return;
     };
     let lower_joints = link.iter().map(|&it| layers.segments[it][DOWN]);
-    let joints: Vec<_> = [layers.segments[first][UP]]
+    let ports: Vec<_> = [layers.segments[first][UP]]
         .into_iter()
         .chain(lower_joints)
         .collect();
     let mut start = 0;
-    while start < joints.len() {
+    while start < ports.len() {
         let (mut end, mut low, mut high) = (start, f64::MIN, f64::MAX);
-        while let Some(joint) = joints.get(end).filter(|it| !layers.items[it.item].is_block) {
-            let (least, most) = room(layers, joint.item);
+        while let Some(port) = ports.get(end).filter(|it| !layers.items[it.item].is_block) {
+            let (least, most) = room(layers, port.item);
             if least.max(low) > most.min(high) + 0.01 {
                 break;
             }
             (end, low, high) = (end + 1, least.max(low), most.min(high));
         }
         if end > start {
-            let middle = layers.x(joints[(start + end) / 2]).max(low).min(high);
-            let beyond = [start.checked_sub(1).map(|at| &joints[at]), joints.get(end)];
-            let beyond = beyond.into_iter().flatten().map(|&joint| layers.x(joint));
+            let middle = layers.x(ports[(start + end) / 2]).max(low).min(high);
+            let beyond = [start.checked_sub(1).map(|at| &ports[at]), ports.get(end)];
+            let beyond = beyond.into_iter().flatten().map(|&port| layers.x(port));
             let fitting = beyond.filter(|x| (low..=high).contains(x));
             let nearest = fitting.min_by(|a, b| (a - middle).abs().total_cmp(&(b - middle).abs()));
-            for joint in &joints[start..end] {
-                layers.items[joint.item].x = nearest.unwrap_or(middle);
+            for port in &ports[start..end] {
+                layers.items[port.item].x = nearest.unwrap_or(middle);
             }
         }
         start = end.max(start + 1);

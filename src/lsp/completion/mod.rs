@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::analysis::Analysis;
 use super::documents::Overlay;
 use super::index::Index;
-use super::keys::{self, Place};
+use super::keys::{self, KeyOrValue};
 use super::lines::Lines;
 use super::symbols::Symbol;
 use super::workspace::Workspace;
@@ -52,8 +52,8 @@ pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Opt
             .find(PROBE)
             .and_then(|at| keys::locate(&parsed.root, at))?;
         items.add_fixed(&place);
-        let is_flag = matches!(&place, Place::Value(shapes) if shapes.is_flag());
-        let is_key = matches!(place, Place::Key { .. });
+        let is_flag = matches!(&place, KeyOrValue::Value(shapes) if shapes.is_flag());
+        let is_key = matches!(place, KeyOrValue::Key { .. });
         if items.0.is_empty() {
             let mut source = Overlay::new(&workspace.documents);
             source.trials.insert(real.to_owned(), text.clone());
@@ -111,9 +111,9 @@ impl Items {
     }
 
     /// The keys and words that the format fixes.
-    fn add_fixed(&mut self, place: &Place) {
+    fn add_fixed(&mut self, place: &KeyOrValue) {
         match place {
-            Place::Key {
+            KeyOrValue::Key {
                 table, siblings, ..
             } => {
                 // TOML can come back to a table or a list of tables.
@@ -129,10 +129,10 @@ impl Items {
                     self.add_word(key, PROPERTY, "key", doc);
                 }
             }
-            Place::Value(shapes) if shapes.is_flag() => {
+            KeyOrValue::Value(shapes) if shapes.is_flag() => {
                 self.add_words(["true", "false"], KEYWORD, "")
             }
-            Place::Value(shapes) => {
+            KeyOrValue::Value(shapes) => {
                 for (word, doc) in shapes.words() {
                     self.add_word(word, KEYWORD, "", doc);
                 }
@@ -141,8 +141,8 @@ impl Items {
     }
 
     /// Where a key declares a name: the declarations beside it, to which TOML can come back.
-    fn add_tables(&mut self, place: &Place) {
-        if let Place::Key { siblings, .. } = place {
+    fn add_tables(&mut self, place: &KeyOrValue) {
+        if let KeyOrValue::Key { siblings, .. } = place {
             let tables = siblings
                 .iter()
                 .filter(|it| matches!(it.value.kind, load::Kind::Table(_)));

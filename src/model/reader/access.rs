@@ -8,22 +8,22 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
-use super::{Fault, Findings, Place, Reader};
+use super::{Fault, Findings, KeyContext, Reader};
 use crate::diagnostic::Span;
 use crate::load::{Kind, Node, Pair};
 
 /// The items of a list.
 pub(super) struct Items<'r, 'a> {
     items: vec::IntoIter<Node<'a>>,
-    place: Place<'r>,
+    place: KeyContext<'r>,
     findings: &'r mut Findings,
 }
 
 impl<'r, 'a> Items<'r, 'a> {
-    pub fn new(items: Vec<Node<'a>>, list: Place<'r>, findings: &'r mut Findings) -> Self {
+    pub fn new(items: Vec<Node<'a>>, list: KeyContext<'r>, findings: &'r mut Findings) -> Self {
         Items {
             items: items.into_iter(),
-            place: Place {
+            place: KeyContext {
                 is_item: true,
                 alternative: None,
                 ..list
@@ -95,7 +95,7 @@ impl<'de> MapAccess<'de> for Pairs<'_, '_> {
         };
         let reader = Reader {
             node: Node::new(pair.span, Kind::Text(Cow::Borrowed(&pair.key))),
-            place: Place::default(),
+            place: KeyContext::default(),
             findings: self.findings,
         };
         seed.deserialize(reader).map(Some)
@@ -104,12 +104,12 @@ impl<'de> MapAccess<'de> for Pairs<'_, '_> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         let pair = self.current.take();
         let pair = pair.ok_or_else(|| Fault::custom("it has no key"))?;
-        let place = Place {
+        let place = KeyContext {
             key: &pair.key,
             key_span: Some(pair.span),
             owner: self.owner,
             is_guess: self.guesses.contains(&pair.span),
-            ..Place::default()
+            ..KeyContext::default()
         };
         seed.deserialize(Reader {
             node: pair.value,
@@ -127,7 +127,7 @@ impl<'de> MapAccess<'de> for Pairs<'_, '_> {
 pub(super) struct SpannedParts<'r, 'a> {
     span: std::array::IntoIter<u32, 3>,
     node: Option<Node<'a>>,
-    place: Place<'r>,
+    place: KeyContext<'r>,
     findings: &'r mut Findings,
 }
 

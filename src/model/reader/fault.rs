@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Place;
+use super::KeyContext;
 use crate::diagnostic::{Code, Problem, Span, nearest, one_of};
 use crate::load::Kind;
 
@@ -24,7 +24,7 @@ pub(super) enum Fault {
 }
 
 impl Fault {
-    pub fn shape(expected: &str, found: &Kind, place: Place) -> Fault {
+    pub fn shape(expected: &str, found: &Kind, place: KeyContext) -> Fault {
         let help = match (expected, found) {
             ("text", Kind::Bool(_) | Kind::Int(_) | Kind::Float(_)) => Some("put it in quotes"),
             ("text", Kind::List(_)) if !place.is_item => {
@@ -64,7 +64,7 @@ impl Fault {
         self
     }
 
-    pub fn into_problem(self, span: Span, place: Place) -> Option<Problem> {
+    pub fn into_problem(self, span: Span, place: KeyContext) -> Option<Problem> {
         let subject = match place.key {
             _ if place.key_span.is_none() => "a world file".to_owned(),
             key if place.is_item => format!("an item of `{key}`"),

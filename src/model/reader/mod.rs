@@ -44,7 +44,7 @@ pub(super) fn read_file(root: Node, is_root: bool) -> (Option<WorldFile>, Findin
     };
     let reader = Reader {
         node: root,
-        place: Place::default(),
+        place: KeyContext::default(),
         findings: &mut findings,
     };
     let file = reader.recovering(|reader| WorldFile::deserialize(reader));
@@ -53,7 +53,7 @@ pub(super) fn read_file(root: Node, is_root: bool) -> (Option<WorldFile>, Findin
 
 /// Where a node stands, for the sake of messages.
 #[derive(Clone, Copy, Default)]
-struct Place<'r> {
+struct KeyContext<'r> {
     key: &'r str,
     /// `None` at the top level.
     key_span: Option<Span>,
@@ -69,7 +69,7 @@ struct Place<'r> {
 
 struct Reader<'r, 'a> {
     node: Node<'a>,
-    place: Place<'r>,
+    place: KeyContext<'r>,
     findings: &'r mut Findings,
 }
 

@@ -2,7 +2,7 @@
 
 use std::{mem, slice};
 
-use super::{Findings, Place};
+use super::{Findings, KeyContext};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::load::{Format, Include, Kind, Node, Pair};
 
@@ -22,7 +22,7 @@ pub(super) fn remove_misplaced(
     pairs: &mut Vec<Pair>,
     fixed_keys: Option<&[&str]>,
     header: Span,
-    place: Place,
+    place: KeyContext,
     findings: &mut Findings,
 ) {
     pairs.retain(|pair| {
@@ -42,7 +42,7 @@ pub(super) fn remove_misplaced(
 }
 
 /// In a table of names, whether a top-level key was surely not meant as one of them.
-fn is_no_name(pair: &Pair, place: Place, findings: &Findings) -> bool {
+fn is_no_name(pair: &Pair, place: KeyContext, findings: &Findings) -> bool {
     // Under these, `place.key` is a name that only happens to spell a key.
     let is_named = TABLES_OF_TABLES.contains(&place.owner);
     let holds_fields = place.owner.is_empty() && matches!(place.key, "globals" | "constants");

@@ -49,7 +49,7 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
             .map(|&entity| capture.entity(entity))
             .collect(),
         rosters: capture.rosters(&by_age),
-        agenda: capture.agenda(),
+        pending: capture.pending(),
         commands: state
             .commands
             .iter()
@@ -136,14 +136,14 @@ impl Capture<'_> {
         found
     }
 
-    fn rosters(&self, by_age: &[EntityRef]) -> Vec<snapshot::Roster> {
+    fn rosters(&self, by_age: &[EntityRef]) -> Vec<snapshot::Subscribers> {
         let messages = (0..self.view.program.messages.len()).map(MessageId::from);
         let topics = messages.flat_map(|id| [Topic::Listen(id), Topic::Provide(id)]);
         let topics = topics.chain(by_age.iter().copied().map(Topic::Observe));
         topics.filter_map(|topic| self.roster(topic)).collect()
     }
 
-    fn roster(&self, topic: Topic) -> Option<snapshot::Roster> {
+    fn roster(&self, topic: Topic) -> Option<snapshot::Subscribers> {
         let (subscriptions, mut members) = (&self.view.state.subscriptions, Vec::new());
         for place in subscriptions.roster(topic) {
             let holders = subscriptions
@@ -158,10 +158,10 @@ impl Capture<'_> {
             Topic::Provide(message) => snapshot::Topic::Provide(message.0),
             Topic::Observe(entity) => snapshot::Topic::Observe(self.pool.who(entity)),
         };
-        (!members.is_empty()).then_some(snapshot::Roster { topic, members })
+        (!members.is_empty()).then_some(snapshot::Subscribers { topic, members })
     }
 
-    fn agenda(&mut self) -> Vec<snapshot::Due> {
+    fn pending(&mut self) -> Vec<snapshot::Due> {
         let view = self.view;
         let timers = view.state_timers(|_| true).map(|(alarm, at)| {
             let task = snapshot::Task::StateTimer {

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use crate::diagnostic::{SourceMap, Span};
 use crate::run::View;
 use crate::save::envelope::{checksum, encode};
-use crate::save::snapshot::{Datum, Object, Place, Where, Who};
+use crate::save::snapshot::{Datum, Object, SourceRange, Where, Who};
 use crate::state::Exporter;
 use crate::value::{EntityRef, Value};
 
@@ -25,7 +25,7 @@ pub(super) struct Pool<'a> {
     /// A shared one is visited once: nested sharing can stand for more than would fit in memory.
     /// Each is kept, so that its address is not used again.
     by_address: HashMap<usize, (Value, u32)>,
-    pub places: IndexSet<Place>,
+    pub places: IndexSet<SourceRange>,
     by_span: Option<HashMap<Span, u32>>,
 }
 
@@ -120,7 +120,7 @@ impl<'a> Pool<'a> {
     pub fn place(&mut self, span: Span) -> Where {
         let sources = &self.view.program.sources;
         let known = self.by_span.as_mut()?.entry(span).or_insert_with(|| {
-            let place = Place {
+            let place = SourceRange {
                 file: span.file.0,
                 start: sources.file(span.file).line_and_byte(span.start),
                 end: sources.file(span.file).line_and_byte(span.end),

@@ -2,11 +2,11 @@
 //!
 //! No action runs here. What has to start is handed back, so that the caller can first judge the losses.
 
-mod agenda;
 mod charts;
 mod components;
 mod entities;
 mod fields;
+mod pending;
 mod subscriptions;
 mod values;
 
@@ -127,7 +127,7 @@ impl Rebuild<'_> {
         self.within_limits(fields::fill_globals)?;
         self.within_limits(components::fill_components)?;
         self.within_limits(subscriptions::fill_rosters)?;
-        self.within_limits(agenda::fill_agenda)?;
+        self.within_limits(pending::restore_pending)?;
         let has_distinct_names = self.machine.state.entities.end_restoring();
         has_distinct_names
             .then_some(())

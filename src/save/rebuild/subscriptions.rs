@@ -77,7 +77,7 @@ pub(super) fn fill_rosters(rebuild: &mut Rebuild) -> Flow {
 }
 
 /// An entity that was observed has been told as a loss of its own.
-fn report_vanished(rebuild: &mut Rebuild, roster: &snapshot::Roster) {
+fn report_vanished(rebuild: &mut Rebuild, roster: &snapshot::Subscribers) {
     let (verb, message) = match roster.topic {
         snapshot::Topic::Listen(message) => ("listens to", message),
         snapshot::Topic::Provide(message) => ("provides", message),

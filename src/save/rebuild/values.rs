@@ -8,7 +8,7 @@ use crate::program::{Program, admission};
 use crate::save::Checked;
 use crate::save::capture::fingerprint;
 use crate::save::matching::Matches;
-use crate::save::snapshot::{Datum, Object, Place, Where};
+use crate::save::snapshot::{Datum, Object, SourceRange, Where};
 use crate::value::{EntityRef, EnumId, FnRef, Key, Type, Value};
 
 pub(super) struct Values<'a> {
@@ -27,7 +27,7 @@ pub(super) struct Values<'a> {
 }
 
 /// The same text, if it is still in the same place.
-fn span(program: &Program, place: &Place) -> Option<Span> {
+fn span(program: &Program, place: &SourceRange) -> Option<Span> {
     let file = program.sources.get(FileId(place.file))?;
     let span = Span::new(
         FileId(place.file),

@@ -47,8 +47,8 @@ fn print_soon(snapshot: &mut Snapshot, value: Datum) {
         every: None,
         place: None,
     };
-    snapshot.agenda.push(Due {
-        time: snapshot.agenda[0].time,
+    snapshot.pending.push(Due {
+        time: snapshot.pending[0].time,
         task: Task::Call(Box::new(call)),
     });
 }
@@ -130,7 +130,7 @@ fn loops_and_twins_are_refused() {
         "two entities have one name"
     );
     assert_eq!(
-        forged(|it| it.agenda.push(it.agenda[0].clone())),
+        forged(|it| it.pending.push(it.pending[0].clone())),
         "something pending is impossible"
     );
     assert_eq!(

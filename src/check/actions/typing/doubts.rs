@@ -1,4 +1,4 @@
-//! What a damaged declaration may have lost, so that its absence is no second mistake.
+//! What may be missing from a declaration that has an error, so that no follow-on error is reported.
 //!
 //! A lost key explains only a table or list that is wholly missing: beside one that was read,
 //! an unknown name is a mistake of its own.

@@ -9,14 +9,14 @@ use std::path::{Component, Path, PathBuf};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher, WatcherKind};
 
-use super::alarm::{Alarm, Interests, Sensor};
+use super::debounce::{Debouncer, EventSource, Interests};
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: u32 = 40;
 
-pub(super) struct Lookout {
-    sensor: Sensor,
-    alarm: Alarm,
+pub(super) struct WatchedFolders {
+    event_source: EventSource,
+    debouncer: Debouncer,
     /// The folder that holds the world's. Those above it are watched only for a link or a gap.
     top: PathBuf,
     watched: BTreeSet<PathBuf>,
@@ -25,13 +25,13 @@ pub(super) struct Lookout {
     interests: Interests,
 }
 
-impl Lookout {
-    pub fn new(home: &Path) -> io::Result<Lookout> {
-        let (alarm, sensor) = Alarm::new()?;
+impl WatchedFolders {
+    pub fn new(home: &Path) -> io::Result<WatchedFolders> {
+        let (debouncer, event_source) = Debouncer::new()?;
         let home = resolve(home, &mut |_, _| {});
-        Ok(Lookout {
-            sensor,
-            alarm,
+        Ok(WatchedFolders {
+            event_source,
+            debouncer,
             top: home.parent().unwrap_or(&home).to_owned(),
             watched: BTreeSet::new(),
             renewed: BTreeSet::new(),
@@ -39,8 +39,8 @@ impl Lookout {
         })
     }
 
-    pub fn has_news(&self) -> bool {
-        self.alarm.take()
+    pub fn has_changes(&self) -> bool {
+        self.debouncer.take()
     }
 
     /// From here on each folder is watched afresh, since it may be a new one under an old name.
@@ -48,27 +48,27 @@ impl Lookout {
         self.renewed.clear();
         self.interests = Interests::default();
         // kqueue does not say that a file in a watched folder was written to.
-        let is_deaf = RecommendedWatcher::kind() == WatcherKind::Kqueue;
-        self.alarm.set_repeating(is_deaf);
+        let must_poll = RecommendedWatcher::kind() == WatcherKind::Kqueue;
+        self.debouncer.set_polling(must_poll);
     }
 
     /// Stops watching what this round has not asked for.
     pub fn forget_the_rest(&mut self) {
-        if let Some(system) = &mut self.sensor.system {
+        if let Some(system) = &mut self.event_source.system {
             for folder in self.watched.difference(&self.renewed) {
                 // The watch of a deleted folder has ended already.
                 let _ = system.unwatch(folder);
             }
         }
         self.watched.clone_from(&self.renewed);
-        *self.alarm.interests() = self.interests.clone();
+        *self.debouncer.interests() = self.interests.clone();
     }
 
     /// Watches whatever could change what is at an absolute path, and gives where that leads.
     pub fn follow(&mut self, path: &Path) -> PathBuf {
         resolve(path, &mut |folder, entry| {
             if self.interests.add_entry(entry) {
-                self.alarm.interests().add_entry(entry);
+                self.debouncer.interests().add_entry(entry);
             }
             let is_plain_folder = || entry.symlink_metadata().is_ok_and(|it| it.is_dir());
             if !(self.top.starts_with(entry) && is_plain_folder()) {
@@ -81,18 +81,18 @@ impl Lookout {
     pub fn follow_contents(&mut self, folder: &Path) {
         let real = self.follow(folder);
         self.interests.add_listing(&real);
-        self.alarm.interests().add_listing(&real);
+        self.debouncer.interests().add_listing(&real);
         self.watch(&real);
     }
 
     fn watch(&mut self, folder: &Path) {
-        // One that is missing will be heard of from the folder above it.
+        // If a missing folder is created, the watch on its parent reports it.
         if self.renewed.contains(folder) || !folder.is_dir() {
             return;
         }
         self.renewed.insert(folder.to_owned());
-        let Some(system) = &mut self.sensor.system else {
-            self.alarm.set_repeating(true);
+        let Some(system) = &mut self.event_source.system else {
+            self.debouncer.set_polling(true);
             return;
         };
         if !self.watched.insert(folder.to_owned()) {
@@ -100,7 +100,7 @@ impl Lookout {
         }
         let outcome = system.watch(folder, RecursiveMode::NonRecursive);
         if outcome.is_err() {
-            self.alarm.set_repeating(true);
+            self.debouncer.set_polling(true);
         }
     }
 }
@@ -148,13 +148,13 @@ mod tests {
     #[test]
     fn without_the_systems_watcher_it_looks_by_itself() {
         let folder = tempfile::tempdir().unwrap();
-        let mut lookout = Lookout::new(folder.path()).unwrap();
-        lookout.sensor.system = None;
-        lookout.begin_round();
-        lookout.follow(&folder.path().join("world.toml"));
+        let mut folders = WatchedFolders::new(folder.path()).unwrap();
+        folders.event_source.system = None;
+        folders.begin_round();
+        folders.follow(&folder.path().join("world.toml"));
         assert!((0..3000).any(|_| {
             std::thread::sleep(Duration::from_millis(10));
-            lookout.has_news()
+            folders.has_changes()
         }));
     }
 }

@@ -13,7 +13,7 @@ use crate::value::{EntityRef, Type, Value};
 /// Why something pending has vanished.
 type Unfit = &'static str;
 
-pub(super) fn fill_agenda(rebuild: &mut Rebuild) -> Flow {
+pub(super) fn restore_pending(rebuild: &mut Rebuild) -> Flow {
     for line in &rebuild.snapshot.commands {
         let pieces = line
             .pieces
@@ -30,12 +30,12 @@ pub(super) fn fill_agenda(rebuild: &mut Rebuild) -> Flow {
     // Every value must have been seen before it is known which timers are held.
     let tasks = rebuild
         .snapshot
-        .agenda
+        .pending
         .iter()
         .filter_map(|due| task(rebuild, &due.task));
     let mut tasks = tasks.collect::<Vec<Option<(u64, Task)>>>().into_iter();
     let soonest = rebuild.machine.state.now() + 1;
-    for due in &rebuild.snapshot.agenda {
+    for due in &rebuild.snapshot.pending {
         let time = rebuild.values.rescale(due.time).max(soonest);
         if let snapshot::Task::StateTimer {
             entity,

@@ -2,16 +2,16 @@
 
 use indexmap::IndexMap;
 
-use super::recording::Place;
+use super::recording::Quote;
 use crate::diagnostic::{Location, SourceMap, Span};
 
 /// Characters of each of a line's three parts that are kept.
 const SHOWN: usize = 160;
 
 #[derive(Default)]
-pub(super) struct Places(IndexMap<Span, Place>);
+pub(super) struct Quotes(IndexMap<Span, Quote>);
 
-impl Places {
+impl Quotes {
     pub fn note(&mut self, sources: &SourceMap, span: Span) -> usize {
         let entry = self.0.entry(span);
         let at = entry.index();
@@ -19,12 +19,12 @@ impl Places {
         at
     }
 
-    pub fn into_list(self) -> Vec<Place> {
+    pub fn into_list(self) -> Vec<Quote> {
         self.0.into_values().collect()
     }
 }
 
-fn quote(sources: &SourceMap, span: Span) -> Place {
+fn quote(sources: &SourceMap, span: Span) -> Quote {
     let (location, file) = (Location::new(sources, span), sources.file(span.file));
     let line = file.line(location.line()).unwrap_or_default();
     let [start, end] = [span.start, span.end].map(|at| (at as usize).clamp(line.start, line.end));
@@ -35,7 +35,7 @@ fn quote(sources: &SourceMap, span: Span) -> Place {
         .nth_back(SHOWN)
         .map_or(0, |(at, _)| at);
     let before = format!("{}{}", if cut > 0 { "…" } else { "" }, &before[cut..]);
-    Place {
+    Quote {
         name: location.to_string(),
         text: [
             before,

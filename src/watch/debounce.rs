@@ -1,4 +1,4 @@
-//! From the system's events to one flag, which goes up when a burst of them has gone quiet.
+//! From the system's events to one dirty flag, which is set when a burst of them has gone quiet.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -16,7 +16,7 @@ use crate::load::Format;
 /// How long the files must be left alone, so that a half-written one is not loaded.
 const QUIET: Duration = Duration::from_millis(100);
 /// How often to look at files that the system cannot watch.
-const REPEAT: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The paths whose events count. A log that grows beside the world would otherwise never let it go quiet.
 #[derive(Clone, Default)]
@@ -58,73 +58,73 @@ impl Interests {
 
 #[derive(Default)]
 struct Shared {
-    is_up: AtomicBool,
-    is_repeating: AtomicBool,
+    is_dirty: AtomicBool,
+    is_polling: AtomicBool,
     interests: Mutex<Interests>,
 }
 
-/// What sets an alarm off. Dropping it ends the alarm's thread.
-pub(super) struct Sensor {
-    /// Missing where the system has none to give: under some emulators, or past a user's limit.
+/// What feeds a debouncer. Dropping it ends the debouncer's thread.
+pub(super) struct EventSource {
+    /// `None` where the system cannot make a watcher: under some emulators, or past a user's limit.
     pub system: Option<RecommendedWatcher>,
     /// Keeps the thread going without the system's watcher.
     _sender: SyncSender<()>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Alarm(Arc<Shared>);
+pub(super) struct Debouncer(Arc<Shared>);
 
-impl Alarm {
-    pub fn new() -> io::Result<(Alarm, Sensor)> {
-        let (alarm, (sender, events)) = (Alarm::default(), mpsc::sync_channel(1));
-        let (listener, timer, bell) = (alarm.clone(), alarm.clone(), sender.clone());
+impl Debouncer {
+    pub fn new() -> io::Result<(Debouncer, EventSource)> {
+        let (debouncer, (sender, events)) = (Debouncer::default(), mpsc::sync_channel(1));
+        let (listener, timer, signal) = (debouncer.clone(), debouncer.clone(), sender.clone());
         let hear = move |event: notify::Result<Event>| {
             // After an error, events may have been lost.
             if event.map_or(true, |event| listener.interests().cover(&event)) {
-                // One that is waiting already says as much.
-                let _ = bell.try_send(());
+                // If the channel is full, a signal is already waiting.
+                let _ = signal.try_send(());
             }
         };
         // Access events are left out, or each load would set off the next.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let sensor = Sensor {
+        let source = EventSource {
             system: RecommendedWatcher::new(hear, config).ok(),
             _sender: sender,
         };
         std::thread::Builder::new()
             .name("worldloom watcher".to_owned())
             .spawn(move || timer.wait_for_quiet(&events))?;
-        Ok((alarm, sensor))
+        Ok((debouncer, source))
     }
 
     fn wait_for_quiet(&self, events: &Receiver<()>) {
         let Shared {
-            is_up,
-            is_repeating,
+            is_dirty,
+            is_polling,
             ..
         } = &*self.0;
         loop {
-            match events.recv_timeout(REPEAT) {
+            match events.recv_timeout(POLL_INTERVAL) {
                 Ok(()) => {
-                    is_up.store(false, Ordering::SeqCst);
+                    is_dirty.store(false, Ordering::SeqCst);
                     while events.recv_timeout(QUIET).is_ok() {}
                 }
-                Err(RecvTimeoutError::Timeout) if is_repeating.load(Ordering::SeqCst) => {}
+                Err(RecvTimeoutError::Timeout) if is_polling.load(Ordering::SeqCst) => {}
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return,
             }
-            is_up.store(true, Ordering::SeqCst);
+            is_dirty.store(true, Ordering::SeqCst);
         }
     }
 
-    /// Whether the flag was up. It is down afterwards.
+    /// Whether the dirty flag was set. This clears it.
     pub fn take(&self) -> bool {
-        self.0.is_up.swap(false, Ordering::SeqCst)
+        self.0.is_dirty.swap(false, Ordering::SeqCst)
     }
 
-    /// Raises the flag every so often, events or none.
-    pub fn set_repeating(&self, is_repeating: bool) {
-        self.0.is_repeating.store(is_repeating, Ordering::SeqCst);
+    /// Sets the flag at intervals, even without events.
+    pub fn set_polling(&self, is_polling: bool) {
+        self.0.is_polling.store(is_polling, Ordering::SeqCst);
     }
 
     pub fn interests(&self) -> MutexGuard<'_, Interests> {
