@@ -61,7 +61,8 @@ impl From<String> for Line {
     }
 }
 
-/// The ways to finish the last word of a partial line, from [`Runtime::complete`].
+/// The ways to finish the last word of a partial line, from
+/// [`Runtime::complete`](super::Runtime::complete).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Completions {
