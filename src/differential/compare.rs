@@ -4,53 +4,77 @@ use std::fmt::Debug;
 
 use super::engine::{self, Observation, Variant};
 use super::fact::{Event, Frame};
-use super::reference;
+use super::{is_large, reference};
 use crate::api::World;
 use crate::diagnostic::Location;
 use crate::limits::Limits;
 
 /// The engine and the reference count steps differently, but by less than this factor.
 const MARGIN: u64 = 10;
-/// The most steps that the reference is made to work through on its way to a halt.
+/// The reference is slow, so it follows a world only until a frame takes more steps than this.
 const PATIENCE: u64 = 20_000;
 /// Walking the tree takes far more stack than the engine does.
 const REFERENCE_STACK: usize = 256 << 20;
 
+type Runs<'p> = [(Variant, Vec<Observation<'p>>); Variant::ALL.len()];
+
 /// What runs agreed on.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Agreement {
+    /// Whether the reference followed the world to the end.
     pub has_reference: bool,
     /// The frame in which they halted.
-    pub halt: Option<usize>,
+    pub halt: Option<u64>,
 }
 
 /// Runs frame 0 and some more in every way, and describes the first difference.
 pub(super) fn compare(world: &World, frames: u64) -> Result<Agreement, String> {
-    let run = |variant| engine::run(world, &mut engine::configure(world, variant), 0..=frames);
-    let runs = Variant::ALL.map(|variant| (variant, run(variant)));
-    let (_, plain) = &runs[0];
-    for (variant, run) in &runs[1..] {
-        between_engines(world, plain, run)
-            .map_err(|why| format!("plain and {variant:?}, {why}"))?;
+    if is_large(world) || !reference::can_run(&world.program) {
+        let halt = halt(&run_engines(world, frames)?);
+        return Ok(Agreement {
+            has_reference: false,
+            halt,
+        });
     }
-    let agreement = Agreement {
-        has_reference: reference::can_run(&world.program),
-        halt: plain.iter().position(|it| it.frame.state.is_none()),
-    };
-    if !agreement.has_reference {
-        return Ok(agreement);
+    let mut limited = world.clone();
+    if world.limits.steps > PATIENCE {
+        (limited.limits.steps, limited.limits.steps_per_entity) = (PATIENCE, 0);
     }
-    if agreement.halt.is_some() && world.limits.steps > PATIENCE {
-        let mut hasty = world.clone();
-        hasty.limits.steps = PATIENCE;
-        return compare(&hasty, frames).and(Ok(agreement));
-    }
-    let wanted = run_reference(world, frames);
+    let runs = run_engines(&limited, frames)?;
+    let wanted = run_reference(&limited, frames);
     for (variant, run) in &runs {
-        against_reference(world, &wanted, run)
+        against_reference(&limited, &wanted, run)
             .map_err(|why| format!("reference and {variant:?}, {why}"))?;
     }
+    let mut agreement = Agreement {
+        has_reference: true,
+        halt: halt(&runs),
+    };
+    if agreement.halt.is_some() && limited.limits != world.limits {
+        let halt = halt(&run_engines(world, frames)?);
+        agreement = Agreement {
+            has_reference: halt == agreement.halt,
+            halt,
+        };
+    }
     Ok(agreement)
+}
+
+/// Runs each variant, and checks that they agree.
+fn run_engines(world: &World, frames: u64) -> Result<Runs<'_>, String> {
+    let run = |variant| engine::run(world, &mut engine::configure(world, variant), 0..=frames);
+    let runs = Variant::ALL.map(|variant| (variant, run(variant)));
+    let (first, wanted) = &runs[0];
+    for (variant, run) in &runs[1..] {
+        between_engines(world, wanted, run)
+            .map_err(|why| format!("{first:?} and {variant:?}, {why}"))?;
+    }
+    Ok(runs)
+}
+
+fn halt([(_, run), ..]: &Runs) -> Option<u64> {
+    let halted = run.iter().find(|it| it.frame.state.is_none());
+    halted.map(|it| it.number)
 }
 
 /// It halts only when it is far beyond the limit on steps.
@@ -73,12 +97,13 @@ pub(super) fn between_engines(
     first: &[Observation],
     second: &[Observation],
 ) -> Result<(), String> {
-    for (number, (a, b)) in first.iter().zip(second).enumerate() {
+    for (a, b) in first.iter().zip(second) {
+        same(&[a.number], &[b.number])?;
         let outcome = same_frame(world, &a.frame, &b.frame).and_then(|()| match a.hash {
             Some(_) => same(&a.output, &b.output).and(same(&[a.hash], &[b.hash])),
             None => Ok(()),
         });
-        outcome.map_err(|why| format!("frame {number}: {why}"))?;
+        outcome.map_err(|why| format!("frame {}: {why}", a.number))?;
     }
     same(&[first.len()], &[second.len()])
 }
@@ -88,13 +113,13 @@ fn against_reference(
     wanted: &[(Frame, u64)],
     run: &[Observation],
 ) -> Result<(), String> {
-    for (number, ((wanted, steps), got)) in wanted.iter().zip(run).enumerate() {
+    for ((wanted, steps), got) in wanted.iter().zip(run) {
         let is_near_limit = steps * MARGIN > world.limits.steps;
         let outcome = match got.frame.state {
             None if is_near_limit => same_start(world, &wanted.events, &got.frame.events),
             _ => same_frame(world, wanted, &got.frame),
         };
-        outcome.map_err(|why| format!("frame {number}, of {steps} steps: {why}"))?;
+        outcome.map_err(|why| format!("frame {}, of {steps} steps: {why}", got.number))?;
     }
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! Running the real engine, and observing it.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use super::fact::{Event, Fact, Frame, Recorder, Topic};
+use super::is_large;
 use crate::api::World;
 use crate::program::{MessageId, Program, StateId};
 use crate::run::{Engine, Output, StandIns, Task, View};
@@ -34,6 +36,7 @@ pub(super) fn configure(world: &World, variant: Variant) -> Engine {
 /// All that one frame of the engine shows.
 #[derive(Debug, PartialEq)]
 pub(super) struct Observation<'p> {
+    pub number: u64,
     /// What the reference has too.
     pub frame: Frame<'p>,
     /// All the output but the trace, word for word.
@@ -42,14 +45,14 @@ pub(super) struct Observation<'p> {
     pub hash: Option<u64>,
 }
 
-/// Runs the frames up to and including one, or as far as a halt.
+/// Runs some frames, or as far as a halt. A large world is observed only after the last.
 pub(super) fn run<'p>(
     world: &'p World,
     engine: &mut Engine,
-    frames: std::ops::RangeInclusive<u64>,
+    frames: RangeInclusive<u64>,
 ) -> Vec<Observation<'p>> {
     let mut run = Vec::new();
-    for number in frames {
+    for number in frames.clone() {
         if engine.state.halt.is_some() {
             break;
         }
@@ -60,7 +63,9 @@ pub(super) fn run<'p>(
         };
         let is_halted = advance(&mut engine.machine(&mut StandIns)).is_err();
         assert_eq!(is_halted, engine.state.halt.is_some());
-        run.push(observe(&world.program, engine));
+        if is_halted || number == *frames.end() || !is_large(world) {
+            run.push(observe(&world.program, engine));
+        }
     }
     run
 }
@@ -76,6 +81,7 @@ fn observe<'p>(program: &'p Program, engine: &mut Engine) -> Observation<'p> {
     };
     let view = engine.state.halt.is_none().then(|| engine.view());
     Observation {
+        number: engine.state.frame(),
         frame: Frame {
             events: output.iter().filter_map(event).collect(),
             state: view.map(|view| facts(program, view)),

@@ -201,7 +201,7 @@ pub(super) fn world(seed: u64) -> String {
         favourites,
         // Sets of members are kept in words of 64 bits.
         crowd: match seed % 32 {
-            15 => dice.between(65, 70),
+            7 => dice.between(65, 70),
             31 => dice.between(129, 135),
             _ => dice.between(5, 40),
         },

@@ -5,7 +5,7 @@ use super::{GENERATED_FRAMES, generate, load, seeds};
 
 const STEPS: u64 = 2_000;
 /// Each world here is calm until this frame.
-const BUSY_FRAME: usize = 3;
+const BUSY_FRAME: u64 = 3;
 
 const WORLD: &str = r#"
 messages.Ping = {}
@@ -28,7 +28,7 @@ update = "if frame == 3 { WORK }"
 "#;
 
 /// Compares the runs of a world in which each member does some work once, and gives its halt.
-fn halt(work: &str, again: &str, entities: u64) -> Option<usize> {
+fn halt(work: &str, again: &str, entities: u64) -> Option<u64> {
     let mut world = load(&WORLD.replace("WORK", work).replace("AGAIN", again)).unwrap();
     (world.limits.steps, world.limits.entities) = (STEPS, entities);
     let Agreement {

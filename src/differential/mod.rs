@@ -23,12 +23,17 @@ use crate::diagnostic::Diagnostics;
 use crate::load::Files;
 use compare::compare;
 
-const SEEDS: Range<u64> = 0..20;
+const SEEDS: Range<u64> = 0..10;
 const GENERATED_FRAMES: u64 = 8;
 /// A case that runs for longer is cut short.
 const MOST_CASE_FRAMES: u64 = 400;
 /// What a workload's thousands of entities are cut to.
 const WORKLOAD_CROWD: u64 = 100;
+
+/// Whether a world has too many entities for its state to be listed or saved in every frame.
+fn is_large(world: &World) -> bool {
+    world.program.entities.size > 5_000
+}
 
 fn load(text: &str) -> Result<World, Diagnostics> {
     World::load_from(

@@ -5,7 +5,7 @@
 use std::fs;
 use std::ops::Range;
 
-use super::{GENERATED_FRAMES, cases, generate, load, shipped_worlds};
+use super::{GENERATED_FRAMES, cases, generate, is_large, load, shipped_worlds};
 use crate::value::Stream;
 use crate::{Builder, ErrorKind, Event, Loss, Runtime, World};
 
@@ -150,8 +150,13 @@ fn cases_go_on_from_a_save() {
             continue;
         }
         let world = world.unwrap();
+        let most = if is_large(&world) {
+            1
+        } else {
+            MOST_CASE_FRAMES
+        };
         for is_traced in [false, true] {
-            restored += try_world(&path, &world, is_traced, frames.min(MOST_CASE_FRAMES));
+            restored += try_world(&path, &world, is_traced, frames.min(most));
         }
     }
     println!("{restored} saves were restored");
