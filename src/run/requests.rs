@@ -103,7 +103,7 @@ impl Machine<'_> {
     }
 
     /// Runs a block that has no `self`, and gives its result.
-    #[cfg(any(feature = "cli", test))]
+    #[cfg(feature = "cli")]
     pub fn evaluate(&mut self, block: crate::program::BlockId) -> Flow<Option<Value>> {
         calls::evaluate(self, block)?;
         Ok(self.take_result(self.top, self.code.function(block.into()).returns))

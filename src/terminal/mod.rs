@@ -17,14 +17,14 @@ pub(crate) use inspect::inspect;
 pub(crate) use preview::check_commands;
 
 use crate::run::{Flow, Machine, Output};
-#[cfg(any(feature = "cli", test))]
+#[cfg(feature = "cli")]
 use crate::state::QueuedLine;
 
 /// What a line came to: its reply, if it has one, or why it changed nothing.
 pub(crate) type Outcome = Result<Option<String>, String>;
 
 /// Runs one line as an operation.
-#[cfg(any(feature = "cli", test))]
+#[cfg(feature = "cli")]
 pub(crate) fn run_line(machine: &mut Machine, line: &QueuedLine) -> Flow<Outcome> {
     let outcome = machine.operation(|machine| execute::read_and_run(machine, line))?;
     Ok(outcome.unwrap_or(Ok(None)))
