@@ -189,7 +189,7 @@ pub(super) fn world(seed: u64) -> String {
         .iter()
         .filter(|words| dice.chance(35) && !words.iter().any(is_favoured));
     let mut banned: Vec<&str> = absent.copied().flatten().copied().collect();
-    // The reference has no terminal, so most worlds do without.
+    // The reference queues no commands, so most worlds do without.
     if dice.chance(90) {
         banned.push("command(");
     }

@@ -2,10 +2,11 @@
 //!
 //! It walks the typed tree, copies values freely, scans every entity, and asks every `always` each
 //! frame. It shares the checked program, the scalar operators and the random streams with the
-//! engine, and must share nothing else. It has no terminal, no host and no limit on memory.
+//! engine, and must share nothing else. It has little of the terminal, no host, and no limit on memory.
 
 mod builtins;
 mod charts;
+mod commands;
 mod expressions;
 mod facts;
 mod life_cycle;
@@ -25,18 +26,19 @@ mod world;
 use super::fact::Frame;
 use crate::limits::Limits;
 use crate::program::tree::Verb;
-use crate::program::{Block, InitialCall, InitialTelegram, Program, Route};
+use crate::program::{Block, InitialCall, InitialTelegram, Line, Program, Route};
 use telegrams::Telegram;
 use timers::Call;
 use world::{Flow, World};
 
-/// Whether a program does without the terminal.
+/// Whether a program needs no more of the terminal than the reference has.
 pub(super) fn can_run(program: &Program) -> bool {
     let queues_command = |block: &Block| {
         let mut verbs = block.verbs().into_iter();
         verbs.any(|(verb, _)| matches!(verb, Verb::Command(_)))
     };
-    program.commands.is_empty() && !program.blocks.iter().any(queues_command)
+    let is_understood = |line: &Line| commands::parse(program, &line.text).is_some();
+    program.commands.iter().all(is_understood) && !program.blocks.iter().any(queues_command)
 }
 
 /// Runs frame 0 and some more, or as far as a halt. Each frame comes with the steps that it took.
@@ -69,6 +71,10 @@ fn start(world: &mut World) -> Flow {
     }
     for telegram in &program.telegrams {
         turns::operation(world, |world| send_initial(world, telegram))?;
+    }
+    for line in &program.commands {
+        let command = commands::parse(program, &line.text).unwrap();
+        turns::operation(world, |world| commands::run(world, command, line.span))?;
     }
     Ok(())
 }

@@ -74,7 +74,7 @@ pub(super) fn perform(
         }
         Verb::Send(telegram) => return send(world, scope, telegram, span).map(Value::Timer),
         Verb::Schedule(call) => return schedule(world, scope, call, span).map(Value::Timer),
-        Verb::Command(_) => panic!("the reference has no terminal"),
+        Verb::Command(_) => panic!("the reference queues no commands"),
     }
     Ok(Value::default())
 }
