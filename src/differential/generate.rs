@@ -165,6 +165,23 @@ const PARALLEL: Chart = &[
     ("both.right.r", ""),
     ("t", ""),
 ];
+const TANGLED: Chart = &[
+    ("", "initial = 'both'"),
+    ("both", "type = 'parallel'"),
+    ("both.deep", "type = 'deep_history'"),
+    ("both.left", "initial = 'inner'"),
+    ("both.left.back", "type = 'history'"),
+    ("both.left.inner", "type = 'parallel'"),
+    ("both.left.inner.p", ""),
+    ("both.left.inner.q", "initial = 'r'"),
+    ("both.left.inner.q.r", ""),
+    ("both.left.inner.q.s", ""),
+    ("both.left.end", "type = 'final'"),
+    ("both.right", "initial = 'u'"),
+    ("both.right.u", ""),
+    ("both.right.over", "type = 'final'"),
+    ("t", ""),
+];
 
 fn last_name(path: &'static str) -> &'static str {
     path.rsplit('.').next().unwrap_or(path)
@@ -254,7 +271,9 @@ impl Writer {
     }
 
     fn component(&mut self, mut place: Place) {
-        let charts = [STATELESS, STATELESS, FLAT, FLAT, FLAT, NESTED, PARALLEL];
+        let charts = [
+            STATELESS, STATELESS, FLAT, FLAT, FLAT, NESTED, PARALLEL, TANGLED,
+        ];
         let chart = self.dice.pick(&charts);
         let real = chart[1..]
             .iter()
@@ -273,7 +292,12 @@ impl Writer {
                 self.actions(&place.without(TELEGRAM), path.is_empty());
                 self.handlers(&table, &place, &targets);
             }
-            if matches!(path, "p" | "both.left") && chart != FLAT {
+            let can_finish = match path {
+                "p" => chart == NESTED,
+                "both" => chart == TANGLED,
+                _ => path == "both.left",
+            };
+            if can_finish {
                 self.line(&place, &format!("[[{table}.done]]\nif = 'fuel > 0'"));
                 self.line(&place, "to = 't'\ndo = 'fuel -= 1'");
             }

@@ -9,7 +9,7 @@ mod engine;
 mod fact;
 mod generate;
 mod grammar;
-mod halts;
+mod limits;
 mod reference;
 mod saving;
 mod snapshots;

@@ -1,4 +1,4 @@
-//! Shows that the engine and the reference halt together.
+//! Shows that the engine and the reference reach their limits together.
 
 use super::compare::{Agreement, compare};
 use super::{GENERATED_FRAMES, generate, load, seeds};
@@ -100,4 +100,15 @@ fn generated_worlds_halt_together_under_tight_limits() {
         halts += usize::from(agreement.halt.is_some());
     }
     assert!(halts > 0, "no world halted");
+}
+
+#[test]
+fn generated_worlds_fault_together_under_tight_limits() {
+    for seed in seeds() {
+        let mut world = load(&generate::world(seed)).unwrap();
+        world.limits.call_depth = 1 + seed as usize % 5;
+        world.limits.transitions = 1 + seed % 3;
+        world.limits.nesting = 2 + seed as usize % 2;
+        compare(&world, GENERATED_FRAMES / 2).unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+    }
 }
