@@ -37,7 +37,7 @@ pub(super) enum Fact<'p> {
     /// With its name, parent and order.
     Entity(EntityRef, String, EntityRef, i64),
     /// With how many entities its owner has spawned.
-    Random(EntityRef, Stream, u64),
+    Random(EntityRef, [u64; 2], u64),
     /// What is active in a component, or what one of its history states remembers.
     States(EntityRef, &'p str, Vec<&'p str>),
     Field(EntityRef, &'p str, Value),
@@ -89,7 +89,7 @@ impl<'a, 'p> Recorder<'a, 'p> {
     pub fn random(&mut self, owner: EntityRef, stream: &Stream, offspring: u64) {
         self.facts.push(Fact::Random(
             (self.number)(owner),
-            stream.clone(),
+            stream.parts(),
             offspring,
         ));
     }

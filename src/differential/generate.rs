@@ -43,6 +43,9 @@ const SPAWNS: &[&str] = &["spawn sprite"];
 /// What keeps an `always` from sleeping.
 const OUTSIDE: &[&str] = &["$other", "pal", "world.", "frame", "time", "dt"];
 
+/// How many blocks of dense code a world has.
+const DRILLS: usize = 8;
+
 const PRELUDE: &str = r#"world = "generated"
 tick_rate = 10
 enums.moods = ["calm", "wild"]
@@ -108,7 +111,8 @@ components = { body = {}, mind = {} }
 "#;
 
 /// `fuel` is what an `always` or a `done` uses up, so that settling ends soon. Only trouble writes
-/// `mark`, so a guard that reads it can sleep for long. `churn` changes what its caller may be reading.
+/// `mark`, so a guard that reads it can sleep for long. `churn` and `stir` change what
+/// their callers may be reading.
 const FIELDS: &str = r#"fields.a = 1
 fields.b = 2
 fields.mark = 0
@@ -135,8 +139,16 @@ fields.bins = { type = "map<string, list<int>>" }
 fields.rule = { type = "fn(int) -> int", default = "double" }
 fields.rules = { type = "list<fn(int) -> int>", default = ["double", "churn"] }
 methods.churn = { params = ["n: int"], returns = "int", do = "xs = grown(xs, n % 9); xs[0] += 1; grid[0] = xs; note = clip(note + '+'); tally['ada'] = n; a = (a + 1) % 97; return n % 5" }
+methods.stir = { params = ["ys: list<int>", "text: string"], returns = "int", do = "xs[0] += 1; grid[0].push(1); note += '~'; names[0] = '{a}'; return total(ys) + len(text)" }
 methods.sink = { params = ["n: int"], returns = "int", do = "if n <= 0 { return 0 }; let held = [n]; mark = n; return pal.body.sink(n - 1) + held[0]" }
 methods.retune = "unlisten Ping; if a % 2 == 0 { listen Ping }""#;
+
+const DECLARATIONS: &str = "let tmp_int = $int % 50
+let tmp_float = $float_leaf
+let tmp_list = $list_leaf
+let tmp_grid = $grid_leaf
+let tmp_text = $text_leaf
+let tmp_map = $map";
 
 /// States by their paths, each with the keys that shape the chart. The first is the component.
 type Chart = &'static [(&'static str, &'static str)];
@@ -236,6 +248,10 @@ pub(super) fn world(seed: u64) -> String {
             ..place.clone()
         });
     }
+    writer.drills(&Place {
+        component: "clerk",
+        ..place.without(TELEGRAM)
+    });
     writer.entities(&place.without(TELEGRAM).without(LOCALS));
     writer.lines.join("\n") + "\n"
 }
@@ -256,10 +272,7 @@ impl Writer {
         let bare = place.without(LOCALS);
         let has_locals = self.dice.chance(50);
         if has_locals {
-            self.line(&bare, "let tmp_int = $int % 50");
-            self.line(&bare, "let tmp_float = $float_leaf");
-            self.line(&bare, "let tmp_list = $list_leaf; let tmp_grid = grid");
-            self.line(&bare, "let tmp_text = $text_leaf; let tmp_map = $map");
+            self.line(&bare, DECLARATIONS);
         }
         let place = if has_locals { place } else { &bare };
         for _ in 0..self.dice.between(1, 3) {
@@ -452,6 +465,27 @@ impl Writer {
         let mut place = place.without(SPAWNS);
         place.messages = &MESSAGES[2..];
         self.block("do", &place, first);
+    }
+
+    /// One entity with dense code on collections. Each region has a block, so a fault stops little.
+    fn drills(&mut self, place: &Place) {
+        let mut place = place.without(&["return"]);
+        place
+            .banned
+            .retain(|word| !["$edit", "$count", "$repetition", "$effect", "for "].contains(word));
+        self.line(&place, "\n[entities.clerk]\ncomponents.clerk = {}");
+        self.line(&place, "[components.clerk]\ntype = 'parallel'");
+        self.members(&place.without(LOCALS));
+        for region in 0..DRILLS {
+            self.line(&place, &format!("states.drill{region}.update = \"\"\""));
+            self.line(&place.without(LOCALS), DECLARATIONS);
+            self.line(&place, "$drill\n$drill\n$drill\n$drill");
+            self.line(
+                &place,
+                "print('{a} {b} {tmp_list} {tmp_grid} {tmp_text} {tmp_map}')",
+            );
+            self.line(&place, "\"\"\"");
+        }
     }
 
     fn entities(&mut self, place: &Place) {
