@@ -20,11 +20,14 @@ use std::path::{Path, PathBuf};
 
 use crate::api::World;
 use crate::diagnostic::Diagnostics;
+use crate::limits::Limits;
 use crate::load::Files;
 use compare::compare;
 
 const SEEDS: Range<u64> = 0..10;
 const GENERATED_FRAMES: u64 = 8;
+/// A few generated worlds run away, and would take minutes to reach the usual limit.
+const GENERATED_STEPS: u64 = 200_000;
 /// A case that runs for longer is cut short.
 const MOST_CASE_FRAMES: u64 = 400;
 /// What a workload's thousands of entities are cut to.
@@ -36,10 +39,12 @@ fn is_large(world: &World) -> bool {
 }
 
 fn load(text: &str) -> Result<World, Diagnostics> {
-    World::load_from(
-        &Files::new().with("world.toml", text.to_owned()),
-        "world.toml",
-    )
+    let files = Files::new().with("world.toml", text.to_owned());
+    let limits = Limits {
+        steps: GENERATED_STEPS,
+        ..Limits::default()
+    };
+    World::load_with_limits(&files, "world.toml", limits)
 }
 
 /// Drops runs of lines from a generated world for as long as it still loads and differs.
