@@ -7,12 +7,15 @@ use std::time::{Duration, Instant};
 use worldloom::{Event, Runtime, World};
 
 /// Each workload and its frames, without the last, which computes the checksum.
-const WORKLOADS: [(&str, u32); 7] = [
+const WORKLOADS: [(&str, u32); 10] = [
     ("patrol", 600),
     ("alarm", 600),
     ("relay", 600),
     ("sleepers", 600),
     ("chase", 600),
+    ("market", 600),
+    ("workshop", 600),
+    ("arena", 600),
     ("skirmish", 600),
     ("village", 120_000),
 ];

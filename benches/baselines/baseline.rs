@@ -164,6 +164,65 @@ fn chase() -> i64 {
     hunters.iter().fold(sum, |sum, h| fold(sum, fixed(h.x)))
 }
 
+fn market() -> i64 {
+    const NAMES: [&str; 6] = ["grain", "iron", "salt", "wool", "wine", "wood"];
+    #[derive(Clone, Default)]
+    struct Trader {
+        coins: i64,
+        deals: i64,
+        letters: i64,
+        news: String,
+        stock: [i64; 6],
+        prices: [i64; 8],
+    }
+    let worth = black_box([20, 90, 35, 50, 120, 15]);
+    let quote = |trader: &Trader, good: usize| worth[good] * 20 / (10 + trader.stock[good]);
+    let mut traders = vec![
+        Trader {
+            coins: 500,
+            ..Trader::default()
+        };
+        2_000
+    ];
+    for (i, trader) in traders.iter_mut().enumerate() {
+        let mut n = hash(i as i64);
+        for stock in &mut trader.stock {
+            n = hash(n);
+            *stock = n % 20;
+        }
+    }
+    for frame in 1..=FRAMES {
+        for i in 0..traders.len() {
+            let other = (i * 7 + frame * 13 + 1) % traders.len();
+            let (mut best, mut margin) = (0, 0);
+            for good in 0..6 {
+                let gain = quote(&traders[i], good) - quote(&traders[other], good);
+                if gain > margin && traders[other].stock[good] > 0 {
+                    (best, margin) = (good, gain);
+                }
+            }
+            let price = quote(&traders[other], best);
+            if margin > 0 && traders[i].coins >= price {
+                traders[i].coins -= price;
+                traders[i].stock[best] += 1;
+                let seller = &mut traders[other];
+                seller.coins += price;
+                seller.stock[best] -= 1;
+                seller.prices[(seller.deals % 8) as usize] = price;
+                seller.deals += 1;
+                if seller.deals % 16 == 0 {
+                    let mean = seller.prices.iter().sum::<i64>() / 8;
+                    seller.news = format!("sold {} at {price}, {mean} on average", NAMES[best]);
+                    seller.letters += seller.news.len() as i64;
+                }
+            }
+        }
+    }
+    traders.iter().fold(0, |sum, t| {
+        fold(fold(fold(sum, t.coins), t.deals), t.letters)
+    })
+}
+
 fn main() {
     let sum = match std::env::args().nth(1).as_deref() {
         Some("patrol") => patrol(),
@@ -171,6 +230,7 @@ fn main() {
         Some("alarm") => alarm(),
         Some("sleepers") => sleepers(),
         Some("chase") => chase(),
+        Some("market") => market(),
         _ => panic!("name a workload"),
     };
     println!("{sum}");
