@@ -87,14 +87,14 @@ pub(super) fn replace<S>(
     let (bound, unlinked) = runtime.bindings.link(&world.program);
     Error::gather(unlinked)?;
     let mut engine = world.engine();
-    let Rebuilt { changes, renewals } = save::rebuild(saved, &mut engine)?;
+    let Rebuilt { changes, additions } = save::rebuild(saved, &mut engine)?;
     carry_marks(&runtime.engine, &mut engine);
     if loss == Loss::Refuse {
         refuse_losses(&changes)?;
     }
     engine.hosted = bound.iter().map(Option::is_some).collect();
     let (outbox, old) = (&mut engine.outbox, &runtime.engine.outbox);
-    (outbox.tracing, outbox.census) = (old.tracing, old.census);
+    (outbox.tracing, outbox.reports_spawns) = (old.tracing, old.reports_spawns);
     outbox.watched = runtime.bindings.watch_list(&world.program);
 
     let (before, mut identities) = (
@@ -116,13 +116,13 @@ pub(super) fn replace<S>(
         std::mem::replace(&mut runtime.identities, identities),
         std::mem::replace(&mut runtime.bindings.bound, bound),
     );
-    runtime.work(|machine| resume(machine, &renewals));
+    runtime.work(|machine| resume(machine, &additions));
     if let Err(halt) = runtime.check_running() {
         (runtime.engine, runtime.identities, runtime.bindings.bound) = old;
         return Err(halt);
     }
     runtime.world = world;
-    if runtime.engine.outbox.census {
+    if runtime.engine.outbox.reports_spawns {
         report_entity_changes(runtime, &old.0, &before, &after);
     }
     runtime.collect_events();

@@ -94,7 +94,7 @@ impl World {
             return Err(diagnostics);
         }
         Ok(World {
-            code: Arc::new(lower(&program)),
+            code: Arc::new(lower(&program, &limits)),
             program: Arc::new(program),
             limits,
             warnings: Arc::new(diagnostics),

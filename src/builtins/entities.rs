@@ -5,7 +5,7 @@ use crate::program::ComponentId;
 use crate::run::code::{Args, Atom, Emitter, Note, Op};
 use crate::run::rules::{moves, removal, text};
 use crate::run::{Flow, Machine, traps};
-use crate::state::{self, RosterId};
+use crate::state::{self, QueryId};
 use crate::value::{EntityRef, Type, Value};
 
 const ON_ENTITY: Builtin = Builtin {
@@ -47,7 +47,7 @@ pub(super) const ROWS: &[Builtin] = &[
     Builtin {
         name: "children",
         result: |_| Some(list_type()),
-        body: Body::Roster(|parent| RosterId::Children(EntityRef(parent))),
+        body: Body::Query(|parent| QueryId::Children(EntityRef(parent))),
         ..ON_ENTITY
     },
     Builtin {
@@ -66,7 +66,7 @@ pub(super) const ROWS: &[Builtin] = &[
         name: "all",
         arguments: Arguments::Component,
         result: |_| Some(list_type()),
-        body: Body::Roster(|component| RosterId::All(ComponentId(component as u32))),
+        body: Body::Query(|component| QueryId::All(ComponentId(component as u32))),
         ..ON_ENTITY
     },
     Builtin {
@@ -75,10 +75,8 @@ pub(super) const ROWS: &[Builtin] = &[
         arguments: Arguments::Typed(&[Type::Entity, Type::Entity]),
         effect: Effect::Acts,
         body: Body::Run(|machine, args| {
-            let (entity, [_, parent]) = (
-                existing(machine, "set_parent", args)?,
-                machine.arguments(args),
-            );
+            let entity = existing(machine, "set_parent", args)?;
+            let [_, parent] = machine.arguments(args);
             moves::set_parent(machine, entity, EntityRef(parent), args.span)
         }),
         ..ON_ENTITY
@@ -89,10 +87,8 @@ pub(super) const ROWS: &[Builtin] = &[
         arguments: Arguments::Typed(&[Type::Entity, Type::Int]),
         effect: Effect::Acts,
         body: Body::Run(|machine, args| {
-            let (entity, [_, order]) = (
-                existing(machine, "set_order", args)?,
-                machine.arguments(args),
-            );
+            let entity = existing(machine, "set_order", args)?;
+            let [_, order] = machine.arguments(args);
             moves::set_order(machine, entity, order as i64);
             Ok(())
         }),

@@ -19,7 +19,7 @@ pub(crate) use vectors::same_vector;
 use crate::program::tree::BuiltinId;
 use crate::run::code::{Args, Emitter, Operand};
 use crate::run::{Flow, Machine};
-use crate::state::RosterId;
+use crate::state::QueryId;
 use crate::value::{Type, Word};
 
 pub(crate) struct Builtin {
@@ -75,8 +75,8 @@ pub(crate) enum Body {
     Over(fn(&mut Emitter, &Sequence, &Call) -> Operand),
     /// It is a routine, whose types are those of the arguments and then that of the result.
     Run(fn(&mut Machine, Args) -> Flow),
-    /// It gives the entities of a roster.
-    Roster(fn(Word) -> RosterId),
+    /// It gives the entities of a query.
+    Query(fn(Word) -> QueryId),
     /// The checker makes a verb of it.
     Verb,
 }

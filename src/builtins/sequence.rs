@@ -1,11 +1,11 @@
-//! Counting and indexing. A `count` and a roster are read where they are, without becoming lists.
+//! Counting and indexing. A `count` and a query are read where they are, without becoming lists.
 
 use super::entities;
 use crate::program::{Binary, Group};
 use crate::run::code::{Atom, Emitter, Note, Op, Operand};
 use crate::run::{Flow, Machine, objects, traps};
 use crate::state::map::Keys;
-use crate::state::{RosterId, Types, header};
+use crate::state::{QueryId, Types, header};
 use crate::value::{EntityRef, Type, Word};
 
 pub(crate) enum Sequence<'a> {
@@ -13,20 +13,20 @@ pub(crate) enum Sequence<'a> {
     Object(Operand, &'a Type),
     Group(Group),
     /// What makes its ID from a word, and that word.
-    Roster(fn(Word) -> RosterId, Atom),
+    Query(fn(Word) -> QueryId, Atom),
 }
 
-/// A roster that a built-in gives for an argument, which must be there if it is an entity.
-pub(crate) fn roster<'a>(
+/// A query that a built-in gives for an argument, which must be there if it is an entity.
+pub(crate) fn query<'a>(
     out: &mut Emitter,
     name: &'static str,
-    id: fn(Word) -> RosterId,
+    id: fn(Word) -> QueryId,
     of: Atom,
 ) -> Sequence<'a> {
-    if matches!(id(0), RosterId::Children(_)) {
+    if matches!(id(0), QueryId::Children(_)) {
         entities::index(out, name, of);
     }
-    Sequence::Roster(id, of.shared())
+    Sequence::Query(id, of.shared())
 }
 
 pub(crate) fn len(out: &mut Emitter, sequence: &Sequence) -> Atom {
@@ -34,10 +34,10 @@ pub(crate) fn len(out: &mut Emitter, sequence: &Sequence) -> Atom {
         Sequence::Object(ref text, Type::Text) => out.load(text.word(), header::EXTRA),
         Sequence::Object(ref object, _) => out.load(object.word(), header::LEN),
         Sequence::Group(group) => Atom::Constant(group.count.into()),
-        Sequence::Roster(id, of) => out.ask(&[of], move |machine, args| {
+        Sequence::Query(id, of) => out.ask(&[of], move |machine, args| {
             let [of] = machine.arguments(args);
-            let roster = machine.state.roster(machine.layout, id(of));
-            Ok(roster.map_or(0, |(roster, _)| roster.len() as Word))
+            let query = machine.state.query(machine.layout, id(of));
+            Ok(query.map_or(0, |(query, _)| query.len() as Word))
         }),
     }
 }
@@ -47,10 +47,10 @@ pub(crate) fn element(out: &mut Emitter, sequence: &Sequence, key: Atom) -> Oper
     match *sequence {
         Sequence::Object(ref object, ty) => look_up(out, object.word(), ty, key),
         Sequence::Group(group) => member(out, group, key).into(),
-        Sequence::Roster(id, of) => Operand::from(out.ask(&[of, key], move |machine, args| {
+        Sequence::Query(id, of) => Operand::from(out.ask(&[of, key], move |machine, args| {
             let [of, index] = machine.arguments(args);
-            let (found, length) = match machine.state.roster(machine.layout, id(of)) {
-                Some((roster, _)) => (roster.nth(index as usize), roster.len()),
+            let (found, length) = match machine.state.query(machine.layout, id(of)) {
+                Some((query, _)) => (query.nth(index as usize), query.len()),
                 None => (None, 0),
             };
             Ok(found
@@ -66,10 +66,8 @@ fn member(out: &mut Emitter, group: Group, index: Atom) -> Atom {
     {
         return Atom::Constant(entity.0);
     }
-    let (position, len) = (
-        out.register(index),
-        out.register(Atom::Constant(group.count.into())),
-    );
+    let position = out.register(index);
+    let len = out.register(Atom::Constant(group.count.into()));
     out.emit(Op::Within {
         index: position,
         len,
@@ -106,11 +104,9 @@ fn missing_key(out: &mut Emitter, map: &Type) -> Note {
 }
 
 fn look_up(out: &mut Emitter, object: Atom, ty: &Type, key: Atom) -> Operand {
-    let (list, index, note) = (
-        out.register(object),
-        out.register(key),
-        missing_key(out, ty),
-    );
+    let list = out.register(object);
+    let index = out.register(key);
+    let note = missing_key(out, ty);
     match shape(out, ty) {
         (None, 1) => out
             .produce(note, |to| Op::Element { to, list, index })
@@ -131,11 +127,9 @@ fn look_up(out: &mut Emitter, object: Atom, ty: &Type, key: Atom) -> Operand {
 
 /// The address of an element or of a key's value. It faults if there is none.
 pub(crate) fn address(out: &mut Emitter, object: Atom, ty: &Type, key: Atom) -> Atom {
-    let (object, key, note) = (
-        out.register(object),
-        out.register(key),
-        missing_key(out, ty),
-    );
+    let object = out.register(object);
+    let key = out.register(key);
+    let note = missing_key(out, ty);
     let (keys, width) = shape(out, ty);
     let width = width as u16;
     out.produce(note, |to| match keys {
@@ -178,19 +172,19 @@ pub(crate) fn whole(out: &mut Emitter, sequence: Sequence) -> Operand {
             }
             Ok(machine.state.group_list(group))
         })),
-        Sequence::Roster(id, of) => {
+        Sequence::Query(id, of) => {
             let list = out.ask(&[of], move |machine, args| {
                 let id = id(machine.arguments::<1>(args)[0]);
-                if let Some((roster, _)) = machine.state.roster(machine.layout, id)
-                    && !roster.is_listed()
+                if let Some((query, _)) = machine.state.query(machine.layout, id)
+                    && !query.is_listed()
                 {
-                    let length = roster.len();
+                    let length = query.len();
                     pay_for_entities(machine, length, args)?;
                 }
                 Ok(machine
                     .state
-                    .roster(machine.layout, id)
-                    .map_or(0, |(roster, heap)| roster.list(heap)))
+                    .query(machine.layout, id)
+                    .map_or(0, |(query, heap)| query.list(heap)))
             });
             out.adopt(list.into(), &entities::list_type())
         }

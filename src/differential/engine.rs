@@ -28,7 +28,7 @@ impl Variant {
 pub(super) fn configure(world: &World, variant: Variant) -> Engine {
     let mut engine = world.engine();
     engine.state.entities.seed(world.program.seed);
-    engine.outbox.census = true;
+    engine.outbox.reports_spawns = true;
     engine.outbox.tracing = matches!(variant, Variant::Traced);
     engine
 }
@@ -163,7 +163,7 @@ fn subscriptions(view: View, everyone: &[EntityRef], out: &mut Recorder) {
         .map(|&id| (Topic::Observe(id), state::Topic::Observe(id)));
     let all = &view.state.subscriptions;
     for (topic, key) in listened.chain(provided).chain(observed) {
-        for place in all.roster(key) {
+        for place in all.subscribers(key) {
             for (holder, serial) in all.holders(place.entity, key) {
                 if serial == place.serial {
                     out.subscription(topic, place.entity, holder);

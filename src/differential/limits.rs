@@ -2,6 +2,7 @@
 
 use super::compare::{Agreement, compare};
 use super::{GENERATED_FRAMES, generate, load, seeds};
+use crate::{Files, Limits, World};
 
 const STEPS: u64 = 2_000;
 /// Each world here is calm until this frame.
@@ -105,8 +106,13 @@ fn generated_worlds_halt_together_under_tight_limits() {
 #[test]
 fn generated_worlds_fault_together_under_tight_limits() {
     for seed in seeds() {
-        let mut world = load(&generate::world(seed)).unwrap();
-        world.limits.call_depth = 1 + seed as usize % 5;
+        // The code is made for its limit on depth. The others would refuse the files themselves.
+        let limits = Limits {
+            call_depth: 1 + seed as usize % 5,
+            ..Limits::default()
+        };
+        let files = Files::new().with("world.toml", generate::world(seed));
+        let mut world = World::load_with_limits(&files, "world.toml", limits).unwrap();
         world.limits.transitions = 1 + seed % 3;
         world.limits.nesting = 2 + seed as usize % 2;
         compare(&world, GENERATED_FRAMES / 2).unwrap_or_else(|why| panic!("seed {seed}: {why}"));

@@ -204,11 +204,9 @@ fn replace(lowerer: &mut Lowerer, slot: Slot, register: Reg, new: Atom) {
 
 /// The list or map in a slot, which is copied first if it is shared.
 fn unshare(lowerer: &mut Lowerer, slot: Slot, ty: &Type) -> Reg {
-    let (object, id, is_alone) = (
-        object_in(lowerer, slot),
-        lowerer.out.type_id(ty),
-        lowerer.out.label(),
-    );
+    let object = object_in(lowerer, slot);
+    let id = lowerer.out.type_id(ty);
+    let is_alone = lowerer.out.label();
     lowerer.out.emit(Op::JumpShared {
         object,
         when: false,
@@ -227,11 +225,9 @@ fn unshare(lowerer: &mut Lowerer, slot: Slot, ty: &Type) -> Reg {
 /// The value for a key of the map in a slot. A new one is all zeros.
 fn insert(lowerer: &mut Lowerer, slot: Slot, ty: &Type, key: Atom) -> Slot {
     let (map, id) = (object_in(lowerer, slot), lowerer.out.type_id(ty));
-    let (address, adds, end) = (
-        lowerer.out.allocate(1),
-        lowerer.out.label(),
-        lowerer.out.label(),
-    );
+    let address = lowerer.out.allocate(1);
+    let adds = lowerer.out.label();
+    let end = lowerer.out.label();
     lowerer.out.emit(Op::JumpShared {
         object: map,
         when: true,
@@ -262,7 +258,9 @@ pub(super) fn assign(lowerer: &mut Lowerer, assignment: &Assignment) {
     let Some(target) = Target::new(lowerer, place, Some(value)) else {
         return;
     };
-    if accumulate(lowerer, &target, assignment).is_some() {
+    if accumulate(lowerer, &target, assignment).is_some()
+        || change_element(lowerer, &target, assignment)
+    {
         return target.close(lowerer);
     }
     let mut root = None;
@@ -359,6 +357,26 @@ fn accumulate(lowerer: &mut Lowerer, target: &Target, assignment: &Assignment) -
     Some(())
 }
 
+/// Writes a compound assignment to an element so that it is looked up once, if the new value cannot
+/// move it. Gives whether it did.
+fn change_element(lowerer: &mut Lowerer, target: &Target, assignment: &Assignment) -> bool {
+    let (value, ty) = (&assignment.value, assignment.value.ty());
+    let is_element = assignment.compound && !target.keys.is_empty() && ty.scalar().is_some();
+    if !is_element || may_write(lowerer.program, [value]) {
+        return false;
+    }
+    lowerer.out.span = target.place.span;
+    let root = target.root(lowerer);
+    let element = target.reach(lowerer, root, target.keys.len());
+    let slot = element.plus(target.place.part.unwrap_or(0));
+    lowerer.scope.current = Some(load(lowerer, slot, ty.width()));
+    let new = evaluate(lowerer, value);
+    lowerer.out.span = assignment.span;
+    target.require_finite(lowerer, &new, ty);
+    store(lowerer, slot, &new.atoms);
+    true
+}
+
 /// Writes a field that is not an object, or one part of it.
 fn set_scalar(
     lowerer: &mut Lowerer,
@@ -393,10 +411,8 @@ fn set_within(lowerer: &mut Lowerer, target: &Target, root: Slot, (value, ty): (
     {
         let slot = target.reach(lowerer, root, last);
         let list = unshare(lowerer, slot, target.type_after(last));
-        let (index, from) = (
-            lowerer.out.register(target.key(last)),
-            lowerer.out.register(value.word()),
-        );
+        let index = lowerer.out.register(target.key(last));
+        let from = lowerer.out.register(value.word());
         return lowerer.out.emit(Op::SetElement { list, index, from });
     }
     let slot = target.open(lowerer, root);
@@ -423,10 +439,8 @@ pub(super) fn edit(lowerer: &mut Lowerer, place: &Place, change: &Change, span: 
     if let Change::Push(element) = change {
         target.require_finite(lowerer, &operand, element.ty());
     }
-    let (slot, id) = (
-        target.reach(lowerer, root, target.keys.len()),
-        lowerer.out.type_id(ty),
-    );
+    let slot = target.reach(lowerer, root, target.keys.len());
+    let id = lowerer.out.type_id(ty);
     let mut result = Operand::default();
     match (change, ty) {
         (Change::Push(_), _) => push(lowerer, slot, ty, &operand),
@@ -458,11 +472,9 @@ pub(super) fn edit(lowerer: &mut Lowerer, place: &Place, change: &Change, span: 
 
 /// The list takes over the element.
 fn push(lowerer: &mut Lowerer, slot: Slot, ty: &Type, element: &Operand) {
-    let (list, id, end) = (
-        object_in(lowerer, slot),
-        lowerer.out.type_id(ty),
-        lowerer.out.label(),
-    );
+    let list = object_in(lowerer, slot);
+    let id = lowerer.out.type_id(ty);
+    let end = lowerer.out.label();
     let width = element.atoms.len();
     if let [word] = element.atoms[..] {
         let from = lowerer.out.register(word);

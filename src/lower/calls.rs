@@ -2,10 +2,11 @@
 
 use super::expressions::{self, words};
 use super::facts::may_be_turn;
-use super::watch::Stir;
-use super::{Lowerer, fields, loops, this};
+use super::watch::Wakes;
+use super::{Lowerer, fields, loops, this, turns};
 use crate::program::tree::{Call, Link, Term};
-use crate::run::code::{Atom, Op, Operand, Run};
+use crate::run::Machine;
+use crate::run::code::{Args, Atom, Op, Operand, Reg, Run};
 use crate::run::rules::calls::{self, HIDDEN_PARAMETERS};
 use crate::value::{FunctionId, Type, Word};
 
@@ -44,7 +45,8 @@ pub(super) fn call(
             true => hosted(lowerer, id, &values),
             false => direct(lowerer, id, (before.word(), is_on_self), &values),
         },
-        _ => through_rules(lowerer, callee(&before, call), &values, &link.ty),
+        Some(id) => as_turn(lowerer, id, before.word().shared(), &values, &link.ty),
+        None => through_rules(lowerer, callee(&before, call), &values, &link.ty),
     };
     lowerer.out.release_all(&values);
     result
@@ -93,6 +95,40 @@ fn through_rules(
     )
 }
 
+/// A call of a method that changes the world, on an entity that may be another.
+fn as_turn(
+    lowerer: &mut Lowerer,
+    id: FunctionId,
+    entity: Atom,
+    values: &[Operand],
+    ty: &Type,
+) -> Operand {
+    let returns = Some(ty).filter(|ty| **ty != Type::Unknown);
+    let width = returns.map_or(0, Type::width);
+    let values: Vec<Operand> = values.iter().map(Operand::shared).collect();
+    let first = lowerer.out.allocate(width);
+    let (mark, end) = (lowerer.out.mark(), lowerer.out.label());
+    let keep = |lowerer: &mut Lowerer, result: Operand| {
+        returns.inspect(|ty| expressions::put(lowerer, result, ty, first));
+    };
+    loops::open_turn(lowerer);
+    let component = lowerer.program[id].component;
+    let row = component.map(|component| fields::row(lowerer, (entity, false), component, true));
+    turns::take(lowerer, entity, (true, end), |lowerer| {
+        let result = run(lowerer, id, (entity, row), &values, false);
+        keep(lowerer, result);
+    });
+    let callee = [Atom::Constant(Word::from(id.0) + 1), entity];
+    let result = through_rules(lowerer, callee, &values, ty);
+    keep(lowerer, result);
+    lowerer.out.rewind(mark);
+    lowerer.out.land(end);
+    let result = Operand::temporary(first, width);
+    returns
+        .iter()
+        .fold(result, |result, ty| lowerer.out.adopt(result, ty))
+}
+
 fn check_depth(lowerer: &mut Lowerer) {
     let depth = lowerer.out.depth;
     if lowerer.out.known.free_depth <= depth {
@@ -116,11 +152,9 @@ fn hosted(lowerer: &mut Lowerer, id: FunctionId, values: &[Operand]) -> Operand 
         function: id,
         target: stand_in.0,
     });
-    let run = Box::new(
-        move |machine: &mut crate::run::Machine, args: crate::run::code::Args| {
-            calls::call_host(machine, id, args.at, args.span)
-        },
-    );
+    let run = Box::new(move |machine: &mut Machine, args: Args| {
+        calls::call_host(machine, id, args.at, args.span)
+    });
     let result = routine(lowerer, [Atom::ZERO; 2], &values, returns, run);
     keep(lowerer, result);
     lowerer.out.jump(end);
@@ -142,20 +176,32 @@ fn direct(
     values: &[Operand],
 ) -> Operand {
     let (function, facts) = (&lowerer.program[id], lowerer.facts);
-    let (known, entity) = (
-        &facts[function.body],
-        function.component.map_or(this(lowerer), |_| holder.0),
-    );
+    let known = &facts[function.body];
+    let entity = function.component.map_or(this(lowerer), |_| holder.0);
     let row = function
         .component
         .map(|component| fields::row(lowerer, holder, component, true));
     if function
         .component
         .is_some_and(|id| !fields::is_own(lowerer, holder, id))
-        && known.stir != Stir::None
+        && known.wakes != Wakes::Nothing
     {
         fields::wake(lowerer, entity);
     }
+    // A small function is no step, since its caller's size bounds the work.
+    run(lowerer, id, (entity, row), values, !known.is_small())
+}
+
+/// Writes out a function's body for a `self` and its row, or else a jump to it.
+fn run(
+    lowerer: &mut Lowerer,
+    id: FunctionId,
+    (entity, row): (Atom, Option<Reg>),
+    values: &[Operand],
+    is_step: bool,
+) -> Operand {
+    let (function, facts) = (&lowerer.program[id], lowerer.facts);
+    let known = &facts[function.body];
     if known.is_small()
         && known.size <= *lowerer.inlining_left
         && lowerer.out.depth < DEEPEST_INLINING
@@ -181,7 +227,7 @@ fn direct(
         .collect();
     let returns = function.returns.as_ref();
     let result = lowerer.out.call(
-        function.body.into(),
+        (function.body.into(), is_step),
         entity,
         &arguments,
         returns.map_or(0, Type::width),

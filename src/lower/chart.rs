@@ -121,19 +121,31 @@ pub(super) fn jump_on_state(
     });
 }
 
-/// Whether a state's code comes before or after that of the states inside it.
+/// Whether some of a state's code comes before or after that of the states inside it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum First {
-    Outer,
-    Inner,
+pub(super) enum Visit {
+    Before,
+    After,
+}
+
+/// As [`for_active`], from the inside out.
+pub(super) fn for_active_outwards(
+    lowerer: &mut Lowerer,
+    states: (ComponentId, &[StateId]),
+    mut write: impl FnMut(&mut Lowerer, StateId),
+) {
+    for_active(lowerer, states, &mut |lowerer, state, visit| {
+        if visit == Visit::After {
+            write(lowerer, state);
+        }
+    });
 }
 
 /// Writes code for each of some states, in order, that runs only if it is active in the own row.
 pub(super) fn for_active(
     lowerer: &mut Lowerer,
     (id, states): (ComponentId, &[StateId]),
-    first: First,
-    write: &mut dyn FnMut(&mut Lowerer, StateId),
+    write: &mut dyn FnMut(&mut Lowerer, StateId, Visit),
 ) {
     let (component, chart) = (&lowerer.program[id], lowerer.out.code.layout.chart(id));
     let (are_exclusive, active) = (!chart.has_parallel, chart.active.clone());
@@ -148,10 +160,8 @@ pub(super) fn for_active(
     let Some((&(lowest, ..), &(highest, ..))) = branches.first().zip(branches.last()) else {
         return;
     };
-    let (end, span) = (
-        lowerer.out.label(),
-        component.state(highest).end.index() - lowest.index(),
-    );
+    let end = lowerer.out.label();
+    let span = component.state(highest).end.index() - lowest.index();
     let has_table = are_exclusive
         && branches.len() > MOST_ASKED_IN_TURN
         && span <= SPARSEST_TABLE * branches.len();
@@ -176,13 +186,9 @@ pub(super) fn for_active(
         } else if state != StateId::ROOT {
             jump_on_state(lowerer, Reg::ROW, (id, state), false, label);
         }
-        if first == First::Outer {
-            write(lowerer, state);
-        }
-        for_active(lowerer, (id, inside), first, write);
-        if first == First::Inner {
-            write(lowerer, state);
-        }
+        write(lowerer, state, Visit::Before);
+        for_active(lowerer, (id, inside), write);
+        write(lowerer, state, Visit::After);
         if are_exclusive && state != highest {
             lowerer.out.jump(end);
         }

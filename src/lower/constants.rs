@@ -1,21 +1,17 @@
 //! Values that are known before a run, put into the heap that every run starts from.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use crate::program::Program;
 use crate::run::code::{Atom, Operand};
-use crate::state::{Handle, Heap, Importer};
+use crate::state::{Heap, Importer};
 use crate::value::{Type, Value, Word};
 
-#[derive(Default)]
-pub(super) struct Constants {
-    importer: Importer,
-    /// Equal texts are one object, which makes them quick to compare.
-    texts: HashMap<Arc<str>, Handle>,
-}
+pub(super) struct Constants(Importer);
 
 impl Constants {
+    pub fn new() -> Constants {
+        Constants(Importer::interning())
+    }
+
     pub fn words(
         &mut self,
         heap: &mut Heap,
@@ -28,11 +24,7 @@ impl Constants {
         }
         let id = heap.types_mut().intern(ty, program);
         // A clone is shared, so the importer makes it only once.
-        let mut import = || self.importer.words(heap, &value.clone(), id)[0];
-        let object = match value {
-            Value::Text(text) => *self.texts.entry(text.clone()).or_insert_with(import),
-            _ => import(),
-        };
+        let [object, ..] = self.0.words(heap, &value.clone(), id);
         heap.keep_for_ever(object);
         vec![object]
     }

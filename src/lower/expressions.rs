@@ -196,10 +196,8 @@ fn branch_on_state(
     when: bool,
     label: Label,
 ) {
-    let (row, lacks) = (
-        fields::row(lowerer, entity, state.0, false),
-        lowerer.out.label(),
-    );
+    let row = fields::row(lowerer, entity, state.0, false);
+    let lacks = lowerer.out.label();
     if row != lowerer.scope.row {
         lowerer
             .out
@@ -251,7 +249,7 @@ fn head(lowerer: &mut Lowerer, term: &Term) -> Operand {
     }
 }
 
-/// A term as something to count or index. A roster is read in place only if nothing will change it.
+/// A term as something to count or index. A query is read in place only if nothing will change it.
 pub(super) fn sequence<'t>(
     lowerer: &mut Lowerer,
     term: &'t Term,
@@ -268,9 +266,9 @@ fn head_sequence<'t>(lowerer: &mut Lowerer, term: &'t Term, is_undisturbed: bool
     match &*term.head {
         Head::Group(group) => Sequence::Group(*group),
         Head::Builtin(id, args)
-            if is_undisturbed && let Some(roster) = roster(lowerer, *id, args, term) =>
+            if is_undisturbed && let Some(query) = query(lowerer, *id, args, term) =>
         {
-            roster
+            query
         }
         _ => {
             let value = head(lowerer, term);
@@ -284,21 +282,21 @@ fn head_sequence<'t>(lowerer: &mut Lowerer, term: &'t Term, is_undisturbed: bool
     }
 }
 
-fn roster<'t>(
+fn query<'t>(
     lowerer: &mut Lowerer,
     id: BuiltinId,
     args: &[Term],
     call: &Term,
 ) -> Option<Sequence<'t>> {
-    let Body::Roster(roster) = builtins::row(id).body else {
+    let Body::Query(query) = builtins::row(id).body else {
         return None;
     };
     let of = evaluate(lowerer, &args[0]).word();
     lowerer.out.span = call.head_span;
-    Some(sequence::roster(
+    Some(sequence::query(
         &mut lowerer.out,
         builtins::row(id).name,
-        roster,
+        query,
         of,
     ))
 }
@@ -331,8 +329,8 @@ fn element(lowerer: &mut Lowerer, collection: Sequence, key: &Term, link: &Link)
 
 fn builtin(lowerer: &mut Lowerer, id: BuiltinId, args: &[Term], term: &Term) -> Operand {
     let (row, ty) = (builtins::row(id), &term.head_type);
-    if let Some(roster) = roster(lowerer, id, args, term) {
-        return sequence::whole(&mut lowerer.out, roster);
+    if let Some(query) = query(lowerer, id, args, term) {
+        return sequence::whole(&mut lowerer.out, query);
     }
     let (first, rest) = args.split_at(usize::from(matches!(row.body, Body::Over(_))));
     let over = first
@@ -377,11 +375,9 @@ pub(super) fn words(values: &[Operand]) -> Vec<Atom> {
 
 fn new_list(lowerer: &mut Lowerer, elements: &[Term], term: &Term) -> Operand {
     let values = evaluate_all(lowerer, &Vec::from_iter(elements), false);
-    let (atoms, id, length) = (
-        words(&values),
-        lowerer.out.type_id(&term.head_type),
-        values.len(),
-    );
+    let atoms = words(&values);
+    let id = lowerer.out.type_id(&term.head_type);
+    let length = values.len();
     let known: Option<Vec<Word>> = atoms.iter().map(|atom| atom.constant()).collect();
     if let Some(words) = known {
         let heap = &mut lowerer.out.code.heap;

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::watch::Stir;
+use super::watch::Wakes;
 use crate::builtins::{self, Effect};
 use crate::program::tree::{Call, Head, LinkKind, Term};
 use crate::program::{BlockId, FieldId, Node, Owner, Program};
@@ -24,7 +24,7 @@ pub(super) struct Known {
     pub acts: bool,
     /// It takes steps of its own or calls the game, so running it once more would show.
     pub is_costly: bool,
-    pub stir: Stir,
+    pub wakes: Wakes,
     /// It is an `update` or an `update_after`, and so runs only within a loop.
     pub is_update: bool,
     /// It reads a telegram's sender, and perhaps fields up to this one.
@@ -185,7 +185,7 @@ pub(super) fn may_be_turn(program: &Program, call: &Call, is_on_self: bool) -> b
     })
 }
 
-/// Whether evaluating some terms may change a local, a field or a roster.
+/// Whether evaluating some terms may change a local, a field or a query.
 pub(super) fn may_write<'t>(program: &Program, terms: impl IntoIterator<Item = &'t Term>) -> bool {
     let mut writes = false;
     for term in terms {

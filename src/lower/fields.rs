@@ -39,10 +39,8 @@ pub(super) fn row(
 
 /// The address of a field or a global, as a register and an offset.
 pub(super) fn locate(lowerer: &mut Lowerer, holder: Holder, field: FieldId) -> (Reg, usize) {
-    let (offset, globals) = (
-        lowerer.out.code.layout.field(field).offset,
-        lowerer.out.code.layout.globals,
-    );
+    let offset = lowerer.out.code.layout.field(field).offset;
+    let globals = lowerer.out.code.layout.globals;
     match lowerer.program[field].owner.component() {
         Some(component) => (row(lowerer, holder, component, true), offset),
         None => (lowerer.out.register(Atom::ZERO), globals + offset),
@@ -72,6 +70,9 @@ pub(super) fn read(
         }
         Owner::Component(_) | Owner::Global => {
             let (base, offset) = locate(lowerer, holder, id);
+            if parts.len() == 1 && base != lowerer.scope.row {
+                return lowerer.out.load_from_row(base, offset + parts.start).into();
+            }
             parts
                 .map(|part| lowerer.out.load(Atom::Named(base), offset + part))
                 .collect()

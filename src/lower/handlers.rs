@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::chart::{self, First};
-use super::{Lowerer, Unit, expressions, loops, statements};
+use super::{Lowerer, Unit, chart, expressions, loops, statements};
 use crate::program::tree::{Statement, Verb};
 use crate::program::{
     BlockId, ComponentId, Handler, MessageId, Program, Reaction, Route, State, Target,
 };
 use crate::run::Machine;
-use crate::run::code::{Args, Atom, Code, CodeId, Label, Op, Operand, Purpose, Receiver, Reg};
+use crate::run::code::{
+    Args, Atom, Code, CodeId, Function, Label, Op, Operand, Purpose, Receiver, Reg,
+};
 use crate::run::rules::calls::Fields;
 use crate::run::rules::choice::{self, Reception};
 use crate::state::Instance;
@@ -23,48 +24,59 @@ fn reactions(state: &State, is_receipt: bool) -> &[Reaction] {
     }
 }
 
-pub(super) fn lower_all(unit: &mut Unit) {
-    let (program, broadcast) = (unit.program, broadcast_messages(unit.program));
-    let mut all: Vec<[Vec<Receiver>; 2]> = program
-        .messages
-        .iter()
-        .map(|_| Default::default())
-        .collect();
-    for (id, component) in program.components.iter().enumerate() {
-        for (state, is_receipt) in
-            (0..component.states.len()).flat_map(|state| [(state, false), (state, true)])
-        {
-            for (position, reaction) in reactions(&component.states[state], is_receipt)
-                .iter()
-                .enumerate()
-            {
-                let receivers = &mut all[reaction.message.index()][usize::from(is_receipt)];
-                if receivers
-                    .last()
-                    .is_none_or(|last| last.component != id.into())
-                {
-                    receivers.push(Receiver::new(id.into()));
-                }
-                if let Some(receiver) = receivers.last_mut() {
+/// Notes who handles each message, and numbers their functions so that a `send` can call them.
+pub(super) fn find_receivers(unit: &mut Unit) {
+    let messages = unit.program.messages.iter();
+    unit.code.receivers = messages.map(|_| Default::default()).collect();
+    for (id, component) in unit.program.components.iter().enumerate() {
+        for (state, written) in component.states.iter().enumerate() {
+            for is_receipt in [false, true] {
+                for (position, reaction) in reactions(written, is_receipt).iter().enumerate() {
+                    let receiver = receiver(&mut unit.code, id.into(), reaction, is_receipt);
                     receiver.states.push(state.into());
                     receiver.reactions.push(position);
                 }
             }
         }
     }
-    for (message, both) in all.iter_mut().enumerate() {
-        for (receivers, is_receipt) in both.iter_mut().zip([false, true]) {
-            for receiver in receivers {
-                let message = MessageId::from(message);
-                if !unit.code.layout.chart(receiver.component).has_parallel {
-                    receiver.single = Some(single(unit, receiver, message, is_receipt));
-                    receiver.broadcast = (!is_receipt && broadcast.contains(&message))
-                        .then(|| run_of(unit, receiver, message));
+}
+
+/// A component's entry for a message, which is added if it is not the last.
+fn receiver<'c>(
+    code: &'c mut Code,
+    id: ComponentId,
+    reaction: &Reaction,
+    is_receipt: bool,
+) -> &'c mut Receiver {
+    let receivers = &mut code.receivers[reaction.message.index()][usize::from(is_receipt)];
+    if receivers.last().is_none_or(|last| last.component != id) {
+        let mut receiver = Receiver::new(id);
+        if !code.layout.chart(id).has_parallel {
+            receiver.single = Some(code.functions.len().into());
+            code.functions.push(Function::default());
+        }
+        receivers.push(receiver);
+    }
+    let last = receivers.len() - 1;
+    &mut receivers[last]
+}
+
+pub(super) fn lower_all(unit: &mut Unit) {
+    let broadcast = broadcast_messages(unit.program);
+    for message in (0..unit.program.messages.len()).map(MessageId::from) {
+        for is_receipt in [false, true] {
+            let mut receivers =
+                unit.code.receivers[message.index()][usize::from(is_receipt)].clone();
+            for receiver in &mut receivers {
+                let Some(id) = receiver.single else { continue };
+                unit.code.functions[id.index()] = single(unit, receiver, message, is_receipt);
+                if !is_receipt && broadcast.contains(&message) {
+                    receiver.broadcast = Some(run_of(unit, receiver, message));
                 }
             }
+            unit.code.receivers[message.index()][usize::from(is_receipt)] = receivers;
         }
     }
-    unit.code.receivers = all;
 }
 
 /// The messages that are likely to be broadcast often. Any other still can be.
@@ -85,7 +97,7 @@ fn telegram_words(code: &Code, message: MessageId) -> usize {
     1 + code.heap.types()[code.layout.message(message)].stride
 }
 
-fn single(unit: &mut Unit, receiver: &Receiver, message: MessageId, is_receipt: bool) -> CodeId {
+fn single(unit: &mut Unit, receiver: &Receiver, message: MessageId, is_receipt: bool) -> Function {
     let parameters = Reg::FIRST_PARAMETER.index() + telegram_words(&unit.code, message);
     let span = unit.program[receiver.component].declared.span;
     let mut lowerer = Lowerer::new(unit, Some(receiver.component), parameters, span);
@@ -99,23 +111,19 @@ fn single(unit: &mut Unit, receiver: &Receiver, message: MessageId, is_receipt: 
         &|lowerer, handler| give(lowerer, Reception::of(handler.consume)),
     );
     give(&mut lowerer, Reception::Ignored);
-    let function = lowerer.finish();
-    loops::add(
-        unit,
-        function,
-        if is_receipt {
-            Purpose::Receipt(message)
-        } else {
-            Purpose::Telegram(message)
-        },
-    )
+    let purpose = match is_receipt {
+        true => Purpose::Receipt(message),
+        false => Purpose::Telegram(message),
+    };
+    Function {
+        purpose,
+        ..lowerer.finish()
+    }
 }
 
 fn run_of(unit: &mut Unit, receiver: &Receiver, message: MessageId) -> CodeId {
-    let (component, parameters) = (
-        receiver.component,
-        Reg::BROADCAST.index() + telegram_words(&unit.code, message),
-    );
+    let component = receiver.component;
+    let parameters = Reg::BROADCAST.index() + telegram_words(&unit.code, message);
     let next = |body: Label| Op::NextListener {
         component,
         target: body.0,
@@ -132,7 +140,7 @@ fn run_of(unit: &mut Unit, receiver: &Receiver, message: MessageId) -> CodeId {
         let is_open = lowerer.out.label();
         if !lowerer.out.code.layout.chart(component).always.is_empty() {
             lowerer.out.jump_if(Atom::Named(Reg::STOPS), true, is_open);
-            loops::if_always_may_hold(lowerer, component, true, loops::open_turn);
+            loops::if_always_may_hold(lowerer, component, loops::open_turn);
             lowerer.out.land(is_open);
         }
     });
@@ -147,66 +155,55 @@ fn offer(
     leave: &dyn Fn(&mut Lowerer, &Handler),
 ) {
     let id = receiver.component;
-    chart::for_active(
-        lowerer,
-        (id, &receiver.states),
-        First::Inner,
-        &mut |lowerer, state| {
-            let reaction =
-                receiver.reactions[receiver.states.partition_point(|&other| other < state)];
-            let handlers =
-                &reactions(lowerer.program[id].state(state), is_receipt)[reaction].handlers;
-            for (position, handler) in handlers.iter().enumerate() {
-                let (mark, next) = (lowerer.out.mark(), lowerer.out.label());
-                lowerer.out.span = handler.span;
-                if handler.target == Some(Target::Previous) {
-                    let remembers =
-                        lowerer
-                            .out
-                            .ask(&[Atom::Named(Reg::ROW)], move |machine, args| {
-                                Ok(choice::has_previous(
-                                    machine,
-                                    instance(machine, id, args),
-                                    state,
-                                )
-                                .into())
-                            });
-                    lowerer.out.jump_if(remembers, false, next);
-                }
-                if let Some(guard) = handler.guard {
-                    let outer = lowerer.out.begin_catch(next, false);
-                    jump_on_guard(lowerer, guard, false, next);
-                    lowerer.out.end_catch(outer);
-                }
-                if handler.target.is_some() {
-                    loops::open_turn(lowerer);
-                    let telegram = Operand::temporary(
-                        lowerer.scope.sender,
-                        telegram_words(lowerer.out.code, message),
-                    );
-                    let words =
-                        [&[Atom::Named(Reg::ROW)], telegram.shared().atoms.as_slice()].concat();
-                    lowerer.out.perform(&words, move |machine, args| {
-                        let handler = &reactions(machine.program[id].state(state), is_receipt)
-                            [reaction]
-                            .handlers[position];
-                        choice::take_handler(
-                            machine,
-                            instance(machine, id, args),
-                            state,
-                            handler,
-                            Fields(args.at + 1),
+    chart::for_active_outwards(lowerer, (id, &receiver.states), |lowerer, state| {
+        let reaction = receiver.reactions[receiver.states.partition_point(|&other| other < state)];
+        let handlers = &reactions(lowerer.program[id].state(state), is_receipt)[reaction].handlers;
+        for (position, handler) in handlers.iter().enumerate() {
+            let (mark, next) = (lowerer.out.mark(), lowerer.out.label());
+            lowerer.out.span = handler.span;
+            if handler.target == Some(Target::Previous) {
+                let remembers = lowerer
+                    .out
+                    .ask(&[Atom::Named(Reg::ROW)], move |machine, args| {
+                        Ok(
+                            choice::has_previous(machine, instance(machine, id, args), state)
+                                .into(),
                         )
                     });
-                } else if let Some(actions) = handler.actions {
-                    loops::contained(lowerer, actions);
-                }
-                leave(lowerer, handler);
-                lowerer.out.land(next);
-                lowerer.out.rewind(mark);
+                lowerer.out.jump_if(remembers, false, next);
             }
-        },
-    );
+            if let Some(guard) = handler.guard {
+                let outer = lowerer.out.begin_catch(next, false);
+                jump_on_guard(lowerer, guard, false, next);
+                lowerer.out.end_catch(outer);
+            }
+            if handler.target.is_some() {
+                loops::open_turn(lowerer);
+                let telegram = Operand::temporary(
+                    lowerer.scope.sender,
+                    telegram_words(lowerer.out.code, message),
+                );
+                let words = [&[Atom::Named(Reg::ROW)], telegram.shared().atoms.as_slice()].concat();
+                lowerer.out.perform(&words, move |machine, args| {
+                    let handler = &reactions(machine.program[id].state(state), is_receipt)
+                        [reaction]
+                        .handlers[position];
+                    choice::take_handler(
+                        machine,
+                        instance(machine, id, args),
+                        state,
+                        handler,
+                        Fields(args.at + 1),
+                    )
+                });
+            } else if let Some(actions) = handler.actions {
+                loops::contained(lowerer, actions);
+            }
+            leave(lowerer, handler);
+            lowerer.out.land(next);
+            lowerer.out.rewind(mark);
+        }
+    });
 }
 
 /// The component of `self` whose row is a routine's first argument.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::watch::{self, Dependence, Stir};
+use super::watch::{self, Dependence, Wakes};
 use super::{Unit, chart};
 use crate::program::tree::Verb;
 use crate::program::{ComponentId, FieldId, Given, Owner, Part, Target};
@@ -13,13 +13,13 @@ use crate::value::{Type, Value, Word};
 pub(super) fn lay_out(unit: &mut Unit) {
     let program = unit.program;
     let dependence = Dependence::new(program, &unit.facts);
-    let stirs = watch::find_stirs(program, &mut unit.facts, &dependence);
+    let all_wakes = watch::find_wakes(program, &mut unit.facts, &dependence);
     let (types, layout) = (unit.code.heap.types_mut(), &mut unit.code.layout);
-    for (field, stir) in program.fields.iter().zip(stirs) {
+    for (field, wakes) in program.fields.iter().zip(all_wakes) {
         layout.fields.push(FieldLayout {
             ty: types.intern(&field.ty, program),
             offset: 0,
-            is_watched: stir != Stir::None,
+            is_watched: wakes != Wakes::Nothing,
         });
     }
     for message in &program.messages {

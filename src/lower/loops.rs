@@ -1,11 +1,10 @@
 //! A component's loops over the members of an update list.
 
-use super::chart::{self, First};
-use super::watch::Stir;
+use super::chart::{self, Visit};
+use super::watch::Wakes;
 use super::{Lowerer, Unit, fields, handlers, this};
 use crate::program::{BlockId, ComponentId, State, StateId};
 use crate::run::code::{Atom, CodeId, ComponentCode, Function, Label, Op, Purpose, Reg};
-use crate::run::rules::update;
 
 pub(super) fn lower_all(unit: &mut Unit) {
     for id in (0..unit.program.components.len()).map(ComponentId::from) {
@@ -51,29 +50,25 @@ fn each_member(
     purpose: Purpose,
     write: impl FnOnce(&mut Lowerer),
 ) -> CodeId {
-    let function = each_entity(
-        unit,
-        (id, Reg::BROADCAST.index()),
-        |body| Op::NextMember { target: body.0 },
-        write,
-    );
+    let next = |body: Label| Op::NextMember {
+        closes: purpose != Purpose::Scan,
+        target: body.0,
+    };
+    // These loops are never nested in anything, so the only depth is that of a member's turn.
+    let free_depth = unit.call_depth.saturating_sub(1) as u8;
+    let function = each_entity(unit, (id, Reg::BROADCAST.index()), next, |lowerer| {
+        lowerer.out.known.free_depth = free_depth;
+        write(lowerer);
+    });
     add(unit, function, purpose)
 }
 
 /// In a loop over entities, opens the present one's turn unless that has been done.
 pub(super) fn open_turn(lowerer: &mut Lowerer) {
-    if !lowerer.opens_turns || lowerer.out.known.is_turn_open {
-        return;
+    if lowerer.opens_turns && !lowerer.out.known.is_turn_open {
+        lowerer.out.emit(Op::OpenOwnTurn);
+        lowerer.out.known.is_turn_open = true;
     }
-    let is_open = lowerer.out.label();
-    lowerer.out.jump_if(Atom::Named(Reg::STOPS), true, is_open);
-    lowerer.out.perform(&[], |machine, _| {
-        update::open_turn(machine);
-        Ok(())
-    });
-    lowerer.out.assign(Reg::STOPS, Atom::ONE);
-    lowerer.out.land(is_open);
-    lowerer.out.known.is_turn_open = true;
 }
 
 /// Writes a block of actions for the own row. A fault ends only that block.
@@ -92,34 +87,40 @@ fn update_loop(
     block_of: fn(&State) -> Option<BlockId>,
 ) -> Option<CodeId> {
     let component = &unit.program[id];
-    let states = component
-        .states
-        .iter()
-        .enumerate()
-        .filter(|(_, state)| block_of(state).is_some());
-    let states: Vec<StateId> = states.map(|(id, _)| id.into()).collect();
-    let stir = component
-        .states
-        .iter()
-        .filter_map(block_of)
-        .map(|block| unit.facts[block].stir)
-        .max()?;
+    let blocks = component.states.iter().filter_map(block_of);
+    let wakes = blocks.map(|block| unit.facts[block].wakes).max()?;
+    let chart = unit.code.layout.chart(id);
+    // Guards can be tried on the way back out, as no later state's update can then change them.
+    let tries_guards = wakes == Wakes::Own && purpose == Purpose::Update && !chart.has_parallel;
+    let is_sleeping = |state| chart.always.contains(state) && !chart.polled.contains(state);
+    let states: Vec<(StateId, bool)> = (0..component.states.len())
+        .map(StateId::from)
+        .map(|state| (state, tries_guards && is_sleeping(state)))
+        .filter(|&(state, is_tried)| is_tried || block_of(component.state(state)).is_some())
+        .collect();
+    let ids: Vec<StateId> = states.iter().map(|&(state, _)| state).collect();
     Some(each_member(unit, id, purpose, |lowerer| {
-        chart::for_active(
-            lowerer,
-            (id, &states),
-            First::Outer,
-            &mut |lowerer, state| {
-                block_of(component.state(state)).inspect(|&block| contained(lowerer, block));
-            },
-        );
-        // An update's turn does not settle, so a sleeping `always` must be woken for the sweep.
-        let wake = |lowerer: &mut Lowerer| fields::wake(lowerer, this(lowerer));
-        match stir {
-            Stir::None => {}
-            Stir::Own if purpose == Purpose::Update => if_always_may_hold(lowerer, id, false, wake),
-            Stir::Own | Stir::Others => wake(lowerer),
+        let (may_hold, end) = (lowerer.out.label(), lowerer.out.label());
+        chart::for_active(lowerer, (id, &ids), &mut |lowerer, state, visit| match (
+            visit,
+            block_of(component.state(state)),
+        ) {
+            (Visit::Before, Some(block)) => contained(lowerer, block),
+            (Visit::After, _) if states.binary_search(&(state, true)).is_ok() => {
+                try_guards(lowerer, component.state(state), may_hold);
+            }
+            _ => {}
+        });
+        if wakes == Wakes::Nothing {
+            return;
         }
+        if tries_guards {
+            lowerer.out.jump(end);
+        }
+        // An update's turn does not settle, so a sleeping `always` must be woken for the sweep.
+        lowerer.out.land_if_used(may_hold);
+        fields::wake(lowerer, this(lowerer));
+        lowerer.out.land_if_used(end);
     }))
 }
 
@@ -128,47 +129,40 @@ fn scan_loop(unit: &mut Unit, id: ComponentId) -> Option<CodeId> {
     let has_always = !unit.code.layout.chart(id).always.is_empty();
     has_always.then(|| {
         each_member(unit, id, Purpose::Scan, |lowerer| {
-            if_always_may_hold(lowerer, id, true, stop)
+            if_always_may_hold(lowerer, id, stop)
         })
     })
 }
 
-/// Tries the `always` guards of the active states, and does something unless all are sure to be false.
-/// A guard that faults, or that it would show to ask twice, is left for the rules to ask.
+/// Does something unless the `always` guards of all the active states are sure to be false.
 pub(super) fn if_always_may_hold(
     lowerer: &mut Lowerer,
     id: ComponentId,
-    with_polled: bool,
     then: impl FnOnce(&mut Lowerer),
 ) {
-    let (component, chart) = (&lowerer.program[id], lowerer.out.code.layout.chart(id));
-    let states = chart.always.states.iter().copied();
-    let states: Vec<StateId> = states
-        .filter(|&state| with_polled || !chart.polled.contains(state))
-        .collect();
-    if states.is_empty() {
-        return;
-    }
+    let component = &lowerer.program[id];
+    let states = lowerer.out.code.layout.chart(id).always.states.clone();
     let (may_hold, end) = (lowerer.out.label(), lowerer.out.label());
-    let outer = lowerer.out.begin_catch(may_hold, true);
-    chart::for_active(
-        lowerer,
-        (id, &states),
-        First::Inner,
-        &mut |lowerer, state| {
-            for handler in &component.state(state).always {
-                match handler.guard.filter(|&guard| {
-                    lowerer.facts[guard].is_small() && !lowerer.facts[guard].is_costly
-                }) {
-                    Some(guard) => handlers::jump_on_guard(lowerer, guard, true, may_hold),
-                    None => lowerer.out.jump(may_hold),
-                }
-            }
-        },
-    );
-    lowerer.out.end_catch(outer);
+    chart::for_active_outwards(lowerer, (id, &states), |lowerer, state| {
+        try_guards(lowerer, component.state(state), may_hold);
+    });
     lowerer.out.jump(end);
     lowerer.out.land(may_hold);
     then(lowerer);
     lowerer.out.land(end);
+}
+
+/// Jumps unless a state's `always` guards are sure to be false. One that faults, or that it would
+/// show to ask twice, is left for the rules to ask.
+fn try_guards(lowerer: &mut Lowerer, state: &State, may_hold: Label) {
+    let outer = lowerer.out.begin_catch(may_hold, true);
+    let facts = lowerer.facts;
+    for handler in &state.always {
+        let is_cheap = |&guard: &BlockId| facts[guard].is_small() && !facts[guard].is_costly;
+        match handler.guard.filter(is_cheap) {
+            Some(guard) => handlers::jump_on_guard(lowerer, guard, true, may_hold),
+            None => lowerer.out.jump(may_hold),
+        }
+    }
+    lowerer.out.end_catch(outer);
 }

@@ -14,28 +14,32 @@ mod statements;
 #[cfg(test)]
 mod tests;
 mod text;
+mod turns;
 mod verbs;
 mod watch;
 
 use crate::diagnostic::Span;
+use crate::limits::Limits;
 use crate::program::tree::Body;
 use crate::program::{Block, BlockId, ComponentId, Program};
 use crate::run::code::{Atom, Code, Emitter, Function, Label, Mark, Op, Operand, Reg};
 use crate::run::rules::calls::HIDDEN_PARAMETERS;
 use constants::Constants;
 use facts::Facts;
-use watch::Stir;
+use watch::Wakes;
 
-pub(crate) fn lower(program: &Program) -> Code {
+pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
     let facts = Facts::new(program);
     let mut unit = Unit {
         program,
         code: Code::new(program.blocks.len()),
-        constants: Constants::default(),
+        constants: Constants::new(),
         inlining_left: facts.inlining_budget(),
+        call_depth: limits.call_depth,
         facts,
     };
     layout::lay_out(&mut unit);
+    handlers::find_receivers(&mut unit);
     for id in (0..program.blocks.len()).map(BlockId::from) {
         if !unit.facts[id].is_update {
             unit.code.functions[id.index()] = standalone(&mut unit, id);
@@ -51,6 +55,7 @@ struct Unit<'p> {
     facts: Facts,
     code: Code,
     constants: Constants,
+    call_depth: usize,
     /// How many more nodes may be copied into their callers.
     inlining_left: usize,
 }
@@ -193,8 +198,7 @@ fn standalone(unit: &mut Unit, id: BlockId) -> Function {
     Function {
         answer,
         returns,
-        is_step: !known.is_small(),
-        dirties: known.stir != Stir::None,
+        dirties: known.wakes != Wakes::Nothing,
         ..function
     }
 }

@@ -6,7 +6,6 @@ use crate::builtins::{Sequence, sequence};
 use crate::program::Binary;
 use crate::program::tree::{Body, LocalId, Loop, Source, Statement, Term};
 use crate::run::code::{Atom, Op, Operand, Reg};
-use crate::state::header;
 use crate::value::{EntityRef, Type, Word};
 
 /// Writes a body, whose parameters are borrowed.
@@ -134,58 +133,17 @@ fn conditional(
     lowerer.out.land_if_used(end);
 }
 
-/// A loop counts in strides from where its counter starts up to an end.
-struct Rounds {
-    end: Atom,
-    stride: u16,
-    /// The counter is the address of an element of a list, and not the variable's value itself.
-    is_address: bool,
-}
-
 fn repeat(lowerer: &mut Lowerer, repetition: &Loop) {
-    let counter = lowerer.out.allocate(1);
-    let rounds = rounds(lowerer, &repetition.source, counter);
-    let (top, exit) = (lowerer.out.label(), lowerer.out.label());
-    let end = lowerer.out.register(rounds.end);
-    let begins = lowerer
-        .out
-        .binary(Binary::LessInt, Atom::Named(counter), Atom::Named(end));
-    lowerer.out.jump_if(begins, false, exit);
-    lowerer.out.land(top);
-    let mark = lowerer.out.mark();
-    let item = match rounds.is_address {
-        true => (0..rounds.stride)
-            .map(|part| lowerer.out.load(Atom::Named(counter), part.into()))
-            .collect(),
-        false => Atom::Named(counter).into(),
-    };
-    lend(lowerer, repetition.variable, item);
-    block(lowerer, &repetition.body);
-    lowerer.out.rewind(mark);
-    lowerer.out.span = repetition.span;
-    lowerer.out.emit(Op::Loop {
-        counter,
-        end,
-        stride: rounds.stride,
-        target: top.0,
-    });
-    lowerer.out.land(exit);
-}
-
-fn rounds(lowerer: &mut Lowerer, source: &Source, counter: Reg) -> Rounds {
-    let list = match source {
+    let list = match &repetition.source {
         Source::Range(from, until) => {
+            let counter = lowerer.out.allocate(1);
             expressions::evaluate_into(lowerer, from, counter);
             let end = match evaluate(lowerer, until).word() {
                 // The body may assign to it.
                 Atom::Named(from) => lowerer.out.copy(from),
                 other => other,
             };
-            return Rounds {
-                end,
-                stride: 1,
-                is_address: false,
-            };
+            return count(lowerer, repetition, counter, end, 1);
         }
         Source::List(list) => list,
     };
@@ -193,30 +151,65 @@ fn rounds(lowerer: &mut Lowerer, source: &Source, counter: Reg) -> Rounds {
     if let Sequence::Group(group) = sequence
         && let Ok(stride) = u16::try_from(group.stride)
     {
+        let counter = lowerer.out.allocate(1);
         let first = EntityRef::declared(group.first).0;
         lowerer.out.assign(counter, Atom::Constant(first));
         let end = Atom::Constant(first + Word::from(group.count) * Word::from(stride));
-        return Rounds {
-            end,
-            stride,
-            is_address: false,
-        };
+        return count(lowerer, repetition, counter, end, stride);
     }
+    let whole = sequence::whole(&mut lowerer.out, sequence);
+    let held = lowerer.out.retain(whole, list.ty()).word();
+    let (_, width) = sequence::shape(&mut lowerer.out, list.ty());
+    go_through(lowerer, repetition, held, width as u16);
+}
+
+/// A loop whose variable counts in strides, from where its counter is up to an end.
+fn count(lowerer: &mut Lowerer, repetition: &Loop, counter: Reg, end: Atom, stride: u16) {
     let out = &mut lowerer.out;
-    let held = sequence::whole(out, sequence);
-    let (held, (_, width)) = (
-        out.retain(held, list.ty()).word().shared(),
-        sequence::shape(out, list.ty()),
-    );
-    let first = out.binary(Binary::AddInt, held, Atom::Constant(header::SIZE as Word));
-    out.assign(counter, first);
-    let mut words = out.load(held, header::LEN);
-    if width > 1 {
-        words = out.binary(Binary::MultiplyInt, words, Atom::Constant(width as Word));
-    }
-    Rounds {
-        end: out.binary(Binary::AddInt, Atom::Named(counter), words),
-        stride: width as u16,
-        is_address: true,
-    }
+    let (top, exit, end) = (out.label(), out.label(), out.register(end));
+    let begins = out.binary(Binary::LessInt, Atom::Named(counter), Atom::Named(end));
+    out.jump_if(begins, false, exit);
+    out.land(top);
+    round(lowerer, repetition, Atom::Named(counter).into());
+    lowerer.out.emit(Op::Loop {
+        counter,
+        end,
+        stride,
+        target: top.0,
+    });
+    lowerer.out.land(exit);
+}
+
+/// A loop over a list that is held, whose elements have this many words.
+fn go_through(lowerer: &mut Lowerer, repetition: &Loop, list: Atom, width: u16) {
+    let out = &mut lowerer.out;
+    let (top, exit, list) = (out.label(), out.label(), out.register(list));
+    let cursor = out.allocate(3);
+    out.emit(Op::FirstElement {
+        cursor,
+        list,
+        width,
+        target: exit.0,
+    });
+    out.land(top);
+    let element = (0..width).map(|part| match part {
+        0 => Atom::Named(cursor.plus(2)),
+        _ => out.load(Atom::Named(cursor), part.into()),
+    });
+    let element = element.collect();
+    round(lowerer, repetition, element);
+    lowerer.out.emit(Op::NextElement {
+        cursor,
+        width,
+        target: top.0,
+    });
+    lowerer.out.land(exit);
+}
+
+fn round(lowerer: &mut Lowerer, repetition: &Loop, item: Operand) {
+    let mark = lowerer.out.mark();
+    lend(lowerer, repetition.variable, item);
+    block(lowerer, &repetition.body);
+    lowerer.out.rewind(mark);
+    lowerer.out.span = repetition.span;
 }

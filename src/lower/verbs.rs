@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use super::constants::constant;
 use super::expressions::{evaluate_all, words};
-use super::{Lowerer, calls, fields, handlers, loops, text};
+use super::{Lowerer, calls, fields, handlers, loops, text, this, turns};
 use crate::diagnostic::Span;
 use crate::program::tree::{Deferred, Schedule, Telegram, Term, Verb};
-use crate::program::{FieldId, StateId};
+use crate::program::{FieldId, Route, StateId};
 use crate::run::code::{Args, Atom, Note, Operand};
 use crate::run::rules::fields::Givens;
-use crate::run::rules::{self, attach, greeting, messages, removal, spawn, timers, turn};
+use crate::run::rules::{self, attach, compact, greeting, messages, removal, spawn, timers, turn};
 use crate::run::{Flow, Machine};
-use crate::state::{Callee, Cause, Envelope, Exporter, Payload, ScheduledCall, Topic, list};
+use crate::state::{
+    Callee, Cause, CompactTelegram, Envelope, Exporter, Payload, ScheduledCall, Topic, list,
+};
 use crate::value::{EntityRef, Type, Word};
 
 pub(super) fn verb(lowerer: &mut Lowerer, verb: &Verb, term: &Term) -> Operand {
@@ -30,13 +32,11 @@ pub(super) fn verb(lowerer: &mut Lowerer, verb: &Verb, term: &Term) -> Operand {
             rules::text::queue_command(machine, &pieces, args)
         }),
         Verb::Goto(ref target) => {
-            let (target, state) = (
-                target.clone(),
-                lowerer
-                    .scope
-                    .block
-                    .map_or(StateId::ROOT, |block| block.state),
-            );
+            let target = target.clone();
+            let state = lowerer
+                .scope
+                .block
+                .map_or(StateId::ROOT, |block| block.state);
             let component = lowerer.scope.component.unwrap_or_default();
             lowerer
                 .out
@@ -144,34 +144,68 @@ fn send(lowerer: &mut Lowerer, telegram: &Telegram, values: &[Operand], is_wante
         .collect();
     let mut rest = values[telegram.values.len()..].iter().map(Operand::word);
     let target = telegram.route.target().and_then(|_| rest.next());
-    let mut atoms = vec![
-        target.unwrap_or(Atom::ZERO),
-        rest.next().unwrap_or(Atom::ZERO),
-    ];
+    let target = target.unwrap_or(Atom::ZERO);
+    let delay = rest.next();
+    let mut payload = Vec::new();
     for id in program[message].fields.ids() {
         let value = match given.get(&id) {
             Some(value) => fields::admit(lowerer, value, &program[id].ty, id),
             None => constant(lowerer, &program[id].default, &program[id].ty),
         };
-        atoms.extend(value.atoms);
+        payload.push((value, &program[id].ty));
     }
     let (route, has_sender) = (telegram.route.to(()), lowerer.scope.component.is_some());
+    let end = lowerer.out.label();
+    let is_plain = route == Route::Direct(()) && !receipt;
+    if is_plain && delay.is_none() {
+        let sender = if has_sender {
+            this(lowerer)
+        } else {
+            Atom::ZERO
+        };
+        turns::deliver(lowerer, (message, target.shared()), sender, &payload, end);
+    }
+    let mut atoms = vec![target, delay.unwrap_or(Atom::ZERO)];
+    atoms.extend(payload.into_iter().flat_map(|(value, _)| value.atoms));
     let tuple = lowerer.out.code.layout.message(message);
-    lowerer.out.ask(&atoms, move |machine, args| {
+    let sender = move |machine: &Machine| {
+        if has_sender {
+            machine.this
+        } else {
+            EntityRef::NONE
+        }
+    };
+    if is_plain
+        && delay.is_some()
+        && !is_wanted
+        && CompactTelegram::fits(lowerer.out.code.heap.types(), tuple)
+    {
+        lowerer.out.perform(&atoms, move |machine, args| {
+            let [to, delay, a, b, c] = machine.arguments(args);
+            let telegram = CompactTelegram {
+                message,
+                span: *args.span,
+                sender: sender(machine),
+                to: EntityRef(to),
+                fields: [a, b, c],
+            };
+            compact::send(machine, telegram, delay as i64)
+        });
+        return Atom::ZERO;
+    }
+    let timer = lowerer.out.ask(&atoms, move |machine, args| {
         let [target, delay] = machine.arguments(args);
         let (words, state) = machine.window(args);
         let payload = Payload::new(&mut state.heap, tuple, &words[2..]);
         let envelope = Envelope {
-            sender: if has_sender {
-                machine.this
-            } else {
-                EntityRef::NONE
-            },
+            sender: sender(machine),
             receipt,
             ..Envelope::new(message, route.to(EntityRef(target)), payload, *args.span)
         };
         messages::send(machine, envelope, delay as i64, is_wanted)
-    })
+    });
+    lowerer.out.land_if_used(end);
+    timer
 }
 
 fn schedule(
@@ -238,10 +272,8 @@ fn schedule(
             }
             None => {
                 let (id, entity) = rules::calls::resolve(machine, [function, entity], args.span)?;
-                let (tuple, is_method) = (
-                    machine.layout.parameters[id.index()],
-                    machine.program[id].component.is_some(),
-                );
+                let tuple = machine.layout.parameters[id.index()];
+                let is_method = machine.program[id].component.is_some();
                 let (words, state) = machine.window(args);
                 let arguments = list::create(&mut state.heap, tuple, 1, &words[4..count]);
                 (

@@ -8,9 +8,9 @@ use crate::value::{Scalar, Type};
 
 /// Whose sleeping `always` a write may make true.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stir {
+pub(super) enum Wakes {
     #[default]
-    None,
+    Nothing,
     /// Only that of the field's own component.
     Own,
     Others,
@@ -52,12 +52,12 @@ impl Dependence {
     }
 }
 
-/// Gives what a write to each field stirs, and notes what each block stirs through its own row.
-pub(super) fn find_stirs(
+/// Gives what a write to each field wakes, and notes what each block wakes through its own row.
+pub(super) fn find_wakes(
     program: &Program,
     facts: &mut Facts,
     dependence: &Dependence,
-) -> Vec<Stir> {
+) -> Vec<Wakes> {
     let states = program
         .components
         .iter()
@@ -73,7 +73,7 @@ pub(super) fn find_stirs(
     });
     let is_foreign = facts.spread(crossings, |id| &facts[id].callees);
 
-    let mut fields = vec![Stir::None; program.fields.len()];
+    let mut fields = vec![Wakes::Nothing; program.fields.len()];
     for id in reached() {
         program[id].walk(|node| {
             if let Node::Link {
@@ -88,11 +88,11 @@ pub(super) fn find_stirs(
                 let is_own = !is_foreign[id.index()]
                     && program[*field].owner.component() == program[id].component;
                 fields[field.index()] =
-                    fields[field.index()].max(if is_own { Stir::Own } else { Stir::Others });
+                    fields[field.index()].max(if is_own { Wakes::Own } else { Wakes::Others });
             }
         });
     }
-    for level in [Stir::Own, Stir::Others] {
+    for level in [Wakes::Own, Wakes::Others] {
         let writes = |&id: &BlockId| {
             has_node(
                 program,
@@ -104,11 +104,11 @@ pub(super) fn find_stirs(
             let callers = facts[id].callers.iter();
             callers.filter(move |&&caller| program[caller].component == program[id].component)
         };
-        let stirs = facts.spread(facts.ids().filter(writes), relatives);
+        let reached = facts.spread(facts.ids().filter(writes), relatives);
         facts
             .ids()
-            .filter(|id| stirs[id.index()])
-            .for_each(|id| facts[id].stir = level);
+            .filter(|id| reached[id.index()])
+            .for_each(|id| facts[id].wakes = level);
     }
     fields
 }

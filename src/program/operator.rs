@@ -127,6 +127,15 @@ fn whole(result: Option<i64>) -> Outcome {
 }
 
 impl Unary {
+    /// Whether it is more than a few of the processor's instructions.
+    #[inline(always)]
+    pub fn is_library_call(self) -> bool {
+        matches!(
+            self,
+            Unary::Round | Unary::Exp | Unary::Ln | Unary::Sin | Unary::Cos
+        )
+    }
+
     #[inline(always)]
     pub fn apply(self, a: Word) -> Outcome {
         let (i, x) = (a as i64, f64::from_bits(a));
@@ -163,6 +172,9 @@ fn divisor<T: Default + PartialEq>(number: T) -> Result<T, Arithmetic> {
 
 #[inline(always)]
 fn floor_divide(a: i64, b: i64) -> Option<i64> {
+    if a >= 0 && b > 0 {
+        return Some((a as u64 / b as u64) as i64);
+    }
     let quotient = a.checked_div(b)?;
     Some(quotient - i64::from(a % b != 0 && (a < 0) != (b < 0)))
 }
@@ -192,6 +204,21 @@ fn float_remainder(a: f64, b: f64) -> f64 {
 }
 
 impl Binary {
+    /// Whether it is more than a few of the processor's instructions.
+    #[inline(always)]
+    pub fn is_library_call(self) -> bool {
+        matches!(
+            self,
+            Binary::FloorDivideFloat
+                | Binary::RemainderFloat
+                | Binary::Pow
+                | Binary::Atan2
+                | Binary::DurationTimesFloat
+                | Binary::DurationOverFloat
+                | Binary::DurationOverInt
+        )
+    }
+
     /// For a comparison.
     #[inline(always)]
     pub fn holds(self, a: Word, b: Word) -> bool {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::code::Code;
 use super::machine::Work;
 use super::output::Outbox;
+use super::rules::turn::OpenTurns;
 use super::{Host, Machine, Output, View};
 use crate::limits::Limits;
 use crate::program::Program;
@@ -69,6 +70,10 @@ impl Engine {
             limits: &self.limits,
             hosted: &self.hosted,
             steps_left: self.limits.steps_for(self.state.entities.count) as i64,
+            turns: OpenTurns {
+                is_observed: self.outbox.tracing || self.work.profile.is_some(),
+                ..OpenTurns::default()
+            },
             state: &mut self.state,
             outbox: &mut self.outbox,
             work: &mut self.work,

@@ -1,7 +1,8 @@
 //! The dispatch loop.
 //!
-//! The inner loop borrows the stack and the heap as plain slices, and calls nothing that could move
-//! them. For anything else it stops, and the outer loop does that with the whole machine.
+//! The inner loop borrows the stack and the heap as plain slices. It calls nothing, so that they stay
+//! in the processor's registers. For anything else it stops, and the outer loop does that with the
+//! whole machine.
 
 use super::code::{Args, Code, CodeId, Op, Pc, Reg, RoutineId};
 use super::{Flow, Machine, Stop, traps};
@@ -9,25 +10,42 @@ use crate::program::{Binary, Unary, with_operators};
 use crate::state::header::{LEN, META, REFS, SIZE};
 use crate::state::layout::{Active, next_bit, row};
 use crate::state::map::{self, Keys};
-use crate::state::{Address, Handle, Status, rows, text};
+use crate::state::{Address, Cause, Handle, Status, rows, text};
 use crate::value::{EntityRef, Word};
 
 /// A function with no more registers than this needs no checks on them.
 pub(super) const WINDOW: usize = 256;
 
 /// Where a caller goes on.
-#[derive(Clone, Copy)]
-pub(super) struct Frame {
+#[derive(Clone, Copy, Default)]
+struct Frame {
     pc: Pc,
     base: u32,
     depth: u32,
+}
+
+/// For each depth that a call has opened, its caller.
+pub(super) struct Frames([Frame; 256]);
+
+impl Default for Frames {
+    fn default() -> Frames {
+        Frames([Frame::default(); 256])
+    }
+}
+
+impl Frames {
+    /// The limit on depth is below their number.
+    #[inline(always)]
+    fn at(&mut self, depth: usize) -> &mut Frame {
+        &mut self.0[usize::from(depth as u8)]
+    }
 }
 
 /// Where the inner loop has got to. `pc` is past the instruction that stopped it.
 struct Cursor {
     pc: usize,
     base: usize,
-    /// How many frames belong to outer runs of the loop.
+    /// The depth at which this run of the loop began.
     floor: usize,
 }
 
@@ -37,6 +55,8 @@ enum Exit {
     Fault,
     OutOfSteps,
     Free(Handle),
+    /// This text must learn its hash before the instruction can look it up.
+    Hash(Handle),
     /// The instruction is one that the outer loop carries out.
     Slow,
 }
@@ -80,13 +100,18 @@ fn run<const SMALL: bool>(machine: &mut Machine, id: CodeId, base: usize) -> Flo
     let mut at = Cursor {
         pc: function.ops.start as usize,
         base,
-        floor: machine.work.frames.len(),
+        floor: machine.depth,
     };
     loop {
         let outcome = match dispatch::<SMALL>(machine, &mut at) {
             Exit::Done => return Ok(()),
             Exit::Free(object) => {
                 machine.state.heap.free(object);
+                continue;
+            }
+            Exit::Hash(key) => {
+                text::hash(machine.state.heap.words_mut(), key);
+                at.pc -= 1;
                 continue;
             }
             Exit::Slow => slow(machine, at.pc - 1, at.base),
@@ -96,15 +121,22 @@ fn run<const SMALL: bool>(machine: &mut Machine, id: CodeId, base: usize) -> Flo
         if let Err(stop) = outcome {
             unwind(machine, code, &mut at, stop)?;
         }
+        // Many functions end with a routine, and this is quicker than starting the inner loop again.
+        if let Op::Return { from, words: 0 | 1 } = code.ops[at.pc]
+            && machine.depth == at.floor
+        {
+            machine.work.stack[base] = machine.work.stack[base + from.index()];
+            return Ok(());
+        }
     }
 }
 
 /// Most functions have a few constants, for which a call to copy memory would cost more than they do.
 #[inline(always)]
 fn fill(registers: &mut [Word], constants: &[Word]) {
-    let (chunks, _) = constants.as_chunks::<4>();
-    for (at, chunk) in chunks.iter().enumerate() {
-        registers[at * 4..at * 4 + 4].copy_from_slice(chunk);
+    let (from, _) = constants.as_chunks::<4>();
+    for (at, chunk) in from.iter().enumerate() {
+        registers[at * 4..][..4].copy_from_slice(chunk);
     }
 }
 
@@ -112,7 +144,6 @@ fn fill(registers: &mut [Word], constants: &[Word]) {
 #[cold]
 fn unwind(machine: &mut Machine, code: &Code, at: &mut Cursor, stop: Stop) -> Flow {
     if stop == Stop::Halt {
-        machine.work.frames.truncate(at.floor);
         return Err(stop);
     }
     loop {
@@ -123,24 +154,12 @@ fn unwind(machine: &mut Machine, code: &Code, at: &mut Cursor, stop: Stop) -> Fl
             at.pc = catch.target as usize;
             return Ok(());
         }
-        let Some(caller) = pop_frame(&mut machine.work.frames, at.floor) else {
+        if machine.depth == at.floor {
             return Err(stop);
-        };
-        (at.pc, at.base, machine.depth) = (
-            caller.pc as usize,
-            caller.base as usize,
-            caller.depth as usize,
-        );
-    }
-}
-
-/// The caller to go back to, unless it belongs to an outer run of the loop.
-#[inline(always)]
-fn pop_frame(frames: &mut Vec<Frame>, floor: usize) -> Option<Frame> {
-    if frames.len() > floor {
-        frames.pop()
-    } else {
-        None
+        }
+        let caller = *machine.work.frames.at(machine.depth);
+        (at.pc, at.base) = (caller.pc as usize, caller.base as usize);
+        machine.depth = caller.depth as usize;
     }
 }
 
@@ -164,7 +183,7 @@ pub(super) fn slow(machine: &mut Machine, pc: usize, base: usize) -> Flow {
             depth,
         } => {
             let this = EntityRef(machine.work.stack[base + this.index()]);
-            run_routine(machine, routine, pc, base + window.index(), this, depth)
+            run_routine(machine, routine, base + window.index(), this, depth)
         }
         Op::Call {
             function,
@@ -182,26 +201,41 @@ pub(super) fn slow(machine: &mut Machine, pc: usize, base: usize) -> Flow {
             release_held(machine, base, machine.code.sites[pc].held, until);
             Ok(())
         }
-        _ => Ok(()),
+        op => operate(machine, op, pc, base),
     }
+}
+
+/// Carries out an operator that calls a library.
+#[inline(never)]
+fn operate(machine: &mut Machine, op: Op, pc: usize, base: usize) -> Flow {
+    let registers = &mut machine.work.stack[base..];
+    let (to, outcome) = match (op.as_unary(), op.as_binary()) {
+        (Some((op, to, a)), _) => (to, op.apply(registers[a.index()])),
+        (_, Some((op, to, a, b))) => (to, op.apply(registers[a.index()], registers[b.index()])),
+        _ => return Ok(()),
+    };
+    let Ok(word) = outcome else {
+        return Err(traps::report(machine, pc, base));
+    };
+    registers[to.index()] = word;
+    Ok(())
 }
 
 #[inline(always)]
 fn run_routine(
     machine: &mut Machine,
     id: RoutineId,
-    pc: usize,
     at: usize,
     this: EntityRef,
     depth: u8,
 ) -> Flow {
     let (code, outer) = (machine.code, (machine.this, machine.top));
     let routine = &code.routines[id.index()];
-    (machine.this, machine.top) = (this, at + routine.arguments.max(routine.results));
+    (machine.this, machine.top) = (this, at + routine.window);
     machine.depth += usize::from(depth);
     let args = Args {
         at,
-        span: &code.sites[pc].span,
+        span: &routine.span,
         types: &routine.types,
     };
     let outcome = (routine.run)(machine, args);
@@ -215,16 +249,12 @@ fn is_finite(word: Word) -> bool {
     f64::from_bits(word).is_finite()
 }
 
-#[inline(always)]
+#[inline(never)]
 fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
-    let (code, most_depth) = (machine.code, machine.limits.call_depth);
-    let ops = code.ops.as_slice();
-    let (words, statuses) = (
-        machine.state.heap.words_mut(),
-        machine.state.entities.statuses(),
-    );
-    let (stack, frames) = (machine.work.stack.as_mut_slice(), &mut machine.work.frames);
-    let mut pc = at.pc;
+    let code = machine.code;
+    let (words, entities) = (machine.state.heap.words_mut(), &mut machine.state.entities);
+    let (stack, frames) = (&mut machine.work.stack, &mut machine.work.frames);
+    let mut ops = code.ops[at.pc..].iter();
     let exit = 'frames: loop {
         let registers = match SMALL {
             true => &mut stack[at.base..at.base + WINDOW],
@@ -242,6 +272,11 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
         macro_rules! word {
             ($base:expr, $offset:expr) => {
                 words[(reg!($base) as Address).wrapping_add($offset as Address)]
+            };
+        }
+        macro_rules! status {
+            ($entity:expr) => {
+                entities.statuses_mut()[EntityRef(reg!($entity)).slot() as usize]
             };
         }
         macro_rules! require {
@@ -270,12 +305,15 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                 }
             };
         }
+        macro_rules! jump {
+            ($target:expr) => {
+                ops = code.ops[$target as usize..].iter()
+            };
+        }
         macro_rules! jump_if {
             ($condition:expr, $target:expr) => {
                 if $condition {
-                    // Keeps this a branch, which the processor can predict, and not a selection.
-                    std::hint::black_box(());
-                    pc = $target as usize;
+                    jump!($target);
                 }
             };
         }
@@ -289,26 +327,36 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
         }
         macro_rules! find {
             ($map:expr, $key:expr, $keys:expr, $width:expr) => {{
-                if $keys == Keys::Texts {
-                    charge!(text::steps(words, reg!($key)));
+                let (map, key, width) = (reg!($map), reg!($key), $width.into());
+                match $keys {
+                    Keys::Array => map::find_in_array(words, map, key, width) as Word,
+                    Keys::Words => map::find_word(words, map, key, width) as Word,
+                    Keys::Texts => {
+                        let Some(hash) = text::known_hash(words, key) else {
+                            std::hint::cold_path();
+                            break 'frames Exit::Hash(key);
+                        };
+                        charge!(text::steps(words, key));
+                        map::find_text(words, map, (key, hash), width) as Word
+                    }
                 }
-                map::find(words, reg!($map), reg!($key), $keys, $width.into()) as Word
             }};
         }
         macro_rules! run {
             (unary: $($unary:ident)*; binary: $($binary:ident)*;) => {
                 loop {
-                    let op = &ops[pc];
-                    pc += 1;
+                    let op = unwrap!(ops.next());
                     match *op {
                         Op::Move { to, from } => reg!(to) = reg!(from),
                         Op::Constant { to, word } => reg!(to) = word,
+                        $(Op::$unary(..) if Unary::$unary.is_library_call() => break 'frames Exit::Slow,)*
+                        $(Op::$binary(..) if Binary::$binary.is_library_call() => break 'frames Exit::Slow,)*
                         $(Op::$unary(to, a) => reg!(to) = unwrap!(Unary::$unary.apply(reg!(a)).ok()),)*
                         $(Op::$binary(to, a, b) => {
                             reg!(to) = unwrap!(Binary::$binary.apply(reg!(a), reg!(b)).ok());
                         })*
 
-                        Op::Jump { target } => pc = target as usize,
+                        Op::Jump { target } => jump!(target),
                         Op::JumpIf { word, when, target } => jump_if!((reg!(word) != 0) == when, target),
                         Op::JumpEqual { a, b, when, target } => jump_if!((reg!(a) == reg!(b)) == when, target),
                         Op::JumpLessInt { a, b, when, target } => {
@@ -327,7 +375,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             let (switch, row) = (&code.switches[table as usize], reg!(row) as Address);
                             let active = &words[row + switch.active.start..row + switch.active.end];
                             let case = Active::of(active).last().0.wrapping_sub(switch.first.0);
-                            pc = *switch.targets.get(case as usize).unwrap_or(&switch.otherwise) as usize;
+                            jump!(*switch.targets.get(case as usize).unwrap_or(&switch.otherwise));
                         }
                         Op::JumpShared { object, when, target } => {
                             jump_if!((word!(object, REFS) != 1) == when, target);
@@ -335,15 +383,45 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                         Op::JumpUnlessHosted { function, target } => {
                             jump_if!(!machine.hosted[function.index()], target);
                         }
+                        Op::JumpIfWatched { message, target } => {
+                            jump_if!(machine.outbox.watched[message.index()], target);
+                        }
                         Op::Loop { counter, end, stride, target } => {
                             charge!(1);
                             let next = reg!(counter).wrapping_add(stride.into());
                             reg!(counter) = next;
                             jump_if!(Binary::LessInt.holds(next, reg!(end)), target);
                         }
-                        Op::NextMember { target } => {
+                        Op::FirstElement { cursor, list, width, target } => {
+                            let (first, len) = (reg!(list) + SIZE as Word, word!(list, LEN));
+                            if len == 0 {
+                                jump!(target);
+                                continue;
+                            }
+                            reg!(cursor) = first;
+                            reg!(cursor.plus(1)) = first + len * Word::from(width);
+                            reg!(cursor.plus(2)) = words[first as Address];
+                        }
+                        Op::NextElement { cursor, width, target } => {
+                            charge!(1);
+                            let next = reg!(cursor) + Word::from(width);
+                            if next < reg!(cursor.plus(1)) {
+                                reg!(cursor) = next;
+                                reg!(cursor.plus(2)) = words[next as Address];
+                                jump!(target);
+                            }
+                        }
+                        Op::NextMember { closes, target } => {
+                            if reg!(Reg::STOPS) != 0 {
+                                let status = &mut status!(Reg::THIS);
+                                if !closes || status.inbox != 0 || machine.turns.has_deferred {
+                                    break 'frames Exit::Done;
+                                }
+                                machine.turns.close(status);
+                                reg!(Reg::STOPS) = 0;
+                            }
                             let (from, end) = (reg!(Reg::POSITION) as usize, reg!(Reg::END) as usize);
-                            if reg!(Reg::STOPS) != 0 || from >= end {
+                            if from >= end {
                                 break 'frames Exit::Done;
                             }
                             let mut position = from;
@@ -357,7 +435,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             reg!(Reg::POSITION) = position as Word + 1;
                             reg!(Reg::ROW) = word!(Reg::MEMBERS, position);
                             reg!(Reg::THIS) = word!(Reg::ROW, row::OWNER);
-                            pc = target as usize;
+                            jump!(target);
                         }
                         Op::NextListener { component, target } => {
                             let position = reg!(Reg::POSITION);
@@ -369,19 +447,46 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                                 break 'frames Exit::Done;
                             }
                             let listener = EntityRef(words[row as Address + row::OWNER]);
-                            if !statuses[listener.slot() as usize].is_ready() {
+                            if !entities.status(listener).is_ready() {
                                 break 'frames Exit::Done;
                             }
                             reg!(Reg::POSITION) = position + 1;
                             reg!(Reg::ROW) = row.into();
                             reg!(Reg::THIS) = listener.0;
-                            pc = target as usize;
+                            jump!(target);
                         }
 
-                        Op::Call { function, window, this, depth } => {
+                        Op::OpenOwnTurn => {
+                            if reg!(Reg::STOPS) == 0 {
+                                machine.turns.open(&mut status!(Reg::THIS));
+                                machine.cause = Cause::default();
+                                reg!(Reg::STOPS) = 1;
+                            }
+                        }
+                        Op::BeginTurn { entity, depth, target } => {
+                            let is_plain = !machine.turns.is_observed
+                                && !machine.turns.is_full()
+                                && machine.depth + usize::from(depth) < machine.limits.call_depth
+                                && Status::of(entities.statuses(), EntityRef(reg!(entity))).is_some_and(Status::is_ready);
+                            if !is_plain {
+                                jump!(target);
+                                continue;
+                            }
+                            machine.turns.open(&mut status!(entity));
+                            charge!(1);
+                        }
+                        Op::EndTurn { entity, target } => {
+                            let status = &mut status!(entity);
+                            if status.is_settled() {
+                                machine.turns.close(status);
+                                jump!(target);
+                            }
+                        }
+
+                        Op::Call { function, window, this, depth, is_step } => {
                             let (callee, depth) = (code.function(function), machine.depth + usize::from(depth));
-                            require!(depth < most_depth);
-                            charge!(u8::from(callee.is_step));
+                            require!(depth < machine.limits.call_depth);
+                            charge!(u8::from(is_step));
                             reg!(window) = reg!(this);
                             let base = at.base + window.index();
                             let room = stack.get_mut(base..base + WINDOW);
@@ -389,8 +494,10 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                                 break 'frames Exit::Slow;
                             };
                             fill(&mut room[callee.parameters..], &callee.constants);
-                            frames.push(Frame { pc: pc as Pc, base: at.base as u32, depth: machine.depth as u32 });
-                            (pc, at.base, machine.depth) = (callee.ops.start as usize, base, depth + 1);
+                            let pc = (code.ops.len() - ops.len()) as Pc;
+                            *frames.at(depth + 1) = Frame { pc, base: at.base as u32, depth: machine.depth as u32 };
+                            (at.base, machine.depth) = (base, depth + 1);
+                            jump!(callee.ops.start);
                             continue 'frames;
                         }
                         Op::Return { from, words } => {
@@ -398,15 +505,16 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             for part in 1..words {
                                 reg!(Reg(part)) = reg!(Reg(from.0 + part));
                             }
-                            let Some(caller) = pop_frame(frames, at.floor) else {
+                            if machine.depth == at.floor {
                                 break 'frames Exit::Done;
-                            };
-                            (pc, at.base) = (caller.pc as usize, caller.base as usize);
-                            machine.depth = caller.depth as usize;
+                            }
+                            let caller = *frames.at(machine.depth);
+                            (at.base, machine.depth) = (caller.base as usize, caller.depth as usize);
+                            jump!(caller.pc);
                             continue 'frames;
                         }
                         Op::Routine { .. } | Op::ReleaseAll { .. } => break 'frames Exit::Slow,
-                        Op::CheckDepth { depth } => require!(machine.depth + usize::from(depth) < most_depth),
+                        Op::CheckDepth { depth } => require!(machine.depth + usize::from(depth) < machine.limits.call_depth),
                         Op::Require { word } => require!(reg!(word) != 0),
                         Op::Finite { value } => require!(is_finite(reg!(value))),
                         Op::Within { index, len } => require!(reg!(index) < reg!(len)),
@@ -431,20 +539,24 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                         }
 
                         Op::Row { to, entity, component, must } => {
-                            let row = rows::find(words, statuses, EntityRef(reg!(entity)), component);
+                            let row = rows::find(words, entities.statuses(), EntityRef(reg!(entity)), component);
                             require!(row.is_some() || !must);
                             reg!(to) = row.unwrap_or(0).into();
                         }
+                        Op::Field { to, entity, component, offset } => {
+                            let row = unwrap!(rows::find(words, entities.statuses(), EntityRef(reg!(entity)), component));
+                            reg!(to) = words[row as Address + Address::from(offset)];
+                        }
                         Op::Live { to, entity } => {
                             let entity = reg!(entity);
-                            reg!(to) = Status::of(statuses, EntityRef(entity)).map_or(0, |_| entity);
+                            reg!(to) = Status::of(entities.statuses(), EntityRef(entity)).map_or(0, |_| entity);
                         }
                         Op::Index { to, entity } => {
-                            reg!(to) = unwrap!(Status::of(statuses, EntityRef(reg!(entity)))).index.into();
+                            reg!(to) = unwrap!(Status::of(entities.statuses(), EntityRef(reg!(entity)))).index.into();
                         }
                         Op::Parent { to, entity } => {
-                            let status = unwrap!(Status::of(statuses, EntityRef(reg!(entity))));
-                            reg!(to) = Status::occupant(statuses, status.parent).0;
+                            let status = unwrap!(Status::of(entities.statuses(), EntityRef(reg!(entity))));
+                            reg!(to) = Status::occupant(entities.statuses(), status.parent).0;
                         }
 
                         Op::Retain { object } => word!(object, REFS) += 1,
@@ -472,11 +584,11 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             if word!(list, REFS) == 1 && len < word!(list, META) >> 32 {
                                 word!(list, SIZE + len as usize) = reg!(from);
                                 word!(list, LEN) = len + 1;
-                                pc = target as usize;
+                                jump!(target);
                             }
                         }
                         Op::ArrayEntry { to, map, key } => {
-                            let address = map::find(words, reg!(map), reg!(key), Keys::Array, 1);
+                            let address = map::find_in_array(words, reg!(map), reg!(key), 1);
                             require!(address != 0);
                             reg!(to) = words[address];
                         }
@@ -496,6 +608,6 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
         }
         with_operators!(run)
     };
-    at.pc = pc;
+    at.pc = code.ops.len() - ops.len();
     exit
 }

@@ -1,9 +1,10 @@
 //! What the interpreter and the rules share while a world runs: the stack, the limits, and output.
 
 use super::code::{Args, Code};
-use super::interpreter::{Frame, WINDOW};
+use super::interpreter::{Frames, WINDOW};
 use super::output::Outbox;
 use super::rules::Scratch;
+use super::rules::turn::OpenTurns;
 use super::{Happening, Host, Output, Profile, Subject, TraceEntry, TraceKind, View, traps};
 use crate::diagnostic::{Span, one_line};
 use crate::limits::Limits;
@@ -40,7 +41,7 @@ pub(super) fn contain<T>(flow: Flow<T>) -> Flow<Option<T>> {
 pub(super) struct Work {
     /// The registers of every open call, and what the rules pass to them.
     pub stack: Vec<Word>,
-    pub frames: Vec<Frame>,
+    pub frames: Frames,
     pub rules: Scratch,
     pub profile: Option<Profile>,
     /// How many bytes the world may still grow by before it is measured. Growth is only added up,
@@ -63,6 +64,7 @@ pub(crate) struct Machine<'a> {
     pub(super) steps_left: i64,
     /// Turns and calls that are open.
     pub(super) depth: usize,
+    pub(super) turns: OpenTurns,
     /// The first word of the stack that is not in use.
     pub(super) top: usize,
     /// The innermost `self`, for its draws and its faults.
@@ -80,6 +82,7 @@ impl Machine<'_> {
     pub(super) fn reserve_stack(&mut self, from: usize, words: usize) -> &mut [Word] {
         let needed = from + words + WINDOW;
         if self.work.stack.len() < needed {
+            std::hint::cold_path();
             self.work.stack.resize(needed + needed / 2, 0);
         }
         &mut self.work.stack[from..]
@@ -88,7 +91,8 @@ impl Machine<'_> {
     /// The first words of a routine's arguments.
     #[inline]
     pub fn arguments<const N: usize>(&self, args: Args) -> [Word; N] {
-        std::array::from_fn(|at| self.work.stack[args.at + at])
+        let words = &self.work.stack[args.at..args.at + N];
+        std::array::from_fn(|at| words[at])
     }
 
     /// A routine's arguments and what follows them, to read and write beside the state.

@@ -19,5 +19,5 @@ pub(crate) use machine::{Flow, Machine, Stop};
 pub use output::TraceKind;
 pub(crate) use output::{Happening, Output, Subject, TraceEntry};
 pub(crate) use profile::Profile;
-pub(crate) use rules::resume::Renewal;
+pub(crate) use rules::resume::Additions;
 pub(crate) use view::{Bounded, Call, Dispatch, Pending, Task, View};

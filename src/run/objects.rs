@@ -113,10 +113,8 @@ pub(crate) fn position(
 ) -> Flow<Option<usize>> {
     survey(machine, at, span, |survey, words| {
         let (state, wanted) = (survey.state, &words[1..]);
-        let (elements, info) = (
-            list::elements(&state.heap, words[0], ty),
-            &state.heap.types()[element],
-        );
+        let elements = list::elements(&state.heap, words[0], ty);
+        let info = &state.heap.types()[element];
         let is_equal_by_word = match info.kind {
             Kind::Scalar(Scalar::Entity) => state.entities.exists(EntityRef(wanted[0])),
             Kind::Scalar(scalar) => info.width == 1 && !scalar.is_floating(),

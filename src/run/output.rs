@@ -120,7 +120,7 @@ pub(crate) struct Outbox {
     /// Whether the trace also has what links its lines.
     pub linking: bool,
     /// Whether entities that come and go after the start are reported.
-    pub census: bool,
+    pub reports_spawns: bool,
     /// For each message, whether the host watches it.
     pub watched: Vec<bool>,
     unread: VecDeque<Output>,

@@ -240,10 +240,8 @@ impl Machine<'_> {
         state: StateId,
         span: &Span,
     ) -> Flow {
-        let (at, target) = (
-            calls::instance(self, entity, component, span)?,
-            Target::States(vec![state]),
-        );
+        let at = calls::instance(self, entity, component, span)?;
+        let target = Target::States(vec![state]);
         turn::take(self, entity, span, |machine| {
             turn::request_goto(machine, at, &target, StateId::ROOT, span)
         })

@@ -51,7 +51,9 @@ pub(super) fn report(machine: &mut Machine, pc: usize, base: usize) -> Stop {
             )
         }
         (Op::Call { .. } | Op::CheckDepth { .. }, _) => too_deep(machine),
-        (Op::Row { component, .. }, _) => missing(machine, EntityRef(a), component),
+        (Op::Row { component, .. } | Op::Field { component, .. }, _) => {
+            missing(machine, EntityRef(a), component)
+        }
         (Op::AddToInt { .. }, _) => Arithmetic::Overflow.message().to_owned(),
         (Op::Within { .. }, _) => no_index(a, b as usize),
         (Op::Element { .. } | Op::SetElement { .. } | Op::ElementAddress { .. }, _) => {

@@ -26,7 +26,7 @@ pub(super) struct Snapshot {
     pub globals: Vec<Held>,
     /// Oldest first.
     pub entities: Vec<Entity>,
-    pub rosters: Vec<Subscribers>,
+    pub subscriptions: Vec<Subscribers>,
     /// In the order that they will happen.
     pub pending: Vec<Due>,
     pub commands: Vec<Command>,

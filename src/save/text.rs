@@ -65,11 +65,11 @@ impl Printer<'_> {
         for (who, entity) in (1..).zip(&snapshot.entities) {
             self.entity(&self.saved.name(who), entity)?;
         }
-        self.heading("subscriptions", snapshot.rosters.len())?;
+        self.heading("subscriptions", snapshot.subscriptions.len())?;
         snapshot
-            .rosters
+            .subscriptions
             .iter()
-            .try_for_each(|roster| self.roster(roster))?;
+            .try_for_each(|subscribers| self.subscribers(subscribers))?;
         self.heading("pending", snapshot.pending.len())?;
         snapshot.pending.iter().try_for_each(|due| self.due(due))?;
         self.heading("commands", snapshot.commands.len())?;
@@ -145,9 +145,9 @@ impl Printer<'_> {
         self.fields("    ", &component.fields, &part.fields)
     }
 
-    fn roster(&mut self, roster: &Subscribers) -> fmt::Result {
+    fn subscribers(&mut self, subscribers: &Subscribers) -> fmt::Result {
         let messages = &self.saved.snapshot.catalog.messages;
-        match roster.topic {
+        match subscribers.topic {
             Topic::Listen(message) => write!(
                 self.out,
                 "  listening to {}:",
@@ -158,7 +158,7 @@ impl Printer<'_> {
             }
             Topic::Observe(who) => write!(self.out, "  observing {}:", self.saved.name(who))?,
         }
-        let mut members = roster.members.chunk_by(|a, b| a.0 == b.0);
+        let mut members = subscribers.members.chunk_by(|a, b| a.0 == b.0);
         members.try_for_each(|holders| write!(self.out, " {}", self.saved.name(holders[0].0)))?;
         writeln!(self.out)
     }

@@ -129,7 +129,7 @@ pub(super) fn validate(snapshot: Snapshot, limits: &Limits) -> Result<Checked, R
         "its entities form no tree",
     )?;
     require(
-        snapshot.has_possible_rosters(),
+        snapshot.has_possible_subscriptions(),
         "a subscription refers to nothing",
     )?;
     require(
@@ -310,9 +310,9 @@ impl Snapshot {
             && part.faulted.iter().all(|(state, _)| is_state(*state))
     }
 
-    fn has_possible_rosters(&self) -> bool {
-        self.rosters.iter().all(|roster| {
-            let has_topic = match roster.topic {
+    fn has_possible_subscriptions(&self) -> bool {
+        self.subscriptions.iter().all(|subscribers| {
+            let has_topic = match subscribers.topic {
                 Topic::Listen(message) | Topic::Provide(message) => {
                     within(&self.catalog.messages, message)
                 }
@@ -321,7 +321,7 @@ impl Snapshot {
             let is_member = |&(who, holder): &(Who, Option<u32>)| {
                 self.has_entity(who) && holder.is_none_or(|id| within(&self.catalog.components, id))
             };
-            has_topic && roster.members.iter().all(is_member)
+            has_topic && subscribers.members.iter().all(is_member)
         })
     }
 

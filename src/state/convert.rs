@@ -121,9 +121,19 @@ impl Exporter {
 pub(crate) struct Importer {
     /// By address. Each value is kept, so that its address is not used again.
     shared: HashMap<(usize, TypeId), (Value, Handle)>,
+    /// By content, if equal texts are to be one object.
+    texts: Option<HashMap<Arc<str>, Handle>>,
 }
 
 impl Importer {
+    /// One that makes equal texts one object, so that they are quick to compare and to look up.
+    pub fn interning() -> Importer {
+        Importer {
+            texts: Some(HashMap::new()),
+            ..Importer::default()
+        }
+    }
+
     /// The words of a value of this type, and then zeros. The caller holds any object.
     #[inline]
     pub fn words(&mut self, heap: &mut Heap, value: &Value, ty: TypeId) -> [Word; 3] {
@@ -147,7 +157,15 @@ impl Importer {
 
     fn create(&mut self, heap: &mut Heap, value: &Value, ty: TypeId) -> Handle {
         match (value, heap.types()[ty].kind.clone()) {
-            (Value::Text(content), _) => text::create(heap, content),
+            (Value::Text(content), _) => match &mut self.texts {
+                Some(texts) => {
+                    let known = texts.entry(content.clone());
+                    let text = *known.or_insert_with(|| text::create(heap, content));
+                    heap.keep_for_ever(text);
+                    text
+                }
+                None => text::create(heap, content),
+            },
             (Value::List(elements), Kind::List(element)) if !elements.is_empty() => {
                 let object = list::with_capacity(heap, ty, elements.len());
                 for value in elements.iter() {
@@ -164,10 +182,8 @@ impl Importer {
                 for (name, element) in entries.iter() {
                     let [name, ..] = self.words(heap, &name.to_value(), key);
                     let words = self.words(heap, element, value);
-                    let (at, width) = (
-                        map::entry(heap, object, ty, name),
-                        heap.types()[value].width,
-                    );
+                    let at = map::entry(heap, object, ty, name);
+                    let width = heap.types()[value].width;
                     heap.words_mut()[at..][..width].copy_from_slice(&words[..width]);
                     if heap.types()[key].is_object() {
                         heap.release(name);

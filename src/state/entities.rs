@@ -50,6 +50,12 @@ impl Status {
         self.fate == Fate::Alive && !self.busy
     }
 
+    /// Whether it is sure to have nothing to do as a turn ends.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.inbox == 0 && self.first_always == 0
+    }
+
     /// An entity's status, unless it has been removed.
     #[inline]
     pub fn of(statuses: &[Status], entity: EntityRef) -> Option<&Status> {
@@ -323,6 +329,11 @@ impl Entities {
     #[inline]
     pub fn statuses(&self) -> &[Status] {
         &self.statuses
+    }
+
+    #[inline]
+    pub fn statuses_mut(&mut self) -> &mut [Status] {
+        &mut self.statuses
     }
 
     /// How many slots there are, in use or not.

@@ -170,10 +170,8 @@ impl ChartLayout {
     /// For any state but the component itself.
     #[inline]
     pub fn set_active(&self, words: &mut [Word], row: Address, state: StateId, active: bool) {
-        let (word, bit) = (
-            &mut words[row + self.active.start + state.index() / 64],
-            state.0 % 64,
-        );
+        let word = &mut words[row + self.active.start + state.index() / 64];
+        let bit = state.0 % 64;
         *word = *word & !(1 << bit) | Word::from(active) << bit;
     }
 }

@@ -12,6 +12,8 @@ const HASH: usize = 0;
 const KEY: usize = 1;
 const VALUE: usize = 2;
 const FEWEST_ENTRIES: usize = 4;
+/// Spreads a word over all the bits of its hash.
+const MULTIPLIER: Word = 0x9E37_79B9_7F4A_7C15;
 
 /// How a map's keys are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,17 +37,20 @@ impl Keys {
     }
 }
 
-#[inline]
-fn hash(words: &mut [Word], key: Word, keys: Keys) -> Word {
-    if keys == Keys::Texts {
-        return text::hash(words, key).into();
-    }
-    let mixed = u128::from(key ^ words[fixed::HASH_SEED]) * 0x9E37_79B9_7F4A_7C15;
+#[inline(always)]
+fn hash_of_word(words: &[Word], key: Word) -> Word {
+    let mixed = u128::from(key ^ words[fixed::HASH_SEED]) * u128::from(MULTIPLIER);
     (mixed as Word ^ (mixed >> 64) as Word).max(1)
 }
 
+fn hash(words: &mut [Word], key: Word, keys: Keys) -> Word {
+    match keys {
+        Keys::Texts => text::hash(words, key),
+        _ => hash_of_word(words, key),
+    }
+}
+
 /// The address of the value for a key, or 0 if the map lacks it.
-#[inline]
 pub(crate) fn find(
     words: &mut [Word],
     map: Handle,
@@ -53,29 +58,65 @@ pub(crate) fn find(
     keys: Keys,
     width: usize,
 ) -> Address {
-    let first = map as Address + SIZE;
-    if keys == Keys::Array {
-        let is_there = words[map as Address + EXTRA] >> (key % 64) & 1 != 0;
-        return if is_there {
-            first + key as usize * width
-        } else {
-            0
-        };
+    match keys {
+        Keys::Array => find_in_array(words, map, key, width),
+        Keys::Words => find_word(words, map, key, width),
+        Keys::Texts => {
+            let hash = text::hash(words, key);
+            find_text(words, map, (key, hash), width)
+        }
     }
+}
+
+#[inline(always)]
+pub(crate) fn find_in_array(words: &[Word], map: Handle, key: Word, width: usize) -> Address {
+    match words[map as Address + EXTRA] >> (key % 64) & 1 {
+        0 => 0,
+        _ => map as Address + SIZE + key as usize * width,
+    }
+}
+
+#[inline(always)]
+pub(crate) fn find_word(words: &[Word], map: Handle, key: Word, width: usize) -> Address {
+    let hash = hash_of_word(words, key);
+    probe(words, map, hash, width, |found| found == key)
+}
+
+/// The key comes with its hash.
+#[inline(always)]
+pub(crate) fn find_text(
+    words: &[Word],
+    map: Handle,
+    (key, hash): (Handle, Word),
+    width: usize,
+) -> Address {
+    probe(
+        words,
+        map,
+        hash,
+        width,
+        #[inline(always)]
+        |found| text::equal(words, found, key),
+    )
+}
+
+#[inline(always)]
+fn probe(
+    words: &[Word],
+    map: Handle,
+    hash: Word,
+    width: usize,
+    is_key: impl Fn(Word) -> bool,
+) -> Address {
     let Some(mask) = ((words[map as Address + META] >> 32) as usize).checked_sub(1) else {
         return 0;
     };
-    let hash = hash(words, key, keys);
     let mut position = hash as usize;
     loop {
-        let entry = first + (position & mask) * (VALUE + width);
-        let found = words[entry + KEY];
+        let entry = map as Address + SIZE + (position & mask) * (VALUE + width);
         match words[entry + HASH] {
             0 => return 0,
-            _ if found == key => return entry + VALUE,
-            other if other == hash && keys == Keys::Texts && text::equal(words, found, key) => {
-                return entry + VALUE;
-            }
+            other if other == hash && is_key(words[entry + KEY]) => return entry + VALUE,
             _ => position = position.wrapping_add(1),
         }
     }

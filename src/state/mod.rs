@@ -10,8 +10,8 @@ pub(crate) mod list;
 pub(crate) mod map;
 mod memory;
 pub(crate) mod names;
+mod query;
 pub(crate) mod regroup;
-mod roster;
 pub(crate) mod rows;
 mod sorted;
 mod subscriptions;
@@ -29,10 +29,12 @@ pub(crate) use entities::{Entities, Fate, NewEntity, Origin, Status, Tag};
 pub(crate) use heap::{Handle, Heap, fixed, header};
 pub(crate) use layout::Layout;
 pub(crate) use memory::Address;
-pub(crate) use roster::RosterId;
+pub(crate) use query::QueryId;
 pub(crate) use rows::Instance;
 pub(crate) use subscriptions::{Subscriber, Subscriptions, Topic};
-pub(crate) use telegram::{Cause, Envelope, LinePiece, Payload, QueuedLine, Telegram};
+pub(crate) use telegram::{
+    Cause, CompactTelegram, Envelope, LinePiece, Payload, QueuedLine, Telegram,
+};
 pub(crate) use timers::{Callee, Due, Job, ScheduledCall, StateAlarm, TimerQueue, Waiting};
 pub(crate) use types::{Kind, TypeId, Types};
 pub(crate) use update_lists::{Flag, ListId, Listing};

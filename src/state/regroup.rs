@@ -221,10 +221,8 @@ fn admit(
 
 fn enter(state: &mut State, layout: &Layout, id: ListId, entrant: Entrant) {
     let (list, words) = (&mut state.lists[id], state.heap.words_mut());
-    let (at, position) = (
-        Instance::at(words, list.component, entrant.row),
-        list.push(words, entrant.row, entrant.age),
-    );
+    let at = Instance::at(words, list.component, entrant.row);
+    let position = list.push(words, entrant.row, entrant.age);
     let row_layout = &layout.components[at.component.index()];
     if let Some(offset) = row_layout.listing {
         words[at.address() + offset] = Listing { list: id, position }.to_word();

@@ -106,18 +106,23 @@ impl Table {
 
 /// The address of the directory's entry for a component, or else of the gap where it would go.
 /// A directory is a hash table with linear probing, whose entries are [`Instance::entry`]s.
-#[inline]
+#[inline(always)]
 fn probe(words: &[Word], status: &Status, component: ComponentId) -> Option<Address> {
-    let addresses = (0..status.mask + 1).map(|step| {
-        status.directory as Address + (component.0.wrapping_add(step) & status.mask) as Address
-    });
-    addresses
-        .into_iter()
-        .find(|&address| split_entry(words[address]).0 == component || words[address] == 0)
+    let mut position = component.0 & status.mask;
+    loop {
+        let address = status.directory as Address + position as Address;
+        if split_entry(words[address]).0 == component || words[address] == 0 {
+            return Some(address);
+        }
+        position = (position + 1) & status.mask;
+        if position == component.0 & status.mask {
+            return None;
+        }
+    }
 }
 
 /// The row of an entity's component, unless it lacks that or has been removed.
-#[inline]
+#[inline(always)]
 pub(crate) fn find(
     words: &[Word],
     statuses: &[Status],

@@ -14,11 +14,11 @@ pub(crate) enum Topic {
     Observe(EntityRef),
 }
 
-/// A place in a roster. One that has been left holds `NONE` until the roster is tidied.
+/// A place in a list. One that has been left holds `NONE` until the list is tidied.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Subscriber {
     pub entity: EntityRef,
-    /// Rises along every roster, and tells a subscription from a later one of the same entity.
+    /// Rises along every list, and tells a subscription from a later one of the same entity.
     pub serial: u64,
     /// For a provider, the component that provides.
     pub holder: Holder,
@@ -28,7 +28,7 @@ pub(crate) struct Subscriber {
 type Holder = Option<ComponentId>;
 
 #[derive(Clone, Debug, Default)]
-struct Roster {
+struct SubscriberList {
     places: Vec<Subscriber>,
     left: usize,
     untidy: bool,
@@ -37,7 +37,7 @@ struct Roster {
     routes: Option<Block>,
 }
 
-impl Roster {
+impl SubscriberList {
     fn position(&self, serial: u64) -> Option<usize> {
         self.places
             .binary_search_by_key(&serial, |place| place.serial)
@@ -53,14 +53,14 @@ impl Roster {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subscriptions {
-    listeners: Vec<Roster>,
-    providers: Vec<Roster>,
-    observers: BTreeMap<EntityRef, Roster>,
+    listeners: Vec<SubscriberList>,
+    providers: Vec<SubscriberList>,
+    observers: BTreeMap<EntityRef, SubscriberList>,
     /// The serial of each subscription, under each of its holders.
     held: BTreeMap<(EntityRef, Topic, Holder), u64>,
     /// The same, for finding all that one holder keeps.
     by_holder: BTreeSet<(EntityRef, Holder, Topic)>,
-    /// Rosters with enough empty places to tidy, once nothing is going round them.
+    /// Lists with enough empty places to tidy, once nothing is going round them.
     untidy: Vec<Topic>,
     /// The next serial.
     pub serials: u64,
@@ -74,8 +74,8 @@ impl Subscriptions {
 
     pub fn new(messages: usize) -> Subscriptions {
         Subscriptions {
-            listeners: vec![Roster::default(); messages],
-            providers: vec![Roster::default(); messages],
+            listeners: vec![SubscriberList::default(); messages],
+            providers: vec![SubscriberList::default(); messages],
             observers: BTreeMap::new(),
             held: BTreeMap::new(),
             by_holder: BTreeSet::new(),
@@ -85,7 +85,7 @@ impl Subscriptions {
     }
 
     #[inline]
-    pub fn roster(&self, topic: Topic) -> &[Subscriber] {
+    pub fn subscribers(&self, topic: Topic) -> &[Subscriber] {
         match topic {
             Topic::Listen(message) => &self.listeners[message.index()].places,
             Topic::Provide(message) => &self.providers[message.index()].places,
@@ -93,7 +93,7 @@ impl Subscriptions {
         }
     }
 
-    fn roster_mut(&mut self, topic: Topic) -> &mut Roster {
+    fn list_mut(&mut self, topic: Topic) -> &mut SubscriberList {
         match topic {
             Topic::Listen(message) => &mut self.listeners[message.index()],
             Topic::Provide(message) => &mut self.providers[message.index()],
@@ -128,7 +128,7 @@ impl Subscriptions {
             return None;
         }
         self.serials += 1;
-        self.roster_mut(topic).places.push(Subscriber {
+        self.list_mut(topic).places.push(Subscriber {
             entity,
             serial,
             holder,
@@ -136,17 +136,17 @@ impl Subscriptions {
         Some(serial)
     }
 
-    /// The address of a word for each place among a message's listeners. See [`Roster::routes`].
+    /// The address of a word for each place among a message's listeners. See [`SubscriberList::routes`].
     pub fn routes(&mut self, message: MessageId, heap: &mut Heap) -> Address {
-        let roster = &mut self.listeners[message.index()];
-        if let Some(outgrown) = roster
+        let list = &mut self.listeners[message.index()];
+        if let Some(outgrown) = list
             .routes
-            .take_if(|routes| routes.size() < roster.places.len())
+            .take_if(|routes| routes.size() < list.places.len())
         {
             heap.memory.free(outgrown);
         }
-        let fresh = || heap.memory.allocate_zeroed(roster.places.len());
-        roster.routes.get_or_insert_with(fresh).address
+        let fresh = || heap.memory.allocate_zeroed(list.places.len());
+        list.routes.get_or_insert_with(fresh).address
     }
 
     /// Notes that an entity's components have changed.
@@ -155,9 +155,9 @@ impl Subscriptions {
             let (Topic::Listen(message), true) = (topic, subscriber == entity) else {
                 return;
             };
-            let roster = &self.listeners[message.index()];
-            if let Some(position) = roster.routes.and_then(|_| roster.position(serial)) {
-                roster.forget_route(position, heap);
+            let list = &self.listeners[message.index()];
+            if let Some(position) = list.routes.and_then(|_| list.position(serial)) {
+                list.forget_route(position, heap);
             }
         }
     }
@@ -170,13 +170,13 @@ impl Subscriptions {
         if !matches!(topic, Topic::Provide(_)) && self.lasts(entity, topic, serial) {
             return;
         }
-        let roster = self.roster_mut(topic);
-        if let Some(at) = roster.position(serial) {
-            roster.forget_route(at, heap);
-            roster.places[at].entity = EntityRef::NONE;
-            roster.left += 1;
+        let list = self.list_mut(topic);
+        if let Some(at) = list.position(serial) {
+            list.forget_route(at, heap);
+            list.places[at].entity = EntityRef::NONE;
+            list.left += 1;
         }
-        if roster.left * 2 > roster.places.len() && !std::mem::replace(&mut roster.untidy, true) {
+        if list.left * 2 > list.places.len() && !std::mem::replace(&mut list.untidy, true) {
             self.untidy.push(topic);
         }
     }
@@ -193,8 +193,8 @@ impl Subscriptions {
 
     /// Ends every subscription to a topic.
     pub fn clear(&mut self, topic: Topic, heap: &mut Heap) {
-        for at in 0..self.roster(topic).len() {
-            self.expel(self.roster(topic)[at].entity, topic, heap);
+        for at in 0..self.subscribers(topic).len() {
+            self.expel(self.subscribers(topic)[at].entity, topic, heap);
         }
     }
 
@@ -205,19 +205,23 @@ impl Subscriptions {
         }
     }
 
-    /// Closes up empty places. No roster may be in use.
+    /// Closes up empty places. No list may be in use.
     #[inline]
     pub fn tidy(&mut self, heap: &mut Heap) {
+        if !self.untidy.is_empty() {
+            self.close_gaps(heap);
+        }
+    }
+
+    fn close_gaps(&mut self, heap: &mut Heap) {
         while let Some(topic) = self.untidy.pop() {
-            let roster = self.roster_mut(topic);
-            roster
-                .places
-                .retain(|place| place.entity != EntityRef::NONE);
-            (roster.left, roster.untidy) = (0, false);
-            if let Some(routes) = roster.routes.take() {
+            let list = self.list_mut(topic);
+            list.places.retain(|place| place.entity != EntityRef::NONE);
+            (list.left, list.untidy) = (0, false);
+            if let Some(routes) = list.routes.take() {
                 heap.memory.free(routes);
             }
-            if let (true, Topic::Observe(entity)) = (roster.places.is_empty(), topic) {
+            if let (true, Topic::Observe(entity)) = (list.places.is_empty(), topic) {
                 self.observers.remove(&entity);
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::heap::Heap;
 use super::list;
-use super::types::TypeId;
+use super::types::{TypeId, Types};
 use crate::diagnostic::Span;
 use crate::program::{MessageId, Route};
 use crate::value::{EntityRef, Value, Word};
@@ -25,16 +25,22 @@ pub(crate) struct Payload {
 
 impl Payload {
     /// Copies the first of some words, as many as the tuple has. The caller holds the result.
-    #[inline(always)]
+    #[inline]
     pub fn new(heap: &mut Heap, tuple: TypeId, words: &[Word]) -> Payload {
-        let (info, mut payload) = (&heap.types()[tuple], Payload::default());
-        let words = &words[..info.stride];
-        if words.len() <= INLINE_WORDS && info.handles.is_empty() {
+        let words = &words[..heap.types()[tuple].stride];
+        let mut payload = Payload::default();
+        if CompactTelegram::fits(heap.types(), tuple) {
             payload.inline = std::array::from_fn(|at| words.get(at).copied().unwrap_or(0));
         } else {
             payload.boxed = list::create(heap, tuple, 1, words) as u32;
         }
         payload
+    }
+
+    /// Its words, unless they are in the heap.
+    #[inline]
+    pub fn as_inline(&self) -> Option<[Word; INLINE_WORDS]> {
+        (self.boxed == 0).then_some(self.inline)
     }
 
     /// Its words, and perhaps some more.
@@ -43,18 +49,6 @@ impl Payload {
         match self.boxed {
             0 => &self.inline,
             boxed => list::elements(heap, boxed.into(), tuple),
-        }
-    }
-
-    /// Copies its words to the start of a slice that has some to spare.
-    #[inline]
-    pub fn copy_to(&self, heap: &Heap, tuple: TypeId, to: &mut [Word]) {
-        match self.boxed {
-            0 => to[..INLINE_WORDS].copy_from_slice(&self.inline),
-            _ => {
-                let words = self.words(heap, tuple);
-                to[..words.len()].copy_from_slice(words);
-            }
         }
     }
 
@@ -122,6 +116,36 @@ impl<Fields> Telegram<Fields> {
             payload,
             span: self.span,
             cause: self.cause,
+        }
+    }
+}
+
+/// The commonest kind of delayed telegram, in less room: for one entity, with no receipt and no
+/// line in the trace, and with fields that fit inline.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CompactTelegram {
+    pub message: MessageId,
+    pub span: Span,
+    pub sender: EntityRef,
+    pub to: EntityRef,
+    /// Any words after the message's own mean nothing.
+    pub fields: [Word; INLINE_WORDS],
+}
+
+impl CompactTelegram {
+    /// Whether the fields of a telegram need no tuple in the heap.
+    pub fn fits(types: &Types, tuple: TypeId) -> bool {
+        types[tuple].stride <= INLINE_WORDS && types[tuple].handles.is_empty()
+    }
+
+    pub fn envelope(self) -> Envelope {
+        let payload = Payload {
+            inline: self.fields,
+            boxed: 0,
+        };
+        Envelope {
+            sender: self.sender,
+            ..Envelope::new(self.message, Route::Direct(self.to), payload, self.span)
         }
     }
 }

@@ -20,17 +20,26 @@ pub(crate) fn read(words: &[Word], text: Handle) -> &str {
 }
 
 /// The words that a text fills. The last is padded with zeros.
-#[inline]
+#[inline(always)]
 fn filled(words: &[Word], text: Handle) -> &[Word] {
     let length = words[text as Address + LEN] as usize;
     &words[text as Address + SIZE..][..length.div_ceil(WORD_BYTES)]
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn equal(words: &[Word], a: Handle, b: Handle) -> bool {
-    a == b
-        || words[a as Address + LEN] == words[b as Address + LEN]
-            && filled(words, a).iter().eq(filled(words, b))
+    a == b || words[a as Address + LEN] == words[b as Address + LEN] && same_words(words, a, b)
+}
+
+/// For two texts of one length. Most are short, and a call of `memcmp` would cost more.
+#[inline(always)]
+fn same_words(words: &[Word], a: Handle, b: Handle) -> bool {
+    for (a, b) in filled(words, a).iter().zip(filled(words, b)) {
+        if a != b {
+            return false;
+        }
+    }
+    true
 }
 
 /// What comparing or looking up a text costs: a step for each word.
@@ -39,24 +48,22 @@ pub(crate) fn steps(words: &[Word], text: Handle) -> usize {
     words[text as Address + LEN] as usize / WORD_BYTES
 }
 
-/// Never 0. It is worked out once for each text.
-#[inline]
-pub(super) fn hash(words: &mut [Word], text: Handle) -> u32 {
-    match (words[text as Address + META] >> 32) as u32 {
-        0 => learn_hash(words, text),
-        known => known,
-    }
+/// A text's hash, if [`hash`] has been asked for it.
+#[inline(always)]
+pub(crate) fn known_hash(words: &[Word], text: Handle) -> Option<Word> {
+    // The empty object is also a list and a map, whose capacity lies there and must stay zero.
+    let hash = words[text as Address + META] >> 32 | Word::from(text == 0);
+    (hash != 0).then_some(hash)
 }
 
-#[inline(never)]
-fn learn_hash(words: &mut [Word], text: Handle) -> u32 {
-    let hash = xxhash_rust::xxh64::xxh64(bytes(words, text), words[fixed::HASH_SEED]);
-    let hash = (hash as u32).max(1);
-    // The empty object is also a list and a map, whose capacity must stay zero.
-    if text != 0 {
-        words[text as Address + META] |= Word::from(hash) << 32;
-    }
-    hash
+/// Never 0. It is worked out once for each text.
+pub(crate) fn hash(words: &mut [Word], text: Handle) -> Word {
+    known_hash(words, text).unwrap_or_else(|| {
+        let hash = xxhash_rust::xxh64::xxh64(bytes(words, text), words[fixed::HASH_SEED]);
+        let hash = Word::from(hash as u32).max(1);
+        words[text as Address + META] |= hash << 32;
+        hash
+    })
 }
 
 /// Whether a text's block can take this many more bytes.
@@ -74,10 +81,8 @@ pub(crate) fn append(heap: &mut Heap, old: Handle, more: &str) -> Handle {
         return old;
     }
     let (length, characters) = (heap.len(old), heap.get(old, EXTRA));
-    let (used, needed) = (
-        length.div_ceil(WORD_BYTES),
-        (length + more.len()).div_ceil(WORD_BYTES),
-    );
+    let used = length.div_ceil(WORD_BYTES);
+    let needed = (length + more.len()).div_ceil(WORD_BYTES);
     let mut text = old;
     if heap.holders(old) != 1 || !has_room(heap, old, more.len()) {
         text = heap.create(Types::TEXT, needed);

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::entities::Status;
 use super::heap::{Handle, Heap};
-use super::layout::Layout;
+use super::layout::{Layout, row};
 use super::memory::Address;
-use super::telegram::{Cause, Envelope};
+use super::telegram::{Cause, CompactTelegram, Envelope};
 use super::wheel::{Entry, Wheel};
 use crate::diagnostic::Span;
 use crate::value::{EntityRef, FunctionId, Value, Word};
@@ -69,14 +70,15 @@ pub(crate) struct StateAlarm {
 pub(crate) enum Due {
     StateTimer(StateAlarm),
     Job(Job),
+    Cancelled,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TimerQueue {
     wheel: Wheel<Alarm>,
-    /// Telegrams that are due soon and whose IDs nobody has, each after its ID. They lie in the
+    /// Compact telegrams that are due soon and whose IDs nobody has, each after its ID. They lie in the
     /// order of delivery, which suits the cache. Any that is asked for moves to `jobs`.
-    telegrams: Wheel<(u64, Envelope)>,
+    compact: Wheel<(u64, CompactTelegram)>,
     jobs: Vec<Option<Waiting>>,
     free: Vec<u32>,
     /// Most telegrams' IDs are thrown away, so only those that may be asked for are here.
@@ -141,7 +143,7 @@ impl TimerQueue {
     pub(super) fn at(frame: u64, ids: u64) -> TimerQueue {
         TimerQueue {
             wheel: Wheel::at(frame),
-            telegrams: Wheel::at(frame),
+            compact: Wheel::at(frame),
             ids,
             ..TimerQueue::default()
         }
@@ -178,16 +180,18 @@ impl TimerQueue {
         self.ids
     }
 
-    /// The same for a telegram.
+    /// Whether a compact telegram can be posted for a time.
+    #[inline]
+    pub fn is_soon(&self, due: i64) -> bool {
+        self.compact.is_near(due)
+    }
+
+    /// Sets a compact telegram, whose timer ID nobody is given.
     #[inline(always)]
-    pub fn post(&mut self, envelope: Envelope, due: i64, indexed: bool) -> u64 {
-        if indexed || !self.telegrams.is_near(due) {
-            return self.add(Job::Telegram(envelope), due, indexed);
-        }
-        let (number, item) = (self.numbers, (self.ids + 1, envelope));
+    pub fn post(&mut self, telegram: CompactTelegram, due: i64) {
+        let (number, item) = (self.numbers, (self.ids + 1, telegram));
         (self.numbers, self.ids) = (number + 1, item.0);
-        self.telegrams.push(Entry { due, number, item });
-        self.ids
+        self.compact.push_near(Entry { due, number, item });
     }
 
     /// Sets a job that has its timer ID.
@@ -229,10 +233,10 @@ impl TimerQueue {
         self.jobs[position as usize] = Some(waiting);
     }
 
-    /// Moves every telegram to `jobs`, where it can be found and cancelled.
+    /// Moves every compact telegram to `jobs`, where it can be found and cancelled.
     fn gather(&mut self) {
-        let empty = Wheel::at(self.telegrams.frame());
-        for entry in std::mem::replace(&mut self.telegrams, empty).iter() {
+        let empty = Wheel::at(self.compact.frame());
+        for entry in std::mem::replace(&mut self.compact, empty).iter() {
             self.keep(posted(entry), false);
         }
     }
@@ -320,7 +324,7 @@ impl TimerQueue {
             .iter()
             .flatten()
             .cloned()
-            .chain(self.telegrams.iter().map(posted))
+            .chain(self.compact.iter().map(posted))
     }
 
     /// The state timers that are set, of the rows that are wanted, in no particular order.
@@ -340,7 +344,7 @@ impl TimerQueue {
 
     pub fn is_empty(&self, layout: &Layout, words: &[Word]) -> bool {
         self.jobs.len() == self.free.len()
-            && self.telegrams.len() == 0
+            && self.compact.len() == 0
             && self.state_timers(layout, words, |_| true).next().is_none()
     }
 
@@ -358,43 +362,51 @@ impl TimerQueue {
             self.swept = self.wheel.len();
         }
         self.wheel.advance();
-        self.telegrams.advance();
+        self.compact.advance();
     }
 
-    /// For each of the next few things that are due, the entity that it will give a turn to.
+    /// Reads some of the rows and entities that are soon to have a turn, and gives a word that means
+    /// nothing. Loads that do not depend on each other overlap, so that many cost little more than one.
     #[inline]
-    pub fn upcoming(&self, words: &[Word], most: usize) -> impl Iterator<Item = EntityRef> {
-        let alarms = self.wheel.upcoming().iter().take(most);
-        alarms.filter_map(|entry| match entry.item {
-            Alarm {
-                timer: JOB,
-                position,
-            } => match &self.jobs[position as usize].as_ref()?.job {
-                Job::Telegram(envelope) => envelope.route.target().copied(),
-                Job::Call(call) => Some(call.entity),
-            },
-            Alarm { position, .. } => Some(EntityRef(words[position as Address])),
-        })
+    pub fn read_ahead(&self, layout: &Layout, words: &[Word], statuses: &[Status]) -> Word {
+        let status = |entity: EntityRef| statuses.get(entity.slot() as usize);
+        let mut sum = 0;
+        for entry in self.wheel.upcoming() {
+            if let Some(site) = layout.timers.get(entry.item.timer as usize) {
+                let row = &words[entry.item.position as Address..];
+                let last = layout.components[site.component.index()].defaults.len() - 1;
+                sum ^=
+                    row[last] ^ status(EntityRef(row[row::OWNER])).map_or(0, |it| it.mask.into());
+            }
+        }
+        for entry in self.compact.upcoming() {
+            let target = status(entry.item.1.to);
+            let entry = target.map_or(0, |status| words[status.directory as Address]);
+            sum ^= words[entry as u32 as Address];
+        }
+        sum
     }
 
-    /// The next thing that is due in this frame, whose objects the caller then holds. A repeating
-    /// call is set again first.
+    /// Takes the next thing that is due in this frame, if it is a compact telegram.
+    #[inline(always)]
+    pub fn next_compact(&mut self) -> Option<CompactTelegram> {
+        let next = self.compact.next_sorted()?;
+        if self.wheel.peek().is_some_and(|other| other < next.key()) {
+            return None;
+        }
+        let telegram = next.item.1;
+        self.compact.skip_sorted();
+        Some(telegram)
+    }
+
+    /// The same for anything else, whose objects the caller then holds. A repeating call is set
+    /// again first.
     #[inline(always)]
     pub fn next_due(&mut self, layout: &Layout, heap: &mut Heap) -> Option<Due> {
-        let entry = loop {
-            if let Some(telegram) = self.telegrams.peek()
-                && self.wheel.peek().is_none_or(|other| telegram < other)
-            {
-                return self
-                    .telegrams
-                    .pop()
-                    .map(|entry| Due::Job(Job::Telegram(entry.item.1)));
-            }
-            let entry = self.wheel.pop()?;
-            if is_set(&entry, &self.jobs, layout, heap.words()) {
-                break entry;
-            }
-        };
+        let entry = self.wheel.pop()?;
+        if !is_set(&entry, &self.jobs, layout, heap.words()) {
+            return Some(Due::Cancelled);
+        }
         let Alarm {
             timer: JOB,
             position,
@@ -427,18 +439,18 @@ impl TimerQueue {
                 Job::Telegram(_) => 0,
             });
         self.wheel.len() * TimerQueue::BYTES_PER_TIMER
-            + self.telegrams.len() * size_of::<Entry<(u64, Envelope)>>()
+            + self.compact.len() * size_of::<Entry<(u64, CompactTelegram)>>()
             + size_of_val(self.jobs.as_slice())
             + outside.sum::<usize>()
     }
 }
 
-fn posted(entry: &Entry<(u64, Envelope)>) -> Waiting {
+fn posted(entry: &Entry<(u64, CompactTelegram)>) -> Waiting {
     Waiting {
         id: entry.item.0,
         due: entry.due,
         number: entry.number,
-        job: Job::Telegram(entry.item.1),
+        job: Job::Telegram(entry.item.1.envelope()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::entities::{Entities, Fate};
 use super::heap::Heap;
 use super::names;
-use super::roster::{Member, Roster};
+use super::query::{Member, Query};
 use super::sorted::SortedSet;
 use crate::program::Program;
 use crate::value::EntityRef;
@@ -16,7 +16,7 @@ const MOST_SCANNED: usize = 8;
 /// The children of one entity.
 #[derive(Clone, Debug, Default)]
 struct Family {
-    living: Roster,
+    living: Query,
     doomed: SortedSet<Member>,
     /// The living, by the last part of their names, once one has been looked for.
     by_name: Option<BTreeSet<(String, Member)>>,
@@ -53,7 +53,7 @@ impl Tree {
         Some(&mut self.families[position as usize])
     }
 
-    pub fn roster(&mut self, entities: &Entities, parent: EntityRef) -> Option<&mut Roster> {
+    pub fn query(&mut self, entities: &Entities, parent: EntityRef) -> Option<&mut Query> {
         self.family_mut(entities, parent)
             .map(|family| &mut family.living)
     }

@@ -134,10 +134,8 @@ impl UpdateList {
 
     #[inline]
     pub fn set(&mut self, words: &mut [Word], flag: Flag, position: usize, on: bool) {
-        let (word, bit) = (
-            &mut words[self.bits(flag).start + position / 64],
-            1 << (position % 64),
-        );
+        let word = &mut words[self.bits(flag).start + position / 64];
+        let bit = 1 << (position % 64);
         if (*word & bit != 0) != on {
             *word ^= bit;
             let count = &mut self.counts[flag as usize];

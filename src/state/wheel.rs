@@ -6,14 +6,13 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BinaryHeap};
+use std::ops::Range;
 
 use crate::value::Clock;
 
 const EPOCH: u64 = 512;
 const PAGE: usize = 32;
 const NO_PAGE: u32 = u32::MAX;
-/// Pages of a sorted bucket that are taken at a time, so that they are reused while in the cache.
-const PAGES_AT_ONCE: usize = 4;
 
 /// Entries come out by due time, and of equals by number.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,6 +67,14 @@ impl Bucket {
         tail: (i64::MIN, 0),
     };
     const UNSORTED: (i64, u64) = (i64::MAX, u64::MAX);
+
+    fn entries_in(self, page: u32) -> usize {
+        match page {
+            NO_PAGE => 0,
+            _ if page == self.last => self.filled,
+            _ => PAGE,
+        }
+    }
 }
 
 impl Default for Bucket {
@@ -93,7 +100,7 @@ impl<T: Copy + Default> Pages<T> {
             true => entry.key(),
             false => Bucket::UNSORTED,
         };
-        self.entries[bucket.last as usize][bucket.filled] = entry;
+        self.entries[bucket.last as usize][bucket.filled % PAGE] = entry;
         bucket.filled += 1;
     }
 
@@ -114,12 +121,7 @@ impl<T: Copy + Default> Pages<T> {
     }
 
     fn filled(&self, bucket: Bucket, page: u32) -> &[Entry<T>] {
-        let length = if page == bucket.last {
-            bucket.filled
-        } else {
-            PAGE
-        };
-        &self.entries[page as usize][..length]
+        &self.entries[page as usize][..bucket.entries_in(page)]
     }
 
     fn iter(&self, bucket: Bucket) -> impl Iterator<Item = &Entry<T>> {
@@ -132,18 +134,15 @@ impl<T: Copy + Default> Pages<T> {
 
     /// Moves a bucket's entries to the end of a list.
     fn drain(&mut self, mut bucket: Bucket, into: &mut Vec<Entry<T>>) {
-        self.drain_some(&mut bucket, usize::MAX, into);
+        while bucket.first != NO_PAGE {
+            into.extend_from_slice(self.filled(bucket, bucket.first));
+            self.free_first(&mut bucket);
+        }
     }
 
-    fn drain_some(&mut self, bucket: &mut Bucket, pages: usize, into: &mut Vec<Entry<T>>) {
-        for _ in 0..pages {
-            if bucket.first == NO_PAGE {
-                return;
-            }
-            into.extend_from_slice(self.filled(*bucket, bucket.first));
-            self.free.push(bucket.first);
-            bucket.first = self.next[bucket.first as usize];
-        }
+    fn free_first(&mut self, bucket: &mut Bucket) {
+        self.free.push(bucket.first);
+        bucket.first = self.next[bucket.first as usize];
     }
 }
 
@@ -153,10 +152,11 @@ pub(crate) struct Wheel<T> {
     near: Vec<Bucket>,
     far: BTreeMap<u64, Bucket>,
     pages: Pages<T>,
-    /// This frame's first entries, sorted; how many have been taken; and those that follow.
-    current: Vec<Entry<T>>,
-    taken: usize,
-    rest: Bucket,
+    /// This frame's entries in order, and the positions in its first page that are yet to be taken.
+    current: Bucket,
+    untaken: Range<usize>,
+    /// Empty, and kept so that its memory is.
+    buffer: Vec<Entry<T>>,
     /// Entries that were added for this frame after it began.
     added: BinaryHeap<Reverse<Entry<T>>>,
     len: usize,
@@ -178,34 +178,41 @@ impl<T: Copy + Default> Wheel<T> {
         self.frame
     }
 
-    /// Whether a time is soon enough for its frame to have a bucket of its own.
+    /// Whether a time is in a later frame that is soon enough to have a bucket of its own.
     #[inline]
     pub fn is_near(&self, due: i64) -> bool {
-        Clock::frame_at(due) <= self.frame + EPOCH
+        Clock::frame_at(due).wrapping_sub(self.frame + 1) < EPOCH
+    }
+
+    /// Adds an entry for a frame that has a bucket of its own.
+    #[inline(always)]
+    pub fn push_near(&mut self, entry: Entry<T>) {
+        self.len += 1;
+        if self.near.is_empty() {
+            std::hint::cold_path();
+            self.near.resize(2 * EPOCH as usize, Bucket::EMPTY);
+        }
+        let position = Clock::frame_at(entry.due) % (2 * EPOCH);
+        self.pages.push(&mut self.near[position as usize], entry);
     }
 
     #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
-        self.len += 1;
         let frame = Clock::frame_at(entry.due);
-        if frame <= self.frame {
-            return self.added.push(Reverse(entry));
+        if frame > self.frame && frame / EPOCH <= self.frame / EPOCH + 1 {
+            return self.push_near(entry);
         }
-        if self.near.is_empty() {
-            self.near.resize(2 * EPOCH as usize, Bucket::EMPTY);
+        self.len += 1;
+        match frame <= self.frame {
+            true => self.added.push(Reverse(entry)),
+            false => self.pages.push(far_bucket(&mut self.far, frame), entry),
         }
-        let bucket = match frame / EPOCH <= self.frame / EPOCH + 1 {
-            true => &mut self.near[(frame % (2 * EPOCH)) as usize],
-            false => far_bucket(&mut self.far, frame),
-        };
-        self.pages.push(bucket, entry);
     }
 
     /// Moves on one frame. Every entry of the last one has been taken.
     pub fn advance(&mut self) {
         self.frame += 1;
-        let mut entries = std::mem::take(&mut self.current);
-        entries.clear();
+        let mut entries = std::mem::take(&mut self.buffer);
         if self.frame.is_multiple_of(EPOCH)
             && let Some(bucket) = self.far.remove(&(self.frame / EPOCH + 1))
         {
@@ -214,74 +221,79 @@ impl<T: Copy + Default> Wheel<T> {
             entries.drain(..).for_each(|entry| self.push(entry));
         }
         let bucket = self.near.get_mut((self.frame % (2 * EPOCH)) as usize);
-        self.rest = bucket.map(std::mem::take).unwrap_or_default();
-        if self.rest.tail == Bucket::UNSORTED {
-            self.pages
-                .drain(std::mem::take(&mut self.rest), &mut entries);
+        self.current = bucket.map(std::mem::take).unwrap_or_default();
+        if self.current.tail == Bucket::UNSORTED {
+            let unsorted = std::mem::take(&mut self.current);
+            self.pages.drain(unsorted, &mut entries);
             entries.sort_unstable_by_key(Entry::key);
+            for entry in entries.drain(..) {
+                self.pages.push(&mut self.current, entry);
+            }
         }
-        (self.current, self.taken) = (entries, 0);
-        self.note_taken(0);
-    }
-
-    #[inline]
-    fn note_taken(&mut self, count: usize) {
-        self.taken += count;
-        if self.taken == self.current.len() && self.rest.first != NO_PAGE {
-            self.take_pages();
-        }
+        self.untaken = 0..self.current.entries_in(self.current.first);
+        self.buffer = entries;
     }
 
     #[inline(never)]
-    fn take_pages(&mut self) {
-        self.current.clear();
-        self.taken = 0;
-        self.pages
-            .drain_some(&mut self.rest, PAGES_AT_ONCE, &mut self.current);
+    fn turn_page(&mut self) {
+        self.pages.free_first(&mut self.current);
+        self.untaken = 0..self.current.entries_in(self.current.first);
     }
 
-    /// Some of the entries that come next in this frame.
+    /// Some of the entries that come next in this frame, once for each page of them.
     #[inline]
     pub fn upcoming(&self) -> &[Entry<T>] {
-        &self.current[self.taken..]
+        match self.untaken {
+            Range { start: 0, end: 1.. } => self.pages.filled(self.current, self.current.first),
+            _ => &[],
+        }
+    }
+
+    /// The next of the entries that were there as this frame began.
+    #[inline(always)]
+    pub fn next_sorted(&self) -> Option<&Entry<T>> {
+        let page = self.pages.entries.get(self.current.first as usize)?;
+        Some(&page[self.untaken.start % PAGE])
     }
 
     /// The key of the next entry that is due in this frame.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&self) -> Option<(i64, u64)> {
-        let sorted = self.current.get(self.taken).map(Entry::key);
+        let sorted = self.next_sorted().map(Entry::key);
         match self.added.peek() {
             None => sorted,
-            Some(Reverse(added)) => {
-                Some(sorted.map_or(added.key(), |sorted| sorted.min(added.key())))
-            }
+            Some(Reverse(added)) => Some(sorted.map_or(added.key(), |key| key.min(added.key()))),
         }
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Entry<T>> {
-        let next = self.peek()?;
+        if !self.added.is_empty() && self.peek() != self.next_sorted().map(Entry::key) {
+            self.len -= 1;
+            return self.added.pop().map(|added| added.0);
+        }
+        let entry = *self.next_sorted()?;
+        self.skip_sorted();
+        Some(entry)
+    }
+
+    /// Drops the entry that [`Wheel::next_sorted`] has given.
+    #[inline(always)]
+    pub fn skip_sorted(&mut self) {
         self.len -= 1;
-        match self.current.get(self.taken) {
-            Some(&entry) if entry.key() == next => {
-                self.note_taken(1);
-                Some(entry)
-            }
-            _ => self.added.pop().map(|added| added.0),
+        self.untaken.start += 1;
+        if self.untaken.is_empty() {
+            self.turn_page();
         }
     }
 
     /// Every entry, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = &Entry<T>> {
-        let buckets = self
-            .near
-            .iter()
-            .chain(self.far.values())
-            .chain([&self.rest]);
-        let now = self.current[self.taken..]
-            .iter()
-            .chain(self.added.iter().map(|added| &added.0));
-        now.chain(buckets.flat_map(|&bucket| self.pages.iter(bucket)))
+        let now = self.pages.iter(self.current).skip(self.untaken.start);
+        let added = self.added.iter().map(|added| &added.0);
+        let buckets = self.near.iter().chain(self.far.values());
+        now.chain(added)
+            .chain(buckets.flat_map(|&bucket| self.pages.iter(bucket)))
     }
 
     /// Drops entries of later frames.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::entities::{Entities, Fate};
 use super::heap::{Handle, Heap, fixed};
 use super::layout::{Active, Layout, row};
-use super::roster::{Member, Roster, RosterId};
+use super::query::{Member, Query, QueryId};
 use super::rows::{self, Instance, Table};
 use super::subscriptions::Subscriptions;
 use super::telegram::QueuedLine;
@@ -60,7 +60,7 @@ pub(crate) struct State {
     pub halt: Option<Incident>,
     tables: Vec<Table>,
     /// For each component, those who have it, once `all` has asked.
-    rosters: Vec<Option<Roster>>,
+    queries: Vec<Option<Query>>,
     tree: Tree,
     /// Each `count` that has been used as a list, by its first position and its size.
     groups: BTreeMap<(u32, u32), Handle>,
@@ -81,7 +81,7 @@ impl State {
             changed_since_update: true,
             halt: None,
             tables: vec![Table::default(); program.components.len()],
-            rosters: vec![None; program.components.len()],
+            queries: vec![None; program.components.len()],
             tree: Tree::default(),
             groups: BTreeMap::new(),
         }
@@ -186,10 +186,10 @@ impl State {
         if row_layout.listing.is_some() {
             self.lists.arrivals.push((entity, component));
         }
-        if let Some(roster) = &mut self.rosters[component.index()]
+        if let Some(query) = &mut self.queries[component.index()]
             && self.entities.is_alive(entity)
         {
-            roster.insert(by_age(&self.entities, entity), &mut self.heap);
+            query.insert(by_age(&self.entities, entity), &mut self.heap);
         }
         at
     }
@@ -197,7 +197,7 @@ impl State {
     pub fn remove_component(&mut self, layout: &Layout, at: Instance) {
         let row_layout = &layout.components[at.component.index()];
         self.unlist(layout, at);
-        self.leave_roster(at);
+        self.leave_query(at);
         if row_layout.chart.remembers {
             let all = (at.row, StateId::ROOT)..=(at.row, StateId(u32::MAX));
             self.memories.extract_if(all, |_, _| true).for_each(drop);
@@ -216,9 +216,9 @@ impl State {
         self.subscriptions.forget_routes(entity, &mut self.heap);
     }
 
-    fn leave_roster(&mut self, at: Instance) {
-        if let Some(roster) = &mut self.rosters[at.component.index()] {
-            roster.remove(by_age(&self.entities, at.entity), &mut self.heap);
+    fn leave_query(&mut self, at: Instance) {
+        if let Some(query) = &mut self.queries[at.component.index()] {
+            query.remove(by_age(&self.entities, at.entity), &mut self.heap);
         }
     }
 
@@ -257,7 +257,7 @@ impl State {
         for address in status.directory..=status.directory + status.mask {
             let (component, row) = rows::split_entry(self.heap.words()[address as usize]);
             if row != 0 {
-                self.leave_roster(Instance {
+                self.leave_query(Instance {
                     entity,
                     component,
                     row,
@@ -313,28 +313,28 @@ impl State {
         all
     }
 
-    /// A roster, with the heap that its list is in. `None` if it is sure to be empty.
+    /// A query, with the heap that its list is in. `None` if it is sure to be empty.
     #[inline]
-    pub fn roster(&mut self, layout: &Layout, id: RosterId) -> Option<(&mut Roster, &mut Heap)> {
-        let roster = match id {
-            RosterId::Children(parent) => self.tree.roster(&self.entities, parent)?,
-            RosterId::All(component) => {
-                if self.rosters[component.index()].is_none() {
-                    self.rosters[component.index()] = Some(self.first_roster(layout, component));
+    pub fn query(&mut self, layout: &Layout, id: QueryId) -> Option<(&mut Query, &mut Heap)> {
+        let query = match id {
+            QueryId::Children(parent) => self.tree.query(&self.entities, parent)?,
+            QueryId::All(component) => {
+                if self.queries[component.index()].is_none() {
+                    self.queries[component.index()] = Some(self.first_query(layout, component));
                 }
-                self.rosters[component.index()].as_mut()?
+                self.queries[component.index()].as_mut()?
             }
         };
-        Some((roster, &mut self.heap))
+        Some((query, &mut self.heap))
     }
 
     #[cold]
-    fn first_roster(&mut self, layout: &Layout, component: ComponentId) -> Roster {
-        let mut roster = Roster::default();
+    fn first_query(&mut self, layout: &Layout, component: ComponentId) -> Query {
+        let mut query = Query::default();
         for entity in self.all(layout, component) {
-            roster.insert(by_age(&self.entities, entity), &mut self.heap);
+            query.insert(by_age(&self.entities, entity), &mut self.heap);
         }
-        roster
+        query
     }
 
     pub fn has_group_list(&self, group: Group) -> bool {

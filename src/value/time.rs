@@ -101,6 +101,7 @@ impl Clock {
     }
 
     /// The first frame at or after a time that is not negative.
+    #[inline]
     pub fn frame_at(units: i64) -> u64 {
         (units.max(0) as u64).div_ceil(FRAME as u64)
     }

@@ -38,7 +38,7 @@ struct Recorder {
 pub(crate) fn record(mut engine: Engine, seed: u64, length: Length) -> Recording {
     engine.state.entities.seed(seed);
     let outbox = &mut engine.outbox;
-    (outbox.tracing, outbox.linking, outbox.census) = (true, true, true);
+    (outbox.tracing, outbox.linking, outbox.reports_spawns) = (true, true, true);
     let mut recorder = Recorder::default();
     let mut is_running = terminal::start(&mut engine.machine(&mut StandIns)).is_ok();
     recorder.note_frame(&mut engine);

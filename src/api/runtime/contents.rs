@@ -489,12 +489,12 @@ impl<S> Runtime<S> {
     ///
     /// The message is unknown.
     pub fn subscribers(&self, topic: Topic) -> Result<Vec<Entity>, Error> {
-        let roster = self
+        let subscribers = self
             .engine
             .state
             .subscriptions
-            .roster(messaging::resolve_topic(self, topic)?);
-        let entities = roster.iter().map(|place| place.entity);
+            .subscribers(messaging::resolve_topic(self, topic)?);
+        let entities = subscribers.iter().map(|place| place.entity);
         Ok(self.handles(entities.filter(|&entity| entity != EntityRef::NONE)))
     }
 

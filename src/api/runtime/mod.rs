@@ -81,7 +81,7 @@ impl<S> Runtime<S> {
 
     pub(in crate::api) fn empty(world: &World, state: S, bindings: Bindings<S>) -> Runtime<S> {
         let mut engine = world.engine();
-        engine.outbox.census = true;
+        engine.outbox.reports_spawns = true;
         Runtime {
             world: world.clone(),
             engine,

@@ -100,7 +100,7 @@ fn the_deepest_nesting_fits_the_stack() {
         let is_too_deep = |depth| {
             let (program, errors) = compiled("on_attach", &nested(depth));
             if errors.is_empty() {
-                lower(&program);
+                lower(&program, &Limits::default());
             }
             errors.iter().any(|error| error.code.name() == "limit")
         };

@@ -131,7 +131,7 @@ impl<'a> Session<'a> {
             .seed(settings.seed.unwrap_or(world.program.seed))
             .link()
             .map_err(|why| Failure::Call(why.to_string()))?;
-        runtime.engine.outbox.census = false;
+        runtime.engine.outbox.reports_spawns = false;
         Ok(Ok(Session {
             root: root.to_owned(),
             runtime,

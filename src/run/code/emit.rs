@@ -238,6 +238,28 @@ impl<'a> Emitter<'a> {
         self.produce(Note::None, |to| Op::Load { to, base, offset })
     }
 
+    /// A word of a row that has just been found, whose address is not read again.
+    pub fn load_from_row(&mut self, row: Reg, offset: usize) -> Atom {
+        if let Some(last) = self.source_of(Atom::Temporary(row))
+            && let Op::Row {
+                to,
+                entity,
+                component,
+                must: true,
+            } = *last
+            && let Ok(offset) = u16::try_from(offset)
+        {
+            *last = Op::Field {
+                to,
+                entity,
+                component,
+                offset,
+            };
+            return Atom::Temporary(to);
+        }
+        self.load(Atom::Named(row), offset)
+    }
+
     /// The last instruction, if all that it did was to work out this word.
     fn source_of(&mut self, atom: Atom) -> Option<&mut Op> {
         let last = self.code.ops[self.barrier..].last_mut()?;
@@ -323,8 +345,8 @@ impl<'a> Emitter<'a> {
         let routine = RoutineId::from(self.code.routines.len());
         self.code.routines.push(Routine {
             run,
-            arguments: arguments.len(),
-            results,
+            window: arguments.len().max(results),
+            span: self.span,
             types: types.into(),
         });
         self.emit(Op::Routine {
@@ -361,7 +383,7 @@ impl<'a> Emitter<'a> {
     /// Calls a function with the words that follow its `self`, and gives the words of its result.
     pub fn call(
         &mut self,
-        function: CodeId,
+        (function, is_step): (CodeId, bool),
         this: Atom,
         arguments: &[Option<Atom>],
         results: usize,
@@ -376,6 +398,7 @@ impl<'a> Emitter<'a> {
             window,
             this,
             depth: self.depth,
+            is_step,
         });
         self.top = window.plus(results).0;
         Operand::temporary(window, results)

@@ -67,8 +67,6 @@ pub(crate) struct Function {
         expect(dead_code, reason = "read by `worldloom test`")
     )]
     pub returns: Option<TypeId>,
-    /// Calling it is a step. A small one is not: its caller's size bounds the work.
-    pub is_step: bool,
     /// It writes fields of its own entity that a sleeping `always` reads.
     pub dirties: bool,
     pub component: Option<ComponentId>,
@@ -141,9 +139,9 @@ pub(crate) type Run = dyn Fn(&mut Machine, Args) -> Flow + Send + Sync;
 /// Rust that compiled code calls. It borrows its arguments, and its caller holds its result.
 pub(crate) struct Routine {
     pub run: Box<Run>,
-    /// The words of its arguments, and of its result.
-    pub arguments: usize,
-    pub results: usize,
+    /// The words of its arguments or of its result, whichever are more.
+    pub window: usize,
+    pub span: Span,
     /// The types that it works on.
     pub types: Box<[TypeId]>,
 }
@@ -167,7 +165,7 @@ pub(crate) struct ComponentCode {
 }
 
 /// A component that has handlers for one message.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Receiver {
     pub component: ComponentId,
     /// The states that have them, in order, and the position of the message in each.

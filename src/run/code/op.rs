@@ -3,7 +3,7 @@
 //! One that can fault has a [`Site`](super::Site) that says where, and what to clear up.
 
 use super::{CodeId, RoutineId};
-use crate::program::{Binary, ComponentId, Unary, with_operators};
+use crate::program::{Binary, ComponentId, MessageId, Unary, with_operators};
 use crate::state::map::Keys;
 use crate::value::{FunctionId, Word, id};
 
@@ -74,18 +74,32 @@ macro_rules! define_ops {
             /// Jumps if whether an object has several holders equals `when`.
             JumpShared { object: Reg, when: bool, target: Pc },
             JumpUnlessHosted { function: FunctionId, target: Pc },
+            JumpIfWatched { message: MessageId, target: Pc },
             /// Adds `stride` to a counter, and goes back while it is below `end`. That is a step.
             Loop { counter: Reg, end: Reg, stride: u16, target: Pc },
+            /// Starts a loop over a list, or jumps if that is empty. Three registers from `cursor`
+            /// on get an element's address, the address of the end, and the element's first word.
+            FirstElement { cursor: Reg, list: Reg, width: u16, target: Pc },
+            /// Goes back with the next element, if there is one. That is a step.
+            NextElement { cursor: Reg, width: u16, target: Pc },
             /// Puts the next wanted member of an update list in `THIS` and `ROW`, and jumps. It
-            /// returns if there is none, or if `STOPS` is set.
-            NextMember { target: Pc },
+            /// returns if there is none, or if `STOPS` is set. With `closes` that stands for an
+            /// open turn, which it closes instead if nothing is left to do.
+            NextMember { closes: bool, target: Pc },
             /// The same for a broadcast. It also returns before a listener that is busy or doomed,
             /// or whose route does not lead to this component.
             NextListener { component: ComponentId, target: Pc },
 
+            /// In a loop over entities: opens the present one's turn, unless `STOPS` says that it is open.
+            OpenOwnTurn,
+            /// Opens an entity's turn, which is a step. It jumps instead if the rules must decide.
+            BeginTurn { entity: Reg, depth: u8, target: Pc },
+            /// Closes that turn and jumps, unless the entity has to settle.
+            EndTurn { entity: Reg, target: Pc },
+
             /// The callee's frame starts at `window`, which holds its arguments and gets its result.
             /// `depth` is how many inlined calls are open.
-            Call { function: CodeId, window: Reg, this: Reg, depth: u8 },
+            Call { function: CodeId, window: Reg, this: Reg, depth: u8, is_step: bool },
             /// Calls Rust, with a window as for `Call`.
             Routine { routine: RoutineId, window: Reg, this: Reg, depth: u8 },
             Return { from: Reg, words: u32 },
@@ -109,6 +123,8 @@ macro_rules! define_ops {
 
             /// The address of an entity's row, or 0 if it has none. With `must` that is a fault.
             Row { to: Reg, entity: Reg, component: ComponentId, must: bool },
+            /// A word of an entity's row. It faults if there is none.
+            Field { to: Reg, entity: Reg, component: ComponentId, offset: u16 },
             /// The entity, or `NONE` if it has been removed.
             Live { to: Reg, entity: Reg },
             /// These two fault if the entity has been removed.
@@ -172,6 +188,7 @@ macro_rules! define_ops {
                     | Op::Load { to, .. }
                     | Op::MultiplyLoaded { to, .. }
                     | Op::Row { to, .. }
+                    | Op::Field { to, .. }
                     | Op::Live { to, .. }
                     | Op::Index { to, .. }
                     | Op::Parent { to, .. }
@@ -227,7 +244,12 @@ impl Op {
             | Op::JumpShared { target, .. }
             | Op::JumpUnlessHosted { target, .. }
             | Op::Loop { target, .. }
-            | Op::NextMember { target }
+            | Op::JumpIfWatched { target, .. }
+            | Op::FirstElement { target, .. }
+            | Op::NextElement { target, .. }
+            | Op::BeginTurn { target, .. }
+            | Op::EndTurn { target, .. }
+            | Op::NextMember { target, .. }
             | Op::NextListener { target, .. }
             | Op::Push { target, .. } => Some(target),
             _ => None,
@@ -260,6 +282,7 @@ impl Op {
                 list: a, index: b, ..
             } => [a, b],
             Op::Row { entity: a, .. }
+            | Op::Field { entity: a, .. }
             | Op::ArrayEntry { key: a, .. }
             | Op::Entry { key: a, .. } => [a, a],
             _ => match (self.as_unary(), self.as_binary()) {

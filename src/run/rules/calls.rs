@@ -23,10 +23,8 @@ pub(super) fn run(machine: &mut Machine, id: CodeId, at: Instance, telegram: Fie
     if let Some(answer) = function.answer {
         return Ok(answer);
     }
-    let (base, this) = (
-        machine.top,
-        function.component.map_or(machine.this, |_| at.entity),
-    );
+    let base = machine.top;
+    let this = function.component.map_or(machine.this, |_| at.entity);
     machine.reserve_stack(base, function.parameters);
     let stack = machine.work.stack.as_mut_slice();
     (stack[base], stack[base + 1]) = (this.0, at.row.into());
@@ -139,10 +137,8 @@ pub(crate) fn call_host(machine: &mut Machine, id: FunctionId, base: usize, span
         machine.fault(span, format!("`{name}` failed: {why}"))
     })?;
     if let Some((value, ty)) = result.zip(machine.layout.returns[id.index()]) {
-        let (words, width) = (
-            fields::import(machine, &value, ty, span)?,
-            machine.state.heap.types()[ty].width,
-        );
+        let words = fields::import(machine, &value, ty, span)?;
+        let width = machine.state.heap.types()[ty].width;
         machine.work.stack[base..][..width].copy_from_slice(&words[..width]);
     }
     Ok(())
@@ -164,10 +160,8 @@ pub(crate) fn call(
         machine.trace(TraceKind::Call, entity, span, |_| (text, Subject::Nothing))?;
     }
     let width = |ty: TypeId| machine.state.heap.types()[ty].width;
-    let (base, results) = (
-        machine.top,
-        machine.layout.returns[id.index()].map_or(0, width),
-    );
+    let base = machine.top;
+    let results = machine.layout.returns[id.index()].map_or(0, width);
     let words = (HIDDEN_PARAMETERS + base - arguments).max(results);
     machine.reserve_stack(base, words);
     machine

@@ -11,7 +11,7 @@ use crate::run::code::Receiver;
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine};
 use crate::state::{Instance, rows};
-use crate::value::EntityRef;
+use crate::value::{EntityRef, Word};
 
 /// A handler or a `goto` that has been chosen.
 #[derive(Clone)]
@@ -45,6 +45,15 @@ pub(crate) enum Reception {
 }
 
 impl Reception {
+    /// What a compiled function gave.
+    #[inline]
+    pub fn from_word(word: Word) -> Reception {
+        match word {
+            0 => Reception::Ignored,
+            word => Reception::of(word == Reception::Consumed as Word),
+        }
+    }
+
     pub fn of(handler_consumes: bool) -> Reception {
         match handler_consumes {
             true => Reception::Consumed,
@@ -74,25 +83,8 @@ pub(super) fn rewind(machine: &mut Machine, mark: Mark) {
     machine.work.rules.states.truncate(mark.states);
 }
 
-/// Offers a telegram or a receipt to one component.
-#[inline(always)]
-pub(super) fn react(
-    machine: &mut Machine,
-    at: Instance,
-    receiver: &Receiver,
-    is_receipt: bool,
-    telegram: Fields,
-) -> Flow<Reception> {
-    let Some(compiled) = receiver.single else {
-        return react_in_parallel(machine, at, receiver, is_receipt, telegram);
-    };
-    Ok(match calls::run(machine, compiled, at, telegram)? {
-        0 => Reception::Ignored,
-        word => Reception::of(word == Reception::Consumed as u64),
-    })
-}
-
-fn react_in_parallel(
+/// Offers a telegram or a receipt to a component that has parallel states.
+pub(super) fn react_in_parallel(
     machine: &mut Machine,
     at: Instance,
     receiver: &Receiver,
@@ -132,10 +124,8 @@ pub(super) fn take_always(
     while row != 0 {
         let at;
         (at, row) = rows::follow_always(machine.state.heap.words(), entity, row);
-        let (component, chart) = (
-            &machine.program[at.component],
-            machine.layout.chart(at.component),
-        );
+        let component = &machine.program[at.component];
+        let chart = machine.layout.chart(at.component);
         let active = chart.active(machine.state.heap.words(), at.address());
         if !active.meets(&chart.always) {
             continue;
@@ -292,10 +282,8 @@ fn choose_in_parallel<'p>(
     handlers: impl Fn(usize) -> &'p [Handler],
     stimulus: Stimulus,
 ) -> Flow {
-    let (component, first_choice) = (
-        &machine.program[at.component],
-        machine.work.rules.choices.len(),
-    );
+    let component = &machine.program[at.component];
+    let first_choice = machine.work.rules.choices.len();
     // For each depth above the present leaf: whether that state has been asked, and whether one of
     // its handlers held.
     let (mut asked, mut held): (u128, u128) = (0, 0);
@@ -341,10 +329,8 @@ fn choose_in_parallel<'p>(
 
 /// The first active state without children that is not before a state.
 fn next_leaf(machine: &Machine, at: Instance, from: StateId) -> Option<StateId> {
-    let (component, active) = (
-        &machine.program[at.component],
-        machine.state.active(machine.layout, at),
-    );
+    let component = &machine.program[at.component];
+    let active = machine.state.active(machine.layout, at);
     let mut states =
         std::iter::successors(active.next(from), |state| active.next(StateId(state.0 + 1)));
     states.find(|&state| component.state(state).children.is_empty())
@@ -415,10 +401,8 @@ fn choice_of(machine: &mut Machine, at: Instance, source: StateId, handler: &Han
         Some(Target::Previous) => push_remembered(machine, at, source),
         None => {}
     }
-    let (targets, component) = (
-        start..machine.work.rules.states.len(),
-        &machine.program[at.component],
-    );
+    let targets = start..machine.work.rules.states.len();
+    let component = &machine.program[at.component];
     Choice {
         source,
         domain: extent(machine, at, targets.clone())
@@ -433,14 +417,10 @@ fn choice_of(machine: &mut Machine, at: Instance, source: StateId, handler: &Han
 
 /// Adds a handler to the choices from `first` on, unless one of them wins against it.
 fn propose(machine: &mut Machine, at: Instance, source: StateId, handler: &Handler, first: usize) {
-    let (choice, component) = (
-        choice_of(machine, at, source, handler),
-        &machine.program[at.component],
-    );
-    let (choices, domains) = (
-        &mut machine.work.rules.choices,
-        &mut machine.work.rules.domains,
-    );
+    let choice = choice_of(machine, at, source, handler);
+    let component = &machine.program[at.component];
+    let choices = &mut machine.work.rules.choices;
+    let domains = &mut machine.work.rules.domains;
     if let Some(domain) = choice.domain {
         // The domains so far do not overlap, so those that conflict with this one lie side by side.
         let start = domains.partition_point(|other| component.state(other.0).end <= domain);

@@ -2,15 +2,11 @@
 
 use std::hint::black_box;
 
-use super::{fields, messages, purge, spawn, timers, turn, update};
+use super::{compact, fields, messages, purge, spawn, timers, turn, update};
 use crate::diagnostic::Span;
 use crate::program::{InitialCall, InitialTelegram, Route};
 use crate::run::{Call, Dispatch, Flow, Machine, Subject, TraceKind};
 use crate::state::{Cause, Due, Job, QueuedLine};
-
-/// In a large world each turn waits for memory. Loads that do not depend on each other overlap, so
-/// reading ahead for this many costs little more than for one.
-const READ_AHEAD: usize = 32;
 
 /// Frame 0, up to the point where its commands run.
 pub(in crate::run) fn start(machine: &mut Machine) -> Flow {
@@ -68,10 +64,8 @@ fn send_initial_telegram(machine: &mut Machine, initial: &InitialTelegram) -> Fl
         .data
         .iter()
         .map(|given| (given.field, given.value.clone()));
-    let (fields, route) = (
-        machine.program.message_fields(initial.message, data),
-        initial.to.map_or(Route::Broadcast, Route::Direct),
-    );
+    let fields = machine.program.message_fields(initial.message, data);
+    let route = initial.to.map_or(Route::Broadcast, Route::Direct);
     let telegram = Dispatch {
         sender: initial.from,
         receipt: initial.receipt,
@@ -90,25 +84,7 @@ pub(in crate::run) fn advance(machine: &mut Machine) -> Flow {
     {
         purge::purge(machine)?;
     }
-    for fired in 0_usize.. {
-        if fired.is_multiple_of(READ_AHEAD) {
-            read_ahead(machine);
-        }
-        let Some(due) = machine
-            .state
-            .timers
-            .next_due(machine.layout, &mut machine.state.heap)
-        else {
-            break;
-        };
-        turn::operation(machine, |machine| match &due {
-            Due::StateTimer(alarm) => timers::fire_state_timer(machine, *alarm),
-            Due::Job(Job::Telegram(envelope)) => {
-                messages::dispatch_and_release(machine, envelope).map(drop)
-            }
-            Due::Job(Job::Call(call)) => timers::fire_call(machine, call),
-        })?;
-    }
+    while fire_next(machine)? {}
     update::update(machine)?;
     if let Some(profile) = &mut machine.work.profile {
         profile.switch(None);
@@ -116,13 +92,39 @@ pub(in crate::run) fn advance(machine: &mut Machine) -> Flow {
     Ok(())
 }
 
-#[inline]
-fn read_ahead(machine: &Machine) {
-    let state = &*machine.state;
-    let upcoming = state.timers.upcoming(state.heap.words(), READ_AHEAD);
+/// Fires the next thing that is due in this frame, and gives whether there was one.
+#[inline(always)]
+fn fire_next(machine: &mut Machine) -> Flow<bool> {
+    let (layout, state) = (machine.layout, &mut *machine.state);
+    let statuses = state.entities.statuses();
     black_box(
-        upcoming
-            .filter(|&entity| state.entities.exists(entity))
-            .count(),
+        state
+            .timers
+            .read_ahead(layout, state.heap.words(), statuses),
     );
+    if let Some(telegram) = state.timers.next_compact() {
+        turn::operation(
+            machine,
+            #[inline(always)]
+            |machine| compact::deliver(machine, telegram),
+        )?;
+        return Ok(true);
+    }
+    let Some(due) = state.timers.next_due(layout, &mut state.heap) else {
+        return Ok(false);
+    };
+    turn::operation(machine, |machine| match &due {
+        Due::StateTimer(alarm) => timers::fire_state_timer(machine, *alarm),
+        Due::Job(job) => fire_job(machine, job),
+        Due::Cancelled => Ok(()),
+    })?;
+    Ok(true)
+}
+
+#[inline(never)]
+fn fire_job(machine: &mut Machine, job: &Job) -> Flow {
+    match job {
+        Job::Telegram(envelope) => messages::dispatch_and_release(machine, envelope).map(drop),
+        Job::Call(call) => timers::fire_call(machine, call),
+    }
 }

@@ -62,7 +62,7 @@ pub(crate) fn subscribe(
             || !machine
                 .state
                 .subscriptions
-                .roster(Topic::Provide(message))
+                .subscribers(Topic::Provide(message))
                 .is_empty())
     {
         machine.check_depth(span)?;
@@ -85,7 +85,7 @@ pub(super) fn greet_all(
 ) -> Flow {
     for listening in listenings {
         let (topic, mut position) = (Topic::Provide(listening.message), 0);
-        while let Some(&provider) = machine.state.subscriptions.roster(topic).get(position)
+        while let Some(&provider) = machine.state.subscriptions.subscribers(topic).get(position)
             && provider.serial < before
         {
             position += 1;

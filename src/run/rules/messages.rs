@@ -9,11 +9,9 @@ use super::{timers, update};
 use crate::program::{MessageId, Route};
 use crate::run::code::{CodeId, Receiver, Reg};
 use crate::run::{Flow, Happening, Machine, Subject, TraceKind, interpreter};
-use crate::state::{Cause, Envelope, Instance, TimerQueue, Topic, rows};
+use crate::state::{Cause, Envelope, Instance, Job, TimerQueue, Topic, rows};
 use crate::value::{EntityRef, Word};
 
-/// With this many turns open a telegram waits for the operation to end, so a long chain works.
-const MOST_OPEN_TURNS: usize = 32;
 /// The route of a listener that the compiled loop cannot serve. Its row is 0, so it fits no component.
 const GENERAL_ROUTE: Word = Word::MAX << 32;
 
@@ -32,7 +30,6 @@ pub(super) struct Post {
 /// Takes over a telegram and sends it. Gives its timer ID, or 0 if it had no delay.
 ///
 /// With `indexed` the ID can be looked up at once.
-#[inline(always)]
 pub(crate) fn send(
     machine: &mut Machine,
     mut envelope: Envelope,
@@ -44,7 +41,7 @@ pub(crate) fn send(
         envelope.cause = link_sending(machine, envelope, delay)?;
     }
     if delay <= 0 {
-        return send_now(machine, &{ envelope }).map(|()| 0);
+        return send_now(machine, &envelope).map(|()| 0);
     }
     let due = timers::due_after(machine, machine.state.now(), delay, machine.this, &span);
     let due = due.inspect_err(|_| payload.release(&mut machine.state.heap))?;
@@ -52,16 +49,17 @@ pub(crate) fn send(
         TimerQueue::BYTES_PER_JOB + payload.bytes(&machine.state.heap),
         &span,
     )?;
-    Ok(machine.state.timers.post(envelope, due, indexed))
+    Ok(machine
+        .state
+        .timers
+        .add(Job::Telegram(envelope), due, indexed))
 }
 
 #[cold]
 fn link_sending(machine: &mut Machine, envelope: Envelope, delay: i64) -> Flow<Cause> {
     machine.link(Happening::Send, envelope.sender, &envelope.span, |view| {
-        let (telegram, to) = (
-            view.show_envelope(&envelope),
-            view.show_route(envelope.route),
-        );
+        let telegram = view.show_envelope(&envelope);
+        let to = view.show_route(envelope.route);
         let later = (delay > 0).then(|| format!(" after {}", view.program.clock.format(delay)));
         (
             format!("{telegram} to {to}{}", later.unwrap_or_default()),
@@ -70,7 +68,6 @@ fn link_sending(machine: &mut Machine, envelope: Envelope, delay: i64) -> Flow<C
     })
 }
 
-#[inline]
 fn send_now(machine: &mut Machine, envelope: &Envelope) -> Flow {
     let (waits, opens_turn) = match envelope.route {
         Route::Direct(to) => (
@@ -85,7 +82,7 @@ fn send_now(machine: &mut Machine, envelope: &Envelope) -> Flow {
         Route::Notify => (false, true),
         Route::Cascade(_) => (true, true),
     };
-    if waits || machine.work.rules.turns.open >= MOST_OPEN_TURNS {
+    if waits || machine.turns.is_full() {
         machine.grow(envelope.payload.bytes(&machine.state.heap), &envelope.span)?;
         return turn::defer(machine, Deferred::Telegram(*envelope), &envelope.span);
     }
@@ -97,7 +94,6 @@ fn send_now(machine: &mut Machine, envelope: &Envelope) -> Flow {
 }
 
 /// Takes over a telegram, delivers it along its route, and gives whether anyone has handled it yet.
-#[inline]
 pub(crate) fn dispatch_and_release(machine: &mut Machine, envelope: &Envelope) -> Flow<bool> {
     if machine.outbox.watched[envelope.message.index()] {
         let output = machine
@@ -127,14 +123,14 @@ fn owe_receipt(machine: &mut Machine, envelope: &Envelope) -> ReceiptId {
     ReceiptId(post.receipts)
 }
 
-/// Gives its copy to whoever has a place in a roster.
+/// Gives its copy to whoever has a place in a list.
 fn deliver_to_place(
     machine: &mut Machine,
     (topic, position): (Topic, usize),
     envelope: &Envelope,
     receipt: Option<ReceiptId>,
 ) -> Flow<Reception> {
-    match machine.state.subscriptions.roster(topic)[position].entity {
+    match machine.state.subscriptions.subscribers(topic)[position].entity {
         EntityRef::NONE => Ok(Reception::Ignored),
         entity => deliver(machine, entity, envelope, receipt),
     }
@@ -147,7 +143,7 @@ fn notify(
 ) -> Flow<Reception> {
     let (topic, mut reception) = (Topic::Observe(envelope.sender), Reception::Ignored);
     machine.charge(1, &envelope.span)?;
-    for position in 0..machine.state.subscriptions.roster(topic).len() {
+    for position in 0..machine.state.subscriptions.subscribers(topic).len() {
         reception = reception.max(deliver_to_place(
             machine,
             (topic, position),
@@ -165,7 +161,7 @@ fn broadcast(
     receipt: Option<ReceiptId>,
 ) -> Flow<Reception> {
     let (topic, mut reception) = (Topic::Listen(envelope.message), Reception::Ignored);
-    let (mut position, end) = (0, machine.state.subscriptions.roster(topic).len());
+    let (mut position, end) = (0, machine.state.subscriptions.subscribers(topic).len());
     machine.work.rules.post.broadcasting = true;
     machine.charge(1, &envelope.span)?;
     while position < end {
@@ -207,7 +203,11 @@ fn compiled_loop(
         if machine.state.heap.words()[routes + position] != 0 {
             break;
         }
-        let listener = machine.state.subscriptions.roster(Topic::Listen(message))[position].entity;
+        let listener = machine
+            .state
+            .subscriptions
+            .subscribers(Topic::Listen(message))[position]
+            .entity;
         machine.state.heap.words_mut()[routes + position] =
             route(machine, listener, message).unwrap_or(GENERAL_ROUTE);
     }
@@ -256,8 +256,7 @@ fn run_loop(
     let (position, opened) = update::loop_outcome(machine);
     machine.charge(position - places.start, &envelope.span)?;
     if let Some(entity) = opened {
-        turn::settle(machine, entity)?;
-        turn::close(machine, entity);
+        turn::finish(machine, entity)?;
     }
     machine.depth -= 1;
     Ok((
@@ -304,9 +303,13 @@ fn deliver(
         .status_if_exists(to)
         .is_some_and(|status| status.is_ready())
     {
-        return turn::take(machine, to, &envelope.span, |machine| {
-            offer(machine, to, envelope, false)
-        });
+        return turn::take(
+            machine,
+            to,
+            &envelope.span,
+            #[inline(always)]
+            |machine| offer(machine, to, envelope, false),
+        );
     }
     match machine.state.entities.is_alive(to) {
         true => leave_copy(machine, to, envelope, receipt),
@@ -354,17 +357,18 @@ fn leave_copy(
     )
 }
 
-/// Writes a telegram's sender and fields on the stack, and gives where they end.
-#[inline]
+/// Writes a telegram's sender and fields on the stack, and gives a position that is past them.
+#[inline(always)]
 fn put_fields(machine: &mut Machine, envelope: &Envelope, at: usize) -> usize {
+    if let Some([a, b, c]) = envelope.payload.as_inline() {
+        machine.reserve_stack(at, 0)[..4].copy_from_slice(&[envelope.sender.0, a, b, c]);
+        return at + 4;
+    }
     let tuple = machine.layout.message(envelope.message);
     let count = machine.state.heap.types()[tuple].stride;
     machine.reserve_stack(at, 1 + count)[0] = envelope.sender.0;
-    envelope.payload.copy_to(
-        &machine.state.heap,
-        tuple,
-        &mut machine.work.stack[at + 1..],
-    );
+    let words = envelope.payload.words(&machine.state.heap, tuple);
+    machine.work.stack[at + 1..][..count].copy_from_slice(words);
     at + 1 + count
 }
 
@@ -451,28 +455,52 @@ fn offer_to_components(
 ) -> Flow<Reception> {
     let receivers =
         machine.code.receivers[envelope.message.index()][usize::from(is_receipt)].as_slice();
-    let (telegram, delivery, mut reception) =
-        (Fields(machine.top), machine.cause, Reception::Ignored);
-    machine.top = put_fields(machine, envelope, telegram.0);
-    let mut offer_to = |machine: &mut Machine, at: Instance, receiver: &Receiver| {
-        reception = reception.max(choice::react(machine, at, receiver, is_receipt, telegram)?);
-        machine.cause = delivery;
-        Ok(())
-    };
+    let end = put_fields(
+        machine,
+        envelope,
+        machine.top + Reg::FIRST_PARAMETER.index(),
+    );
     if let [only] = receivers {
-        if let Some(at) = machine.state.instance(to, only.component) {
-            offer_to(machine, at, only)?;
-        }
-    } else {
-        let first = push_receivers(machine, to, receivers);
-        for position in first..machine.work.rules.instances.len() {
-            let at = machine.work.rules.instances[position];
-            receiver(receivers, at.component)
-                .map_or(Ok(()), |receiver| offer_to(machine, at, receiver))?;
-        }
-        machine.work.rules.instances.truncate(first);
+        return match machine.state.instance(to, only.component) {
+            Some(at) => react(machine, at, only, is_receipt, end),
+            None => Ok(Reception::Ignored),
+        };
     }
-    machine.top = telegram.0;
+    let first = push_receivers(machine, to, receivers);
+    let mut reception = Reception::Ignored;
+    for position in first..machine.work.rules.instances.len() {
+        let at = machine.work.rules.instances[position];
+        if let Some(receiver) = receiver(receivers, at.component) {
+            reception = reception.max(react(machine, at, receiver, is_receipt, end)?);
+        }
+    }
+    machine.work.rules.instances.truncate(first);
+    Ok(reception)
+}
+
+/// Offers a telegram to one component. It is at the top of the stack, where a function's parameters
+/// go, up to `end`.
+#[inline(always)]
+fn react(
+    machine: &mut Machine,
+    at: Instance,
+    receiver: &Receiver,
+    is_receipt: bool,
+    end: usize,
+) -> Flow<Reception> {
+    let (base, delivery) = (machine.top, machine.cause);
+    let reception = if let Some(function) = receiver.single {
+        machine.work.stack[base..base + 2].copy_from_slice(&[at.entity.0, at.row.into()]);
+        interpreter::call(machine, function, base)?;
+        Reception::from_word(machine.work.stack[base])
+    } else {
+        let telegram = Fields(base + Reg::FIRST_PARAMETER.index());
+        machine.top = end;
+        let reception = choice::react_in_parallel(machine, at, receiver, is_receipt, telegram);
+        machine.top = base;
+        reception?
+    };
+    machine.cause = delivery;
     Ok(reception)
 }
 
@@ -499,7 +527,7 @@ fn count_down(machine: &mut Machine, id: ReceiptId) -> Flow {
         sender: EntityRef::NONE,
         ..envelope
     };
-    if machine.work.rules.turns.open >= MOST_OPEN_TURNS {
+    if machine.turns.is_full() {
         return turn::defer(
             machine,
             Deferred::Receipt(envelope.sender, receipt),

@@ -3,6 +3,7 @@
 pub(crate) mod attach;
 pub(crate) mod calls;
 pub(crate) mod choice;
+pub(crate) mod compact;
 pub(crate) mod fields;
 pub(super) mod frame;
 pub(crate) mod greeting;

@@ -203,7 +203,7 @@ fn finish_removal(machine: &mut Machine, entity: EntityRef, span: &Span) -> Flow
     let tag = state.entities.tag(entity);
     state.remove_entity(machine.program, entity);
     machine.steps_left -= machine.limits.steps_per_entity as i64;
-    if machine.outbox.census {
+    if machine.outbox.reports_spawns {
         machine.emit(Output::Despawned(entity, tag), span)?;
     }
     Ok(())

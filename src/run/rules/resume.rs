@@ -11,7 +11,7 @@ use crate::value::{EntityRef, Word};
 
 /// What a restored entity does in a first turn, because its files have changed.
 #[derive(Default)]
-pub(crate) struct Renewal {
+pub(crate) struct Additions {
     entity: EntityRef,
     /// Components that are there, and have yet to start.
     pub components: Vec<ComponentId>,
@@ -22,30 +22,26 @@ pub(crate) struct Renewal {
     pub timers: Vec<(ComponentId, StateId, usize)>,
 }
 
-impl Renewal {
-    pub fn of(entity: EntityRef) -> Renewal {
-        Renewal {
+impl Additions {
+    pub fn of(entity: EntityRef) -> Additions {
+        Additions {
             entity,
-            ..Renewal::default()
+            ..Additions::default()
         }
     }
 }
 
 /// Allows the steps for putting entities back. A low limit on frames is not meant for that.
 pub(crate) fn allow_restoring(machine: &mut Machine, entities: u64) {
-    let (steps, own) = (
-        Limits::default().steps_for(entities),
-        machine.limits.steps_per_entity * entities,
-    );
+    let steps = Limits::default().steps_for(entities);
+    let own = machine.limits.steps_per_entity * entities;
     machine.steps_left = machine.steps_left.saturating_add_unsigned(steps.max(own));
 }
 
 /// Makes states active without entering them, ready for their timers.
 pub(crate) fn reactivate(machine: &mut Machine, at: Instance, states: &[StateId]) {
-    let (component, chart) = (
-        &machine.program[at.component],
-        machine.layout.chart(at.component),
-    );
+    let component = &machine.program[at.component];
+    let chart = machine.layout.chart(at.component);
     let words = machine.state.heap.words_mut();
     for &state in states {
         chart.set_active(words, at.address(), state, true);
@@ -73,19 +69,19 @@ pub(crate) fn rearm(
 }
 
 /// Starts the new entities and components, in the steps of frame 0.
-pub(crate) fn resume(machine: &mut Machine, renewals: &[Renewal]) -> Flow {
+pub(crate) fn resume(machine: &mut Machine, additions: &[Additions]) -> Flow {
     let span = &Span::default();
     let resume = |machine: &mut Machine| {
         let mut listenings = Vec::new();
-        for renewal in renewals {
-            machine.state.entities.status_mut(renewal.entity).busy = true;
+        for added in additions {
+            machine.state.entities.status_mut(added.entity).busy = true;
         }
-        for Renewal {
+        for Additions {
             entity,
             components,
             subscriptions,
             ..
-        } in renewals
+        } in additions
         {
             start::register(
                 machine,
@@ -100,9 +96,9 @@ pub(crate) fn resume(machine: &mut Machine, renewals: &[Renewal]) -> Flow {
         }
         let newborn = start::prepare_newborn(machine, 0, span, &mut listenings)?;
         let providers_before = machine.state.subscriptions.serials;
-        for renewal in renewals {
-            turn::take(machine, renewal.entity, span, |machine| {
-                renew(machine, renewal)
+        for added in additions {
+            turn::take(machine, added.entity, span, |machine| {
+                start_additions(machine, added)
             })?;
         }
         start::give_first_turns(machine, newborn, span)?;
@@ -111,18 +107,18 @@ pub(crate) fn resume(machine: &mut Machine, renewals: &[Renewal]) -> Flow {
     turn::operation(machine, resume).map(drop)
 }
 
-fn renew(machine: &mut Machine, renewal: &Renewal) -> Flow {
-    for &(component, state, position) in &renewal.timers {
-        if let Some(at) = machine.state.instance(renewal.entity, component) {
+fn start_additions(machine: &mut Machine, added: &Additions) -> Flow {
+    for &(component, state, position) in &added.timers {
+        if let Some(at) = machine.state.instance(added.entity, component) {
             let id = machine.layout.chart(component).states[state.index()].first_timer + position;
             let timer = &machine.program[component].state(state).timers[position];
             contain(timers::arm(machine, at, id, timer, machine.state.now()))?;
         }
     }
-    for &component in &renewal.charts {
-        if let Some(at) = machine.state.instance(renewal.entity, component) {
+    for &component in &added.charts {
+        if let Some(at) = machine.state.instance(added.entity, component) {
             transition::complete_states(machine, at)?;
         }
     }
-    start::start(machine, renewal.entity, renewal.components.iter().copied())
+    start::start(machine, added.entity, added.components.iter().copied())
 }

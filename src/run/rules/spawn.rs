@@ -94,10 +94,8 @@ pub(crate) fn spawn(
     span: &Span,
 ) -> Flow<EntityRef> {
     let template = machine.program[prefab].template;
-    let (children, parent) = (
-        &machine.program[template].children,
-        machine.state.entities.live(parent),
-    );
+    let children = &machine.program[template].children;
+    let parent = machine.state.entities.live(parent);
     if let Some(refusal) = parent_refusal(machine, parent, children.height as usize) {
         return Err(machine.fault(span, refusal));
     }
@@ -165,11 +163,9 @@ pub(crate) fn make_late(
     at: usize,
     index: u32,
 ) -> Flow<EntityRef> {
-    let (program, child, record) = (
-        machine.program,
-        &siblings.list[at],
-        machine.state.entities.record(parent),
-    );
+    let program = machine.program;
+    let child = &siblings.list[at];
+    let record = machine.state.entities.record(parent);
     let plan = Plan::of(
         child,
         index,
@@ -219,7 +215,7 @@ fn make(machine: &mut Machine, plan: Plan, origin: &mut Origin, span: &Span) -> 
         slot: entity.slot(),
         template: plan.template,
     });
-    if origin.spawn != 0 && machine.outbox.census {
+    if origin.spawn != 0 && machine.outbox.reports_spawns {
         machine.emit(
             Output::Spawned(entity, machine.state.entities.tag(entity)),
             span,

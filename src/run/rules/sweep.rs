@@ -62,10 +62,8 @@ pub(crate) fn wake(machine: &mut Machine, entity: EntityRef) {
 /// Has a listed entity settle in the sweep under way, if its place there is yet to come.
 #[inline]
 pub(super) fn join(machine: &mut Machine, listing: Listing, entity: EntityRef) {
-    let (sweep, list) = (
-        &mut machine.work.rules.update.sweep,
-        &machine.state.lists[listing.list],
-    );
+    let sweep = &mut machine.work.rules.update.sweep;
+    let list = &machine.state.lists[listing.list];
     if sweep
         .progress
         .is_some_and(|(group, _)| group == Some(list.group))

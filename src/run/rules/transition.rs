@@ -31,10 +31,8 @@ pub(super) fn take_simple(
     telegram: Fields,
     span: &Span,
 ) -> Flow {
-    let (component, chart) = (
-        &machine.program[at.component],
-        machine.layout.chart(at.component),
-    );
+    let component = &machine.program[at.component];
+    let chart = machine.layout.chart(at.component);
     let mut state = chart
         .active(machine.state.heap.words(), at.address())
         .last();
@@ -64,10 +62,8 @@ pub(super) fn take_choices(
     telegram: Fields,
 ) -> Flow {
     let chosen = mark.choices..machine.work.rules.choices.len();
-    let (exits, remembers) = (
-        push_exits(machine, at, mark),
-        machine.layout.chart(at.component).remembers,
-    );
+    let exits = push_exits(machine, at, mark);
+    let remembers = machine.layout.chart(at.component).remembers;
     if remembers {
         record_history(machine, at, exits.clone());
     }
@@ -176,10 +172,8 @@ pub(super) fn complete_states(machine: &mut Machine, at: Instance) -> Flow {
 
 /// Exits every state of a component that is leaving.
 pub(super) fn exit_all(machine: &mut Machine, at: Instance) -> Flow {
-    let (mark, end) = (
-        choice::mark(machine),
-        machine.program[at.component].state(StateId::ROOT).end,
-    );
+    let mark = choice::mark(machine);
+    let end = machine.program[at.component].state(StateId::ROOT).end;
     let active = machine.state.active(machine.layout, at);
     machine
         .work
@@ -195,10 +189,8 @@ pub(super) fn exit_all(machine: &mut Machine, at: Instance) -> Flow {
 
 #[inline(always)]
 fn exit(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
-    let (state, chart) = (
-        machine.program[at.component].state(id),
-        machine.layout.chart(at.component),
-    );
+    let state = machine.program[at.component].state(id);
+    let chart = machine.layout.chart(at.component);
     leave(machine, at, id);
     calls::run_actions(machine, state.exit, at, Fields::default())?;
     chart.set_active(machine.state.heap.words_mut(), at.address(), id, false);
@@ -222,10 +214,8 @@ pub(super) fn leave(machine: &mut Machine, at: Instance, id: StateId) {
 
 #[inline(always)]
 fn enter(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
-    let (state, chart) = (
-        machine.program[at.component].state(id),
-        machine.layout.chart(at.component),
-    );
+    let state = machine.program[at.component].state(id);
+    let chart = machine.layout.chart(at.component);
     chart.set_active(machine.state.heap.words_mut(), at.address(), id, true);
     calls::run_actions(machine, state.enter, at, Fields::default())?;
     if !state.timers.is_empty() {
@@ -251,10 +241,8 @@ fn announce_done(machine: &mut Machine, at: Instance, last: StateId) {
 }
 
 pub(super) fn is_finished(machine: &Machine, at: Instance, id: StateId) -> bool {
-    let (component, active) = (
-        &machine.program[at.component],
-        machine.state.active(machine.layout, at),
-    );
+    let component = &machine.program[at.component];
+    let active = machine.state.active(machine.layout, at);
     let state = component.state(id);
     active.contains(id)
         && match state.kind {
@@ -348,10 +336,8 @@ fn collect_entries(machine: &mut Machine, at: Instance, id: StateId, targets: Ru
 
 /// Pushes a target or, for a history state, the states that it stands for.
 pub(super) fn push_resolved(machine: &mut Machine, at: Instance, target: StateId) {
-    let (component, states) = (
-        &machine.program[at.component],
-        &mut machine.work.rules.states,
-    );
+    let component = &machine.program[at.component];
+    let states = &mut machine.work.rules.states;
     let mut next = states.len();
     states.push(target);
     while let Some(&id) = states.get(next) {
@@ -377,10 +363,8 @@ pub(super) fn push_resolved(machine: &mut Machine, at: Instance, target: StateId
 }
 
 fn record_history(machine: &mut Machine, at: Instance, exits: Run) {
-    let (component, exits) = (
-        &machine.program[at.component],
-        &machine.work.rules.states[exits],
-    );
+    let component = &machine.program[at.component];
+    let exits = &machine.work.rules.states[exits];
     for (position, &parent) in exits.iter().enumerate() {
         for &history in &component.state(parent).histories {
             let is_deep = component.state(history).kind == StateKind::DeepHistory;
@@ -399,10 +383,8 @@ fn record_history(machine: &mut Machine, at: Instance, exits: Run) {
 }
 
 fn record_previous(machine: &mut Machine, at: Instance, mark: Mark, exits: Run, entries: Run) {
-    let (component, chart) = (
-        &machine.program[at.component],
-        machine.layout.chart(at.component),
-    );
+    let component = &machine.program[at.component];
+    let chart = machine.layout.chart(at.component);
     let rules = &machine.work.rules;
     for domain in rules.choices[mark.choices..]
         .iter()

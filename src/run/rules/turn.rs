@@ -10,7 +10,7 @@ use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, StateId, Target};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, Stop};
-use crate::state::{Cause, Envelope, Instance};
+use crate::state::{Cause, Envelope, Instance, Status};
 use crate::value::{EntityRef, Word};
 
 /// Transitions before the limit whose states the fault names.
@@ -53,8 +53,6 @@ pub(super) struct Inbox {
 
 #[derive(Default)]
 pub(super) struct Turns {
-    /// How many are open.
-    pub open: usize,
     /// An entity borrows one while it has something waiting. Its status holds the index plus one.
     inboxes: Vec<Inbox>,
     spare: Vec<u32>,
@@ -71,6 +69,38 @@ impl Turns {
     }
 }
 
+/// The turns that are open. Compiled code opens and closes those that need nothing of the rules.
+#[derive(Default)]
+pub(in crate::run) struct OpenTurns {
+    pub count: usize,
+    /// Something waits for the end of the operation.
+    pub has_deferred: bool,
+    /// Every turn must go through the rules, which trace it or time it.
+    pub is_observed: bool,
+}
+
+impl OpenTurns {
+    /// With this many open a telegram waits for the operation to end, so a long chain works.
+    pub const MOST: usize = 32;
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.count >= OpenTurns::MOST
+    }
+
+    #[inline]
+    pub fn open(&mut self, status: &mut Status) {
+        status.busy = true;
+        self.count += 1;
+    }
+
+    #[inline]
+    pub fn close(&mut self, status: &mut Status) {
+        status.busy = false;
+        self.count -= 1;
+    }
+}
+
 /// Counts the `goto`, `always` and `done` transitions of one settling.
 #[derive(Default)]
 pub(super) struct Settling {
@@ -81,7 +111,7 @@ pub(super) struct Settling {
 }
 
 /// Does something as an operation, and then everything that was waiting for its end.
-#[inline]
+#[inline(always)]
 pub(crate) fn operation<'a, T>(
     machine: &mut Machine<'a>,
     body: impl FnOnce(&mut Machine<'a>) -> Flow<T>,
@@ -92,9 +122,9 @@ pub(crate) fn operation<'a, T>(
     Ok(result)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn end_operation(machine: &mut Machine) -> Flow {
-    if !machine.work.rules.turns.deferred.is_empty() {
+    if machine.turns.has_deferred {
         run_deferred(machine)?;
     }
     machine.state.subscriptions.tidy(&mut machine.state.heap);
@@ -116,11 +146,13 @@ fn run_deferred(machine: &mut Machine) -> Flow {
             }
         })?;
     }
+    machine.turns.has_deferred = false;
     Ok(())
 }
 
 pub(super) fn defer(machine: &mut Machine, deferred: Deferred, span: &Span) -> Flow {
     machine.work.rules.turns.deferred.push_back(deferred);
+    machine.turns.has_deferred = true;
     machine.grow(size_of::<Deferred>(), span)
 }
 
@@ -131,15 +163,17 @@ pub(super) fn is_busy(machine: &Machine, entity: EntityRef) -> bool {
 
 /// Makes an entity busy. The caller counts the depth.
 #[inline]
-pub(crate) fn open(machine: &mut Machine, entity: EntityRef) {
-    machine.state.entities.status_mut(entity).busy = true;
-    machine.work.rules.turns.open += 1;
+pub(super) fn open(machine: &mut Machine, entity: EntityRef) {
+    machine
+        .turns
+        .open(machine.state.entities.status_mut(entity));
 }
 
 #[inline]
 pub(super) fn close(machine: &mut Machine, entity: EntityRef) {
-    machine.state.entities.status_mut(entity).busy = false;
-    machine.work.rules.turns.open -= 1;
+    machine
+        .turns
+        .close(machine.state.entities.status_mut(entity));
 }
 
 /// One turn of an entity that is not busy. It settles even if the body faults.
@@ -164,11 +198,17 @@ pub(crate) fn take<'a, T>(
 
 #[inline]
 pub(super) fn settle(machine: &mut Machine, entity: EntityRef) -> Flow {
-    let status = machine.state.entities.status(entity);
-    if status.inbox == 0 && status.first_always == 0 {
+    if machine.state.entities.status(entity).is_settled() {
         return Ok(());
     }
     settle_fully(machine, entity)
+}
+
+/// Settles and closes a turn that compiled code has opened.
+pub(crate) fn finish(machine: &mut Machine, entity: EntityRef) -> Flow {
+    settle(machine, entity)?;
+    close(machine, entity);
+    Ok(())
 }
 
 fn settle_fully(machine: &mut Machine, entity: EntityRef) -> Flow {
@@ -323,10 +363,8 @@ pub(super) fn waiting<'m>(machine: &'m mut Machine, entity: EntityRef) -> Option
 }
 
 pub(super) fn inbox<'m>(machine: &'m mut Machine, entity: EntityRef) -> &'m mut Inbox {
-    let (turns, status) = (
-        &mut machine.work.rules.turns,
-        machine.state.entities.status_mut(entity),
-    );
+    let turns = &mut machine.work.rules.turns;
+    let status = machine.state.entities.status_mut(entity);
     if status.inbox == 0 {
         status.inbox = turns.spare.pop().unwrap_or_else(|| {
             turns.inboxes.push(Inbox::default());

@@ -1,7 +1,7 @@
 //! The update: group by group, component by component, oldest first.
 //!
 //! The loop over a list's members is compiled. It opens an entity's turn only on reaching something
-//! that could tell, and then returns, so that the turn and its operation can be ended here.
+//! that could tell, and returns if that turn or its operation has anything left to do.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use crate::program::ComponentId;
 use crate::run::code::{CodeId, Reg};
 use crate::run::{Flow, Machine, View, interpreter};
 use crate::state::regroup::regroup;
-use crate::state::{Address, Cause, Flag, Instance, ListId};
+use crate::state::{Address, Flag, Instance, ListId};
 use crate::value::{EntityRef, Word};
 
 /// How far the update has got with a group.
@@ -174,12 +174,6 @@ pub(super) fn run_loop(
     Ok(loop_outcome(machine))
 }
 
-/// Opens the turn of the entity that a compiled loop has reached.
-pub(crate) fn open_turn(machine: &mut Machine) {
-    machine.cause = Cause::default();
-    turn::open(machine, machine.this);
-}
-
 /// Gives a turn to each member with a flag. It settles only if a `goto` or mail is waiting.
 #[inline]
 fn run_list(machine: &mut Machine, function: CodeId, id: ListId, flag: Flag) -> Flow {
@@ -197,6 +191,7 @@ fn run_list(machine: &mut Machine, function: CodeId, id: ListId, flag: Flag) -> 
         turn::end_operation(machine)?;
         from = position;
     }
+    machine.state.subscriptions.tidy(&mut machine.state.heap);
     Ok(())
 }
 
@@ -274,10 +269,8 @@ pub(super) fn may_have_latecomers(machine: &Machine) -> bool {
 
 /// Notes a component that has just been attached.
 pub(super) fn note_latecomer(machine: &mut Machine, entity: EntityRef, component: ComponentId) {
-    let (progress, age) = (
-        &machine.work.rules.update,
-        machine.state.entities.age(entity),
-    );
+    let progress = &machine.work.rules.update;
+    let age = machine.state.entities.age(entity);
     if progress.made_before.is_none_or(|made| age >= made)
         || machine.layout.chart(component).always.is_empty()
     {
@@ -306,10 +299,8 @@ pub(super) fn note_latecomer(machine: &mut Machine, entity: EntityRef, component
 pub(crate) fn is_at_rest(view: View) -> bool {
     let (state, words) = (view.state, view.state.heap.words());
     let is_working = |&id: &ListId| {
-        let (list, chart) = (
-            &state.lists[id],
-            view.layout.chart(state.lists[id].component),
-        );
+        let list = &state.lists[id];
+        let chart = view.layout.chart(state.lists[id].component);
         let is_timed = |position| {
             chart
                 .active(words, list.row(words, position) as Address)

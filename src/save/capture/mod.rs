@@ -48,7 +48,7 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
             .iter()
             .map(|&entity| capture.entity(entity))
             .collect(),
-        rosters: capture.rosters(&by_age),
+        subscriptions: capture.subscriptions(&by_age),
         pending: capture.pending(),
         commands: state
             .commands
@@ -136,16 +136,16 @@ impl Capture<'_> {
         found
     }
 
-    fn rosters(&self, by_age: &[EntityRef]) -> Vec<snapshot::Subscribers> {
+    fn subscriptions(&self, by_age: &[EntityRef]) -> Vec<snapshot::Subscribers> {
         let messages = (0..self.view.program.messages.len()).map(MessageId::from);
         let topics = messages.flat_map(|id| [Topic::Listen(id), Topic::Provide(id)]);
         let topics = topics.chain(by_age.iter().copied().map(Topic::Observe));
-        topics.filter_map(|topic| self.roster(topic)).collect()
+        topics.filter_map(|topic| self.subscribers(topic)).collect()
     }
 
-    fn roster(&self, topic: Topic) -> Option<snapshot::Subscribers> {
+    fn subscribers(&self, topic: Topic) -> Option<snapshot::Subscribers> {
         let (subscriptions, mut members) = (&self.view.state.subscriptions, Vec::new());
-        for place in subscriptions.roster(topic) {
+        for place in subscriptions.subscribers(topic) {
             let holders = subscriptions
                 .holders(place.entity, topic)
                 .filter(|held| held.1 == place.serial);

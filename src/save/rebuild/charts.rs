@@ -113,7 +113,7 @@ pub(super) fn fill_chart(
             format!("the timer `{key}` of `{state_name}` is armed afresh"),
         );
         rebuild
-            .renewal(who)
+            .additions_to(who)
             .timers
             .push((at.component, state, position));
     }
@@ -128,7 +128,7 @@ pub(super) fn fill_chart(
             .extend(guard.map(|guard| (at.row, guard)));
     }
     if !is_whole {
-        rebuild.renewal(who).charts.push(at.component);
+        rebuild.additions_to(who).charts.push(at.component);
     }
     fill_memories(rebuild, who, at, part, matched);
 }

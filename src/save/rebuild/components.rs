@@ -137,7 +137,7 @@ fn fill_entity(
                 rebuild.program[id].declared.name
             ),
         );
-        rebuild.renewal(who).components.push(id);
+        rebuild.additions_to(who).components.push(id);
     }
     Ok(())
 }

@@ -21,7 +21,7 @@ use super::{Change, Checked, Refusal};
 use crate::diagnostic::Span;
 use crate::program::Program;
 use crate::run::rules::resume;
-use crate::run::{Engine, Flow, Machine, Renewal, StandIns};
+use crate::run::{Additions, Engine, Flow, Machine, StandIns};
 use crate::state::Importer;
 use crate::value::{EntityRef, FRAME};
 use values::Values;
@@ -29,7 +29,7 @@ use values::Values;
 pub(crate) struct Rebuilt {
     pub changes: Vec<Change>,
     /// For [`resume::resume`], oldest entity first.
-    pub renewals: Vec<Renewal>,
+    pub additions: Vec<Additions>,
 }
 
 /// What became of a saved entity.
@@ -51,7 +51,7 @@ struct Rebuild<'a> {
     importer: Importer,
     /// By `Who`.
     survivors: Vec<Option<Survivor>>,
-    renewals: BTreeMap<Who, Renewal>,
+    additions: BTreeMap<Who, Additions>,
     changes: Changes,
 }
 
@@ -95,13 +95,13 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
         values: Values::new(saved, &program, &matches),
         importer: Importer::default(),
         survivors: vec![None],
-        renewals: BTreeMap::new(),
+        additions: BTreeMap::new(),
         changes,
     };
     rebuild.everything()?;
     Ok(Rebuilt {
         changes: rebuild.changes.into_list(),
-        renewals: rebuild.renewals.into_values().collect(),
+        additions: rebuild.additions.into_values().collect(),
     })
 }
 
@@ -126,7 +126,7 @@ impl Rebuild<'_> {
         entities::make_newcomers(self)?;
         self.within_limits(fields::fill_globals)?;
         self.within_limits(components::fill_components)?;
-        self.within_limits(subscriptions::fill_rosters)?;
+        self.within_limits(subscriptions::fill_subscriptions)?;
         self.within_limits(pending::restore_pending)?;
         let has_distinct_names = self.machine.state.entities.end_restoring();
         has_distinct_names
@@ -152,11 +152,11 @@ impl Rebuild<'_> {
     }
 
     /// What an entity has yet to do before it can go on.
-    fn renewal(&mut self, who: Who) -> &mut Renewal {
+    fn additions_to(&mut self, who: Who) -> &mut Additions {
         let entity = self.entity(who);
-        self.renewals
+        self.additions
             .entry(who)
-            .or_insert_with(|| Renewal::of(entity))
+            .or_insert_with(|| Additions::of(entity))
     }
 
     /// Notes a change to an entity, or with 0 to the world.

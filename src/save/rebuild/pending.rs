@@ -83,9 +83,9 @@ fn arm(rebuild: &mut Rebuild, who: Who, component: u32, timer: u32, time: i64) {
         return;
     };
     let is_new = rebuild
-        .renewals
+        .additions
         .get(&who)
-        .is_some_and(|renewal| renewal.components.contains(&matched.id));
+        .is_some_and(|added| added.components.contains(&matched.id));
     let Some(at) = rebuild
         .machine
         .state

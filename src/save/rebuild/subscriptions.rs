@@ -38,17 +38,17 @@ impl Difference {
 
 type Entries = HashMap<(TemplateId, TemplateId), Rc<Difference>>;
 
-pub(super) fn fill_rosters(rebuild: &mut Rebuild) -> Flow {
+pub(super) fn fill_subscriptions(rebuild: &mut Rebuild) -> Flow {
     let components: Vec<Difference> = (0..rebuild.matches.components.len())
         .map(|at| component_difference(rebuild, at))
         .collect();
     let mut entries = Entries::new();
-    for roster in &rebuild.snapshot.rosters {
-        let Some(topic) = topic(rebuild, roster.topic) else {
-            report_vanished(rebuild, roster);
+    for subscribers in &rebuild.snapshot.subscriptions {
+        let Some(topic) = topic(rebuild, subscribers.topic) else {
+            report_vanished(rebuild, subscribers);
             continue;
         };
-        for &(who, holder) in &roster.members {
+        for &(who, holder) in &subscribers.members {
             let Some(survivor) = rebuild.survivors[who as usize] else {
                 continue;
             };
@@ -77,14 +77,14 @@ pub(super) fn fill_rosters(rebuild: &mut Rebuild) -> Flow {
 }
 
 /// An entity that was observed has been told as a loss of its own.
-fn report_vanished(rebuild: &mut Rebuild, roster: &snapshot::Subscribers) {
-    let (verb, message) = match roster.topic {
+fn report_vanished(rebuild: &mut Rebuild, subscribers: &snapshot::Subscribers) {
+    let (verb, message) = match subscribers.topic {
         snapshot::Topic::Listen(message) => ("listens to", message),
         snapshot::Topic::Provide(message) => ("provides", message),
         snapshot::Topic::Observe(_) => return,
     };
     let name = brief(&rebuild.snapshot.catalog.messages[message as usize].name);
-    for holders in roster.members.chunk_by(|a, b| a.0 == b.0) {
+    for holders in subscribers.members.chunk_by(|a, b| a.0 == b.0) {
         if rebuild.survivors[holders[0].0 as usize].is_some() {
             rebuild.changed(holders[0].0, format!("an entity no longer {verb} `{name}`"));
         }
@@ -109,7 +109,10 @@ fn begin_subscriptions(
             for &topic in &difference.begun {
                 if let Some(holder) = restore_holder(rebuild, who, holder, topic) {
                     rebuild.changed(who, format!("an entity now {}", describe(rebuild, topic)));
-                    rebuild.renewal(who).subscriptions.push((topic, holder));
+                    rebuild
+                        .additions_to(who)
+                        .subscriptions
+                        .push((topic, holder));
                     rebuild.grow(Subscriptions::BYTES_EACH)?;
                 }
             }

@@ -8,7 +8,7 @@ use crate::program::ComponentId;
 use crate::value::EntityRef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RosterId {
+pub(crate) enum QueryId {
     All(ComponentId),
     Children(EntityRef),
 }
@@ -22,13 +22,13 @@ pub(super) struct Member {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Roster {
+pub(crate) struct Query {
     members: SortedSet<Member>,
     /// The members as a list, if that has been asked for since they last changed; or else 0.
     list: Handle,
 }
 
-impl Roster {
+impl Query {
     pub fn len(&self) -> usize {
         self.members.len()
     }
@@ -41,7 +41,7 @@ impl Roster {
         self.members.nth(index).map(|member| member.entity)
     }
 
-    /// Whether [`Roster::list`] has nothing to build.
+    /// Whether [`Query::list`] has nothing to build.
     pub fn is_listed(&self) -> bool {
         self.list != 0 || self.len() == 0
     }
