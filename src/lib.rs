@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(not(feature = "jit"), forbid(unsafe_code))]
 
 mod api;
 #[cfg(feature = "bevy")]

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::bindings::Bindings;
 use super::{Entity, Error, HostFn, Loss, Runtime, ValueType, World};
+use crate::run::Jit;
 use crate::save::Change;
 use crate::terminal;
 
@@ -52,6 +53,13 @@ impl<S> Builder<S> {
     /// As [`Runtime::set_trace`], in time for frame 0.
     pub fn trace(mut self, trace: bool) -> Builder<S> {
         self.runtime.set_trace(trace);
+        self
+    }
+
+    /// Whether code that runs often is compiled to native code, which it is by default. Only the
+    /// speed differs. Without the `jit` feature this does nothing.
+    pub fn jit(mut self, jit: bool) -> Builder<S> {
+        self.runtime.engine.jit = Jit::new(jit);
         self
     }
 

@@ -95,7 +95,8 @@ pub(super) fn replace<S>(
     engine.hosted = bound.iter().map(Option::is_some).collect();
     let (outbox, old) = (&mut engine.outbox, &runtime.engine.outbox);
     (outbox.tracing, outbox.reports_spawns) = (old.tracing, old.reports_spawns);
-    outbox.watched = runtime.bindings.watch_list(&world.program);
+    engine.jit = runtime.engine.jit;
+    engine.watched = runtime.bindings.watch_list(&world.program);
 
     let (before, mut identities) = (
         runtime.identities.all_entities(runtime.engine.view()),

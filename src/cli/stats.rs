@@ -10,8 +10,8 @@ use crate::run::code::{CodeId, Purpose};
 use crate::run::{Engine, Profile};
 
 /// How many of the slowest pieces of code are shown, and the least share of the time that one has.
-const MOST_SHOWN: usize = 5;
-const NOTABLE_SHARE: f64 = 0.05;
+const MOST_SHOWN: usize = 10;
+const NOTABLE_SHARE: f64 = 0.02;
 
 #[derive(Default)]
 pub(super) struct Stats {
@@ -21,8 +21,8 @@ pub(super) struct Stats {
     worst: (Duration, u64),
     /// By name, so that they outlast a reload: each component's time and transitions.
     components: BTreeMap<String, (Duration, u64)>,
-    /// The time of each piece of code, by its place and what it is.
-    code: BTreeMap<String, Duration>,
+    /// By its place and what it is: each piece of code's time, and whether it was compiled.
+    code: BTreeMap<String, (Duration, bool)>,
 }
 
 fn millis(time: Duration) -> f64 {
@@ -64,7 +64,9 @@ impl Stats {
         }
         for (id, time) in profile.times.into_iter().enumerate() {
             let Some(time) = time else { continue };
-            *self.code.entry(describe(engine, id.into())).or_default() += time;
+            let piece = self.code.entry(describe(engine, id.into())).or_default();
+            piece.0 += time;
+            piece.1 |= engine.code.native.is_compiled(id.into());
             if let Some(component) = engine.code.functions[id].component {
                 self.components
                     .entry(program[component].declared.name.clone())
@@ -104,16 +106,30 @@ impl Stats {
             "(other)",
             millis(rest / frames)
         ));
-        let mut code = Vec::from_iter(&self.code);
-        code.retain(|(_, time)| **time > self.total.mul_f64(NOTABLE_SHARE));
-        code.sort_by_key(|(_, time)| Reverse(**time));
-        let share = |time: Duration| (100.0 * time.div_duration_f64(self.total)).min(100.0);
-        lines.extend(
-            code.iter()
-                .take(MOST_SHOWN)
-                .map(|(what, time)| format!("{what}: {:.0}% of the time", share(**time))),
-        );
+        lines.extend(self.report_code());
         lines.join("\n")
+    }
+
+    fn report_code(&self) -> Vec<String> {
+        let mut code = Vec::from_iter(&self.code);
+        code.retain(|(_, (time, _))| *time > self.total.mul_f64(NOTABLE_SHARE));
+        code.sort_by_key(|(_, (time, _))| Reverse(*time));
+        let mut lines = Vec::new();
+        for (what, &(time, is_compiled)) in code.into_iter().take(MOST_SHOWN) {
+            let share = (100.0 * time.div_duration_f64(self.total)).min(100.0);
+            let how = if is_compiled {
+                "compiled"
+            } else {
+                "interpreted"
+            };
+            lines.push(format!("{what}: {share:.0}% of the time, {how}"));
+        }
+        let compiled = self.code.values().filter(|piece| piece.1).count();
+        let ran = self.code.len();
+        lines.push(format!(
+            "compiled to native code: {compiled} of the {ran} pieces that ran"
+        ));
+        lines
     }
 }
 

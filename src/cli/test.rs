@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use super::backend::Backend;
 use super::clock::Stopwatch;
 use super::junit::{self, Case, Explanation, Outcome, Suite};
 use super::output::{Failure, Output, Verdict, counted, draw};
@@ -23,7 +24,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    backend: super::backend::Backend,
+    backend: Backend,
 }
 
 #[derive(Default)]
@@ -50,7 +51,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     for path in &arguments.paths {
         for root in roots::roots(path)? {
             match World::load(&root) {
-                Ok(world) => test_world(&world, filter, &mut results, output)?,
+                Ok(world) => test_world(&world, arguments, &mut results, output)?,
                 Err(diagnostics) => {
                     output.remark(draw(&diagnostics, std::io::stderr().is_terminal()))?;
                     verdict = verdict.max(roots::verdict_of(&diagnostics));
@@ -123,10 +124,11 @@ fn unloaded(root: &Path, diagnostics: &Diagnostics) -> Suite {
 
 fn test_world(
     world: &World,
-    filter: &str,
+    arguments: &Arguments,
     results: &mut Results,
     output: &mut Output,
 ) -> Result<(), Failure> {
+    let filter = arguments.filter.as_deref().unwrap_or_default();
     let mut cases = Vec::new();
     for test in &world.program.tests {
         let name = format!("{}::{}", world.name(), test.declared.name);
@@ -134,7 +136,7 @@ fn test_world(
             results.filtered_out += 1;
             continue;
         }
-        let (name, case) = (one_line(&name), run_test(world, test));
+        let (name, case) = (one_line(&name), run_test(world, test, arguments.backend));
         if let Outcome::Failed(Explanation { details, .. }) = &case.outcome {
             results.failed += 1;
             let details = details.replace('\n', "\n  ");
@@ -152,9 +154,9 @@ fn test_world(
     Ok(())
 }
 
-fn run_test(world: &World, test: &Test) -> Case {
+fn run_test(world: &World, test: &Test, backend: Backend) -> Case {
     let (sources, stopwatch) = (&world.program.sources, Stopwatch::start());
-    let outcome = match scenario::run(world.engine(), test) {
+    let outcome = match scenario::run(backend.engine(world), test) {
         Ok(()) => Outcome::Passed,
         Err(failure) => {
             let message = one_line(&failure.message);

@@ -49,7 +49,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
         stops_at_rest: frames.is_none(),
     };
     let recording = viewer::record(
-        world.engine(),
+        arguments.backend.engine(&world),
         arguments.seed.unwrap_or(world.program.seed),
         length,
     );

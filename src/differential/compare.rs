@@ -69,6 +69,13 @@ fn run_engines(world: &World, frames: u64) -> Result<Runs<'_>, String> {
         between_engines(world, wanted, run)
             .map_err(|why| format!("{first:?} and {variant:?}, {why}"))?;
     }
+    let [plain, traced, native, traced_native] = &runs;
+    for ((first, wanted), (second, run)) in [(plain, native), (traced, traced_native)] {
+        for (a, b) in wanted.iter().zip(run) {
+            same(&a.details, &b.details)
+                .map_err(|why| format!("{first:?} and {second:?}, frame {}: {why}", a.number))?;
+        }
+    }
     Ok(runs)
 }
 

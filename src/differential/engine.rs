@@ -7,7 +7,7 @@ use super::fact::{Event, Fact, Frame, Recorder, Topic};
 use super::is_large;
 use crate::api::World;
 use crate::program::{MessageId, Program, StateId};
-use crate::run::{Engine, Output, StandIns, Task, View};
+use crate::run::{Engine, Jit, Output, StandIns, Task, View};
 use crate::state::{self, Exporter, Instance};
 use crate::value::EntityRef;
 use crate::{save, terminal};
@@ -18,10 +18,18 @@ pub(super) enum Variant {
     Plain,
     /// The trace turns several shortcuts off.
     Traced,
+    /// Every function is compiled before its first call.
+    Native,
+    TracedNative,
 }
 
 impl Variant {
-    pub const ALL: [Variant; 2] = [Variant::Plain, Variant::Traced];
+    pub const ALL: [Variant; 4] = [
+        Variant::Plain,
+        Variant::Traced,
+        Variant::Native,
+        Variant::TracedNative,
+    ];
 }
 
 /// An engine that has not started.
@@ -29,7 +37,11 @@ pub(super) fn configure(world: &World, variant: Variant) -> Engine {
     let mut engine = world.engine();
     engine.state.entities.seed(world.program.seed);
     engine.outbox.reports_spawns = true;
-    engine.outbox.tracing = matches!(variant, Variant::Traced);
+    engine.outbox.tracing = matches!(variant, Variant::Traced | Variant::TracedNative);
+    engine.jit = match variant {
+        Variant::Plain | Variant::Traced => Jit::Off,
+        Variant::Native | Variant::TracedNative => Jit::Eager,
+    };
     engine
 }
 
@@ -43,6 +55,8 @@ pub(super) struct Observation<'p> {
     pub output: Vec<String>,
     /// Of all that a save holds.
     pub hash: Option<u64>,
+    /// What only native code must match too: the trace, the steps that are left, and any halt.
+    pub details: Vec<String>,
 }
 
 /// Runs some frames, or as far as a halt. A large world is observed only after the last.
@@ -61,18 +75,22 @@ pub(super) fn run<'p>(
         } else {
             terminal::step
         };
-        let is_halted = advance(&mut engine.machine(&mut StandIns)).is_err();
+        let mut host = StandIns;
+        let mut machine = engine.machine(&mut host);
+        let (is_halted, steps_left) = (advance(&mut machine).is_err(), machine.allowance());
         assert_eq!(is_halted, engine.state.halt.is_some());
         if is_halted || number == *frames.end() || !is_large(world) {
-            run.push(observe(&world.program, engine));
+            run.push(observe(&world.program, engine, steps_left));
         }
     }
     run
 }
 
-fn observe<'p>(program: &'p Program, engine: &mut Engine) -> Observation<'p> {
+fn observe<'p>(program: &'p Program, engine: &mut Engine, steps_left: usize) -> Observation<'p> {
     let mut output = VecDeque::new();
     engine.take_output(&mut output);
+    let mut details: Vec<String> = output.iter().map(|it| format!("{it:?}")).collect();
+    details.push(format!("{steps_left} steps left, {:?}", engine.state.halt));
     output.retain(|it| !matches!(it, Output::Trace(_)));
     let event = |output: &Output| match output {
         Output::Print(line) => Some(Event::Print(line.clone())),
@@ -88,6 +106,7 @@ fn observe<'p>(program: &'p Program, engine: &mut Engine) -> Observation<'p> {
         },
         output: output.iter().map(|it| format!("{it:?}")).collect(),
         hash: view.map(save::hash),
+        details,
     }
 }
 

@@ -41,7 +41,10 @@ pub(super) fn each_entity(
     lowerer.out.land(body);
     write(&mut lowerer);
     lowerer.out.emit(next(body));
-    lowerer.finish()
+    Function {
+        is_loop: true,
+        ..lowerer.finish()
+    }
 }
 
 fn each_member(
@@ -55,7 +58,7 @@ fn each_member(
         target: body.0,
     };
     // These loops are never nested in anything, so the only depth is that of a member's turn.
-    let free_depth = unit.call_depth.saturating_sub(1) as u8;
+    let free_depth = unit.code.call_depth.saturating_sub(1) as u8;
     let function = each_entity(unit, (id, Reg::BROADCAST.index()), next, |lowerer| {
         lowerer.out.known.free_depth = free_depth;
         write(lowerer);

@@ -22,6 +22,7 @@ use crate::diagnostic::Span;
 use crate::limits::Limits;
 use crate::program::tree::Body;
 use crate::program::{Block, BlockId, ComponentId, Program};
+use crate::run::Native;
 use crate::run::code::{Atom, Code, Emitter, Function, Label, Mark, Op, Operand, Reg};
 use crate::run::rules::calls::HIDDEN_PARAMETERS;
 use constants::Constants;
@@ -32,10 +33,9 @@ pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
     let facts = Facts::new(program);
     let mut unit = Unit {
         program,
-        code: Code::new(program.blocks.len()),
+        code: Code::new(program.blocks.len(), limits.call_depth),
         constants: Constants::new(),
         inlining_left: facts.inlining_budget(),
-        call_depth: limits.call_depth,
         facts,
     };
     layout::lay_out(&mut unit);
@@ -46,6 +46,7 @@ pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
         }
     }
     loops::lower_all(&mut unit);
+    unit.code.native = Native::new(unit.code.functions.len());
     unit.code
 }
 
@@ -55,7 +56,6 @@ struct Unit<'p> {
     facts: Facts,
     code: Code,
     constants: Constants,
-    call_depth: usize,
     /// How many more nodes may be copied into their callers.
     inlining_left: usize,
 }

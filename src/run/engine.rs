@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::code::Code;
 use super::machine::Work;
+use super::native::Link;
 use super::output::Outbox;
 use super::rules::turn::OpenTurns;
 use super::{Host, Machine, Output, View};
@@ -12,6 +13,23 @@ use crate::limits::Limits;
 use crate::program::Program;
 use crate::state::{Cause, State};
 use crate::value::EntityRef;
+
+/// When functions are compiled to native code, where there is any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Jit {
+    Off,
+    #[default]
+    WhenHot,
+    /// Before their first call, and on the same thread.
+    #[cfg(test)]
+    Eager,
+}
+
+impl Jit {
+    pub fn new(is_on: bool) -> Jit {
+        if is_on { Jit::WhenHot } else { Jit::Off }
+    }
+}
 
 pub(crate) struct Engine {
     pub program: Arc<Program>,
@@ -21,6 +39,9 @@ pub(crate) struct Engine {
     pub outbox: Outbox,
     /// For each function, whether the game supplies it. If not, its stand-in runs.
     pub hosted: Vec<bool>,
+    /// For each message, whether the game watches it.
+    pub watched: Vec<bool>,
+    pub jit: Jit,
     work: Work,
 }
 
@@ -29,7 +50,9 @@ impl Engine {
     pub fn new(program: Arc<Program>, code: Arc<Code>, limits: Limits) -> Engine {
         Engine {
             state: State::new(&program, code.heap.clone()),
-            outbox: Outbox::new(program.messages.len()),
+            outbox: Outbox::default(),
+            watched: vec![false; program.messages.len()],
+            jit: Jit::default(),
             hosted: vec![false; program.functions.len()],
             work: Work::default(),
             limits: limits.attainable(),
@@ -69,6 +92,8 @@ impl Engine {
             code: &self.code,
             limits: &self.limits,
             hosted: &self.hosted,
+            watched: &self.watched,
+            native: Link::new(&self.code, self.jit),
             steps_left: self.limits.steps_for(self.state.entities.count) as i64,
             turns: OpenTurns {
                 is_observed: self.outbox.tracing || self.work.profile.is_some(),

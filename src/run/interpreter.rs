@@ -5,7 +5,7 @@
 //! whole machine.
 
 use super::code::{Args, Code, CodeId, Op, Pc, Reg, RoutineId};
-use super::{Flow, Machine, Stop, traps};
+use super::{Flow, Machine, Stop, native, traps};
 use crate::program::{Binary, Unary, with_operators};
 use crate::state::header::{LEN, META, REFS, SIZE};
 use crate::state::layout::{Active, next_bit, row};
@@ -67,7 +67,7 @@ pub(super) fn call(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
     if machine.work.profile.is_some() {
         return call_profiled(machine, id, base);
     }
-    enter(machine, id, base)
+    native::run(machine, id, base)
 }
 
 #[cold]
@@ -77,15 +77,16 @@ fn call_profiled(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
         .profile
         .as_mut()
         .and_then(|profile| profile.enter(id));
-    let outcome = enter(machine, id, base);
+    let outcome = native::run(machine, id, base);
     if let Some(profile) = &mut machine.work.profile {
         profile.leave(outer);
     }
     outcome
 }
 
+/// As [`call`], but never as native code.
 #[inline]
-fn enter(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
+pub(super) fn interpret(machine: &mut Machine, id: CodeId, base: usize) -> Flow {
     match machine.code.function(id).registers <= WINDOW {
         true => run::<true>(machine, id, base),
         false => run::<false>(machine, id, base),
@@ -174,7 +175,7 @@ pub(super) fn release_held(machine: &mut Machine, base: usize, from: u32, until:
 
 /// Carries out an instruction that needs the whole machine.
 #[inline(always)]
-pub(super) fn slow(machine: &mut Machine, pc: usize, base: usize) -> Flow {
+fn slow(machine: &mut Machine, pc: usize, base: usize) -> Flow {
     match machine.code.ops[pc] {
         Op::Routine {
             routine,
@@ -193,7 +194,7 @@ pub(super) fn slow(machine: &mut Machine, pc: usize, base: usize) -> Flow {
         } => {
             let calls = usize::from(depth) + 1;
             machine.depth += calls;
-            let outcome = enter(machine, function, base + window.index());
+            let outcome = native::run(machine, function, base + window.index());
             machine.depth -= calls;
             outcome
         }
@@ -222,7 +223,7 @@ fn operate(machine: &mut Machine, op: Op, pc: usize, base: usize) -> Flow {
 }
 
 #[inline(always)]
-fn run_routine(
+pub(super) fn run_routine(
     machine: &mut Machine,
     id: RoutineId,
     at: usize,
@@ -231,7 +232,7 @@ fn run_routine(
 ) -> Flow {
     let (code, outer) = (machine.code, (machine.this, machine.top));
     let routine = &code.routines[id.index()];
-    (machine.this, machine.top) = (this, at + routine.window);
+    (machine.this, machine.top) = (this, at + routine.arguments.max(routine.results));
     machine.depth += usize::from(depth);
     let args = Args {
         at,
@@ -384,7 +385,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             jump_if!(!machine.hosted[function.index()], target);
                         }
                         Op::JumpIfWatched { message, target } => {
-                            jump_if!(machine.outbox.watched[message.index()], target);
+                            jump_if!(machine.watched[message.index()], target);
                         }
                         Op::Loop { counter, end, stride, target } => {
                             charge!(1);
@@ -466,7 +467,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                         Op::BeginTurn { entity, depth, target } => {
                             let is_plain = !machine.turns.is_observed
                                 && !machine.turns.is_full()
-                                && machine.depth + usize::from(depth) < machine.limits.call_depth
+                                && machine.depth + usize::from(depth) < code.call_depth
                                 && Status::of(entities.statuses(), EntityRef(reg!(entity))).is_some_and(Status::is_ready);
                             if !is_plain {
                                 jump!(target);
@@ -485,12 +486,14 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
 
                         Op::Call { function, window, this, depth, is_step } => {
                             let (callee, depth) = (code.function(function), machine.depth + usize::from(depth));
-                            require!(depth < machine.limits.call_depth);
+                            require!(depth < code.call_depth);
                             charge!(u8::from(is_step));
                             reg!(window) = reg!(this);
                             let base = at.base + window.index();
                             let room = stack.get_mut(base..base + WINDOW);
-                            let (Some(room), true) = (room, callee.registers <= WINDOW) else {
+                            // Native code is chosen, or earned, only on the way in from the outer loop.
+                            let is_direct = callee.registers <= WINDOW && !machine.native.is_on();
+                            let (Some(room), true) = (room, is_direct) else {
                                 break 'frames Exit::Slow;
                             };
                             fill(&mut room[callee.parameters..], &callee.constants);
@@ -514,7 +517,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             continue 'frames;
                         }
                         Op::Routine { .. } | Op::ReleaseAll { .. } => break 'frames Exit::Slow,
-                        Op::CheckDepth { depth } => require!(machine.depth + usize::from(depth) < machine.limits.call_depth),
+                        Op::CheckDepth { depth } => require!(machine.depth + usize::from(depth) < code.call_depth),
                         Op::Require { word } => require!(reg!(word) != 0),
                         Op::Finite { value } => require!(is_finite(reg!(value))),
                         Op::Within { index, len } => require!(reg!(index) < reg!(len)),

@@ -2,6 +2,7 @@
 
 use super::code::{Args, Code};
 use super::interpreter::{Frames, WINDOW};
+use super::native::Link;
 use super::output::Outbox;
 use super::rules::Scratch;
 use super::rules::turn::OpenTurns;
@@ -44,6 +45,9 @@ pub(super) struct Work {
     pub frames: Frames,
     pub rules: Scratch,
     pub profile: Option<Profile>,
+    /// A panic that is on its way out through native code.
+    #[cfg(feature = "jit")]
+    pub panic: Option<Box<dyn std::any::Any + Send>>,
     /// How many bytes the world may still grow by before it is measured. Growth is only added up,
     /// since measuring takes time.
     unmeasured: i64,
@@ -59,6 +63,9 @@ pub(crate) struct Machine<'a> {
     pub(super) limits: &'a Limits,
     /// For each function, whether the game supplies it.
     pub(super) hosted: &'a [bool],
+    /// For each message, whether the game watches it.
+    pub(super) watched: &'a [bool],
+    pub(super) native: Link<'a>,
     pub(super) outbox: &'a mut Outbox,
     pub(super) work: &'a mut Work,
     pub(super) steps_left: i64,
@@ -122,7 +129,7 @@ impl Machine<'_> {
     }
 
     /// The most elements or bytes that may still be handled.
-    pub(super) fn allowance(&self) -> usize {
+    pub fn allowance(&self) -> usize {
         usize::try_from(self.steps_left.max(0)).unwrap_or(usize::MAX)
     }
 

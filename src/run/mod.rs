@@ -5,6 +5,11 @@ mod engine;
 mod host;
 mod interpreter;
 mod machine;
+#[cfg(all(feature = "jit", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod native;
+#[cfg(not(all(feature = "jit", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[path = "native/absent.rs"]
+mod native;
 pub(crate) mod objects;
 mod output;
 mod profile;
@@ -13,9 +18,10 @@ pub(crate) mod rules;
 pub(crate) mod traps;
 mod view;
 
-pub(crate) use engine::Engine;
+pub(crate) use engine::{Engine, Jit};
 pub(crate) use host::{Host, Offer, Role, StandIns};
 pub(crate) use machine::{Flow, Machine, Stop};
+pub(crate) use native::Native;
 pub use output::TraceKind;
 pub(crate) use output::{Happening, Output, Subject, TraceEntry};
 pub(crate) use profile::Profile;

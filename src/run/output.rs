@@ -121,8 +121,6 @@ pub(crate) struct Outbox {
     pub linking: bool,
     /// Whether entities that come and go after the start are reported.
     pub reports_spawns: bool,
-    /// For each message, whether the host watches it.
-    pub watched: Vec<bool>,
     unread: VecDeque<Output>,
     /// The fields of the unread telegrams. They are copied out together, so that what they share is
     /// copied once.
@@ -132,13 +130,6 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
-    pub(super) fn new(messages: usize) -> Outbox {
-        Outbox {
-            watched: vec![false; messages],
-            ..Outbox::default()
-        }
-    }
-
     pub fn is_empty(&self) -> bool {
         self.unread.is_empty()
     }

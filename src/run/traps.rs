@@ -1,6 +1,6 @@
 //! The faults of instructions, put into words.
 
-use super::code::{Note, Op};
+use super::code::{Note, Op, Reg};
 use super::{Machine, Stop};
 use crate::diagnostic::Span;
 use crate::program::{Arithmetic, ComponentId, FieldId};
@@ -32,13 +32,23 @@ pub(super) fn out_of_steps(machine: &mut Machine, pc: usize, base: usize) -> Sto
 /// Reports the fault of an instruction, whose suspects are in its frame.
 #[cold]
 pub(super) fn report(machine: &mut Machine, pc: usize, base: usize) -> Stop {
+    let word = |register: Reg| machine.work.stack[base + register.index()];
+    let suspects = machine.code.ops[pc].suspects();
+    report_with(machine, pc, base, suspects.map(|it| it.map_or(0, word)))
+}
+
+/// The same, with the words of its suspects.
+#[cold]
+pub(super) fn report_with(
+    machine: &mut Machine,
+    pc: usize,
+    base: usize,
+    [a, b]: [Word; 2],
+) -> Stop {
     let (op, site) = (machine.code.ops[pc], machine.code.sites[pc]);
     if machine.code.catches[site.catch as usize].is_silent {
         return Stop::Fault;
     }
-    let [a, b] = op
-        .suspects()
-        .map(|register| machine.work.stack[base + register.index()]);
     let message = match (op, site.note) {
         (_, Note::Field(field)) => not_finite(machine, field),
         (_, Note::Message(message)) => message.to_owned(),
@@ -54,18 +64,14 @@ pub(super) fn report(machine: &mut Machine, pc: usize, base: usize) -> Stop {
         (Op::Row { component, .. } | Op::Field { component, .. }, _) => {
             missing(machine, EntityRef(a), component)
         }
-        (Op::AddToInt { .. }, _) => Arithmetic::Overflow.message().to_owned(),
+        _ if op.can_only_overflow() => Arithmetic::Overflow.message().to_owned(),
         (Op::Within { .. }, _) => no_index(a, b as usize),
         (Op::Element { .. } | Op::SetElement { .. } | Op::ElementAddress { .. }, _) => {
             no_index(b, machine.state.heap.len(a))
         }
         _ => {
-            let unary = op.as_unary().map(|(op, ..)| op.apply(a));
-            let outcome = unary.or(op.as_binary().map(|(op, ..)| op.apply(a, b)));
-            outcome
-                .and_then(Result::err)
-                .map_or("", |why| why.message())
-                .to_owned()
+            let why = op.apply(a, b).and_then(Result::err);
+            why.map_or("", Arithmetic::message).to_owned()
         }
     };
     at_site(machine, pc, base, |machine, span| {

@@ -8,12 +8,12 @@ use super::{list, text};
 use crate::value::Word;
 
 /// The words of a hash table's entry.
-const HASH: usize = 0;
-const KEY: usize = 1;
-const VALUE: usize = 2;
+pub(crate) const HASH: usize = 0;
+pub(crate) const KEY: usize = 1;
+pub(crate) const VALUE: usize = 2;
 const FEWEST_ENTRIES: usize = 4;
 /// Spreads a word over all the bits of its hash.
-const MULTIPLIER: Word = 0x9E37_79B9_7F4A_7C15;
+pub(crate) const MULTIPLIER: Word = 0x9E37_79B9_7F4A_7C15;
 
 /// How a map's keys are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -425,14 +425,14 @@ impl<S> Runtime<S> {
     pub fn watch(&mut self, message: &str) -> Result<(), Error> {
         messaging::message_id(self, message)?;
         self.bindings.watched.insert(message.to_owned());
-        self.engine.outbox.watched = self.bindings.watch_list(&self.engine.program);
+        self.engine.watched = self.bindings.watch_list(&self.engine.program);
         Ok(())
     }
 
     /// Ends a [`Runtime::watch`], and gives whether there was one.
     pub fn unwatch(&mut self, message: &str) -> bool {
         let was_watched = self.bindings.watched.remove(message);
-        self.engine.outbox.watched = self.bindings.watch_list(&self.engine.program);
+        self.engine.watched = self.bindings.watch_list(&self.engine.program);
         was_watched
     }
 

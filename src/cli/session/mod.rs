@@ -127,6 +127,7 @@ impl<'a> Session<'a> {
         };
         let mut runtime = Runtime::builder(&world, ())
             .stand_ins()
+            .jit(!settings.backend.no_jit)
             .trace(settings.trace.is_some())
             .seed(settings.seed.unwrap_or(world.program.seed))
             .link()

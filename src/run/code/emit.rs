@@ -345,7 +345,8 @@ impl<'a> Emitter<'a> {
         let routine = RoutineId::from(self.code.routines.len());
         self.code.routines.push(Routine {
             run,
-            window: arguments.len().max(results),
+            arguments: arguments.len(),
+            results,
             span: self.span,
             types: types.into(),
         });

@@ -10,7 +10,7 @@ pub(crate) use emit::{Emitter, Label, Mark};
 pub(crate) use op::{Op, Pc, Reg};
 pub(crate) use operand::{Atom, Operand};
 
-use super::{Flow, Machine};
+use super::{Flow, Machine, Native};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, ComponentId, FieldId, MessageId, StateId};
 use crate::state::{Heap, Layout, TypeId};
@@ -36,7 +36,10 @@ pub(crate) struct Code {
     pub layout: Layout,
     /// What every run's heap starts as: the constants and the globals.
     pub heap: Heap,
+    /// The limit on nested turns and calls that it was made for.
+    pub call_depth: usize,
     pub functions: Vec<Function>,
+    pub native: Native,
     pub ops: Vec<Op>,
     /// One for each instruction.
     pub sites: Vec<Site>,
@@ -69,6 +72,12 @@ pub(crate) struct Function {
     pub returns: Option<TypeId>,
     /// It writes fields of its own entity that a sleeping `always` reads.
     pub dirties: bool,
+    /// It is a loop over entities, which goes on from the position in a register.
+    #[cfg_attr(
+        not(feature = "jit"),
+        expect(dead_code, reason = "only warming up asks")
+    )]
+    pub is_loop: bool,
     pub component: Option<ComponentId>,
     #[cfg_attr(
         not(feature = "cli"),
@@ -139,8 +148,9 @@ pub(crate) type Run = dyn Fn(&mut Machine, Args) -> Flow + Send + Sync;
 /// Rust that compiled code calls. It borrows its arguments, and its caller holds its result.
 pub(crate) struct Routine {
     pub run: Box<Run>,
-    /// The words of its arguments or of its result, whichever are more.
-    pub window: usize,
+    /// The words of its arguments, and of its result.
+    pub arguments: usize,
+    pub results: usize,
     pub span: Span,
     /// The types that it works on.
     pub types: Box<[TypeId]>,
@@ -190,11 +200,13 @@ impl Receiver {
 }
 
 impl Code {
-    pub fn new(blocks: usize) -> Code {
+    pub fn new(blocks: usize, call_depth: usize) -> Code {
         Code {
             layout: Layout::default(),
             heap: Heap::new(),
             functions: (0..blocks).map(|_| Function::default()).collect(),
+            call_depth,
+            native: Native::default(),
             ops: Vec::new(),
             sites: Vec::new(),
             routines: Vec::new(),

@@ -3,7 +3,7 @@
 //! One that can fault has a [`Site`](super::Site) that says where, and what to clear up.
 
 use super::{CodeId, RoutineId};
-use crate::program::{Binary, ComponentId, MessageId, Unary, with_operators};
+use crate::program::{Arithmetic, Binary, ComponentId, MessageId, Unary, with_operators};
 use crate::state::map::Keys;
 use crate::value::{FunctionId, Word, id};
 
@@ -268,27 +268,34 @@ impl Op {
         )
     }
 
+    /// Its operator's outcome for some operands, if it has an operator.
+    pub fn apply(self, a: Word, b: Word) -> Option<Result<Word, Arithmetic>> {
+        let unary = self.as_unary().map(|(op, ..)| op.apply(a));
+        unary.or_else(|| self.as_binary().map(|(op, ..)| op.apply(a, b)))
+    }
+
+    /// Whether an overflow is its only fault.
+    pub fn can_only_overflow(self) -> bool {
+        matches!(
+            self,
+            Op::AddInt(..) | Op::SubtractInt(..) | Op::MultiplyInt(..) | Op::AddToInt { .. }
+        )
+    }
+
     /// The registers that the message of its fault is made from.
-    pub fn suspects(self) -> [Reg; 2] {
+    pub fn suspects(self) -> [Option<Reg>; 2] {
         match self {
-            Op::Within { index: a, len: b }
-            | Op::Element {
-                list: a, index: b, ..
-            }
-            | Op::SetElement {
-                list: a, index: b, ..
-            }
-            | Op::ElementAddress {
-                list: a, index: b, ..
-            } => [a, b],
-            Op::Row { entity: a, .. }
-            | Op::Field { entity: a, .. }
-            | Op::ArrayEntry { key: a, .. }
-            | Op::Entry { key: a, .. } => [a, a],
+            Op::Within { index, len } => [Some(index), Some(len)],
+            Op::Element { list, index, .. }
+            | Op::SetElement { list, index, .. }
+            | Op::ElementAddress { list, index, .. } => [Some(list), Some(index)],
+            Op::Row { entity, .. } | Op::Field { entity, .. } => [Some(entity), None],
+            Op::ArrayEntry { key, .. } | Op::Entry { key, .. } => [Some(key), None],
+            _ if self.can_only_overflow() => [None; 2],
             _ => match (self.as_unary(), self.as_binary()) {
-                (Some((_, _, a)), _) => [a, a],
-                (_, Some((_, _, a, b))) => [a, b],
-                _ => [Reg::THIS; 2],
+                (Some((_, _, a)), _) => [Some(a), None],
+                (_, Some((_, _, a, b))) => [Some(a), Some(b)],
+                _ => [None; 2],
             },
         }
     }

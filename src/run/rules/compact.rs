@@ -52,7 +52,7 @@ fn only_receiver(machine: &Machine, telegram: &CompactTelegram) -> Option<(Compo
         .entities
         .status_if_exists(telegram.to)?
         .is_ready();
-    let is_plain = is_ready && !machine.outbox.tracing && !machine.outbox.watched[message];
+    let is_plain = is_ready && !machine.outbox.tracing && !machine.watched[message];
     match machine.code.receivers[message][0][..] {
         [
             Receiver {

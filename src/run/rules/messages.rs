@@ -95,7 +95,7 @@ fn send_now(machine: &mut Machine, envelope: &Envelope) -> Flow {
 
 /// Takes over a telegram, delivers it along its route, and gives whether anyone has handled it yet.
 pub(crate) fn dispatch_and_release(machine: &mut Machine, envelope: &Envelope) -> Flow<bool> {
-    if machine.outbox.watched[envelope.message.index()] {
+    if machine.watched[envelope.message.index()] {
         let output = machine
             .outbox
             .prepare_telegram(envelope, &mut machine.state.heap);

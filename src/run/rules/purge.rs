@@ -30,7 +30,7 @@ pub(super) fn purge(machine: &mut Machine) -> Flow {
     };
     let mut found: Vec<(u64, Envelope)> =
         view.state.timers.jobs().filter_map(undeliverable).collect();
-    found.retain(|(_, envelope)| !machine.outbox.watched[envelope.message.index()]);
+    found.retain(|(_, envelope)| !machine.watched[envelope.message.index()]);
     if found.is_empty() {
         return Ok(());
     }
