@@ -212,6 +212,7 @@ fn unshare(lowerer: &mut Lowerer, slot: Slot, ty: &Type) -> Reg {
         when: false,
         target: is_alone.0,
     });
+    lowerer.out.begin_rare();
     let copy = lowerer
         .out
         .ask(&[Atom::Named(object)], move |machine, args| {
@@ -237,6 +238,7 @@ fn insert(lowerer: &mut Lowerer, slot: Slot, ty: &Type, key: Atom) -> Slot {
     lowerer.out.assign(address, found);
     lowerer.out.jump_if(Atom::Named(address), true, end);
     lowerer.out.land(adds);
+    lowerer.out.begin_rare();
     let both = lowerer.out.routine(
         &[Atom::Named(map), key],
         2,
@@ -483,6 +485,7 @@ fn push(lowerer: &mut Lowerer, slot: Slot, ty: &Type, element: &Operand) {
             from,
             target: end.0,
         });
+        lowerer.out.begin_rare();
     }
     let grown = lowerer.out.ask(
         &[&[Atom::Named(list)], element.shared().atoms.as_slice()].concat(),

@@ -5,6 +5,7 @@ use super::watch::Wakes;
 use super::{Lowerer, Unit, fields, handlers, this};
 use crate::program::{BlockId, ComponentId, State, StateId};
 use crate::run::code::{Atom, CodeId, ComponentCode, Function, Label, Op, Purpose, Reg};
+use crate::run::rules::sweep;
 
 pub(super) fn lower_all(unit: &mut Unit) {
     for id in (0..unit.program.components.len()).map(ComponentId::from) {
@@ -117,12 +118,19 @@ fn update_loop(
         if wakes == Wakes::Nothing {
             return;
         }
-        if tries_guards {
-            lowerer.out.jump(end);
-        }
         // An update's turn does not settle, so a sleeping `always` must be woken for the sweep.
+        if !tries_guards {
+            return fields::wake(lowerer, this(lowerer));
+        }
+        lowerer.out.jump(end);
         lowerer.out.land_if_used(may_hold);
-        fields::wake(lowerer, this(lowerer));
+        lowerer.out.begin_rare();
+        lowerer
+            .out
+            .perform(&[Atom::Named(Reg::ROW)], move |machine, args| {
+                sweep::wake_component(machine, handlers::instance(machine, id, args));
+                Ok(())
+            });
         lowerer.out.land_if_used(end);
     }))
 }

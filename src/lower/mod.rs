@@ -33,7 +33,7 @@ pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
     let facts = Facts::new(program);
     let mut unit = Unit {
         program,
-        code: Code::new(program.blocks.len(), limits.call_depth),
+        code: Code::new(program, limits.call_depth),
         constants: Constants::new(),
         inlining_left: facts.inlining_budget(),
         facts,

@@ -43,9 +43,11 @@ pub(super) fn take(
         finish(lowerer, Atom::Named(entity), Some(Stop::Fault));
     }
     lowerer.out.land(refused);
+    lowerer.out.begin_rare();
 }
 
 fn finish(lowerer: &mut Lowerer, entity: Atom, stop: Option<Stop>) {
+    lowerer.out.begin_rare();
     lowerer.out.depth += 1;
     lowerer.out.perform(&[entity], move |machine, args| {
         let [entity] = machine.arguments(args);
@@ -94,4 +96,5 @@ pub(super) fn deliver(
         }
     });
     lowerer.out.land(watched);
+    lowerer.out.begin_rare();
 }

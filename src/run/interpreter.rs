@@ -10,7 +10,7 @@ use crate::program::{Binary, Unary, with_operators};
 use crate::state::header::{LEN, META, REFS, SIZE};
 use crate::state::layout::{Active, next_bit, row};
 use crate::state::map::{self, Keys};
-use crate::state::{Address, Cause, Handle, Status, rows, text};
+use crate::state::{Address, Cause, Handle, Status, index, rows, text};
 use crate::value::{EntityRef, Word};
 
 /// A function with no more registers than this needs no checks on them.
@@ -542,12 +542,12 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                         }
 
                         Op::Row { to, entity, component, must } => {
-                            let row = rows::find(words, entities.statuses(), EntityRef(reg!(entity)), component);
+                            let row = index::find(words, EntityRef(reg!(entity)), component);
                             require!(row.is_some() || !must);
                             reg!(to) = row.unwrap_or(0).into();
                         }
                         Op::Field { to, entity, component, offset } => {
-                            let row = unwrap!(rows::find(words, entities.statuses(), EntityRef(reg!(entity)), component));
+                            let row = unwrap!(index::find(words, EntityRef(reg!(entity)), component));
                             reg!(to) = words[row as Address + Address::from(offset)];
                         }
                         Op::Live { to, entity } => {

@@ -1,6 +1,5 @@
 //! The slots that entities live in.
 
-use super::heap::header;
 use crate::program::{PrefabId, Program};
 use crate::value::{EntityRef, Stream};
 
@@ -20,12 +19,11 @@ pub(crate) enum Fate {
 
 /// What nearly every turn reads, kept apart from the rest so that it stays in the cache.
 #[derive(Clone, Copy, Debug)]
-#[repr(C)]
 pub(crate) struct Status {
     pub generation: u32,
-    /// The address of its hash table of rows, and one less than that table's size.
-    pub directory: u32,
-    pub mask: u32,
+    /// The address of the list of its rows, or 0 until it needs one, and how many that has.
+    pub(super) directory: u32,
+    pub components: u32,
     /// Its number in a `count`.
     pub index: u32,
     /// Its parent's slot, or 0 at the top level.
@@ -38,12 +36,11 @@ pub(crate) struct Status {
     pub fate: Fate,
     /// Its parent or order has changed since the last update began.
     pub has_moved: bool,
+    /// The size class of the directory's block.
+    pub(super) directory_class: u8,
 }
 
 impl Status {
-    /// A word that is always zero serves as the directory of an entity with no components.
-    pub(super) const NO_DIRECTORY: u32 = header::LEN as u32;
-
     /// Whether it could have a turn now.
     #[inline]
     pub fn is_ready(&self) -> bool {
@@ -94,8 +91,6 @@ pub(crate) struct Record {
     pub offspring: u64,
     /// Its entry in the tree's table of children plus one, or 0 until it has had a child.
     pub(super) family: u32,
-    /// How many components it has.
-    pub(super) components: u32,
 }
 
 /// Tells an entity from every other, in any save: a declared one by its position, and a spawned one
@@ -155,8 +150,9 @@ impl NewEntity {
         // It counts as busy until it has had its first turn.
         let status = Status {
             generation,
-            directory: Status::NO_DIRECTORY,
-            mask: 0,
+            directory: 0,
+            components: 0,
+            directory_class: 0,
             index,
             parent: 0,
             first_always: 0,
@@ -172,7 +168,6 @@ impl NewEntity {
             stream,
             offspring: 0,
             family: 0,
-            components: 0,
         };
         (status, record)
     }

@@ -34,6 +34,10 @@ pub(crate) mod fixed {
     /// Differs from run to run, so that no content can make keys collide. Maps are sorted
     /// whenever they are listed, so it reaches no result.
     pub const HASH_SEED: usize = 6;
+    /// Zeros, which stand for every page that an index lacks.
+    pub const EMPTY_PAGE: usize = 7;
+    /// A word for each component, which leads to its index.
+    pub const INDEXES: usize = EMPTY_PAGE + crate::state::index::PAGE;
 }
 
 use header::{EXTRA, LEN, META, REFS, SIZE};
@@ -50,10 +54,12 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
-    pub fn new() -> Heap {
-        let seed = RandomState::new().hash_one(0);
+    pub fn new(components: usize) -> Heap {
+        let mut words = vec![0; fixed::INDEXES + components];
+        words[REFS] = IMMORTAL;
+        words[fixed::HASH_SEED] = RandomState::new().hash_one(0);
         Heap {
-            memory: Memory::new(&[IMMORTAL, 0, 0, 0, 0, 0, seed]),
+            memory: Memory::new(&words),
             types: Arc::new(Types::new()),
             dying: Vec::new(),
         }
@@ -121,6 +127,7 @@ impl Heap {
         self.block(object).size() * size_of::<Word>()
     }
 
+    #[inline]
     pub fn bytes_in_use(&self) -> usize {
         self.memory.words_in_use() * size_of::<Word>()
     }

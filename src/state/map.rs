@@ -319,7 +319,7 @@ mod tests {
 
     #[test]
     fn a_hash_table_agrees_with_a_sorted_map_and_leaves_nothing_behind() {
-        let (mut heap, mut dice) = (Heap::new(), Stream::seeded(3));
+        let (mut heap, mut dice) = (Heap::new(0), Stream::seeded(3));
         let written = Type::Map(Type::Text.into(), Type::Int.into());
         let ty = heap.types_mut().intern(&written, &Program::default());
         let before = heap.memory.words_in_use();

@@ -7,6 +7,10 @@ use crate::value::Word;
 /// A position in the array.
 pub(crate) type Address = usize;
 
+/// The array has at least this many words past its last block, so that one test of an address
+/// covers any small offset from it.
+pub(crate) const MARGIN: usize = 64;
+
 const CLASSES: usize = 40;
 /// With fewer free words than this, merging them is not worth the time.
 const FEWEST_MERGED: usize = 1 << 12;
@@ -28,7 +32,10 @@ impl Block {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Memory {
+    /// It never gets shorter.
     words: Vec<Word>,
+    /// Where the last block ends.
+    end: Address,
     /// For each class, the first free block or 0. Each holds the address of the next.
     free: [Address; CLASSES],
     /// A bit for each class that has a free block.
@@ -41,7 +48,8 @@ impl Memory {
     /// Its first words are at fixed addresses, and are never handed out.
     pub fn new(fixed: &[Word]) -> Memory {
         Memory {
-            words: fixed.to_vec(),
+            words: [fixed, &[0; MARGIN]].concat(),
+            end: fixed.len(),
             free: [0; CLASSES],
             stocked: 0,
             free_words: 0,
@@ -59,8 +67,12 @@ impl Memory {
         &mut self.words
     }
 
+    pub fn end(&self) -> Address {
+        self.end
+    }
+
     pub fn words_in_use(&self) -> usize {
-        self.words.len() - self.free_words
+        self.end - self.free_words
     }
 
     /// A block of at least this many words, which hold anything.
@@ -107,13 +119,15 @@ impl Memory {
 
     fn split_or_extend(&mut self, class: u8) -> Address {
         let is_fragmented = self.free_words >= FEWEST_MERGED.max(1 << class)
-            && self.freed_since_merge >= self.words.len() / 4;
+            && self.freed_since_merge >= self.end / 4;
         if self.stocked >> class == 0 && is_fragmented {
             self.merge_free();
         }
         if self.stocked >> class == 0 {
-            let address = self.words.len();
-            self.words.resize(address + (1 << class), 0);
+            let address = self.end;
+            self.end += 1 << class;
+            self.words
+                .resize(self.words.len().max(self.end + MARGIN), 0);
             return address;
         }
         let larger = class + (self.stocked >> class).trailing_zeros() as u8;
@@ -137,8 +151,8 @@ impl Memory {
         ranges.sort_unstable();
         for run in ranges.chunk_by(|left, right| left.1 == right.0) {
             let (mut address, end) = (run[0].0, run[run.len() - 1].1);
-            if end == self.words.len() {
-                self.words.truncate(address);
+            if end == self.end {
+                self.end = address;
                 break;
             }
             while address < end {

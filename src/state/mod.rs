@@ -5,6 +5,7 @@
 mod convert;
 mod entities;
 mod heap;
+pub(crate) mod index;
 pub(crate) mod layout;
 pub(crate) mod list;
 pub(crate) mod map;
@@ -28,7 +29,7 @@ pub(crate) use convert::{Exporter, Importer};
 pub(crate) use entities::{Entities, Fate, NewEntity, Origin, Status, Tag};
 pub(crate) use heap::{Handle, Heap, fixed, header};
 pub(crate) use layout::Layout;
-pub(crate) use memory::Address;
+pub(crate) use memory::{Address, MARGIN};
 pub(crate) use query::QueryId;
 pub(crate) use rows::Instance;
 pub(crate) use subscriptions::{Subscriber, Subscriptions, Topic};

@@ -1,10 +1,12 @@
-//! A row of words for each attached component, and the directory through which an entity finds its own.
+//! A row of words for each attached component, and each entity's directory: the list of its rows.
 //!
-//! A row stays where it is for as long as its component is attached. Memory follows what is
-//! attached: a component has no entry for the entities that lack it.
+//! A row stays where it is for as long as its component is attached.
 
-use super::entities::{Entities, Status};
+use std::ops::Range;
+
+use super::entities::Status;
 use super::heap::Heap;
+use super::index;
 use super::layout::{RowLayout, row};
 use super::memory::{Address, Block};
 use crate::program::ComponentId;
@@ -104,120 +106,70 @@ impl Table {
     }
 }
 
-/// The address of the directory's entry for a component, or else of the gap where it would go.
-/// A directory is a hash table with linear probing, whose entries are [`Instance::entry`]s.
-#[inline(always)]
-fn probe(words: &[Word], status: &Status, component: ComponentId) -> Option<Address> {
-    let mut position = component.0 & status.mask;
-    loop {
-        let address = status.directory as Address + position as Address;
-        if split_entry(words[address]).0 == component || words[address] == 0 {
-            return Some(address);
-        }
-        position = (position + 1) & status.mask;
-        if position == component.0 & status.mask {
-            return None;
-        }
+/// The addresses of a directory's entries, which are [`Instance::entry`]s in no particular order.
+#[inline]
+pub(super) fn entries(status: &Status) -> Range<Address> {
+    status.directory as Address..status.directory as Address + status.components as usize
+}
+
+#[inline]
+pub(super) fn instance_at(words: &[Word], entity: EntityRef, entry: Address) -> Instance {
+    let (component, row) = split_entry(words[entry]);
+    Instance {
+        entity,
+        component,
+        row,
     }
 }
 
-/// The row of an entity's component, unless it lacks that or has been removed.
-#[inline(always)]
-pub(crate) fn find(
-    words: &[Word],
-    statuses: &[Status],
-    entity: EntityRef,
-    component: ComponentId,
-) -> Option<u32> {
-    let address = probe(words, Status::of(statuses, entity)?, component)?;
-    Some(words[address] as u32).filter(|&row| row != 0)
-}
-
-/// An entity's components, in no particular order.
 #[inline]
-pub(super) fn instances<'a>(
-    words: &'a [Word],
-    status: &Status,
-    entity: EntityRef,
-) -> impl Iterator<Item = Instance> + use<'a> {
-    let entries = words[status.directory as Address..][..=status.mask as usize].iter();
-    entries.filter(|&&entry| entry != 0).map(move |&entry| {
-        let (component, row) = split_entry(entry);
-        Instance {
-            entity,
-            component,
-            row,
-        }
-    })
-}
-
 fn directory(status: &Status) -> Option<Block> {
-    (status.directory != Status::NO_DIRECTORY).then(|| Block {
+    (status.directory != 0).then_some(Block {
         address: status.directory as Address,
-        class: (status.mask + 1).ilog2() as u8,
+        class: status.directory_class,
     })
-}
-
-#[inline]
-fn place(words: &mut [Word], status: &Status, entry: Word) {
-    if let Some(address) = probe(words, status, split_entry(entry).0) {
-        words[address] = entry;
-    }
 }
 
 /// Gives an entity's directory room for this many components in all.
 #[inline]
 pub(super) fn reserve(heap: &mut Heap, status: &mut Status, components: usize) {
-    let (old, needed) = (directory(status), components + components / 2);
-    if needed <= old.map_or(0, Block::size) {
+    if components <= directory(status).map_or(0, Block::size) {
         return;
     }
-    let new = heap.memory.allocate_zeroed(needed);
-    (status.directory, status.mask) = (new.address as u32, new.size() as u32 - 1);
-    let Some(old) = old else { return };
-    for address in old.address..old.address + old.size() {
-        let entry = heap.words()[address];
-        if entry != 0 {
-            place(heap.words_mut(), status, entry);
-        }
+    let new = heap.memory.allocate(components);
+    if let Some(old) = directory(status) {
+        heap.words_mut().copy_within(entries(status), new.address);
+        heap.memory.free(old);
     }
-    heap.memory.free(old);
+    (status.directory, status.directory_class) = (new.address as u32, new.class);
 }
 
 #[inline]
-pub(super) fn link(heap: &mut Heap, entities: &mut Entities, at: Instance, has_always: bool) {
-    let record = entities.record_mut(at.entity);
-    record.components += 1;
-    let components = record.components as usize;
-    let status = entities.status_mut(at.entity);
-    reserve(heap, status, components);
+pub(super) fn link(heap: &mut Heap, status: &mut Status, at: Instance, has_always: bool) {
+    index::insert(heap, at.entity, at.component, at.row);
+    reserve(heap, status, status.components as usize + 1);
     let words = heap.words_mut();
-    place(words, status, at.entry());
+    words[entries(status).end] = at.entry();
+    status.components += 1;
     if has_always {
         let next = relink(words, status, at.component, |_, _| at.row);
         words[at.address() + row::NEXT_ALWAYS] = Instance { row: next, ..at }.entry();
     }
 }
 
-pub(super) fn unlink(heap: &mut Heap, entities: &mut Entities, at: Instance, has_always: bool) {
-    entities.record_mut(at.entity).components -= 1;
-    let (status, words) = (entities.status_mut(at.entity), heap.words_mut());
+pub(super) fn unlink(heap: &mut Heap, status: &mut Status, at: Instance, has_always: bool) {
+    index::remove(heap, at.entity, at.component);
+    let words = heap.words_mut();
     if has_always {
         relink(words, status, at.component, |words, own| {
             words[own as Address + row::NEXT_ALWAYS] as u32
         });
     }
-    let Some(gap) = probe(words, status, at.component) else {
-        return;
-    };
-    words[gap] = 0;
-    // The entries after it are placed again, so that no search stops at the gap too soon.
-    let (first, mask) = (status.directory as Address, status.mask as usize);
-    for step in 1..=mask {
-        match std::mem::take(&mut words[first + ((gap - first + step) & mask)]) {
-            0 => break,
-            entry => place(words, status, entry),
-        }
+    // Components leave in reverse order, so this is usually the last.
+    let entries = &mut words[entries(status)];
+    if let Some(position) = entries.iter().rposition(|&entry| entry == at.entry()) {
+        entries.swap(position, entries.len() - 1);
+        status.components -= 1;
     }
 }
 
@@ -226,7 +178,7 @@ pub(super) fn free_directory(heap: &mut Heap, status: &mut Status) {
     if let Some(block) = directory(status) {
         heap.memory.free(block);
     }
-    (status.directory, status.mask) = (Status::NO_DIRECTORY, 0);
+    status.directory = 0;
 }
 
 /// In an entity's chain of rows with an `always`, replaces the link to the first row that is not

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::entities::Status;
 use super::heap::{Handle, Heap};
-use super::layout::{Layout, row};
+use super::layout::Layout;
 use super::memory::Address;
 use super::telegram::{Cause, CompactTelegram, Envelope};
 use super::wheel::{Entry, Wheel};
@@ -365,26 +364,29 @@ impl TimerQueue {
         self.compact.advance();
     }
 
-    /// Reads some of the rows and entities that are soon to have a turn, and gives a word that means
-    /// nothing. Loads that do not depend on each other overlap, so that many cost little more than one.
+    /// Whether the upcoming state timers are new since this was last asked.
+    #[inline(always)]
+    pub fn has_new_rows(&mut self) -> bool {
+        self.wheel.take_news()
+    }
+
+    #[inline(always)]
+    pub fn has_new_telegrams(&mut self) -> bool {
+        self.compact.take_news()
+    }
+
+    /// Some state timers that are soon to fire, with their rows.
     #[inline]
-    pub fn read_ahead(&self, layout: &Layout, words: &[Word], statuses: &[Status]) -> Word {
-        let status = |entity: EntityRef| statuses.get(entity.slot() as usize);
-        let mut sum = 0;
-        for entry in self.wheel.upcoming() {
-            if let Some(site) = layout.timers.get(entry.item.timer as usize) {
-                let row = &words[entry.item.position as Address..];
-                let last = layout.components[site.component.index()].defaults.len() - 1;
-                sum ^=
-                    row[last] ^ status(EntityRef(row[row::OWNER])).map_or(0, |it| it.mask.into());
-            }
-        }
-        for entry in self.compact.upcoming() {
-            let target = status(entry.item.1.to);
-            let entry = target.map_or(0, |status| words[status.directory as Address]);
-            sum ^= words[entry as u32 as Address];
-        }
-        sum
+    pub fn upcoming_rows(&self) -> impl Iterator<Item = (usize, u32)> {
+        let alarms = self.wheel.upcoming().iter().map(|entry| entry.item);
+        let timers = alarms.filter(|alarm| alarm.timer != JOB);
+        timers.map(|alarm| (alarm.timer as usize, alarm.position))
+    }
+
+    /// The same for compact telegrams.
+    #[inline]
+    pub fn upcoming_telegrams(&self) -> impl Iterator<Item = &CompactTelegram> {
+        self.compact.upcoming().iter().map(|entry| &entry.item.1)
     }
 
     /// Takes the next thing that is due in this frame, if it is a compact telegram.

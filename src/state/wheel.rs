@@ -155,6 +155,7 @@ pub(crate) struct Wheel<T> {
     /// This frame's entries in order, and the positions in its first page that are yet to be taken.
     current: Bucket,
     untaken: Range<usize>,
+    is_page_new: bool,
     /// Empty, and kept so that its memory is.
     buffer: Vec<Entry<T>>,
     /// Entries that were added for this frame after it began.
@@ -230,23 +231,35 @@ impl<T: Copy + Default> Wheel<T> {
                 self.pages.push(&mut self.current, entry);
             }
         }
-        self.untaken = 0..self.current.entries_in(self.current.first);
+        self.begin_page();
         self.buffer = entries;
+    }
+
+    fn begin_page(&mut self) {
+        self.untaken = 0..self.current.entries_in(self.current.first);
+        self.is_page_new = !self.untaken.is_empty();
     }
 
     #[inline(never)]
     fn turn_page(&mut self) {
         self.pages.free_first(&mut self.current);
-        self.untaken = 0..self.current.entries_in(self.current.first);
+        self.begin_page();
     }
 
-    /// Some of the entries that come next in this frame, once for each page of them.
-    #[inline]
-    pub fn upcoming(&self) -> &[Entry<T>] {
-        match self.untaken {
-            Range { start: 0, end: 1.. } => self.pages.filled(self.current, self.current.first),
-            _ => &[],
+    /// Whether a page has been begun since this was last asked.
+    #[inline(always)]
+    pub fn take_news(&mut self) -> bool {
+        let is_new = self.is_page_new;
+        if is_new {
+            self.is_page_new = false;
         }
+        is_new
+    }
+
+    /// Some of the entries that come next in this frame.
+    pub fn upcoming(&self) -> &[Entry<T>] {
+        let page = self.pages.entries.get(self.current.first as usize);
+        page.map_or(&[], |page| &page[self.untaken.clone()])
     }
 
     /// The next of the entries that were there as this frame began.

@@ -13,7 +13,7 @@ use super::timers::TimerQueue;
 use super::tree::Tree;
 use super::types::Types;
 use super::update_lists::{Flag, Listing, UpdateLists};
-use super::{LinePiece, list};
+use super::{LinePiece, index, list};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, ComponentId, Group, Program, StateId};
 use crate::value::{EntityRef, FRAME, Word};
@@ -117,12 +117,7 @@ impl State {
 
     #[inline]
     pub fn instance(&self, entity: EntityRef, component: ComponentId) -> Option<Instance> {
-        let row = rows::find(
-            self.heap.words(),
-            self.entities.statuses(),
-            entity,
-            component,
-        )?;
+        let row = index::find(self.heap.words(), entity, component)?;
         Some(Instance {
             entity,
             component,
@@ -133,7 +128,8 @@ impl State {
     /// An existing entity's components, in no particular order.
     #[inline]
     pub fn instances_of(&self, entity: EntityRef) -> impl Iterator<Item = Instance> + use<'_> {
-        rows::instances(self.heap.words(), self.entities.status(entity), entity)
+        let entries = rows::entries(self.entities.status(entity));
+        entries.map(move |entry| rows::instance_at(self.heap.words(), entity, entry))
     }
 
     /// Every instance of a component, in no particular order.
@@ -179,7 +175,7 @@ impl State {
         self.heap.words_mut()[at.address() + row::OWNER] = entity.0;
         rows::link(
             &mut self.heap,
-            &mut self.entities,
+            self.entities.status_mut(at.entity),
             at,
             !row_layout.chart.always.is_empty(),
         );
@@ -204,7 +200,7 @@ impl State {
         }
         rows::unlink(
             &mut self.heap,
-            &mut self.entities,
+            self.entities.status_mut(at.entity),
             at,
             !row_layout.chart.always.is_empty(),
         );
@@ -254,15 +250,8 @@ impl State {
         self.relink(program, entity, |entities| {
             entities.status_mut(entity).fate = fate
         });
-        for address in status.directory..=status.directory + status.mask {
-            let (component, row) = rows::split_entry(self.heap.words()[address as usize]);
-            if row != 0 {
-                self.leave_query(Instance {
-                    entity,
-                    component,
-                    row,
-                });
-            }
+        for entry in rows::entries(&status) {
+            self.leave_query(rows::instance_at(self.heap.words(), entity, entry));
         }
     }
 
@@ -411,7 +400,7 @@ impl State {
             .heap
             .memory
             .words_in_use()
-            .max(self.heap.words().len() / 2);
+            .max(self.heap.memory.end() / 2);
         words * size_of::<Word>()
             + self.entities.slots() * Entities::BYTES_EACH
             + self.timers.bytes()

@@ -55,6 +55,7 @@ pub(crate) struct Emitter<'a> {
     pub depth: u8,
     pub known: Known,
     catch: u32,
+    is_rare: bool,
     /// The lengths of `ops`, `switches` and `catches` when the function began.
     first: (usize, usize, usize),
     parameters: usize,
@@ -85,6 +86,7 @@ impl<'a> Emitter<'a> {
             depth: 0,
             known: Known::default(),
             catch: 0,
+            is_rare: false,
             first: (code.ops.len(), code.switches.len(), code.catches.len()),
             parameters,
             constants: Vec::new(),
@@ -164,6 +166,7 @@ impl<'a> Emitter<'a> {
             this: self.this,
             held: self.held_entry(self.held.len()),
             catch: self.catch,
+            is_rare: self.is_rare,
             note,
         });
     }
@@ -423,6 +426,7 @@ impl Emitter<'_> {
         if self.code.ops[self.barrier..].last() == Some(&Op::Jump { target: label.0 }) {
             self.take_back();
         }
+        self.is_rare = false;
         let is_reached = !self.has_left();
         let (position, jumps) = &mut self.labels[label.0 as usize];
         (*position, self.barrier) = (self.code.ops.len() as Pc, self.code.ops.len());
@@ -437,6 +441,11 @@ impl Emitter<'_> {
         if self.labels[label.0 as usize].1.is_some() {
             self.land(label);
         }
+    }
+
+    /// Marks the instructions up to the next label as seldom reached.
+    pub fn begin_rare(&mut self) {
+        self.is_rare = !self.has_left();
     }
 
     /// Whether no path leads on from here.

@@ -12,7 +12,7 @@ pub(crate) use operand::{Atom, Operand};
 
 use super::{Flow, Machine, Native};
 use crate::diagnostic::Span;
-use crate::program::{BlockId, ComponentId, FieldId, MessageId, StateId};
+use crate::program::{BlockId, ComponentId, FieldId, MessageId, Program, StateId};
 use crate::state::{Heap, Layout, TypeId};
 use crate::value::{Word, id};
 
@@ -108,6 +108,8 @@ pub(crate) struct Site {
     pub held: u32,
     pub catch: u32,
     pub note: Note,
+    /// It is seldom reached, so its speed matters less than that of what is around it.
+    pub is_rare: bool,
 }
 
 /// What a fault is about, where the instruction does not say.
@@ -200,11 +202,11 @@ impl Receiver {
 }
 
 impl Code {
-    pub fn new(blocks: usize, call_depth: usize) -> Code {
+    pub fn new(program: &Program, call_depth: usize) -> Code {
         Code {
             layout: Layout::default(),
-            heap: Heap::new(),
-            functions: (0..blocks).map(|_| Function::default()).collect(),
+            heap: Heap::new(program.components.len()),
+            functions: program.blocks.iter().map(|_| Function::default()).collect(),
             call_depth,
             native: Native::default(),
             ops: Vec::new(),

@@ -23,7 +23,8 @@ pub(super) mod status {
     pub const OUT_OF_BOUNDS: Word = 6;
 }
 
-pub(super) type Arguments = [Word; 5];
+pub(super) const ARGUMENTS: usize = 4;
+type Arguments = [Word; ARGUMENTS];
 
 pub(super) trait CallOut {
     /// Gives a status, and perhaps a result.
@@ -44,7 +45,7 @@ pub(super) struct Routine;
 
 impl CallOut for Routine {
     #[inline]
-    fn run(machine: &mut Machine, [id, at, this, depth, _]: Arguments) -> (Word, Word) {
+    fn run(machine: &mut Machine, [id, at, this, depth]: Arguments) -> (Word, Word) {
         let (id, this) = (RoutineId(id as u32), EntityRef(this));
         let outcome = interpreter::run_routine(machine, id, at as usize, this, depth as u8);
         (status_of(outcome), 0)
@@ -109,12 +110,16 @@ impl CallOut for EqualText {
 }
 
 /// Reports why an instruction failed, if that is new. After a fault it releases what the function
-/// holds, down to where that is caught.
+/// holds, down to where that is caught. Its first word is the instruction's position above a status.
 pub(super) struct Fail;
 
 impl CallOut for Fail {
-    fn run(machine: &mut Machine, [pc, base, why, a, b]: Arguments) -> (Word, Word) {
-        let (pc, base) = (pc as usize, base as usize);
+    fn run(machine: &mut Machine, [failure, base, a, b]: Arguments) -> (Word, Word) {
+        let (pc, why, base) = (
+            (failure >> 32) as usize,
+            Word::from(failure as u32),
+            base as usize,
+        );
         let stop = match why {
             status::NEW_FAULT => traps::report_with(machine, pc, base, [a, b]),
             status::OUT_OF_STEPS => traps::out_of_steps(machine, pc, base),

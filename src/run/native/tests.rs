@@ -12,6 +12,7 @@ use crate::lower::lower;
 use crate::program::{Binary, Unary, with_operators};
 use crate::run::code::{CodeId, Function, Note, Op, Reg, Site};
 use crate::run::{Engine, Flow, Jit, StandIns, interpreter};
+use crate::state::MARGIN;
 use crate::value::Word;
 use crate::{Files, Limits, Loss, Runtime, World};
 
@@ -41,6 +42,7 @@ fn engine_of(op: Op, constant: Word, jit: Jit) -> Engine {
         held: 0,
         catch: 0,
         note: Note::None,
+        is_rare: false,
     };
     code.sites = vec![site; 2];
     code.functions = vec![Function {
@@ -163,15 +165,16 @@ fn a_wrong_address_is_a_panic_and_reaches_no_memory() {
         offset,
         from: B,
     };
-    let length = engine_of(load(0), 0, Jit::Off).state.heap.words().len() as Word;
+    let words = engine_of(load(0), 0, Jit::Off).state.heap.words().len();
+    let (limit, margin) = ((words - MARGIN) as Word, MARGIN as u32);
     for (op, last) in [
-        (load(0), length - 1),
-        (load(2), length - 3),
-        (store(1), length - 2),
+        (load(0), limit),
+        (load(margin - 1), limit),
+        (store(margin), limit - MARGIN as Word),
     ] {
         let mut engine = engine_of(op, 0, Jit::Eager);
         assert!(apply(&mut engine, last, 0).is_ok());
-        for address in [last + 1, u32::MAX.into(), Word::MAX] {
+        for address in [last + 1, u32::MAX.into(), 1 << 61, Word::MAX / 2] {
             let panic = catch_unwind(AssertUnwindSafe(|| apply(&mut engine, address, 0)));
             let message = *panic.unwrap_err().downcast::<&str>().unwrap();
             assert!(message.contains("outside an array"), "{message}");
@@ -197,12 +200,16 @@ fn code_that_gets_round_the_checks_is_refused() {
         |out| out.store(Array::Statuses, out.base, 0, out.base),
         |out| _ = out.load(Array::Heap, out.base, 0, types::I128),
         |out| {
-            let (top, end) = (out.block(), out.block());
-            out.expect(Array::Heap, out.base, 1);
+            // The second way into the loop has not tested the index.
+            let [tested, untested, top, end] = [(); 4].map(|()| out.block());
+            out.branch(out.base, tested, untested);
+            out.enter(tested);
+            out.load(Array::Heap, out.base, 0, types::I64);
             out.jump(top, &[]);
-            out.enter_loop(top, false);
-            let status = out.call_out::<super::call_outs::Free>(&[]);
-            out.branch(status, top, end);
+            out.enter_loop(top);
+            out.jump(end, &[]);
+            out.enter(untested);
+            out.jump(top, &[]);
             out.enter(end);
         },
     ];

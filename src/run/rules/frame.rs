@@ -1,8 +1,6 @@
 //! The start, and the parts of a frame that come before its commands.
 
-use std::hint::black_box;
-
-use super::{compact, fields, messages, purge, spawn, timers, turn, update};
+use super::{compact, fields, messages, purge, read_ahead, spawn, timers, turn, update};
 use crate::diagnostic::Span;
 use crate::program::{InitialCall, InitialTelegram, Route};
 use crate::run::{Call, Dispatch, Flow, Machine, Subject, TraceKind};
@@ -95,14 +93,10 @@ pub(in crate::run) fn advance(machine: &mut Machine) -> Flow {
 /// Fires the next thing that is due in this frame, and gives whether there was one.
 #[inline(always)]
 fn fire_next(machine: &mut Machine) -> Flow<bool> {
-    let (layout, state) = (machine.layout, &mut *machine.state);
-    let statuses = state.entities.statuses();
-    black_box(
-        state
-            .timers
-            .read_ahead(layout, state.heap.words(), statuses),
-    );
-    if let Some(telegram) = state.timers.next_compact() {
+    if machine.state.timers.has_new_telegrams() {
+        read_ahead::for_telegrams(machine);
+    }
+    if let Some(telegram) = machine.state.timers.next_compact() {
         turn::operation(
             machine,
             #[inline(always)]
@@ -110,6 +104,10 @@ fn fire_next(machine: &mut Machine) -> Flow<bool> {
         )?;
         return Ok(true);
     }
+    if machine.state.timers.has_new_rows() {
+        read_ahead::for_timers(machine);
+    }
+    let (layout, state) = (machine.layout, &mut *machine.state);
     let Some(due) = state.timers.next_due(layout, &mut state.heap) else {
         return Ok(false);
     };

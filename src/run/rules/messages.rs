@@ -382,7 +382,7 @@ fn receiver(receivers: &[Receiver], component: crate::program::ComponentId) -> O
 fn push_receivers(machine: &mut Machine, entity: EntityRef, receivers: &[Receiver]) -> usize {
     let (state, found) = (&*machine.state, &mut machine.work.rules.instances);
     let first = found.len();
-    if receivers.len() <= state.entities.status(entity).mask as usize + 1 {
+    if receivers.len() <= state.entities.status(entity).components as usize {
         found.extend(
             receivers
                 .iter()

@@ -10,6 +10,7 @@ pub(crate) mod greeting;
 pub(crate) mod messages;
 pub(crate) mod moves;
 mod purge;
+mod read_ahead;
 pub(crate) mod removal;
 pub(crate) mod resume;
 pub(crate) mod spawn;

@@ -17,7 +17,8 @@ pub(crate) fn detach_refusal(
 ) -> Option<String> {
     let name = |id: ComponentId| &view.program[id].declared.name;
     let dependents = &view.layout.components[component.index()].dependents;
-    let dependent = match dependents.len() <= view.state.entities.status(entity).mask as usize {
+    let dependent = match dependents.len() <= view.state.entities.status(entity).components as usize
+    {
         true => dependents
             .iter()
             .copied()

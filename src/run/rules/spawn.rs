@@ -8,7 +8,7 @@ use crate::run::{Flow, Machine, Output, Subject, TraceKind};
 use crate::state::{Entities, Fate, Instance, NewEntity, Origin};
 use crate::value::{EntityRef, Stream, Word};
 
-/// What a component takes beside its row: its entries in a directory and an update list.
+/// What a component takes later: its entries in an update list and a query.
 const BYTES_PER_COMPONENT: usize = 6 * size_of::<Word>();
 
 /// An entity that has been made, and has not yet had its first turn. It cannot be removed before that.
@@ -237,13 +237,12 @@ pub(crate) fn add_component(
     span: &Span,
 ) -> Flow<Instance> {
     let layout = &machine.layout.components[component.index()];
-    machine.grow(
-        size_of_val(layout.defaults.as_slice()) + BYTES_PER_COMPONENT,
-        span,
-    )?;
+    let before = machine.state.heap.bytes_in_use();
     let at = machine
         .state
         .add_component(machine.layout, entity, component);
+    let taken = machine.state.heap.bytes_in_use().saturating_sub(before);
+    machine.grow(taken + BYTES_PER_COMPONENT, span)?;
     for &(offset, word) in values {
         machine.state.heap.words_mut()[at.address() + offset] = word;
     }

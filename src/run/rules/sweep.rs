@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{turn, update};
+use super::{read_ahead, turn, update};
 use crate::run::{Flow, Machine};
 use crate::state::regroup::gallop;
 use crate::state::{Flag, Instance, ListId, Listing, rows};
@@ -52,10 +52,16 @@ pub(crate) fn wake(machine: &mut Machine, entity: EntityRef) {
     while row != 0 {
         let at;
         (at, row) = rows::follow_always(machine.state.heap.words(), entity, row);
-        if let Some(listing) = machine.state.listing(machine.layout, at) {
-            machine.state.set_flag(listing, Flag::Dirty);
-            join(machine, listing, entity);
-        }
+        wake_component(machine, at);
+    }
+}
+
+/// The same, if only this component's `always` can have come true.
+#[inline]
+pub(crate) fn wake_component(machine: &mut Machine, at: Instance) {
+    if let Some(listing) = machine.state.listing(machine.layout, at) {
+        machine.state.set_flag(listing, Flag::Dirty);
+        join(machine, listing, at.entity);
     }
 }
 
@@ -78,7 +84,9 @@ pub(super) fn join(machine: &mut Machine, listing: Listing, entity: EntityRef) {
 /// Settles, oldest first, the members of some lists that may have an `always` that holds.
 pub(super) fn sweep(machine: &mut Machine, lists: Range<usize>) -> Flow {
     for position in lists.clone() {
-        let (id, state) = (machine.state.lists.order()[position], &mut *machine.state);
+        let id = machine.state.lists.order()[position];
+        read_ahead::for_dirty(machine, id);
+        let state = &mut *machine.state;
         let (list, words) = (&mut state.lists[id], state.heap.words_mut());
         if list.count(Flag::Polled) + list.count(Flag::Dirty) > 0 {
             list.make_due(words, &[Flag::Polled, Flag::Dirty]);

@@ -1,5 +1,7 @@
 //! Jumps and counted loops.
 
+use std::ops::Range;
+
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{InstBuilder, Value};
 
@@ -8,35 +10,37 @@ use crate::run::code::{Op, Pc, Reg};
 use crate::run::native::trusted::Array;
 use crate::state::header::REFS;
 
-/// A jump over this many simple instructions or fewer is left out, and they take effect or not by
-/// selection. That costs less than a branch that the processor often guesses wrongly.
+/// A jump whose arms have this many simple instructions or fewer is left out, and they take effect
+/// or not by selection. That costs less than a branch that the processor often guesses wrongly.
 const MOST_SELECTED: usize = 3;
 
 /// Gives whether the next instruction can follow.
 pub(super) fn jump(t: &mut Translator, mut op: Op) -> bool {
     let target = op.target_mut().map_or(t.pc, |target| *target);
-    let label = t.label(target);
     let Some((condition, when)) = condition(t, op) else {
+        let label = t.label(target);
         t.out.jump(label, &[]);
         return false;
     };
-    let Some(skipped) = skipped(t, target) else {
+    let Some(Arms {
+        skipped,
+        jumped_to,
+        end,
+    }) = arms(t, target)
+    else {
+        let label = t.label(target);
         t.out.go_on_if(condition, !when, label);
         return true;
     };
     let start = t.pc;
-    for (pc, &op) in (start + 1..).zip(skipped) {
-        t.pc = pc;
-        select(
-            t,
-            op,
-            Selection {
-                condition,
-                when: !when,
-            },
-        );
+    for (arm, when) in [(skipped, !when), (jumped_to, when)] {
+        for pc in arm {
+            t.pc = pc;
+            select(t, t.code.ops[pc as usize], Selection { condition, when });
+        }
     }
     t.pc = start;
+    let label = t.label(end);
     t.out.jump(label, &[]);
     false
 }
@@ -64,7 +68,7 @@ fn condition(t: &mut Translator, op: Op) -> Option<(Value, bool)> {
             when,
             ..
         } => {
-            let row = fields::address(t, base);
+            let row = t.get(base);
             let word = t.word(row, offset as usize);
             (t.out.ins().band_imm_u(word, 1_i64 << (bit % 64)), when)
         }
@@ -81,23 +85,45 @@ fn condition(t: &mut Translator, op: Op) -> Option<(Value, bool)> {
     })
 }
 
-/// The instructions that a jump passes over, if selection can stand in for it.
-fn skipped<'a>(t: &Translator<'a, '_>, target: Pc) -> Option<&'a [Op]> {
-    let ops = &t.code.ops;
-    let mut skipped = ops.get(t.pc as usize + 1..target as usize)?;
-    // The last may be a copy of the instruction that it would have jumped to.
-    if let [rest @ .., last] = skipped
-        && last.ends_block()
-        && *last == ops[target as usize]
-    {
-        skipped = rest;
-    }
-    let is_simple = |op: &Op| match *op {
+/// The two ways on from a jump, and where they join.
+struct Arms {
+    skipped: Range<Pc>,
+    jumped_to: Range<Pc>,
+    end: Pc,
+}
+
+/// The arms of the present jump, if selection can stand in for it.
+fn arms(t: &Translator, target: Pc) -> Option<Arms> {
+    let op = |pc: Pc| t.code.ops[pc as usize];
+    let is_simple = |&pc: &Pc| match op(pc) {
         Op::Move { .. } | Op::Constant { .. } => true,
-        Op::Store { base, .. } | Op::AddToInt { base, .. } => fields::is_own_row(t, base),
+        Op::Store { base, .. } | Op::AddToInt { base, .. } | Op::AddToFloat { base, .. } => {
+            fields::is_own_row(t, base)
+        }
         _ => false,
     };
-    (skipped.len() <= MOST_SELECTED && skipped.iter().all(is_simple)).then_some(skipped)
+    let simple_from = |first: Pc, end: Pc| {
+        first
+            ..first
+                + (first..end)
+                    .take(MOST_SELECTED)
+                    .take_while(is_simple)
+                    .count() as Pc
+    };
+    let skipped = simple_from(t.pc + 1, target);
+    let mut end = target;
+    if skipped.end != target {
+        // The first arm ends in a jump to the join, or in a copy of the instruction there.
+        let last =
+            Some(op(skipped.end)).filter(|last| last.ends_block() && skipped.end + 1 == target)?;
+        let mut joins = target..=simple_from(target, t.function.ops.end).end;
+        end = joins.find(|&pc| op(pc) == last || last == Op::Jump { target: pc })?;
+    }
+    Some(Arms {
+        skipped,
+        jumped_to: target..end,
+        end,
+    })
 }
 
 /// An instruction takes effect if a condition equals `when`.
@@ -129,7 +155,7 @@ fn select(t: &mut Translator, op: Op, selection: Selection) {
 
 /// Jumps by the innermost active state, which is the last.
 pub(super) fn switch(t: &mut Translator, row: Reg, table: u32) {
-    let (switch, row) = (&t.code.switches[table as usize], fields::address(t, row));
+    let (switch, row) = (&t.code.switches[table as usize], t.get(row));
     let mut state = t.out.constant(0);
     for (at, offset) in switch.active.clone().enumerate() {
         let bits = t.word(row, offset);

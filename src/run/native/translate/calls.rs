@@ -5,7 +5,6 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::{Translator, faults};
 use crate::run::code::{CodeId, Reg, RoutineId};
-use crate::run::interpreter::WINDOW;
 use crate::run::native::call_outs::{CallOut, Enter, Routine, status};
 use crate::run::native::trusted::{Array, Cell};
 
@@ -35,6 +34,7 @@ pub(super) fn call(
     inlined: u8,
 ) {
     let callee = t.code.function(id);
+    t.rows.clear();
     let depth = check_depth(t, inlined);
     if is_step {
         faults::charge_one(t);
@@ -47,7 +47,7 @@ pub(super) fn call(
     let (base, outcome) = (t.plus(t.out.base, window.index()), t.out.variable());
     t.with_rare_way(
         |t, aside| {
-            t.out.expect_or(Array::Stack, base, WINDOW, aside);
+            t.out.expect_or(Array::Stack, base, aside);
             let status = t.out.call_native(id, base, aside);
             t.out.write(outcome, status);
         },
@@ -66,6 +66,7 @@ pub(super) fn call(
 
 pub(super) fn routine(t: &mut Translator, id: RoutineId, [window, this]: [Reg; 2], inlined: u8) {
     let routine = &t.code.routines[id.index()];
+    t.rows.clear();
     (0..routine.arguments).for_each(|at| t.spill(window.plus(at)));
     let [id, inlined] = [id.0, inlined.into()].map(|word| t.out.constant(word.into()));
     let (at, this) = (t.plus(t.out.base, window.index()), t.get(this));

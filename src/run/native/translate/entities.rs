@@ -4,17 +4,21 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
-use super::{Translator, calls, faults, fields};
+use super::{FoundRow, Translator, calls, faults};
 use crate::program::ComponentId;
 use crate::run::code::{Pc, Reg};
 use crate::run::native::trusted::{Array, Cell, StatusField};
 use crate::run::rules::turn::OpenTurns;
 use crate::state::layout::row;
-use crate::state::{Cause, Fate};
+use crate::state::{Cause, Fate, fixed, index};
+use crate::value::Word;
+
+/// Each takes one of the processor's registers for as long as it is remembered and used.
+const MOST_FOUND_ROWS: usize = 6;
 
 /// Jumps if an entity has been removed.
 fn require_existing(t: &mut Translator, entity: Value, gone: Block) {
-    t.out.expect_or(Array::Statuses, entity, 1, gone);
+    t.out.expect_or(Array::Statuses, entity, gone);
     let present = t.out.status(entity, StatusField::Generation);
     let wanted = t.high_half(entity);
     let exists = t.out.ins().icmp(IntCC::Equal, present, wanted);
@@ -34,37 +38,52 @@ fn require_ready(t: &mut Translator, entity: Value, otherwise: Block) {
     t.out.go_on_if(is_hindered, false, otherwise);
 }
 
-/// Searches an entity's directory, and jumps if the component is not there.
-fn find_row(t: &mut Translator, (entity, component): (Reg, ComponentId), missing: Block) -> Value {
-    let entity = t.get(entity);
-    require_existing(t, entity, missing);
-    let directory = t.out.status(entity, StatusField::Directory);
-    let mask = t.out.status(entity, StatusField::Mask);
-    let first = t.out.ins().band_imm_u(mask, i64::from(component.0));
-    let (top, onwards, found) = (t.out.block(), t.out.cold_block(), t.out.block());
-    let position = t.out.parameter(top);
-    t.out.jump(top, &[first]);
-    t.out.enter_loop(top, false);
-    let address = t.out.ins().iadd(directory, position);
-    let entry = t.word(address, 0);
-    let owner = t.high_half(entry);
-    let is_wanted = t.equals(owner, component.0.into());
-    t.out.branch(is_wanted, found, onwards);
-
-    t.out.enter(onwards);
-    let after = t.plus(position, 1);
-    let next = t.out.ins().band(after, mask);
-    t.out.go_on_if(entry, true, missing);
-    let is_round = t.out.ins().icmp(IntCC::Equal, next, first);
-    t.out.go_on_if(is_round, false, missing);
-    t.out.jump(top, &[next]);
-
-    t.out.enter(found);
-    // A gap is all zeros, and so looks like the first component's entry.
-    if component.0 == 0 {
-        t.out.go_on_if(entry, true, missing);
-    }
+/// Looks an entity up in a component's index, and jumps if it is not there.
+fn find_row(t: &mut Translator, entity: Value, component: ComponentId, missing: Block) -> Value {
+    let description = t.out.constant((fixed::INDEXES + component.index()) as Word);
+    let description = t.word(description, 0);
+    let (pages, slot) = (t.high_half(description), t.low_half(entity));
+    let number = t.out.ins().ushr_imm_u(slot, i64::from(index::PAGE_BITS));
+    let has_page = t.out.ins().icmp(IntCC::UnsignedLessThan, number, pages);
+    t.out.go_on_if(has_page, true, missing);
+    let page = follow(t, description, number);
+    let place = t.out.ins().band_imm_u(entity, index::PAGE as i64 - 1);
+    let entry = follow(t, page, place);
+    let (occupant, generation) = (t.high_half(entry), t.high_half(entity));
+    let wanted = t.plus(generation, 1);
+    let is_wanted = t.out.ins().icmp(IntCC::Equal, occupant, wanted);
+    t.out.go_on_if(is_wanted, true, missing);
     t.low_half(entry)
+}
+
+/// An element of the array whose address is the low half of a word.
+fn follow(t: &mut Translator, word: Value, index: Value) -> Value {
+    let first = t.low_half(word);
+    let address = t.out.ins().iadd(first, index);
+    t.word(address, 0)
+}
+
+fn found_row(t: &Translator, entity: Value, component: ComponentId) -> Option<Value> {
+    let is_wanted = |it: &&FoundRow| it.entity == entity && it.component == component;
+    t.rows.iter().find(is_wanted).map(|it| it.row)
+}
+
+/// An entity's row. It faults if there is none.
+fn required_row(t: &mut Translator, (entity, component): (Reg, ComponentId)) -> Value {
+    let entity = t.get(entity);
+    found_row(t, entity, component).unwrap_or_else(|| {
+        let row = faults::checking(t, |t, missing| find_row(t, entity, component, missing));
+        t.rows.truncate(MOST_FOUND_ROWS - 1);
+        t.rows.insert(
+            0,
+            FoundRow {
+                entity,
+                component,
+                row,
+            },
+        );
+        row
+    })
 }
 
 /// Sets a register to what a search gives, or to 0 if that jumps.
@@ -82,16 +101,16 @@ fn set_or_zero(t: &mut Translator, to: Reg, search: impl FnOnce(&mut Translator,
 }
 
 pub(super) fn row(t: &mut Translator, to: Reg, of: (Reg, ComponentId), must: bool) {
-    if !must {
-        return set_or_zero(t, to, |t, missing| find_row(t, of, missing));
+    let entity = t.get(of.0);
+    if !must && found_row(t, entity, of.1).is_none() {
+        return set_or_zero(t, to, |t, missing| find_row(t, entity, of.1, missing));
     }
-    let row = faults::checking(t, |t, missing| find_row(t, of, missing));
-    fields::expect_row(t, row, of.1);
+    let row = required_row(t, of);
     t.set(to, row);
 }
 
 pub(super) fn field(t: &mut Translator, to: Reg, of: (Reg, ComponentId), offset: u16) {
-    let row = faults::checking(t, |t, missing| find_row(t, of, missing));
+    let row = required_row(t, of);
     let word = t.word(row, offset.into());
     t.set(to, word);
 }
@@ -179,7 +198,7 @@ fn next_entity(t: &mut Translator, target: Pc, bring_up: impl FnOnce(&mut Transl
     let (block, over, body) = (t.out.block(), t.out.cold_block(), t.label(target));
     t.next_entity = Some(block);
     t.out.jump(block, &[]);
-    t.out.enter_loop(block, true);
+    t.out.enter_shared(block);
     bring_up(t, over);
     t.out.jump(body, &[]);
     t.out.enter(over);
@@ -203,13 +222,6 @@ fn indexed(t: &mut Translator, array: Reg, index: Value) -> Value {
     t.word(address, 0)
 }
 
-fn owner(t: &mut Translator, row: Value) -> Value {
-    if let Some(component) = t.function.component {
-        fields::expect_row(t, row, component);
-    }
-    t.word(row, row::OWNER)
-}
-
 fn visit(t: &mut Translator, position: Value, row: Value, entity: Value) {
     let (next, no) = (t.plus(position, 1), t.out.constant(0));
     t.set(Reg::POSITION, next);
@@ -224,7 +236,7 @@ pub(super) fn next_member(t: &mut Translator, closes: bool, target: Pc) {
         close_own_turn(t, closes, over);
         let position = next_wanted(t, over);
         let row = indexed(t, Reg::MEMBERS, position);
-        let entity = owner(t, row);
+        let entity = t.word(row, row::OWNER);
         visit(t, position, row, entity);
     });
 }
@@ -255,7 +267,7 @@ fn next_wanted(t: &mut Translator, over: Block) -> Value {
     let (top, onwards, found) = (t.out.block(), t.out.block(), t.out.block());
     let (position, start) = (t.out.parameter(top), t.get(Reg::POSITION));
     t.out.jump(top, &[start]);
-    t.out.enter_loop(top, false);
+    t.out.enter_loop(top);
     require_before_end(t, position, over);
     let index = t.out.ins().ushr_imm_u(position, 6);
     let bits = indexed(t, Reg::WANTED, index);
@@ -285,7 +297,7 @@ pub(super) fn next_listener(t: &mut Translator, component: ComponentId, target: 
         let is_ours = t.equals(routed_to, component.0.into());
         t.out.go_on_if(is_ours, true, over);
         t.out.go_on_if(row, true, over);
-        let listener = owner(t, row);
+        let listener = t.word(row, row::OWNER);
         require_ready(t, listener, over);
         visit(t, position, row, listener);
     });

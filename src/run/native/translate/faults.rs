@@ -48,35 +48,37 @@ fn failing<T>(t: &mut Translator, why: Why, checks: impl FnOnce(&mut Translator,
 fn fail(t: &mut Translator, why: Why, suspects: [Option<Value>; 2]) {
     let site = t.code.sites[t.pc as usize];
     let catch = t.code.catches[site.catch as usize];
-    let why = match why {
-        Why::Known(status::NEW_FAULT) if catch.is_silent && site.held == catch.held => {
-            let target = t.label(catch.target);
-            return t.out.jump(target, &[]);
-        }
-        Why::Known(status) => t.out.constant(status),
-        Why::Given(status) => status,
+    if matches!(why, Why::Known(status::NEW_FAULT)) && catch.is_silent && site.held == catch.held {
+        let target = t.label(catch.target);
+        return t.out.jump(target, &[]);
+    }
+    let place = Word::from(t.pc) << 32;
+    let failure = match why {
+        Why::Known(status) => t.out.constant(place | status),
+        Why::Given(status) => t.out.ins().bor_imm_u(status, place as i64),
     };
-    let pc = t.out.constant(t.pc.into());
-    let [a, b] = suspects.map(|value| value.unwrap_or(pc));
+    let [a, b] = suspects.map(|value| value.unwrap_or(failure));
     let key = (site.this, site.held, site.catch);
     if let Some(&handler) = t.handlers.get(&key) {
-        return t.out.jump(handler, &[pc, why, a, b]);
+        return t.out.jump(handler, &[failure, a, b]);
     }
     let handler = t.out.cold_block();
-    let parameters = [(); 4].map(|()| t.out.parameter(handler));
+    let parameters = [(); 3].map(|()| t.out.parameter(handler));
     t.handlers.insert(key, handler);
-    t.out.jump(handler, &[pc, why, a, b]);
-    t.out.enter_loop(handler, true);
+    t.out.jump(handler, &[failure, a, b]);
+    t.out.enter_shared(handler);
+    let rows = std::mem::take(&mut t.rows);
     handle(t, site, parameters);
+    t.rows = rows;
 }
 
-fn handle(t: &mut Translator, site: Site, [pc, why, a, b]: [Value; 4]) {
+fn handle(t: &mut Translator, site: Site, [failure, a, b]: [Value; 3]) {
     let catch = t.code.catches[site.catch as usize];
     t.spill(site.this);
     for register in t.code.held_between(site.held, catch.held) {
         t.spill(register);
     }
-    let status = t.out.call_out::<Fail>(&[pc, t.out.base, why, a, b]);
+    let status = t.out.call_out::<Fail>(&[failure, t.out.base, a, b]);
     if site.catch != 0 {
         let (target, leaves) = (t.label(catch.target), t.out.cold_block());
         let is_fault = t.equals(status, status::FAULT);

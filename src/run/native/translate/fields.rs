@@ -1,11 +1,10 @@
 //! Loads and stores.
 
 use cranelift_codegen::ir::types::F64;
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
 
 use super::branches::Selection;
 use super::{Translator, faults, operators};
-use crate::program::ComponentId;
 use crate::run::code::{Op, Reg};
 use crate::run::native::trusted::Array;
 
@@ -14,31 +13,16 @@ pub(super) fn is_own_row(t: &Translator, register: Reg) -> bool {
     register == Reg::ROW && t.function.component.is_some()
 }
 
-/// Checks a whole row at once.
-pub(super) fn expect_row(t: &mut Translator, row: Value, component: ComponentId) {
-    let words = t.code.layout.components[component.index()].defaults.len();
-    t.out.expect(Array::Heap, row, words);
-}
-
-/// The address in a register, from which words are about to be read or written.
-pub(super) fn address(t: &mut Translator, register: Reg) -> Value {
-    let address = t.get(register);
-    if let (Reg::ROW, Some(component)) = (register, t.function.component) {
-        expect_row(t, address, component);
-    }
-    address
-}
-
-/// Only a `Store` or an `AddToInt` can have a selection.
+/// Only a `Store` and the two that add can have a selection.
 pub(super) fn access(t: &mut Translator, op: Op, selection: Option<Selection>) {
     match op {
         Op::Load { to, base, offset } => {
-            let base = address(t, base);
+            let base = t.get(base);
             let word = t.word(base, offset as usize);
             t.set(to, word);
         }
         Op::Store { base, offset, from } => {
-            let (base, mut value) = (address(t, base), t.stored(from));
+            let (base, mut value) = (t.get(base), t.stored(from));
             if let Some(selection) = selection {
                 let (new, old) = (t.get(from), t.word(base, offset as usize));
                 value = selection.choose(t, new, old);
@@ -46,7 +30,7 @@ pub(super) fn access(t: &mut Translator, op: Op, selection: Option<Selection>) {
             t.out.store(Array::Heap, base, offset as usize, value);
         }
         Op::StoreFinite { base, offset, from } => {
-            let (base, value) = (address(t, base), t.float(from));
+            let (base, value) = (t.get(base), t.float(from));
             faults::require_finite(t, value);
             t.out.store(Array::Heap, base, offset as usize, value);
         }
@@ -56,7 +40,7 @@ pub(super) fn access(t: &mut Translator, op: Op, selection: Option<Selection>) {
             offset,
             by,
         } => {
-            let (base, by) = (address(t, base), t.float(by));
+            let (base, by) = (t.get(base), t.float(by));
             let loaded = t.out.load(Array::Heap, base, offset.into(), F64);
             let product = t.out.ins().fmul(loaded, by);
             let word = t.bits(product);
@@ -68,7 +52,16 @@ pub(super) fn access(t: &mut Translator, op: Op, selection: Option<Selection>) {
             from,
             subtracts,
         } => {
-            let (base, amount) = (address(t, base), t.float(from));
+            let (base, mut amount) = (t.get(base), t.float(from));
+            if let Some(selection) = selection {
+                // This leaves every float as it is, even a zero's sign.
+                let nothing = t
+                    .out
+                    .constant(if subtracts { 0.0_f64 } else { -0.0 }.to_bits());
+                let bits = t.get(from);
+                let chosen = selection.choose(t, bits, nothing);
+                amount = t.out.ins().bitcast(F64, MemFlagsData::new(), chosen);
+            }
             let old = t.out.load(Array::Heap, base, offset as usize, F64);
             let new = match subtracts {
                 false => t.out.ins().fadd(old, amount),
@@ -83,7 +76,7 @@ pub(super) fn access(t: &mut Translator, op: Op, selection: Option<Selection>) {
             from,
             subtracts,
         } => {
-            let (base, mut amount) = (address(t, base), t.get(from));
+            let (base, mut amount) = (t.get(base), t.get(from));
             if let Some(selection) = selection {
                 let nothing = t.out.constant(0);
                 amount = selection.choose(t, amount, nothing);

@@ -19,6 +19,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, MemFlagsData, O
 use cranelift_frontend::Variable;
 
 use super::trusted::{Array, Checked};
+use crate::program::ComponentId;
 use crate::run::code::{Code, CodeId, Function, Op, Pc, Reg};
 use crate::run::interpreter::WINDOW;
 use crate::value::Word;
@@ -31,6 +32,13 @@ pub(super) fn is_worth_compiling(code: &Code, id: CodeId) -> bool {
     function.ops.len() <= MOST_OPS && function.registers <= WINDOW
 }
 
+#[derive(Clone, Copy, PartialEq)]
+struct FoundRow {
+    entity: Value,
+    component: ComponentId,
+    row: Value,
+}
+
 struct Translator<'a, 'b> {
     out: &'a mut Checked<'b>,
     code: &'a Code,
@@ -40,7 +48,10 @@ struct Translator<'a, 'b> {
     registers: Vec<Variable>,
     /// The values of the registers that follow the parameters, which nothing writes.
     constants: Vec<Value>,
-    labels: BTreeMap<Pc, Block>,
+    /// Each block that is jumped to, and the rows that have been found on every way there.
+    labels: BTreeMap<Pc, (Block, Vec<FoundRow>)>,
+    /// The rows that have been found since the last call, which could have detached one.
+    rows: Vec<FoundRow>,
     handlers: faults::Handlers,
     /// In a loop over entities, the block that brings up the next.
     next_entity: Option<Block>,
@@ -60,6 +71,7 @@ pub(super) fn translate(out: &mut Checked, code: &Code, id: CodeId) {
         function,
         pc: function.ops.start,
         labels: BTreeMap::new(),
+        rows: Vec::new(),
         handlers: faults::Handlers::new(),
         next_entity: None,
     };
@@ -67,7 +79,8 @@ pub(super) fn translate(out: &mut Checked, code: &Code, id: CodeId) {
     let (loops, mut is_reached) = (loop_heads(code, function), true);
     for pc in function.ops.clone() {
         t.pc = pc;
-        if loops.contains(&pc) || t.labels.contains_key(&pc) {
+        let turns_rare = is_reached && code.sites[pc as usize].is_rare != t.out.is_cold();
+        if turns_rare || loops.contains(&pc) || t.labels.contains_key(&pc) {
             is_reached = t.land(is_reached, loops.contains(&pc));
         }
         if t.out.is_too_large() {
@@ -280,7 +293,6 @@ impl Translator<'_, '_> {
     /// Writes a value to a register's place on the stack.
     fn put(&mut self, register: Reg, value: Value) {
         let base = self.out.base;
-        self.out.expect(Array::Stack, base, WINDOW);
         self.out.store(Array::Stack, base, register.index(), value);
     }
 
@@ -291,7 +303,6 @@ impl Translator<'_, '_> {
 
     fn reload(&mut self, register: Reg) {
         let base = self.out.base;
-        self.out.expect(Array::Stack, base, WINDOW);
         let word = self.out.load(Array::Stack, base, register.index(), I64);
         self.set(register, word);
     }
@@ -326,22 +337,28 @@ impl Translator<'_, '_> {
         self.out.ins().band_imm_u(shifted, 1)
     }
 
+    /// The block of an instruction that is about to be jumped to.
     fn label(&mut self, target: Pc) -> Block {
-        *self
-            .labels
-            .entry(target)
-            .or_insert_with(|| self.out.block())
+        let is_rare = self.code.sites[target as usize].is_rare;
+        let new = || (self.out.block_that_is(is_rare), self.rows.clone());
+        let (block, rows) = self.labels.entry(target).or_insert_with(new);
+        rows.retain(|row| self.rows.contains(row));
+        *block
     }
 
     /// Begins the block of the present instruction, and gives whether anything leads there.
     fn land(&mut self, follows: bool, is_loop: bool) -> bool {
-        let block = self.label(self.pc);
         if follows {
+            let block = self.label(self.pc);
             self.out.jump(block, &[]);
         }
+        let Some((block, rows)) = self.labels.get(&self.pc).cloned() else {
+            return false;
+        };
+        self.rows = if is_loop { Vec::new() } else { rows };
         let is_reached = self.out.is_reached(block);
         match (is_reached, is_loop) {
-            (true, true) => self.out.enter_loop(block, true),
+            (true, true) => self.out.enter_loop(block),
             (true, false) => self.out.enter(block),
             (false, _) => {}
         }

@@ -11,13 +11,6 @@ use crate::state::fixed;
 use crate::state::header::{EXTRA, LEN, META, REFS, SIZE};
 use crate::state::map::{HASH, KEY, Keys, MULTIPLIER, VALUE};
 
-/// The object in a register, whose header is checked at once.
-fn header(t: &mut Translator, register: Reg) -> Value {
-    let object = t.get(register);
-    t.out.expect(Array::Heap, object, SIZE);
-    object
-}
-
 /// The address of an object, moved on by some entries. They start `SIZE` words past it.
 fn skip(t: &mut Translator, object: Value, entries: Value, width: usize) -> Value {
     let words = t.out.ins().imul_imm_u(entries, width as i64);
@@ -33,7 +26,7 @@ fn add_holders(t: &mut Translator, object: Value, more: i64) -> Value {
 }
 
 pub(super) fn retain(t: &mut Translator, object: Reg) {
-    let object = header(t, object);
+    let object = t.get(object);
     add_holders(t, object, 1);
 }
 
@@ -48,7 +41,7 @@ pub(super) fn release(t: &mut Translator, object: Reg) {
 
 /// As [`skip`], to an element that must be there.
 fn skip_to_element(t: &mut Translator, [list, index]: [Reg; 2], width: usize) -> Value {
-    let (list, index) = (header(t, list), t.get(index));
+    let (list, index) = (t.get(list), t.get(index));
     let length = t.word(list, LEN);
     faults::require_below(t, index, length);
     skip(t, list, index, width)
@@ -72,7 +65,7 @@ pub(super) fn element_address(t: &mut Translator, to: Reg, place: [Reg; 2], widt
 }
 
 pub(super) fn push(t: &mut Translator, list: Reg, from: Reg, target: Pc) {
-    let (list, refused) = (header(t, list), t.out.cold_block());
+    let (list, refused) = (t.get(list), t.out.cold_block());
     let [holders, length, meta] = [REFS, LEN, META].map(|word| t.word(list, word));
     let (is_alone, capacity) = (t.equals(holders, 1), t.high_half(meta));
     t.out.go_on_if(is_alone, true, refused);
@@ -93,7 +86,7 @@ fn visit_element(t: &mut Translator, cursor: Reg, address: Value) {
 }
 
 pub(super) fn first_element(t: &mut Translator, cursor: Reg, list: Reg, width: u16, target: Pc) {
-    let (list, exit) = (header(t, list), t.label(target));
+    let (list, exit) = (t.get(list), t.label(target));
     let length = t.word(list, LEN);
     t.out.go_on_if(length, true, exit);
     let first = t.plus(list, SIZE);
@@ -115,7 +108,7 @@ pub(super) fn next_element(t: &mut Translator, cursor: Reg, width: u16, target: 
 
 /// As [`skip`], to a key's value in an array map. It jumps if there is none.
 fn skip_to_key(t: &mut Translator, [map, key]: [Reg; 2], width: usize, missing: Block) -> Value {
-    let (map, key) = (header(t, map), t.get(key));
+    let (map, key) = (t.get(map), t.get(key));
     let present = t.word(map, EXTRA);
     let is_there = t.bit(present, key);
     t.out.go_on_if(is_there, true, missing);
@@ -157,7 +150,7 @@ fn look_up(
         let skipped = skip_to_key(t, place, width, missing);
         return t.plus(skipped, SIZE);
     }
-    let map = header(t, place[0]);
+    let map = t.get(place[0]);
     if keys == Keys::Words {
         let key = t.get(place[1]);
         let hash = hash_of_word(t, key);
@@ -173,7 +166,7 @@ fn look_up(
             None,
         );
     }
-    let (key, found) = (header(t, place[1]), t.out.variable());
+    let (key, found) = (t.get(place[1]), t.out.variable());
     let steps = steps_of_text(t, key);
     faults::charge(t, steps);
     // Rust takes over for a text that has no hash yet, or that equals a key without being it.
@@ -232,7 +225,7 @@ fn probe(t: &mut Translator, search: Search, missing: Block, alike: Option<Block
     let [top, onwards, found] = [(); 3].map(|()| t.out.block());
     let position = t.out.parameter(top);
     t.out.jump(top, &[search.hash]);
-    t.out.enter_loop(top, false);
+    t.out.enter_loop(top);
     let index = t.out.ins().band(position, mask);
     let entry = skip(t, search.map, index, VALUE + search.width);
     let [key, hash] = [KEY, HASH].map(|word| t.word(entry, SIZE + word));
@@ -257,7 +250,7 @@ fn steps_of_text(t: &mut Translator, text: Value) -> Value {
 }
 
 pub(super) fn equal_text(t: &mut Translator, to: Reg, texts: [Reg; 2]) {
-    let [a, b] = texts.map(|text| header(t, text));
+    let [a, b] = texts.map(|text| t.get(text));
     let [of_a, of_b] = [a, b].map(|text| steps_of_text(t, text));
     let steps = t.out.ins().umin(of_a, of_b);
     faults::charge(t, steps);

@@ -12,28 +12,32 @@ use cranelift_codegen::ir::{
     AliasRegionData, Block, BlockArg, Inst, InstBuilder, InstructionData, JumpTableData,
     MemFlagsData, Opcode, Type, Value,
 };
-use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, Variable};
 
 use super::layout::{Array, Cell, Field, StatusField};
-use super::{Refusal, call_out, signature};
+use super::target::{Target, signature};
+use super::{Refusal, call_out};
 use crate::run::code::CodeId;
-use crate::run::native::call_outs::{CallOut, status};
+use crate::run::native::call_outs::{ARGUMENTS, CallOut, status};
 use crate::value::Word;
 
 /// Compiling more of Cranelift's instructions than this would take longer than it could repay.
 const MOST_INSTRUCTIONS: usize = 60_000;
-/// No access is this many elements past its index, so that offsets in bytes fit 32 bits.
-const FURTHEST: usize = 1 << 24;
 
-/// Some elements of an array that are known to be there. A call may move or shorten any array.
-#[derive(Clone, Copy, PartialEq)]
+/// An index that has been found to be below an array's limit, which never falls.
 struct Proof {
     array: Array,
     index: Value,
-    count: usize,
-    address: Value,
+    /// What was known before it.
+    earlier: Known,
 }
+
+/// A chain of proofs: the position of its last plus one, or 0 for none.
+type Known = usize;
+
+/// Only this many of the latest proofs are searched, so that the time stays linear.
+const MOST_RECALLED: usize = 32;
 
 /// Memory that no store to another region can change.
 #[derive(Clone, Copy)]
@@ -45,17 +49,21 @@ enum Region {
 
 pub(in crate::run::native) struct Checked<'a> {
     builder: FunctionBuilder<'a>,
-    isa: &'a OwnedTargetIsa,
+    target: &'a Target,
     entries: &'a [AtomicUsize],
     machine: Value,
     /// Where the function's registers start on the stack.
     pub base: Value,
     out_of_bounds: Block,
-    /// What holds on every path to here, and to each block that has been jumped to.
+    /// The heap's address, which is read again after each call.
+    heap: Variable,
     proofs: Vec<Proof>,
-    incoming: BTreeMap<Block, Vec<Proof>>,
+    /// What holds on every path to here, and to each block that has been jumped to.
+    known: Known,
+    incoming: BTreeMap<Block, Known>,
     /// What each block that has been begun relies on.
-    assumed: BTreeMap<Block, Vec<Proof>>,
+    assumed: BTreeMap<Block, Known>,
+    is_cold: bool,
     /// How many instructions have been written here that are more than arithmetic.
     guarded: usize,
     is_sound: bool,
@@ -74,7 +82,7 @@ fn is_guarded(opcode: Opcode) -> bool {
 impl<'a> Checked<'a> {
     pub(super) fn new(
         mut builder: FunctionBuilder<'a>,
-        isa: &'a OwnedTargetIsa,
+        target: &'a Target,
         entries: &'a [AtomicUsize],
     ) -> Checked<'a> {
         let (entry, out_of_bounds) = (builder.create_block(), builder.create_block());
@@ -82,19 +90,24 @@ impl<'a> Checked<'a> {
         builder.set_cold_block(out_of_bounds);
         builder.switch_to_block(entry);
         builder.seal_block(entry);
-        Checked {
+        let mut checked = Checked {
+            heap: builder.declare_var(I64),
+            known: 0,
+            is_cold: false,
             machine: builder.block_params(entry)[0],
             base: builder.block_params(entry)[1],
             builder,
-            isa,
+            target,
             entries,
             out_of_bounds,
             proofs: Vec::new(),
             incoming: BTreeMap::new(),
-            assumed: BTreeMap::from([(entry, Vec::new())]),
+            assumed: BTreeMap::from([(entry, 0)]),
             guarded: 0,
             is_sound: true,
-        }
+        };
+        checked.find_heap();
+        checked
     }
 
     pub(super) fn finish(mut self) -> Result<(), Refusal> {
@@ -112,7 +125,7 @@ impl<'a> Checked<'a> {
         if guarded.count() != self.guarded || !self.is_sound {
             return Err(Refusal::Invalid("it breaks the rules of access".to_owned()));
         }
-        self.builder.finalize(self.isa.frontend_config());
+        self.builder.finalize(self.target.isa.frontend_config());
         Ok(())
     }
 
@@ -156,20 +169,32 @@ impl<'a> Checked<'a> {
     }
 
     pub fn write(&mut self, variable: Variable, value: Value) {
+        self.is_sound &= variable != self.heap;
         self.builder.def_var(variable, value);
     }
 }
 
 /// Control flow, which carries the proofs along.
 impl Checked<'_> {
+    /// One that is run as often as the present one.
     pub fn block(&mut self) -> Block {
-        self.builder.create_block()
+        self.block_that_is(self.is_cold)
     }
 
     /// One that is rarely run.
     pub fn cold_block(&mut self) -> Block {
-        let block = self.block();
-        self.builder.set_cold_block(block);
+        self.block_that_is(true)
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.is_cold
+    }
+
+    pub fn block_that_is(&mut self, is_cold: bool) -> Block {
+        let block = self.builder.create_block();
+        if is_cold {
+            self.builder.set_cold_block(block);
+        }
         block
     }
 
@@ -182,33 +207,42 @@ impl Checked<'_> {
         self.incoming.contains_key(&block)
     }
 
+    /// What two chains of proofs have in common.
+    fn common(&self, mut a: Known, mut b: Known) -> Known {
+        while a != b {
+            let later = if a > b { &mut a } else { &mut b };
+            *later = self.proofs[*later - 1].earlier;
+        }
+        a
+    }
+
     fn note_edge(&mut self, to: Block) {
-        if let Some(assumed) = self.assumed.get(&to) {
-            self.is_sound &= self.proofs.starts_with(assumed);
+        if let Some(&assumed) = self.assumed.get(&to) {
+            self.is_sound &= self.common(assumed, self.known) == assumed;
             return;
         }
-        let others = self
-            .incoming
-            .entry(to)
-            .or_insert_with(|| self.proofs.clone());
-        let pairs = others.iter().zip(&self.proofs);
-        others.truncate(pairs.take_while(|(a, b)| a == b).count());
+        let others = self.incoming.get(&to).copied().unwrap_or(self.known);
+        self.incoming.insert(to, self.common(others, self.known));
     }
 
     /// Goes on in a block that nothing more will jump to.
     pub fn enter(&mut self, block: Block) {
-        self.enter_loop(block, false);
+        self.enter_loop(block);
         self.builder.seal_block(block);
     }
 
-    /// Goes on in a block that more will jump to. Unless `has_calls`, no way back to it may call.
-    pub fn enter_loop(&mut self, block: Block, has_calls: bool) {
-        self.proofs = self.incoming.remove(&block).unwrap_or_default();
-        if has_calls {
-            self.proofs.clear();
-        }
-        self.is_sound &= self.assumed.insert(block, self.proofs.clone()).is_none();
+    /// Goes on in a block that more will jump to, all of it from after this point.
+    pub fn enter_loop(&mut self, block: Block) {
+        self.known = self.incoming.remove(&block).unwrap_or(0);
+        self.is_sound &= self.assumed.insert(block, self.known).is_none();
+        self.is_cold = self.builder.func.layout.is_cold(block);
         self.builder.switch_to_block(block);
+    }
+
+    /// Goes on in a block that anything may yet jump to.
+    pub fn enter_shared(&mut self, block: Block) {
+        self.incoming.insert(block, 0);
+        self.enter_loop(block);
     }
 
     pub fn jump(&mut self, to: Block, arguments: &[Value]) {
@@ -288,50 +322,67 @@ impl Checked<'_> {
             .store(flags, value, address, field.offset as i32)
     }
 
-    /// The address of the element at the low 32 bits of an index. It jumps unless there are `count`
-    /// elements from there on. Every access to an array goes through here.
-    fn reach(&mut self, array: Array, index: Value, count: usize, otherwise: Block) -> Value {
-        let covers = |it: &&Proof| it.array == array && it.index == index && it.count >= count;
-        if let Some(proof) = self.proofs.iter().rfind(covers) {
-            return proof.address;
-        }
-        self.is_sound &= (1..=FURTHEST).contains(&count);
-        let [start, length] = array.description();
-        let narrow = self.ins().ireduce(I32, index);
-        let first = self.ins().uextend(I64, narrow);
-        let last = self.ins().iadd_imm_u(first, count as i64 - 1);
-        let length = self.load_field(self.machine, length, Region::Descriptions);
-        let is_within = self.ins().icmp(IntCC::UnsignedLessThan, last, length);
-        self.go_on_if(is_within, true, otherwise);
+    fn find_heap(&mut self) {
+        let [start, _] = Array::Heap.description();
         let start = self.load_field(self.machine, start, Region::Descriptions);
-        let bytes = self.ins().imul_imm_u(first, array.stride() as i64);
-        let address = self.ins().iadd(start, bytes);
+        self.builder.def_var(self.heap, start);
+    }
+
+    /// An entity stands for its slot.
+    fn position(&mut self, array: Array, index: Value) -> Value {
+        if array != Array::Statuses {
+            return index;
+        }
+        let slot = self.ins().ireduce(I32, index);
+        self.ins().uextend(I64, slot)
+    }
+
+    /// Jumps unless an index is below an array's limit.
+    pub fn expect_or(&mut self, array: Array, index: Value, otherwise: Block) {
+        let proof = |known: Known| self.proofs.get(known.wrapping_sub(1));
+        let chain = std::iter::successors(proof(self.known), |last| proof(last.earlier));
+        if chain
+            .take(MOST_RECALLED)
+            .any(|it| it.array == array && it.index == index)
+        {
+            return;
+        }
+        let ([_, limit], position) = (array.description(), self.position(array, index));
+        let limit = self.load_field(self.machine, limit, Region::Descriptions);
+        let is_within = self.ins().icmp(IntCC::UnsignedLessThan, position, limit);
+        self.go_on_if(is_within, true, otherwise);
+        let earlier = self.known;
         self.proofs.push(Proof {
             array,
             index,
-            count,
-            address,
+            earlier,
         });
-        address
+        self.known = self.proofs.len();
     }
 
-    /// Checks some elements at once, so that the accesses which follow need not.
-    pub fn expect(&mut self, array: Array, index: Value, count: usize) -> Value {
-        self.reach(array, index, count, self.out_of_bounds)
-    }
-
-    /// The same, where it is no bug if they are not there.
-    pub fn expect_or(&mut self, array: Array, index: Value, count: usize, otherwise: Block) {
-        self.reach(array, index, count, otherwise);
+    /// The address of an element, which the array's margin follows. Every access to an array goes
+    /// through here, and uses the address at once.
+    fn reach(&mut self, array: Array, index: Value) -> Value {
+        self.expect_or(array, index, self.out_of_bounds);
+        let start = match (array, array.description()) {
+            (Array::Heap, _) => self.builder.use_var(self.heap),
+            (_, [start, _]) => self.load_field(self.machine, start, Region::Descriptions),
+        };
+        let position = self.position(array, index);
+        let bytes = self.ins().imul_imm_u(position, array.stride() as i64);
+        self.ins().iadd(start, bytes)
     }
 
     /// The address and the place of a word, some way past an index into the heap or the stack.
     fn word(&mut self, array: Array, index: Value, offset: usize) -> (Value, Field) {
         self.is_sound &= matches!(array, Array::Heap | Array::Stack);
-        let address = self.expect(array, index, offset.saturating_add(1));
+        let (index, offset) = match offset < array.margin() {
+            true => (index, offset),
+            false => (self.ins().iadd_imm_u(index, offset as i64), 0),
+        };
         let bytes = array.stride();
-        let offset = offset.wrapping_mul(bytes);
-        (address, Field { offset, bytes })
+        let offset = offset * bytes;
+        (self.reach(array, index), Field { offset, bytes })
     }
 
     /// A word as an int or as a float.
@@ -350,7 +401,7 @@ impl Checked<'_> {
     /// The first byte of an element.
     pub fn flag(&mut self, array: Array, index: usize) -> Value {
         let index = self.constant(index as Word);
-        let address = self.expect(array, index, 1);
+        let address = self.reach(array, index);
         let field = Field {
             offset: 0,
             bytes: 1,
@@ -360,12 +411,12 @@ impl Checked<'_> {
 
     /// A field of the status in an entity's slot.
     pub fn status(&mut self, entity: Value, field: StatusField) -> Value {
-        let address = self.expect(Array::Statuses, entity, 1);
+        let address = self.reach(Array::Statuses, entity);
         self.load_field(address, field.field(), Region::Elements(Array::Statuses))
     }
 
     pub fn set_busy(&mut self, entity: Value, is_busy: bool) {
-        let address = self.expect(Array::Statuses, entity, 1);
+        let address = self.reach(Array::Statuses, entity);
         let value = self.ins().iconst(I8, i64::from(is_busy));
         let region = Region::Elements(Array::Statuses);
         self.store_bytes(address, StatusField::Busy.field(), region, value);
@@ -384,22 +435,29 @@ impl Checked<'_> {
 
 /// Calls. Each gives a status.
 impl Checked<'_> {
-    fn call(&mut self, address: Value, words: &[Value]) -> Value {
+    /// Calls an address with the machine and some words. Any array may then have moved.
+    fn call(&mut self, convention: CallConv, address: Value, words: &[Value]) -> Value {
         let arguments = [&[self.machine], words].concat();
         let signature = self
             .builder
-            .import_signature(signature(self.isa, arguments.len()));
+            .import_signature(signature(convention, arguments.len()));
         let call = self.guarded().call_indirect(signature, address, &arguments);
-        self.proofs.clear();
-        self.builder.inst_results(call)[0]
+        self.find_heap();
+        let result = self.builder.inst_results(call).first().copied();
+        result.unwrap_or_else(|| self.get(Cell::Status))
     }
 
     /// Any further arguments that it takes are zero.
     pub fn call_out<C: CallOut>(&mut self, arguments: &[Value]) -> Value {
-        let zero = self.constant(0);
-        let words: [Value; 5] = std::array::from_fn(|at| *arguments.get(at).unwrap_or(&zero));
+        let mut words = arguments.to_vec();
+        words.resize(ARGUMENTS, self.constant(0));
         let address = self.constant((call_out::<C> as *const ()).expose_provenance() as Word);
-        self.call(address, &words)
+        if !self.is_cold {
+            return self.call(self.target.isa.default_call_conv(), address, &words);
+        }
+        words.push(address);
+        let trampoline = self.constant(self.target.trampoline as Word);
+        self.call(CallConv::PreserveAll, trampoline, &words)
     }
 
     /// Calls a function's native code, or jumps if it has none yet.
@@ -410,6 +468,6 @@ impl Checked<'_> {
             .guarded()
             .atomic_load(I64, MemFlagsData::trusted(), entry);
         self.go_on_if(address, true, otherwise);
-        self.call(address, &[base])
+        self.call(self.target.isa.default_call_conv(), address, &[base])
     }
 }

@@ -1,9 +1,11 @@
 //! What native code may touch, and where that is.
 
 use std::mem::offset_of;
+use std::ptr::from_mut;
 
 use crate::run::Machine;
-use crate::state::{Fate, Status};
+use crate::run::interpreter::WINDOW;
+use crate::state::{Fate, MARGIN, Status};
 use crate::value::Word;
 
 /// An array that native code can index.
@@ -26,7 +28,16 @@ impl Array {
         }
     }
 
-    /// Where in the machine its address is, and its length.
+    /// How many elements are there from any index that is below the array's limit.
+    pub(super) const fn margin(self) -> usize {
+        match self {
+            Array::Heap => MARGIN,
+            Array::Stack => WINDOW,
+            Array::Statuses | Array::Hosted | Array::Watched => 1,
+        }
+    }
+
+    /// Where in the machine its address is, and its limit.
     pub(super) fn description(self) -> [Field; 2] {
         let first = offset_of!(Machine, native.shared.arrays) + self as usize * size_of::<Extent>();
         [0, 1].map(|word| Field {
@@ -36,7 +47,7 @@ impl Array {
     }
 }
 
-/// An array's address, and its length in elements.
+/// An array's address, and the limit that an index must be below.
 type Extent = [usize; 2];
 
 /// The part of a machine that is there for native code.
@@ -44,35 +55,45 @@ type Extent = [usize; 2];
 pub(in crate::run::native) struct Shared {
     /// True whenever native code runs: they are written before it starts and after each call-out.
     arrays: [Extent; 5],
+    has_flags: bool,
     /// What the last call-out gave.
+    pub(super) status: Word,
     pub(super) result: Word,
 }
 
-#[inline(always)]
-fn extent_mut<T>(array: &mut [T]) -> Extent {
-    [array.as_mut_ptr().expose_provenance(), array.len()]
-}
-
-#[inline(always)]
-fn extent<T>(array: &[T]) -> Extent {
-    [array.as_ptr().expose_provenance(), array.len()]
+impl Shared {
+    #[inline(always)]
+    fn describe<T>(&mut self, array: Array, elements: *const [T]) {
+        let limit = elements.len().saturating_sub(array.margin() - 1);
+        let extent = &mut self.arrays[array as usize];
+        // Native code tests an index once, and goes on using it after a call.
+        assert!(
+            limit >= extent[1],
+            "an array of the state has become shorter"
+        );
+        *extent = [elements.cast::<T>().expose_provenance(), limit];
+    }
 }
 
 #[inline(always)]
 pub(super) fn describe_all(machine: &mut Machine) {
-    let arrays = &mut machine.native.shared.arrays;
-    arrays[Array::Hosted as usize] = extent(machine.hosted);
-    arrays[Array::Watched as usize] = extent(machine.watched);
+    let shared = &mut machine.native.shared;
+    if !shared.has_flags {
+        shared.describe(Array::Hosted, machine.hosted);
+        shared.describe(Array::Watched, machine.watched);
+        shared.has_flags = true;
+    }
     describe_changeable(machine);
 }
 
-/// The other two are only borrowed by the machine, so they cannot move while it lasts.
+/// The other two are borrowed from the engine for as long as the machine lasts, and cannot move.
 #[inline(always)]
 pub(super) fn describe_changeable(machine: &mut Machine) {
-    let arrays = &mut machine.native.shared.arrays;
-    arrays[Array::Heap as usize] = extent_mut(machine.state.heap.words_mut());
-    arrays[Array::Stack as usize] = extent_mut(&mut machine.work.stack);
-    arrays[Array::Statuses as usize] = extent_mut(machine.state.entities.statuses_mut());
+    let (shared, state) = (&mut machine.native.shared, &mut *machine.state);
+    // These pointers are written through, so they come from mutable borrows.
+    shared.describe(Array::Heap, from_mut(state.heap.words_mut()));
+    shared.describe(Array::Stack, from_mut(machine.work.stack.as_mut_slice()));
+    shared.describe(Array::Statuses, from_mut(state.entities.statuses_mut()));
 }
 
 /// Some bytes of a struct.
@@ -102,6 +123,7 @@ pub(in crate::run::native) enum Cell {
     Cause,
     HasDeferred,
     IsObserved,
+    Status,
     Result,
 }
 
@@ -114,6 +136,7 @@ impl Cell {
             Cell::Cause => field!(Machine, cause.0: u32),
             Cell::HasDeferred => field!(Machine, turns.has_deferred: bool),
             Cell::IsObserved => field!(Machine, turns.is_observed: bool),
+            Cell::Status => field!(Machine, native.shared.status: Word),
             Cell::Result => field!(Machine, native.shared.result: Word),
         }
     }
@@ -127,8 +150,6 @@ impl Cell {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::run::native) enum StatusField {
     Generation,
-    Directory,
-    Mask,
     Index,
     Parent,
     FirstAlways,
@@ -141,8 +162,6 @@ impl StatusField {
     pub(super) fn field(self) -> Field {
         match self {
             StatusField::Generation => field!(Status, generation: u32),
-            StatusField::Directory => field!(Status, directory: u32),
-            StatusField::Mask => field!(Status, mask: u32),
             StatusField::Index => field!(Status, index: u32),
             StatusField::Parent => field!(Status, parent: u32),
             StatusField::FirstAlways => field!(Status, first_always: u32),

@@ -7,18 +7,14 @@
 
 mod checked;
 mod layout;
+mod target;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use cranelift_codegen::ir::{AbiParam, Signature, types};
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, ModuleError};
+use cranelift_jit::JITModule;
 
 use super::call_outs::{CallOut, status};
 use crate::run::code::CodeId;
@@ -26,10 +22,6 @@ use crate::run::{Flow, Machine, Stop};
 use crate::value::Word;
 pub(super) use checked::Checked;
 pub(super) use layout::{Array, Cell, Shared, StatusField};
-
-/// The most bytes of the processor's stack that one function may take. It is less than a page, so
-/// that no frame can skip the guard page, and small enough for the deepest nesting of calls.
-const LARGEST_FRAME: u32 = 2048;
 
 /// A native function takes where its registers start on the stack, and gives a status.
 type Entry = unsafe extern "C" fn(*mut Machine, Word) -> Word;
@@ -50,28 +42,6 @@ pub(super) struct Functions {
     modules: Mutex<Vec<JITModule>>,
 }
 
-/// `None` if Cranelift does not know this processor.
-static ISA: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
-    let mut flags = settings::builder();
-    flags.set("opt_level", "speed").ok()?;
-    flags.set("unwind_info", "false").ok()?;
-    // It would keep values in registers all through a loop for the sake of its rare paths.
-    flags.set("enable_licm", "false").ok()?;
-    let verifies = cfg!(debug_assertions).to_string();
-    flags.set("enable_verifier", &verifies).ok()?;
-    let isa = cranelift_native::builder().ok()?;
-    isa.finish(settings::Flags::new(flags)).ok()
-});
-
-/// That of an `extern "C"` function which takes some words and gives one.
-fn signature(isa: &OwnedTargetIsa, words: usize) -> Signature {
-    let word = AbiParam::new(types::I64);
-    let mut signature = Signature::new(isa.default_call_conv());
-    signature.params.resize(words, word);
-    signature.returns.push(word);
-    signature
-}
-
 impl Functions {
     pub fn new(count: usize) -> Functions {
         Functions {
@@ -87,46 +57,19 @@ impl Functions {
 
     /// Compiles what `write` writes, and makes it a function's native code.
     pub fn compile(&self, id: CodeId, write: impl FnOnce(&mut Checked)) -> Result<(), Refusal> {
-        let isa = ISA.as_ref().filter(|isa| isa.pointer_type() == types::I64);
-        let isa = isa.ok_or(Refusal::System)?;
-        let names = cranelift_module::default_libcall_names();
-        let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), names));
-        let address = self.define(&mut module, isa, write);
+        let target = target::TARGET.as_ref().ok_or(Refusal::System)?;
+        let mut module = target::module(&target.isa);
+        let signature = target::signature(target.isa.default_call_conv(), 2);
+        let address = target::define(&mut module, signature, |builder| {
+            let mut checked = Checked::new(builder, target, &self.entries);
+            write(&mut checked);
+            checked.finish()
+        });
         // It may have memory even if it failed.
         let mut modules = self.modules.lock().unwrap_or_else(PoisonError::into_inner);
         modules.push(module);
         self.entries[id.index()].store(address?, Release);
         Ok(())
-    }
-
-    fn define(
-        &self,
-        module: &mut JITModule,
-        isa: &OwnedTargetIsa,
-        write: impl FnOnce(&mut Checked),
-    ) -> Result<usize, Refusal> {
-        let refusal = |error: ModuleError| match error {
-            ModuleError::Allocation { .. } | ModuleError::Backend(_) => Refusal::System,
-            other => Refusal::Invalid(format!("{other:?}")),
-        };
-        let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
-        context.func.signature = signature(isa, 2);
-        let function = module.declare_anonymous_function(&context.func.signature);
-        let function = function.map_err(refusal)?;
-        let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let mut checked = Checked::new(builder, isa, &self.entries);
-        write(&mut checked);
-        checked.finish()?;
-        let defined = module.define_function(function, &mut context);
-        defined.map_err(refusal)?;
-        let frame = context
-            .compiled_code()
-            .and_then(|it| it.buffer.frame_layout());
-        if frame.is_none_or(|frame| frame.frame_to_fp_offset > LARGEST_FRAME) {
-            return Err(Refusal::TooLarge);
-        }
-        module.finalize_definitions().map_err(refusal)?;
-        Ok(module.get_finalized_function(function).expose_provenance())
     }
 
     /// Runs a function's native code, if it has any. Its registers start at `base`.
@@ -191,16 +134,16 @@ unsafe extern "C" fn call_out<C: CallOut>(
     b: Word,
     c: Word,
     d: Word,
-    e: Word,
 ) -> Word {
     // SAFETY: It came from a `&mut Machine` that is not used until the native code returns, and that
     // code is waiting for this call. It keeps no pointer into an array across it.
     let machine = unsafe { &mut *machine };
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| C::run(machine, [a, b, c, d, e])));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| C::run(machine, [a, b, c, d])));
     let (status, result) = outcome.unwrap_or_else(|payload| {
         machine.work.panic = Some(payload);
         (status::PANIC, 0)
     });
+    machine.native.shared.status = status;
     machine.native.shared.result = result;
     layout::describe_changeable(machine);
     status
