@@ -180,6 +180,7 @@ fn send(lowerer: &mut Lowerer, telegram: &Telegram, values: &[Operand], is_wante
         && !is_wanted
         && CompactTelegram::fits(lowerer.out.code.heap.types(), tuple)
     {
+        lowerer.out.reuse_registers(&atoms[..2]);
         lowerer.out.perform(&atoms, move |machine, args| {
             let [to, delay, a, b, c] = machine.arguments(args);
             let telegram = CompactTelegram {
@@ -189,7 +190,7 @@ fn send(lowerer: &mut Lowerer, telegram: &Telegram, values: &[Operand], is_wante
                 to: EntityRef(to),
                 fields: [a, b, c],
             };
-            compact::send(machine, telegram, delay as i64)
+            compact::send(machine, telegram, delay as i64, args.span)
         });
         return Atom::ZERO;
     }

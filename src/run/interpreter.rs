@@ -135,9 +135,16 @@ fn run<const SMALL: bool>(machine: &mut Machine, id: CodeId, base: usize) -> Flo
 /// Most functions have a few constants, for which a call to copy memory would cost more than they do.
 #[inline(always)]
 fn fill(registers: &mut [Word], constants: &[Word]) {
-    let (from, _) = constants.as_chunks::<4>();
-    for (at, chunk) in from.iter().enumerate() {
-        registers[at * 4..][..4].copy_from_slice(chunk);
+    match constants.len() {
+        0 => {}
+        4 => registers[..4].copy_from_slice(constants),
+        8 => registers[..8].copy_from_slice(constants),
+        12 => registers[..12].copy_from_slice(constants),
+        _ => {
+            for (at, chunk) in constants.as_chunks::<4>().0.iter().enumerate() {
+                registers[at * 4..][..4].copy_from_slice(chunk);
+            }
+        }
     }
 }
 

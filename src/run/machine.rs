@@ -154,7 +154,10 @@ impl Machine<'_> {
     /// Notes that the world is about to hold up to this many more bytes.
     #[inline]
     pub fn grow(&mut self, bytes: usize, span: &Span) -> Flow {
-        self.work.unmeasured = self.work.unmeasured.saturating_sub_unsigned(bytes as u64);
+        self.work.unmeasured = self
+            .work
+            .unmeasured
+            .saturating_sub((bytes as u64).min(1 << 62) as i64);
         if self.work.unmeasured < 0 {
             return self.measure(bytes as u64, span);
         }

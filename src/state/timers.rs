@@ -389,19 +389,21 @@ impl TimerQueue {
         self.compact.upcoming().iter().map(|entry| &entry.item.1)
     }
 
-    /// Takes the next thing that is due in this frame, if it is a compact telegram.
+    /// The next thing that is due in this frame, if it is a compact telegram.
     #[inline(always)]
-    pub fn next_compact(&mut self) -> Option<CompactTelegram> {
+    pub fn next_compact(&self) -> Option<&CompactTelegram> {
         let next = self.compact.next_sorted()?;
-        if self.wheel.peek().is_some_and(|other| other < next.key()) {
-            return None;
-        }
-        let telegram = next.item.1;
-        self.compact.skip_sorted();
-        Some(telegram)
+        let is_first = self.wheel.peek().is_none_or(|other| next.key() < other);
+        is_first.then_some(&next.item.1)
     }
 
-    /// The same for anything else, whose objects the caller then holds. A repeating call is set
+    /// Drops that telegram.
+    #[inline(always)]
+    pub fn skip_compact(&mut self) {
+        self.compact.skip_sorted();
+    }
+
+    /// Takes anything else that is due, whose objects the caller then holds. A repeating call is set
     /// again first.
     #[inline(always)]
     pub fn next_due(&mut self, layout: &Layout, heap: &mut Heap) -> Option<Due> {

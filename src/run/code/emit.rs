@@ -335,6 +335,15 @@ impl<'a> Emitter<'a> {
         Atom::Temporary(to)
     }
 
+    /// Takes back the last registers if they are just these results, in order. A routine that starts
+    /// with the same ones then finds them in its window already.
+    pub fn reuse_registers(&mut self, atoms: &[Atom]) {
+        let first = Reg(self.top - atoms.len() as u32);
+        if Operand::temporary(first, atoms.len()).atoms == atoms {
+            self.top = first.0;
+        }
+    }
+
     /// Calls Rust with some words, and gives the words of its result.
     pub fn routine(
         &mut self,

@@ -12,7 +12,7 @@ mod trusted;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, SyncSender, TrySendError};
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::code::{Code, CodeId, Reg};
@@ -123,10 +123,11 @@ fn ask(code: &Arc<Code>, id: CodeId, jit: Jit) {
     if is_eager(jit) {
         compile(code, id);
     } else {
-        match native.compiler.get_or_init(|| start_compiler(code)) {
-            Some(queue) if queue.try_send(id).is_ok() => {}
-            Some(_) => return,
-            None => native.is_unavailable.store(true, Relaxed),
+        let queue = native.compiler.get_or_init(|| start_compiler(code));
+        match queue.as_ref().map(|queue| queue.try_send(id)) {
+            Some(Ok(())) => {}
+            Some(Err(TrySendError::Full(_))) => return,
+            _ => native.is_unavailable.store(true, Relaxed),
         }
     }
     native.heat[id.index()].store(ASKED, Relaxed);

@@ -191,7 +191,19 @@ fn code_that_gets_round_the_checks_is_refused() {
         })
     };
     assert!(compile(|out| _ = out.load(Array::Heap, out.base, 3, types::I64)).is_ok());
-    let cheats: [fn(&mut Checked); 4] = [
+    let cheats: [fn(&mut Checked); 6] = [
+        |out| {
+            let narrow = out.ins().iconst(types::I8, 1);
+            out.load(Array::Heap, narrow, 0, types::I64);
+        },
+        |out| {
+            // The block would go on using the heap's first address.
+            let (top, end) = (out.block(), out.block());
+            out.jump(top, &[]);
+            out.enter(top);
+            out.branch(out.base, top, end);
+            out.enter(end);
+        },
         |out| {
             let address = out.base;
             out.ins()

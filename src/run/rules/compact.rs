@@ -1,66 +1,80 @@
 //! The short way for the commonest delayed telegrams. Whatever is unusual goes to `messages`.
 
-use super::{messages, turn};
-use crate::program::ComponentId;
-use crate::run::code::{CodeId, Receiver};
+use super::{messages, read_ahead, turn};
+use crate::diagnostic::Span;
+use crate::run::code::CodeId;
+use crate::run::machine::contain;
 use crate::run::{Flow, Machine, interpreter};
-use crate::state::{CompactTelegram, TimerQueue};
+use crate::state::{CompactTelegram, Envelope, TimerQueue};
 
 #[inline(always)]
-pub(crate) fn send(machine: &mut Machine, telegram: CompactTelegram, delay: i64) -> Flow {
+pub(crate) fn send(
+    machine: &mut Machine,
+    telegram: CompactTelegram,
+    delay: i64,
+    span: &Span,
+) -> Flow {
     let due = machine.state.now().saturating_add(delay);
     if machine.outbox.linking || !machine.state.timers.is_soon(due) {
         std::hint::cold_path();
         return messages::send(machine, telegram.envelope(), delay, false).map(drop);
     }
     machine.state.timers.post(telegram, due);
-    machine.grow(TimerQueue::BYTES_PER_JOB, &{ telegram.span })
+    machine.grow(TimerQueue::BYTES_PER_JOB, span)
 }
 
-#[inline(always)]
-pub(super) fn deliver(machine: &mut Machine, telegram: CompactTelegram) -> Flow {
-    let CompactTelegram {
-        to,
-        span,
-        fields: [a, b, c],
-        ..
-    } = telegram;
-    let Some((component, function)) = only_receiver(machine, &telegram) else {
-        return messages::dispatch_and_release(machine, &telegram.envelope()).map(drop);
-    };
-    let at = machine.state.instance(to, component);
-    turn::take(
-        machine,
-        to,
-        &span,
-        #[inline(always)]
-        |machine| {
-            let Some(at) = at else { return Ok(()) };
-            let parameters = [to.0, at.row.into(), telegram.sender.0, a, b, c];
-            machine.reserve_stack(machine.top, 0)[..parameters.len()].copy_from_slice(&parameters);
-            interpreter::call(machine, function, machine.top)
-        },
-    )
-}
-
-/// The one component that handles a telegram, if its recipient is free and nobody is looking on.
-#[inline(always)]
-fn only_receiver(machine: &Machine, telegram: &CompactTelegram) -> Option<(ComponentId, CodeId)> {
-    let message = telegram.message.index();
-    let is_ready = machine
-        .state
-        .entities
-        .status_if_exists(telegram.to)?
-        .is_ready();
-    let is_plain = is_ready && !machine.outbox.tracing && !machine.watched[message];
-    match machine.code.receivers[message][0][..] {
-        [
-            Receiver {
-                component,
-                single: Some(function),
-                ..
-            },
-        ] if is_plain => Some((component, function)),
-        _ => None,
+/// Delivers compact telegrams for as long as one is the next thing that is due.
+#[inline(never)]
+pub(super) fn deliver_due(machine: &mut Machine) -> Flow {
+    machine.reserve_stack(0, 0);
+    while let Some(telegram) = machine.state.timers.next_compact() {
+        let Some((row, function)) = only_receiver(machine, telegram) else {
+            deliver_by_rules(machine, telegram.envelope())?;
+            continue;
+        };
+        let (to, span, [a, b, c]) = (telegram.to, telegram.span, telegram.fields);
+        let parameters = [to.0, row.into(), telegram.sender.0, a, b, c];
+        machine.work.stack[..parameters.len()].copy_from_slice(&parameters);
+        skip(machine);
+        contain(turn::take(
+            machine,
+            to,
+            &span,
+            #[inline(always)]
+            |machine| interpreter::call(machine, function, 0),
+        ))?;
+        turn::end_operation(machine)?;
     }
+    Ok(())
+}
+
+#[inline(always)]
+fn skip(machine: &mut Machine) {
+    machine.state.timers.skip_compact();
+    if machine.state.timers.has_new_telegrams() {
+        read_ahead::for_telegrams(machine);
+    }
+}
+
+#[cold]
+fn deliver_by_rules(machine: &mut Machine, envelope: Envelope) -> Flow {
+    skip(machine);
+    turn::operation(machine, |machine| {
+        messages::dispatch_and_release(machine, &envelope)
+    })
+    .map(drop)
+}
+
+/// The row and the code of the one component that handles a telegram, if its recipient has that and
+/// is free, and nobody is looking on.
+#[inline(always)]
+fn only_receiver(machine: &Machine, telegram: &CompactTelegram) -> Option<(u32, CodeId)> {
+    let message = telegram.message.index();
+    let [receiver] = &machine.code.receivers[message][0][..] else {
+        return None;
+    };
+    let at = machine.state.instance(telegram.to, receiver.component)?;
+    let is_ready = machine.state.entities.status(telegram.to).is_ready();
+    let is_plain = is_ready && !machine.outbox.tracing && !machine.watched[message];
+    Some((at.row, receiver.single.filter(|_| is_plain)?))
 }

@@ -93,16 +93,8 @@ pub(in crate::run) fn advance(machine: &mut Machine) -> Flow {
 /// Fires the next thing that is due in this frame, and gives whether there was one.
 #[inline(always)]
 fn fire_next(machine: &mut Machine) -> Flow<bool> {
-    if machine.state.timers.has_new_telegrams() {
-        read_ahead::for_telegrams(machine);
-    }
-    if let Some(telegram) = machine.state.timers.next_compact() {
-        turn::operation(
-            machine,
-            #[inline(always)]
-            |machine| compact::deliver(machine, telegram),
-        )?;
-        return Ok(true);
+    if machine.state.timers.next_compact().is_some() {
+        compact::deliver_due(machine)?;
     }
     if machine.state.timers.has_new_rows() {
         read_ahead::for_timers(machine);

@@ -14,7 +14,7 @@ mod operators;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, InstructionData, MemFlagsData, Opcode, Value};
 use cranelift_frontend::Variable;
 
@@ -328,7 +328,8 @@ impl Translator<'_, '_> {
     }
 
     fn low_half(&mut self, word: Value) -> Value {
-        self.out.ins().band_imm_u(word, i64::from(u32::MAX))
+        let half = self.out.ins().ireduce(I32, word);
+        self.out.ins().uextend(I64, half)
     }
 
     /// Bit `position % 64` of a word.

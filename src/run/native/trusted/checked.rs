@@ -1,7 +1,8 @@
 //! Writing a function so that it can reach only what it may.
 //!
 //! Every load, store, call, branch and division is written here. Its user gets Cranelift's builder
-//! only for arithmetic, and [`Checked::finish`] refuses a function that has anything more.
+//! only to add arithmetic, and [`Checked::finish`] refuses a function that has anything more. That
+//! guards against mistakes, and not against Rust code that sets out to rewrite instructions.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
@@ -22,8 +23,11 @@ use crate::run::code::CodeId;
 use crate::run::native::call_outs::{ARGUMENTS, CallOut, status};
 use crate::value::Word;
 
-/// Compiling more of Cranelift's instructions than this would take longer than it could repay.
+/// A function with more than these would take longer to compile than it could repay: Cranelift's
+/// instructions, the ways from one block to another, and the values that go along those.
 const MOST_INSTRUCTIONS: usize = 60_000;
+const MOST_EDGES: usize = 20_000;
+const MOST_CARRIED: usize = 100_000;
 
 /// An index that has been found to be below an array's limit, which never falls.
 struct Proof {
@@ -35,6 +39,10 @@ struct Proof {
 
 /// A chain of proofs: the position of its last plus one, or 0 for none.
 type Known = usize;
+
+/// The parts of an array's description.
+const START: usize = 0;
+const LIMIT: usize = 1;
 
 /// Only this many of the latest proofs are searched, so that the time stays linear.
 const MOST_RECALLED: usize = 32;
@@ -55,14 +63,15 @@ pub(in crate::run::native) struct Checked<'a> {
     /// Where the function's registers start on the stack.
     pub base: Value,
     out_of_bounds: Block,
-    /// The heap's address, which is read again after each call.
-    heap: Variable,
+    /// The heap's address and its limit, which are read again after each call.
+    heap: [Variable; 2],
     proofs: Vec<Proof>,
     /// What holds on every path to here, and to each block that has been jumped to.
     known: Known,
     incoming: BTreeMap<Block, Known>,
-    /// What each block that has been begun relies on.
-    assumed: BTreeMap<Block, Known>,
+    /// What each block that has been begun relies on. `None` if nothing more may jump there.
+    assumed: BTreeMap<Block, Option<Known>>,
+    edges: usize,
     is_cold: bool,
     /// How many instructions have been written here that are more than arithmetic.
     guarded: usize,
@@ -91,7 +100,7 @@ impl<'a> Checked<'a> {
         builder.switch_to_block(entry);
         builder.seal_block(entry);
         let mut checked = Checked {
-            heap: builder.declare_var(I64),
+            heap: [(); 2].map(|()| builder.declare_var(I64)),
             known: 0,
             is_cold: false,
             machine: builder.block_params(entry)[0],
@@ -102,7 +111,8 @@ impl<'a> Checked<'a> {
             out_of_bounds,
             proofs: Vec::new(),
             incoming: BTreeMap::new(),
-            assumed: BTreeMap::from([(entry, 0)]),
+            assumed: BTreeMap::from([(entry, None)]),
+            edges: 0,
             guarded: 0,
             is_sound: true,
         };
@@ -119,18 +129,29 @@ impl<'a> Checked<'a> {
         self.leave(status);
         self.builder.seal_all_blocks();
         let function = &self.builder.func;
-        let blocks = function.layout.blocks();
-        let instructions = blocks.flat_map(|block| function.layout.block_insts(block));
-        let guarded = instructions.filter(|&it| is_guarded(function.dfg.insts[it].opcode()));
+        let layout = &function.layout;
+        let instructions = || layout.blocks().flat_map(|block| layout.block_insts(block));
+        let guarded = instructions().filter(|&it| is_guarded(function.dfg.insts[it].opcode()));
         if guarded.count() != self.guarded || !self.is_sound {
             return Err(Refusal::Invalid("it breaks the rules of access".to_owned()));
+        }
+        let graph = &function.dfg;
+        let edges = instructions().flat_map(|it| {
+            graph.insts[it].branch_destination(&graph.jump_tables, &graph.exception_tables)
+        });
+        if edges
+            .map(|edge| edge.len(&graph.value_lists))
+            .sum::<usize>()
+            > MOST_CARRIED
+        {
+            return Err(Refusal::TooLarge);
         }
         self.builder.finalize(self.target.isa.frontend_config());
         Ok(())
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.builder.func.dfg.num_insts() > MOST_INSTRUCTIONS
+        self.builder.func.dfg.num_insts() > MOST_INSTRUCTIONS || self.edges > MOST_EDGES
     }
 
     /// For one instruction of arithmetic.
@@ -169,7 +190,7 @@ impl<'a> Checked<'a> {
     }
 
     pub fn write(&mut self, variable: Variable, value: Value) {
-        self.is_sound &= variable != self.heap;
+        self.is_sound &= !self.heap.contains(&variable);
         self.builder.def_var(variable, value);
     }
 }
@@ -209,32 +230,40 @@ impl Checked<'_> {
 
     /// What two chains of proofs have in common.
     fn common(&self, mut a: Known, mut b: Known) -> Known {
-        while a != b {
+        while a != b && a.min(b) != 0 {
             let later = if a > b { &mut a } else { &mut b };
             *later = self.proofs[*later - 1].earlier;
         }
-        a
+        a.min(b)
     }
 
-    fn note_edge(&mut self, to: Block) {
+    /// Gives the block to jump to, which is another if the jump is not allowed.
+    fn note_edge(&mut self, to: Block) -> Block {
+        self.edges += 1;
         if let Some(&assumed) = self.assumed.get(&to) {
-            self.is_sound &= self.common(assumed, self.known) == assumed;
-            return;
+            self.is_sound &= assumed.is_some_and(|it| self.common(it, self.known) == it);
+            return if self.is_sound {
+                to
+            } else {
+                self.out_of_bounds
+            };
         }
         let others = self.incoming.get(&to).copied().unwrap_or(self.known);
         self.incoming.insert(to, self.common(others, self.known));
+        to
     }
 
     /// Goes on in a block that nothing more will jump to.
     pub fn enter(&mut self, block: Block) {
         self.enter_loop(block);
+        self.assumed.insert(block, None);
         self.builder.seal_block(block);
     }
 
     /// Goes on in a block that more will jump to, all of it from after this point.
     pub fn enter_loop(&mut self, block: Block) {
         self.known = self.incoming.remove(&block).unwrap_or(0);
-        self.is_sound &= self.assumed.insert(block, self.known).is_none();
+        self.is_sound &= self.assumed.insert(block, Some(self.known)).is_none();
         self.is_cold = self.builder.func.layout.is_cold(block);
         self.builder.switch_to_block(block);
     }
@@ -246,14 +275,13 @@ impl Checked<'_> {
     }
 
     pub fn jump(&mut self, to: Block, arguments: &[Value]) {
-        self.note_edge(to);
+        let to = self.note_edge(to);
         let arguments: Vec<BlockArg> = arguments.iter().map(|&value| value.into()).collect();
         self.guarded().jump(to, &arguments);
     }
 
     pub fn branch(&mut self, condition: Value, then: Block, otherwise: Block) {
-        self.note_edge(then);
-        self.note_edge(otherwise);
+        let (then, otherwise) = (self.note_edge(then), self.note_edge(otherwise));
         self.guarded().brif(condition, then, &[], otherwise, &[]);
     }
 
@@ -270,7 +298,7 @@ impl Checked<'_> {
     /// Jumps by the low 32 bits of a word.
     pub fn switch(&mut self, case: Value, targets: &[Block], otherwise: Block) {
         let mut edge = |to: Block| {
-            self.note_edge(to);
+            let to = self.note_edge(to);
             self.builder.func.dfg.block_call(to, &[])
         };
         let targets: Vec<_> = targets.iter().map(|&to| edge(to)).collect();
@@ -323,9 +351,22 @@ impl Checked<'_> {
     }
 
     fn find_heap(&mut self) {
-        let [start, _] = Array::Heap.description();
-        let start = self.load_field(self.machine, start, Region::Descriptions);
-        self.builder.def_var(self.heap, start);
+        for (variable, field) in self.heap.into_iter().zip(Array::Heap.description()) {
+            let value = self.load_field(self.machine, field, Region::Descriptions);
+            self.builder.def_var(variable, value);
+        }
+    }
+
+    /// An array's `START` or its `LIMIT`.
+    fn describe(&mut self, array: Array, part: usize) -> Value {
+        match array {
+            Array::Heap => self.builder.use_var(self.heap[part]),
+            _ => self.load_field(
+                self.machine,
+                array.description()[part],
+                Region::Descriptions,
+            ),
+        }
     }
 
     /// An entity stands for its slot.
@@ -347,8 +388,7 @@ impl Checked<'_> {
         {
             return;
         }
-        let ([_, limit], position) = (array.description(), self.position(array, index));
-        let limit = self.load_field(self.machine, limit, Region::Descriptions);
+        let (position, limit) = (self.position(array, index), self.describe(array, LIMIT));
         let is_within = self.ins().icmp(IntCC::UnsignedLessThan, position, limit);
         self.go_on_if(is_within, true, otherwise);
         let earlier = self.known;
@@ -364,10 +404,7 @@ impl Checked<'_> {
     /// through here, and uses the address at once.
     fn reach(&mut self, array: Array, index: Value) -> Value {
         self.expect_or(array, index, self.out_of_bounds);
-        let start = match (array, array.description()) {
-            (Array::Heap, _) => self.builder.use_var(self.heap),
-            (_, [start, _]) => self.load_field(self.machine, start, Region::Descriptions),
-        };
+        let start = self.describe(array, START);
         let position = self.position(array, index);
         let bytes = self.ins().imul_imm_u(position, array.stride() as i64);
         self.ins().iadd(start, bytes)

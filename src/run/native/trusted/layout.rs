@@ -66,7 +66,7 @@ impl Shared {
     fn describe<T>(&mut self, array: Array, elements: *const [T]) {
         let limit = elements.len().saturating_sub(array.margin() - 1);
         let extent = &mut self.arrays[array as usize];
-        // Native code tests an index once, and goes on using it after a call.
+        // Native code tests an index once, and goes on using it after a call. In a call-out this aborts.
         assert!(
             limit >= extent[1],
             "an array of the state has become shorter"

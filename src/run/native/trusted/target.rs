@@ -31,7 +31,8 @@ pub(super) static TARGET: LazyLock<Option<Target>> = LazyLock::new(|| {
     flags.set("unwind_info", "false").ok()?;
     // It would keep values in registers all through a loop for the sake of its rare paths.
     flags.set("enable_licm", "false").ok()?;
-    flags.set("enable_verifier", &cfg!(test).to_string()).ok()?;
+    // `define` verifies each function once, and not after every pass.
+    flags.set("enable_verifier", "false").ok()?;
     let isa = cranelift_native::builder().ok()?;
     let isa = isa.finish(settings::Flags::new(flags)).ok();
     let isa = isa.filter(|isa| isa.pointer_type() == types::I64)?;
@@ -70,6 +71,8 @@ pub(super) fn define(
     let (mut context, mut scratch) = (Context::new(), FunctionBuilderContext::new());
     context.func.signature = signature;
     write(FunctionBuilder::new(&mut context.func, &mut scratch))?;
+    let verified = context.verify(module.isa());
+    verified.map_err(|errors| Refusal::Invalid(errors.to_string()))?;
     let defined = module.define_function(function, &mut context);
     defined.map_err(refusal)?;
     let frame = context
