@@ -23,7 +23,7 @@ use crate::limits::Limits;
 use crate::program::tree::Body;
 use crate::program::{Block, BlockId, ComponentId, Program};
 use crate::run::Native;
-use crate::run::code::{Atom, Code, Emitter, Function, Label, Mark, Op, Operand, Reg};
+use crate::run::code::{Answer, Atom, Code, Emitter, Function, Label, Mark, Op, Operand, Reg};
 use crate::run::rules::calls::HIDDEN_PARAMETERS;
 use constants::Constants;
 use facts::Facts;
@@ -187,12 +187,22 @@ fn standalone(unit: &mut Unit, id: BlockId) -> Function {
         .as_ref()
         .map(|ty| lowerer.out.type_id(ty));
     let function = lowerer.finish();
-    let answer = match unit.code.ops[function.ops.start as usize] {
-        Op::Return { words: 0, .. } => Some(0),
-        Op::Return { from, words: 1 } => from
-            .index()
-            .checked_sub(function.parameters)
-            .map(|at| function.constants[at]),
+    let ops = &unit.code.ops[function.ops.start as usize..];
+    let answer = match *ops {
+        [Op::Return { words: 0, .. }, ..] => Some(Answer::Constant(0)),
+        [Op::Return { from, words: 1 }, ..] => {
+            let position = from.index().checked_sub(function.parameters);
+            position.map(|at| Answer::Constant(function.constants[at]))
+        }
+        [
+            Op::Load {
+                to,
+                base: Reg::ROW,
+                offset,
+            },
+            Op::Return { from, words: 1 },
+            ..,
+        ] if from == to => Some(Answer::Field(offset)),
         _ => None,
     };
     Function {

@@ -252,6 +252,12 @@ pub(super) fn run_routine(
     outcome
 }
 
+/// Reads something where it is needed. Otherwise it would be copied each time the inner loop starts.
+#[inline(always)]
+fn late<T: Copy>(place: &T) -> T {
+    *std::hint::black_box(place)
+}
+
 #[inline(always)]
 fn is_finite(word: Word) -> bool {
     f64::from_bits(word).is_finite()
@@ -389,10 +395,10 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             jump_if!((word!(object, REFS) != 1) == when, target);
                         }
                         Op::JumpUnlessHosted { function, target } => {
-                            jump_if!(!machine.hosted[function.index()], target);
+                            jump_if!(!late(&machine.hosted)[function.index()], target);
                         }
                         Op::JumpIfWatched { message, target } => {
-                            jump_if!(machine.watched[message.index()], target);
+                            jump_if!(late(&machine.watched)[message.index()], target);
                         }
                         Op::Loop { counter, end, stride, target } => {
                             charge!(1);
@@ -422,7 +428,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                         Op::NextMember { closes, target } => {
                             if reg!(Reg::STOPS) != 0 {
                                 let status = &mut status!(Reg::THIS);
-                                if !closes || status.inbox != 0 || machine.turns.has_deferred {
+                                if !closes || status.inbox != 0 || late(&machine.turns.has_deferred) {
                                     break 'frames Exit::Done;
                                 }
                                 machine.turns.close(status);
@@ -472,7 +478,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             }
                         }
                         Op::BeginTurn { entity, depth, target } => {
-                            let is_plain = !machine.turns.is_observed
+                            let is_plain = !late(&machine.turns.is_observed)
                                 && !machine.turns.is_full()
                                 && machine.depth + usize::from(depth) < code.call_depth
                                 && Status::of(entities.statuses(), EntityRef(reg!(entity))).is_some_and(Status::is_ready);
@@ -499,7 +505,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                             let base = at.base + window.index();
                             let room = stack.get_mut(base..base + WINDOW);
                             // Native code is chosen, or earned, only on the way in from the outer loop.
-                            let is_direct = callee.registers <= WINDOW && !machine.native.is_on();
+                            let is_direct = callee.registers <= WINDOW && !late(&&machine.native).is_on();
                             let (Some(room), true) = (room, is_direct) else {
                                 break 'frames Exit::Slow;
                             };

@@ -29,7 +29,9 @@ pub(crate) use convert::{Exporter, Importer};
 pub(crate) use entities::{Entities, Fate, NewEntity, Origin, Status, Tag};
 pub(crate) use heap::{Handle, Heap, fixed, header};
 pub(crate) use layout::Layout;
-pub(crate) use memory::{Address, MARGIN};
+pub(crate) use memory::Address;
+#[cfg(feature = "jit")]
+pub(crate) use memory::MARGIN;
 pub(crate) use query::QueryId;
 pub(crate) use rows::Instance;
 pub(crate) use subscriptions::{Subscriber, Subscriptions, Topic};

@@ -131,7 +131,7 @@ fn directory(status: &Status) -> Option<Block> {
 }
 
 /// Gives an entity's directory room for this many components in all.
-#[inline]
+#[inline(always)]
 pub(super) fn reserve(heap: &mut Heap, status: &mut Status, components: usize) {
     if components <= directory(status).map_or(0, Block::size) {
         return;

@@ -153,7 +153,7 @@ impl TimerQueue {
         self.ids
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, due: i64, timer: u32, position: u32) {
         let (number, item) = (self.numbers, Alarm { timer, position });
         self.numbers += 1;
@@ -167,7 +167,7 @@ impl TimerQueue {
         !self.numbers
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn arm(&mut self, timer: usize, row: u32, due: i64) {
         self.set(due, timer as u32, row);
     }

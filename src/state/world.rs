@@ -372,7 +372,7 @@ impl State {
     }
 
     /// Gives a component the flags that its active states ask for, if it has a place in the update.
-    #[inline]
+    #[inline(always)]
     pub fn refresh_flags(&mut self, layout: &Layout, at: Instance) -> Option<Listing> {
         let (listing, chart) = (self.listing(layout, at)?, layout.chart(at.component));
         let (list, words) = (&mut self.lists[listing.list], self.heap.words_mut());

@@ -63,11 +63,11 @@ pub(crate) struct Function {
     pub registers: usize,
     /// What the registers after the parameters are filled with as it starts.
     pub constants: Box<[Word]>,
-    /// The result, if it is one word that is always the same.
-    pub answer: Option<Word>,
+    /// The result, if that can be had without running it.
+    pub answer: Option<Answer>,
     #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "read by `worldloom test`")
+        not(any(feature = "cli", feature = "jit")),
+        expect(dead_code, reason = "read by `worldloom test` and by native code")
     )]
     pub returns: Option<TypeId>,
     /// It writes fields of its own entity that a sleeping `always` reads.
@@ -84,6 +84,14 @@ pub(crate) struct Function {
         expect(dead_code, reason = "read by `run --stats`")
     )]
     pub purpose: Purpose,
+}
+
+/// A result of one word.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Answer {
+    Constant(Word),
+    /// The word at this offset in the function's own row.
+    Field(u32),
 }
 
 /// What a function was made from.
@@ -109,6 +117,10 @@ pub(crate) struct Site {
     pub catch: u32,
     pub note: Note,
     /// It is seldom reached, so its speed matters less than that of what is around it.
+    #[cfg_attr(
+        not(feature = "jit"),
+        expect(dead_code, reason = "only native code is laid out by it")
+    )]
     pub is_rare: bool,
 }
 

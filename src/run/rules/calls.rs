@@ -3,7 +3,7 @@
 use super::{fields, turn};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, ComponentId};
-use crate::run::code::{CodeId, Reg};
+use crate::run::code::{Answer, CodeId, Reg};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, Subject, TraceKind, interpreter, traps};
 use crate::state::{Instance, TypeId};
@@ -20,8 +20,12 @@ pub(crate) const HIDDEN_PARAMETERS: usize = Reg::FIRST_PARAMETER.0 as usize;
 #[inline(always)]
 pub(super) fn run(machine: &mut Machine, id: CodeId, at: Instance, telegram: Fields) -> Flow<Word> {
     let function = machine.code.function(id);
-    if let Some(answer) = function.answer {
-        return Ok(answer);
+    match function.answer {
+        Some(Answer::Constant(word)) => return Ok(word),
+        Some(Answer::Field(offset)) => {
+            return Ok(machine.state.heap.words()[at.address() + offset as usize]);
+        }
+        None => {}
     }
     let base = machine.top;
     let this = function.component.map_or(machine.this, |_| at.entity);
@@ -36,7 +40,7 @@ pub(super) fn run(machine: &mut Machine, id: CodeId, at: Instance, telegram: Fie
 }
 
 /// Runs a block of actions, if there is one. A fault ends only that block.
-#[inline]
+#[inline(always)]
 pub(crate) fn run_actions(
     machine: &mut Machine,
     id: Option<BlockId>,
@@ -44,9 +48,13 @@ pub(crate) fn run_actions(
     telegram: Fields,
 ) -> Flow {
     match id {
-        Some(id) => contain(run(machine, id.into(), at, telegram)).map(drop),
+        Some(id) => run_contained(machine, id, at, telegram),
         None => Ok(()),
     }
+}
+
+fn run_contained(machine: &mut Machine, id: BlockId, at: Instance, telegram: Fields) -> Flow {
+    contain(run(machine, id.into(), at, telegram)).map(drop)
 }
 
 /// One component of an entity, or a fault.

@@ -480,7 +480,7 @@ fn nearest_holding(
 }
 
 /// The state below which a handler exits everything.
-#[inline]
+#[inline(always)]
 fn domain(
     component: &Component,
     source: StateId,

@@ -41,6 +41,13 @@ pub(super) fn for_timers(machine: &Machine) {
 #[inline(never)]
 pub(super) fn for_telegrams(machine: &Machine) {
     let words = machine.state.heap.words();
+    // The telegrams come first, since all the rest depends on them.
+    let recipients = machine
+        .state
+        .timers
+        .upcoming_telegrams()
+        .map(|it| it.to.0 ^ it.sender.0);
+    black_box(recipients.fold(0, |all, word| all ^ word));
     for telegram in machine.state.timers.upcoming_telegrams() {
         let receiver = machine.code.receivers[telegram.message.index()][0].first();
         let row = receiver.and_then(|it| index::find(words, telegram.to, it.component));

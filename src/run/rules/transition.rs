@@ -22,7 +22,7 @@ pub(super) fn is_simple(machine: &Machine, at: Instance) -> bool {
 
 /// A transition in a chart with no parallel states, history or `previous`. That has one active
 /// leaf, so its exits and entries are two paths through the tree, and need no sets.
-#[inline]
+#[inline(always)]
 pub(super) fn take_simple(
     machine: &mut Machine,
     at: Instance,
