@@ -50,7 +50,7 @@ fn measure(name: &str, frames: u32) -> Result<[Duration; 5], Box<dyn Error>> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/workloads/{name}.toml"));
     let (world, load) = timed(|| World::load(path));
     let world = world?;
-    let (runtime, start) = timed(|| Runtime::start(&world));
+    let (runtime, start) = timed(|| Runtime::builder(&world, ()).stand_ins().start());
     let times = time_frames(&mut runtime?, frames)?;
     let mean = times.iter().sum::<Duration>() / frames;
     let percentile = |rank: usize| times[(times.len() * rank).div_ceil(100) - 1];
