@@ -60,7 +60,7 @@ fn each_member(
     };
     // These loops are never nested in anything, so the only depth is that of a member's turn.
     let free_depth = unit.code.call_depth.saturating_sub(1) as u8;
-    let function = each_entity(unit, (id, Reg::BROADCAST.index()), next, |lowerer| {
+    let function = each_entity(unit, (id, Reg::STOPS.index() + 1), next, |lowerer| {
         lowerer.out.known.free_depth = free_depth;
         write(lowerer);
     });

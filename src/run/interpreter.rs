@@ -461,7 +461,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                                 break 'frames Exit::Done;
                             }
                             let listener = EntityRef(words[row as Address + row::OWNER]);
-                            if !entities.status(listener).is_ready() {
+                            if reg!(Reg::MAY_BE_HINDERED) != 0 && !entities.status(listener).is_ready() {
                                 break 'frames Exit::Done;
                             }
                             reg!(Reg::POSITION) = position + 1;

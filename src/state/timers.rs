@@ -74,10 +74,10 @@ pub(crate) enum Due {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TimerQueue {
-    wheel: Wheel<Alarm>,
+    wheel: Wheel<Alarm, 32>,
     /// Compact telegrams that are due soon and whose IDs nobody has, each after its ID. They lie in the
     /// order of delivery, which suits the cache. Any that is asked for moves to `jobs`.
-    compact: Wheel<(u64, CompactTelegram)>,
+    compact: Wheel<(u64, CompactTelegram), 256>,
     jobs: Vec<Option<Waiting>>,
     free: Vec<u32>,
     /// Most telegrams' IDs are thrown away, so only those that may be asked for are here.
@@ -385,7 +385,7 @@ impl TimerQueue {
 
     /// The same for compact telegrams.
     #[inline]
-    pub fn upcoming_telegrams(&self) -> impl Iterator<Item = &CompactTelegram> {
+    pub fn upcoming_telegrams(&self) -> impl DoubleEndedIterator<Item = &CompactTelegram> {
         self.compact.upcoming().iter().map(|entry| &entry.item.1)
     }
 

@@ -11,7 +11,6 @@ use std::ops::Range;
 use crate::value::Clock;
 
 const EPOCH: u64 = 512;
-const PAGE: usize = 32;
 const NO_PAGE: u32 = u32::MAX;
 
 /// Entries come out by due time, and of equals by number.
@@ -53,8 +52,8 @@ impl<T> Eq for Entry<T> {}
 struct Bucket {
     first: u32,
     last: u32,
-    /// Entries in the last page. The others are full.
-    filled: usize,
+    /// How many more entries fit in the last page. The others are full.
+    room: usize,
     /// The key of the last entry, or the greatest of all once they are out of order.
     tail: (i64, u64),
 }
@@ -63,15 +62,15 @@ impl Bucket {
     const EMPTY: Bucket = Bucket {
         first: NO_PAGE,
         last: NO_PAGE,
-        filled: PAGE,
+        room: 0,
         tail: (i64::MIN, 0),
     };
     const UNSORTED: (i64, u64) = (i64::MAX, u64::MAX);
 
-    fn entries_in(self, page: u32) -> usize {
+    fn entries_in<const PAGE: usize>(self, page: u32) -> usize {
         match page {
             NO_PAGE => 0,
-            _ if page == self.last => self.filled,
+            _ if page == self.last => PAGE - self.room,
             _ => PAGE,
         }
     }
@@ -84,24 +83,24 @@ impl Default for Bucket {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Pages<T> {
+struct Pages<T, const PAGE: usize> {
     entries: Vec<[Entry<T>; PAGE]>,
     next: Vec<u32>,
     free: Vec<u32>,
 }
 
-impl<T: Copy + Default> Pages<T> {
+impl<T: Copy + Default, const PAGE: usize> Pages<T, PAGE> {
     #[inline(always)]
     fn push(&mut self, bucket: &mut Bucket, entry: Entry<T>) {
-        if bucket.filled == PAGE {
+        if bucket.room == 0 {
             self.extend(bucket);
         }
         bucket.tail = match entry.key() >= bucket.tail {
             true => entry.key(),
             false => Bucket::UNSORTED,
         };
-        self.entries[bucket.last as usize][bucket.filled % PAGE] = entry;
-        bucket.filled += 1;
+        self.entries[bucket.last as usize][bucket.room.wrapping_neg() % PAGE] = entry;
+        bucket.room -= 1;
     }
 
     #[inline(never)]
@@ -117,11 +116,11 @@ impl<T: Copy + Default> Pages<T> {
             Some(link) => *link = page,
             None => bucket.first = page,
         }
-        (bucket.last, bucket.filled) = (page, 0);
+        (bucket.last, bucket.room) = (page, PAGE);
     }
 
     fn filled(&self, bucket: Bucket, page: u32) -> &[Entry<T>] {
-        &self.entries[page as usize][..bucket.entries_in(page)]
+        &self.entries[page as usize][..bucket.entries_in::<PAGE>(page)]
     }
 
     fn iter(&self, bucket: Bucket) -> impl Iterator<Item = &Entry<T>> {
@@ -146,12 +145,13 @@ impl<T: Copy + Default> Pages<T> {
     }
 }
 
+/// `PAGE` is a power of two. Long pages are quicker to read back, and waste more in a sparse queue.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Wheel<T> {
+pub(crate) struct Wheel<T, const PAGE: usize> {
     frame: u64,
     near: Vec<Bucket>,
     far: BTreeMap<u64, Bucket>,
-    pages: Pages<T>,
+    pages: Pages<T, PAGE>,
     /// This frame's entries in order, and the positions in its first page that are yet to be taken.
     current: Bucket,
     untaken: Range<usize>,
@@ -163,8 +163,8 @@ pub(crate) struct Wheel<T> {
     len: usize,
 }
 
-impl<T: Copy + Default> Wheel<T> {
-    pub fn at(frame: u64) -> Wheel<T> {
+impl<T: Copy + Default, const PAGE: usize> Wheel<T, PAGE> {
+    pub fn at(frame: u64) -> Self {
         Wheel {
             frame,
             ..Wheel::default()
@@ -236,7 +236,7 @@ impl<T: Copy + Default> Wheel<T> {
     }
 
     fn begin_page(&mut self) {
-        self.untaken = 0..self.current.entries_in(self.current.first);
+        self.untaken = 0..self.current.entries_in::<PAGE>(self.current.first);
         self.is_page_new = !self.untaken.is_empty();
     }
 
@@ -340,7 +340,7 @@ mod tests {
     #[test]
     fn entries_come_out_in_their_frame_by_due_time_then_number() {
         let mut random = Stream::seeded(5);
-        let mut wheel = Wheel::<u8>::default();
+        let mut wheel = Wheel::<u8, 32>::default();
         let (mut expected, mut got) = (Vec::new(), Vec::new());
         for frame in 0..5_000 {
             while let Some(entry) = wheel.pop() {

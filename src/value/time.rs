@@ -103,7 +103,8 @@ impl Clock {
     /// The first frame at or after a time that is not negative.
     #[inline]
     pub fn frame_at(units: i64) -> u64 {
-        (units.max(0) as u64).div_ceil(FRAME as u64)
+        // This is shorter than `div_ceil`, which must not overflow for any `u64`.
+        (units.max(0) as u64 + (FRAME as u64 - 1)) / FRAME as u64
     }
 }
 

@@ -31,8 +31,10 @@ impl Reg {
     pub const HANDLED: Reg = Reg(5);
     /// Set once the present entity needs the rules' attention. The loop then returns.
     pub const STOPS: Reg = Reg(6);
+    /// In a broadcast: whether any listener might be busy or doomed.
+    pub const MAY_BE_HINDERED: Reg = Reg(7);
     /// In a broadcast: the sender, and then the fields.
-    pub const BROADCAST: Reg = Reg(7);
+    pub const BROADCAST: Reg = Reg(8);
 
     pub fn plus(self, words: usize) -> Reg {
         Reg(self.0 + words as u32)

@@ -5,7 +5,8 @@ use crate::diagnostic::Span;
 use crate::run::code::CodeId;
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, interpreter};
-use crate::state::{CompactTelegram, Envelope, TimerQueue};
+use crate::state::{CompactTelegram, Envelope, Instance, TimerQueue, rows};
+use crate::value::{EntityRef, Word};
 
 #[inline(always)]
 pub(crate) fn send(
@@ -28,7 +29,8 @@ pub(crate) fn send(
 pub(super) fn deliver_due(machine: &mut Machine) -> Flow {
     machine.reserve_stack(0, 0);
     while let Some(telegram) = machine.state.timers.next_compact() {
-        let Some((row, function)) = only_receiver(machine, telegram) else {
+        let likely = machine.work.rules.recipients.pop().unwrap_or(0);
+        let Some((row, function)) = only_receiver(machine, telegram, likely) else {
             deliver_by_rules(machine, telegram.envelope())?;
             continue;
         };
@@ -66,14 +68,27 @@ fn deliver_by_rules(machine: &mut Machine, envelope: Envelope) -> Flow {
 }
 
 /// The row and the code of the one component that handles a telegram, if its recipient has that and
-/// is free, and nobody is looking on.
+/// is free, and nobody is looking on. `likely` is a guess at the row, which saves looking it up.
 #[inline(always)]
-fn only_receiver(machine: &Machine, telegram: &CompactTelegram) -> Option<(u32, CodeId)> {
+fn only_receiver(
+    machine: &Machine,
+    telegram: &CompactTelegram,
+    likely: Word,
+) -> Option<(u32, CodeId)> {
     let message = telegram.message.index();
     let [receiver] = &machine.code.receivers[message][0][..] else {
         return None;
     };
-    let at = machine.state.instance(telegram.to, receiver.component)?;
+    let (component, row) = rows::split_entry(likely);
+    let mut at = Instance::at(machine.state.heap.words(), component, row);
+    if row == 0
+        || component != receiver.component
+        || at.entity != telegram.to
+        || at.entity == EntityRef::NONE
+    {
+        std::hint::cold_path();
+        at = machine.state.instance(telegram.to, receiver.component)?;
+    }
     let is_ready = machine.state.entities.status(telegram.to).is_ready();
     let is_plain = is_ready && !machine.outbox.tracing && !machine.watched[message];
     Some((at.row, receiver.single.filter(|_| is_plain)?))

@@ -236,6 +236,17 @@ fn route(machine: &mut Machine, listener: EntityRef, message: MessageId) -> Opti
     is_alone.then(|| at.entry())
 }
 
+/// Whether any listener might be busy or doomed. Only a turn changes that, and a turn stops the loop.
+fn may_be_hindered(machine: &Machine, envelope: &Envelope) -> bool {
+    let (state, sender) = (&machine.state, envelope.sender);
+    let status = state.entities.status_if_exists(sender);
+    let mut held = (state.subscriptions).holders(sender, Topic::Listen(envelope.message));
+    let is_bystander = status.is_some_and(|it| it.busy) && held.next().is_none();
+    let has_unstarted = machine.work.rules.is_resuming || !machine.work.rules.newborn.is_empty();
+    // Whoever is doomed waits among the deferred.
+    has_unstarted || machine.turns.has_deferred || machine.turns.count > usize::from(is_bystander)
+}
+
 /// Gives the position that it reached, and what came of the copies so far.
 fn run_loop(
     machine: &mut Machine,
@@ -250,6 +261,8 @@ fn run_loop(
     let base = machine.top;
     update::prepare_loop(machine, places.clone(), routes, 0);
     put_fields(machine, envelope, base + Reg::BROADCAST.index());
+    machine.work.stack[base + Reg::MAY_BE_HINDERED.index()] =
+        may_be_hindered(machine, envelope).into();
     machine.depth += 1;
     interpreter::call(machine, function, base)?;
     let is_handled = machine.work.stack[base + Reg::HANDLED.index()] != 0;

@@ -24,7 +24,7 @@ pub(crate) mod update;
 
 use crate::program::StateId;
 use crate::state::{Instance, regroup};
-use crate::value::EntityRef;
+use crate::value::{EntityRef, Word};
 
 /// What the rules keep while an operation is under way. It is empty between frames, and is kept so
 /// that its memory is.
@@ -35,6 +35,8 @@ pub(super) struct Scratch {
     choices: Vec<choice::Choice>,
     instances: Vec<Instance>,
     newborn: Vec<spawn::Newborn>,
+    /// Restored entities are busy until their additions have started, as the newborn are.
+    is_resuming: bool,
     /// The states to enter, while they are worked out.
     entries: Vec<StateId>,
     /// The domains of the choices so far, in order, each with its position among them.
@@ -43,6 +45,8 @@ pub(super) struct Scratch {
     leaving: Vec<(EntityRef, EntityRef)>,
     children: Vec<EntityRef>,
     text: String,
+    /// Where the next compact telegrams were found to lead, the first of them last.
+    recipients: Vec<Word>,
     turns: turn::Turns,
     post: messages::Post,
     update: update::Progress,

@@ -1,14 +1,14 @@
 //! Reading rows and entities a little before their turns.
 //!
 //! In a large world each turn waits for memory. Loads that do not depend on each other overlap, so
-//! reading for many at once costs little more than for one. Nothing here changes anything.
+//! reading for many at once costs little more than for one. Nothing here changes the state.
 
 use std::hint::black_box;
 
 use crate::program::ComponentId;
 use crate::run::Machine;
 use crate::state::layout::row;
-use crate::state::{Address, Flag, ListId, index};
+use crate::state::{Address, Flag, ListId};
 use crate::value::{EntityRef, Word};
 
 /// With more members due than this, the first would leave the cache before their turns.
@@ -38,21 +38,23 @@ pub(super) fn for_timers(machine: &Machine) {
     }
 }
 
+/// It also notes the rows that it finds, which are likely to be right when their telegrams come.
 #[inline(never)]
-pub(super) fn for_telegrams(machine: &Machine) {
-    let words = machine.state.heap.words();
+pub(super) fn for_telegrams(machine: &mut Machine) {
+    let (state, recipients) = (&*machine.state, &mut machine.work.rules.recipients);
+    let (words, telegrams) = (state.heap.words(), || state.timers.upcoming_telegrams());
     // The telegrams come first, since all the rest depends on them.
-    let recipients = machine
-        .state
-        .timers
-        .upcoming_telegrams()
-        .map(|it| it.to.0 ^ it.sender.0);
-    black_box(recipients.fold(0, |all, word| all ^ word));
-    for telegram in machine.state.timers.upcoming_telegrams() {
+    let mut read = telegrams().fold(0, |all, it| all ^ it.to.0 ^ it.sender.0);
+    recipients.clear();
+    recipients.extend(telegrams().rev().map(|telegram| {
         let receiver = machine.code.receivers[telegram.message.index()][0].first();
-        let row = receiver.and_then(|it| index::find(words, telegram.to, it.component));
-        black_box(words[row.unwrap_or(0) as Address] ^ read_status(machine, telegram.to));
+        let at = receiver.and_then(|it| state.instance(telegram.to, it.component));
+        at.unwrap_or_default().entry()
+    }));
+    for (telegram, &entry) in telegrams().rev().zip(&*recipients) {
+        read ^= words[entry as u32 as Address] ^ Word::from(state.entities.exists(telegram.to));
     }
+    black_box(read);
 }
 
 /// For the members of a list that have been woken.

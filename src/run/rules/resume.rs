@@ -73,6 +73,7 @@ pub(crate) fn resume(machine: &mut Machine, additions: &[Additions]) -> Flow {
     let span = &Span::default();
     let resume = |machine: &mut Machine| {
         let mut listenings = Vec::new();
+        machine.work.rules.is_resuming = true;
         for added in additions {
             machine.state.entities.status_mut(added.entity).busy = true;
         }
@@ -101,6 +102,7 @@ pub(crate) fn resume(machine: &mut Machine, additions: &[Additions]) -> Flow {
                 start_additions(machine, added)
             })?;
         }
+        machine.work.rules.is_resuming = false;
         start::give_first_turns(machine, newborn, span)?;
         greeting::greet_all(machine, listenings, providers_before, span)
     };

@@ -293,12 +293,19 @@ pub(super) fn next_listener(t: &mut Translator, component: ComponentId, target: 
         t.out.go_on_if(stops, false, over);
         require_before_end(t, position, over);
         let route = indexed(t, Reg::MEMBERS, position);
-        let (routed_to, row) = (t.high_half(route), t.low_half(route));
-        let is_ours = t.equals(routed_to, component.0.into());
+        // One test tells that the high half is the component, and that the row is not 0.
+        let first = (i64::from(component.0) << 32) + 1;
+        let past_first = t.out.ins().iadd_imm_s(route, -first);
+        let rows = i64::from(u32::MAX);
+        let is_ours = (t.out.ins()).icmp_imm_u(IntCC::UnsignedLessThan, past_first, rows);
         t.out.go_on_if(is_ours, true, over);
-        t.out.go_on_if(row, true, over);
+        let row = t.low_half(route);
         let listener = t.word(row, row::OWNER);
-        require_ready(t, listener, over);
+        let may_be_hindered = t.get(Reg::MAY_BE_HINDERED);
+        t.with_rare_way(
+            |t, aside| t.out.go_on_if(may_be_hindered, false, aside),
+            |t| require_ready(t, listener, over),
+        );
         visit(t, position, row, listener);
     });
 }
