@@ -179,7 +179,7 @@ impl<S> Host for Game<'_, S> {
             .members(view.layout.parameters[function.index()]);
         args.clear();
         let copied = scope.copy(|exporter| {
-            args.extend(members.map(|(ty, at)| exporter.value(heap, &words[at..], ty)))
+            args.extend(members.map(|(ty, at)| exporter.value(view.state, &words[at..], ty)))
         });
         copied.map_err(|error| error.to_string())?;
         let outcome = (self.bindings.functions[at].run)(self.state, args, returns, &scope);

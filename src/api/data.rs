@@ -10,7 +10,7 @@ use super::error::look_up;
 use super::scope::Scope;
 use super::typed::{Convert, finite, write_map};
 use super::{Entity, Error, ErrorKind, Timer};
-use crate::program::{ComponentId, FieldId, Names, admission, lookup};
+use crate::program::{ComponentId, FieldId, Names, admission, lookup, types};
 use crate::value::{EntityRef, Type, Value};
 
 pub(super) type Values = Vec<(FieldId, Value)>;
@@ -60,6 +60,10 @@ impl Scope<'_> {
                 let elements = list.iter().map(|element| self.export(element));
                 elements.collect::<Result<Data, Error>>()?
             }
+            Value::Record(id, values) => {
+                self.charge(values.len())?;
+                self.export_fields(&self.view.program[*id].fields, values)?
+            }
             Value::Map(map) => {
                 self.charge(map.len())?;
                 let entries = map.iter().map(|(key, element)| {
@@ -88,7 +92,7 @@ impl Scope<'_> {
         match (ty, data) {
             // A float that is not finite has become null on its way here.
             (Type::Float, Data::Null) => f64::NAN.write(ty, self),
-            (Type::Entity | Type::Timer | Type::Fn(_), Data::Null) => Ok(ty.zero()),
+            (Type::Entity | Type::Timer | Type::Fn(_), Data::Null) => Ok(types::zero(program, ty)),
             (Type::Duration, Data::String(text)) => program
                 .clock
                 .parse(text)

@@ -70,7 +70,8 @@ fn spawn_values<S>(
                 .import_fields(&program[component].fields, fields)?,
         );
     }
-    let refusal = admission::spawn_refusal(program, prefab, &values);
+    let refusal =
+        admission::spawn_refusal(program, prefab, |id| values.iter().any(|it| it.0 == id));
     refusal.map_or(Ok(values), |why| Err(Error::new(ErrorKind::WrongType, why)))
 }
 

@@ -71,7 +71,11 @@ impl<'a> Scope<'a> {
     pub fn copy_field(&self, at: Instance, field: FieldLayout) -> Result<Value, Error> {
         let heap = &self.view.state.heap;
         self.copy(|exporter| {
-            exporter.value(heap, &heap.words()[at.address() + field.offset..], field.ty)
+            exporter.value(
+                self.view.state,
+                &heap.words()[at.address() + field.offset..],
+                field.ty,
+            )
         })
     }
 

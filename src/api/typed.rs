@@ -127,7 +127,7 @@ impl Convert for String {
     fn read(value: &Value, scope: &Scope) -> Result<String, Error> {
         let text: &str = match value {
             Value::Text(text) => text,
-            Value::Enum(id, at) => &scope.view.program[*id].values[*at as usize],
+            Value::Enum(id, at) => &scope.view.program[*id].values[*at as usize].name,
             _ => return Err(scope.mismatch(&Type::Text)),
         };
         scope.charge(text.len() / size_of::<Value>())?;

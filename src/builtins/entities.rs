@@ -70,6 +70,19 @@ pub(super) const ROWS: &[Builtin] = &[
         ..ON_ENTITY
     },
     Builtin {
+        name: "@",
+        arguments: Arguments::Typed(&[Type::Text]),
+        result: |_| Some(Type::Entity),
+        body: Body::Run(|machine, args| {
+            let ([name], words) = (machine.arguments(args), machine.state.heap.words());
+            let found = machine.view().find(state::text::read(words, name));
+            machine.charge(state::text::steps(words, name), args.span)?;
+            machine.give(args, found.unwrap_or_default().0)
+        }),
+        has_syntax: true,
+        ..ON_ENTITY
+    },
+    Builtin {
         name: "set_parent",
         counts: &[2],
         arguments: Arguments::Typed(&[Type::Entity, Type::Entity]),
@@ -101,7 +114,7 @@ pub(super) const ROWS: &[Builtin] = &[
             let [entity] = machine.arguments(args);
             removal::despawn(machine, EntityRef(entity), args.span)
         }),
-        is_statement: true,
+        has_syntax: true,
         ..ON_ENTITY
     },
 ];

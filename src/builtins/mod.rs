@@ -3,17 +3,22 @@
 
 mod collections;
 mod entities;
+mod lists;
 mod numbers;
 mod output;
+mod prefabs;
 mod random;
 pub(crate) mod sequence;
+mod texts;
 mod timers;
 mod vectors;
 
 use std::sync::LazyLock;
 
 pub(crate) use numbers::bound;
+pub(crate) use prefabs::chosen;
 pub(crate) use sequence::Sequence;
+pub(crate) use texts::is_within;
 pub(crate) use vectors::same_vector;
 
 use crate::program::tree::BuiltinId;
@@ -34,8 +39,11 @@ pub(crate) struct Builtin {
     pub takes: &'static str,
     pub effect: Effect,
     pub body: Body,
-    /// It is written as `despawn x`, and cannot be called by name.
-    pub is_statement: bool,
+    /// It is written in a way of its own, as `despawn x` is, and cannot be called by name.
+    pub has_syntax: bool,
+    /// A type of the same name hides it, even an enum. That would break worlds if it were true of a
+    /// built-in that is older than calling an enum's name.
+    pub yields_to_enum: bool,
 }
 
 /// How the arguments are checked.
@@ -48,7 +56,13 @@ pub(crate) enum Arguments {
     Any,
     /// An entity, and the name of an entity.
     Named,
+    /// Anything, and then the types that follow from that of the first. `Unknown` takes any.
+    Following(fn(&Type) -> [Type; 2]),
+    /// A list, and then perhaps a list of what to sort it by.
+    Sorted,
     Component,
+    /// The name of an enum or a table.
+    Enumeration,
     /// A text literal that holds a terminal line.
     Line,
 }
@@ -77,8 +91,8 @@ pub(crate) enum Body {
     Run(fn(&mut Machine, Args) -> Flow),
     /// It gives the entities of a query.
     Query(fn(Word) -> QueryId),
-    /// The checker makes a verb of it.
-    Verb,
+    /// The checker makes a verb or a literal of it.
+    Checked,
 }
 
 /// A call whose arguments have been evaluated.
@@ -96,8 +110,15 @@ impl Builtin {
         result: |_| Some(Type::Unknown),
         takes: "",
         effect: Effect::Pure,
-        body: Body::Verb,
-        is_statement: false,
+        body: Body::Checked,
+        has_syntax: false,
+        yields_to_enum: false,
+    };
+
+    /// The same, for every built-in that is added.
+    const YIELDING: Builtin = Builtin {
+        yields_to_enum: true,
+        ..Builtin::PLAIN
     };
 }
 
@@ -106,8 +127,11 @@ static ROWS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
         numbers::ROWS,
         vectors::ROWS,
         collections::ROWS,
+        lists::ROWS,
+        texts::ROWS,
         random::ROWS,
         entities::ROWS,
+        prefabs::ROWS,
         timers::ROWS,
         output::ROWS,
     ];
@@ -122,19 +146,19 @@ pub(crate) fn row(id: BuiltinId) -> &'static Builtin {
 pub(crate) fn find(name: &str) -> Option<BuiltinId> {
     let position = ROWS
         .iter()
-        .position(|row| row.name == name && !row.is_statement);
+        .position(|row| row.name == name && !row.has_syntax);
     position.map(BuiltinId::from)
 }
 
-pub(crate) fn find_statement(word: &str) -> Option<BuiltinId> {
+pub(crate) fn find_by_syntax(word: &str) -> Option<BuiltinId> {
     let position = ROWS
         .iter()
-        .position(|row| row.name == word && row.is_statement);
+        .position(|row| row.name == word && row.has_syntax);
     position.map(BuiltinId::from)
 }
 
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     ROWS.iter()
-        .filter(|row| !row.is_statement)
+        .filter(|row| !row.has_syntax)
         .map(|row| row.name)
 }

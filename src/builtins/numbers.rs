@@ -1,6 +1,6 @@
 //! The built-ins on numbers and durations.
 
-use super::{Arguments, Body, Builtin, Call, vectors};
+use super::{Arguments, Body, Builtin, Call, lists, vectors};
 use crate::program::{Binary, Unary};
 use crate::run::code::{Atom, Emitter, Note, Op, Operand};
 use crate::value::Type;
@@ -13,6 +13,19 @@ const ORDERED: Builtin = Builtin {
         matches!(types[0], Type::Int | Type::Float | Type::Duration).then(|| types[0].clone())
     },
     takes: "numbers or durations",
+    ..Builtin::PLAIN
+};
+
+/// Takes two of those, or a list of them.
+const EXTREME: Builtin = Builtin {
+    counts: &[1, 2],
+    arguments: Arguments::Alike(2),
+    result: |types| match types {
+        [Type::List(element)] => (ORDERED.result)(std::slice::from_ref(element)),
+        [_] => None,
+        _ => (ORDERED.result)(types),
+    },
+    takes: "two numbers or durations, or a list of them",
     ..Builtin::PLAIN
 };
 
@@ -31,33 +44,13 @@ const ROUNDING: Builtin = Builtin {
 pub(super) const ROWS: &[Builtin] = &[
     Builtin {
         name: "min",
-        counts: &[2],
-        arguments: Arguments::Alike(2),
-        body: Body::Inline(|out, call| {
-            bound(
-                out,
-                call.args[0].word(),
-                [None, Some(call.args[1].word())],
-                call.types[0],
-            )
-            .into()
-        }),
-        ..ORDERED
+        body: Body::Inline(|out, call| extreme(out, call, [Binary::MinInt, Binary::MinFloat])),
+        ..EXTREME
     },
     Builtin {
         name: "max",
-        counts: &[2],
-        arguments: Arguments::Alike(2),
-        body: Body::Inline(|out, call| {
-            bound(
-                out,
-                call.args[0].word(),
-                [Some(call.args[1].word()), None],
-                call.types[0],
-            )
-            .into()
-        }),
-        ..ORDERED
+        body: Body::Inline(|out, call| extreme(out, call, [Binary::MaxInt, Binary::MaxFloat])),
+        ..EXTREME
     },
     Builtin {
         name: "clamp",
@@ -231,4 +224,17 @@ pub(crate) fn bound(out: &mut Emitter, value: Atom, limits: [Option<Atom>; 2], t
     steps.fold(value, |value, (op, limit)| {
         limit.map_or(value, |limit| out.binary(op, value, limit))
     })
+}
+
+fn extreme(out: &mut Emitter, call: &Call, [on_ints, on_floats]: [Binary; 2]) -> Operand {
+    let op = by_type(call.types[0].innermost(), on_ints, on_floats);
+    match call.args {
+        [a, b] => out.binary(op, a.word(), b.word()).into(),
+        _ => lists::fold(
+            out,
+            call,
+            op,
+            Some("an empty list has no least or greatest element"),
+        ),
+    }
 }

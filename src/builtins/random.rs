@@ -1,8 +1,8 @@
 //! The built-ins that draw random numbers. How each uses its stream is fixed for every release.
 
-use super::{Arguments, Body, Builtin, Call, Effect, Sequence, sequence};
+use super::{Arguments, Body, Builtin, Call, Effect, Sequence, lists, sequence};
 use crate::run::code::{Args, Emitter, Operand};
-use crate::run::{Flow, Machine};
+use crate::run::{Flow, Machine, objects};
 use crate::state::list;
 use crate::value::{Stream, Type, Word};
 
@@ -49,6 +49,12 @@ pub(super) const ROWS: &[Builtin] = &[
         body: Body::Over(pick),
         ..Builtin::PLAIN
     },
+    Builtin {
+        name: "shuffled",
+        effect: Effect::Draws,
+        body: Body::Run(shuffled),
+        ..lists::SAME_LIST
+    },
 ];
 
 fn stream<'m>(machine: &'m mut Machine) -> &'m mut Stream {
@@ -84,6 +90,22 @@ fn random(out: &mut Emitter, call: &Call) -> Operand {
             Ok(stream(machine).between(low, high) as Word)
         }),
     })
+}
+
+/// From the last element back to the second, each changes places with one that is not after it.
+fn shuffled(machine: &mut Machine, args: Args) -> Flow {
+    let [list] = machine.arguments(args);
+    let list = objects::rearrange(
+        machine,
+        (list, args.types[0]),
+        args.span,
+        |machine, order| {
+            for last in (1..order.len()).rev() {
+                order.swap(last, stream(machine).between(0, last as i64) as usize);
+            }
+        },
+    )?;
+    machine.give(args, list)
 }
 
 fn pick(out: &mut Emitter, list: &Sequence, call: &Call) -> Operand {

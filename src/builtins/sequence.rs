@@ -32,6 +32,13 @@ pub(crate) fn query<'a>(
 pub(crate) fn len(out: &mut Emitter, sequence: &Sequence) -> Atom {
     match *sequence {
         Sequence::Object(ref text, Type::Text) => out.load(text.word(), header::EXTRA),
+        Sequence::Object(ref map, ty @ Type::Map(key, _)) if **key == Type::Entity => {
+            let ty = out.type_id(ty);
+            out.ask(&[map.word().shared()], move |machine, args| {
+                let [map] = machine.arguments(args);
+                Ok(objects::count_keys(machine, map, ty, args.span)? as Word)
+            })
+        }
         Sequence::Object(ref object, _) => out.load(object.word(), header::LEN),
         Sequence::Group(group) => Atom::Constant(group.count.into()),
         Sequence::Query(id, of) => out.ask(&[of], move |machine, args| {

@@ -56,7 +56,7 @@ pub(super) const ROWS: &[Builtin] = &[
             machine.state.timers.cancel(timer, &mut machine.state.heap);
             Ok(())
         }),
-        is_statement: true,
+        has_syntax: true,
         ..ON_TIMER
     },
 ];

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::entries::{Entries, EntryId, Written};
 use super::merge::{Layer, LayerId, Merged};
 use super::names::{without_repeats, words};
-use super::{Checker, fields, values};
+use super::{Checker, edits, given, paths};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Raw, Table};
-use crate::program::{ComponentId, Given, Group, MessageId, Owner, Part, Program, Reason};
+use crate::program::{ComponentId, Given, MessageId, Observed, Owner, Part, Program, Reason};
 
 /// How many broken exclusions are reported for one template.
 const CONFLICTS_SHOWN: usize = 8;
@@ -21,7 +21,8 @@ struct Own {
     parts: Vec<Part>,
     without: Vec<(ComponentId, Span)>,
     listens: Vec<MessageId>,
-    observes: Vec<Group>,
+    observes: Vec<Observed>,
+    edits: edits::Edits,
     is_doubtful: bool,
 }
 
@@ -36,16 +37,20 @@ impl Own {
 
 /// What a layer holds, with all that it inherits.
 #[derive(Clone, Default)]
-struct Contents {
-    parts: Arc<[Part]>,
-    listens: Arc<[MessageId]>,
-    observes: Arc<[Group]>,
+pub(super) struct Contents {
+    pub parts: Arc<[Part]>,
+    pub listens: Arc<[MessageId]>,
+    pub observes: Arc<[Observed]>,
     /// Broken exclusions that have been reported.
     conflicts: Arc<[[ComponentId; 2]]>,
-    is_doubtful: bool,
+    pub is_doubtful: bool,
 }
 
-pub(super) fn fill_templates(checker: &mut Checker, entries: &Entries, merged: &mut Merged) {
+pub(super) fn fill_templates<'a>(
+    checker: &mut Checker<'a>,
+    entries: &Entries<'a>,
+    merged: &mut Merged,
+) {
     let owns: Vec<Own> = entries.all.iter().map(|it| read_own(checker, it)).collect();
     let mut present = vec![false; checker.program.components.len()];
     let is_needed = needed_layers(merged, &owns);
@@ -60,6 +65,7 @@ pub(super) fn fill_templates(checker: &mut Checker, entries: &Entries, merged: &
         let run: Vec<&Own> = added.iter().map(|entry| &owns[entry.index()]).collect();
         let mut contents = stack(&checker.program, below, &run, &mut present);
         contents.is_doubtful |= layer.is_doubtful;
+        own.edits.apply(checker, entries[entry].name, &mut contents);
 
         // What was reported where an entry is written is not reported where it is inherited.
         let homes = added.iter().filter_map(|entry| merged.homes[entry.index()]);
@@ -97,7 +103,7 @@ fn store(checker: &mut Checker, layer: &Layer, contents: &Contents) {
     }
 }
 
-fn read_own(checker: &mut Checker, written: &Written) -> Own {
+fn read_own<'a>(checker: &mut Checker<'a>, written: &Written<'a>) -> Own {
     let mut own = Own::default();
     let Some(keys) = written.keys else { return own };
     for entry in &keys.components {
@@ -114,24 +120,28 @@ fn read_own(checker: &mut Checker, written: &Written) -> Own {
     own.listens = checker.find_messages(&keys.listens);
     for (path, span) in words(&keys.observes) {
         own.observes
-            .extend(values::find_entities(checker, path, span).map(|found| found.group));
+            .extend(paths::read_observed(checker, path, span));
+    }
+    for &(edit, written) in &written.edits {
+        own.edits.read(checker, edit, written);
     }
     own
 }
 
-fn read_part(checker: &mut Checker, entry: &model::Entry<Table<Raw>>, own: &mut Own) {
+fn read_part<'a>(checker: &mut Checker<'a>, entry: &'a model::Entry<Table<Raw>>, own: &mut Own) {
     let lookup = checker.find_component(&entry.name, entry.span);
     own.is_doubtful |= lookup.exact().is_none();
     let Some(component) = lookup.or_guess() else {
         return;
     };
     let table = entry.value.get().filter(|table| !table.is_broken);
-    let given = fields::read_given(
+    let given = given::read_given(
         checker,
         table.map_or(&[], |table| table),
         Owner::Component(component),
     );
     own.is_doubtful |= table.is_none() || !given.is_whole;
+    own.edits.values.extend(given.changes);
     own.parts.push(Part {
         component,
         reason: Reason::Written(entry.span),
@@ -251,6 +261,11 @@ fn needed_layers(merged: &Merged, owns: &[Own]) -> Vec<bool> {
         let below = layer.below.index();
         is_needed[below] |= layer.entry.is_none() || is_built_on[below];
         is_built_on[below] = true;
+    }
+    for (layer, is_needed) in merged.layers.iter().zip(&mut is_needed) {
+        *is_needed |= layer
+            .entry
+            .is_some_and(|it| !owns[it.index()].edits.is_empty());
     }
     for (own, home) in owns.iter().zip(&merged.homes) {
         let Some(home) = home else { continue };

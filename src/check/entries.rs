@@ -1,9 +1,13 @@
 //! Prefabs, entities and children as they are written, with their bases looked up.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
 
 use super::graph::Dependencies;
 use super::names::{Kind, Lookup, words};
+use super::patches::Edit;
 use super::{Checker, Namespace, is_damaged};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry};
@@ -26,6 +30,10 @@ pub(super) struct Written<'a> {
     pub extends: Vec<(PrefabId, Span)>,
     pub children: Vec<EntryId>,
     pub count: Option<u32>,
+    /// Its own `remove` and `add`, and then what those of its ancestors say of it.
+    pub edits: Vec<(Edit, &'a model::Edits)>,
+    /// It is a child that only such edits name.
+    pub is_only_edited: bool,
     /// A part of it was not understood.
     pub is_doubtful: bool,
 }
@@ -65,12 +73,19 @@ pub(super) fn read_entries<'a>(checker: &mut Checker<'a>) -> Entries<'a> {
         checker.program.names.prefabs.add(&entry.name, id.into());
     }
     for (id, entry) in prefabs.into_iter().enumerate() {
-        let id = read_entry(checker, &mut entries, entry, Kind::Prefab, Some(id.into()));
+        let id = read_entry(
+            checker,
+            &mut entries,
+            entry,
+            Kind::Prefab,
+            Some(id.into()),
+            Vec::new(),
+        );
         entries.prefabs.push(id);
     }
     order_prefabs(checker, &mut entries);
     for entry in checker.distinct(Kind::Entity, checker.entries(|file| &file.entities)) {
-        let id = read_entry(checker, &mut entries, entry, Kind::Entity, None);
+        let id = read_entry(checker, &mut entries, entry, Kind::Entity, None, Vec::new());
         entries.entities.push(id);
     }
     entries
@@ -82,6 +97,7 @@ fn read_entry<'a>(
     entry: &'a Entry<model::Entity>,
     kind: Kind,
     within: Option<PrefabId>,
+    from_above: Vec<(Edit, &'a model::Edits)>,
 ) -> EntryId {
     let mut written = Written {
         name: &entry.name,
@@ -91,6 +107,8 @@ fn read_entry<'a>(
         extends: Vec::new(),
         children: Vec::new(),
         count: None,
+        edits: Vec::new(),
+        is_only_edited: false,
         is_doubtful: is_damaged(&entry.value) || checker.doubts.redefined.contains(&entry.span),
     };
     if let Some(keys) = written.keys {
@@ -102,8 +120,55 @@ fn read_entry<'a>(
         written.is_doubtful |= keys.children.is_broken
             || keys.components.is_broken
             || keys.count.is_some() != written.count.is_some();
-        let read_child = |child| read_entry(checker, entries, child, Kind::Entity, within);
-        written.children = keys.children.iter().map(read_child).collect();
+        for (edit, edits) in [(Edit::Remove, &keys.remove), (Edit::Add, &keys.add)] {
+            written
+                .edits
+                .extend(edits.as_ref().and_then(|it| Some((edit, it.get()?))));
+        }
+    }
+    written.edits.extend(from_above);
+    add_with_children(checker, entries, written)
+}
+
+fn add_with_children<'a>(
+    checker: &mut Checker<'a>,
+    entries: &mut Entries<'a>,
+    mut written: Written<'a>,
+) -> EntryId {
+    static NO_KEYS: LazyLock<model::Entity> = LazyLock::new(model::Entity::default);
+    let mut edited: IndexMap<&str, (Span, Vec<_>)> = IndexMap::new();
+    for &(edit, edits) in &written.edits {
+        for child in &edits.children {
+            let (_, list) = edited
+                .entry(&child.name)
+                .or_insert((child.span, Vec::new()));
+            list.extend(child.value.get().map(|edits| (edit, edits)));
+        }
+    }
+    for child in written.keys.into_iter().flat_map(|keys| &keys.children) {
+        let (_, edits) = edited.swap_remove(&*child.name).unwrap_or_default();
+        let child = read_entry(checker, entries, child, Kind::Entity, written.within, edits);
+        written.children.push(child);
+    }
+    for (name, (span, edits)) in edited {
+        let child = Written {
+            name,
+            declared: Declared {
+                span,
+                ..Declared::named(name)
+            },
+            keys: Some(&NO_KEYS),
+            within: written.within,
+            extends: Vec::new(),
+            children: Vec::new(),
+            count: None,
+            edits,
+            is_only_edited: true,
+            is_doubtful: false,
+        };
+        written
+            .children
+            .push(add_with_children(checker, entries, child));
     }
     entries.all.push(written);
     EntryId::from(entries.all.len() - 1)

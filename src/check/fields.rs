@@ -1,90 +1,113 @@
-//! Fields: their types, ranges and defaults, and the values that are given for them.
+//! Fields: their types, and then their ranges and defaults.
 
+use super::data_types::Types;
 use super::job::Context;
-use super::names::{Kind, Lookup, Scope};
-use super::values::{self, example};
-use super::{Checker, Components, Namespace, is_set, type_text};
-use crate::diagnostic::{Code, Span};
+use super::names::Kind;
+use super::values::{self, Setting, example};
+use super::{Checker, Components, is_set, patches, type_text};
+use crate::diagnostic::Code;
 use crate::model::{self, Entry, Form, Raw, Spanned};
-use crate::program::{ComponentId, Field, FieldId, Given, MessageId, Names, Owner};
+use crate::program::{Field, FieldId, MessageId, Names, Owner, types};
 use crate::value::{DurationError, Type, Value};
 
 type FieldEntry = Entry<Form<model::Field>>;
 
-/// The values of one table, sorted by field.
-pub(super) struct GivenValues {
-    pub values: Vec<Given>,
-    /// Every key was understood, so a field that is left out was meant to be.
-    pub is_whole: bool,
-}
+/// By ID, how each field is written, unless nothing more can be made of that.
+pub(super) type Fields<'a> = Vec<Option<&'a FieldEntry>>;
 
-fn component_of(owner: Owner) -> Option<ComponentId> {
-    match owner {
-        Owner::Component(id) => Some(id),
-        _ => None,
-    }
-}
-
+/// Gives every field its name and its type.
 pub(super) fn declare_fields<'a>(
     checker: &mut Checker<'a>,
+    types: &Types<'a>,
     components: &Components<'a>,
     messages: &[(MessageId, &'a model::Message)],
-) {
+) -> Fields<'a> {
+    let mut all: Fields = vec![None; checker.program.fields.len()];
     let constants = checker.distinct(Kind::Constant, checker.entries(|file| &file.constants));
-    checker.program.names.constants = declare_table(checker, constants, Owner::Constant);
+    checker.program.names.constants = declare_table(checker, &mut all, constants, Owner::Constant);
     let globals = checker.distinct(Kind::Global, checker.entries(|file| &file.globals));
-    checker.program.names.globals = declare_table(checker, globals, Owner::Global);
+    checker.program.names.globals = declare_table(checker, &mut all, globals, Owner::Global);
     for &(id, written) in components {
-        let fields = declare_table(checker, &written.fields, Owner::Component(id));
+        let fields = declare_table(checker, &mut all, &written.fields, Owner::Component(id));
         checker.program.components[id.index()].fields = fields;
     }
     for &(id, written) in messages {
-        let fields = declare_table(checker, &written.fields, Owner::Message(id));
+        let fields = declare_table(checker, &mut all, &written.fields, Owner::Message(id));
         checker.program.messages[id.index()].fields = fields;
     }
+    for &(id, written) in &types.records {
+        let fields = declare_table(checker, &mut all, &written.fields, Owner::Record(id));
+        checker.program.records[id.index()].fields = fields;
+    }
+    for table in &types.tables {
+        let fields = declare_table(checker, &mut all, table.fields, Owner::Table(table.id));
+        checker.program.enums[table.id.index()].fields = fields;
+    }
+    all
 }
 
 fn declare_table<'a>(
     checker: &mut Checker<'a>,
+    all: &mut Fields<'a>,
     entries: impl IntoIterator<Item = &'a FieldEntry>,
     owner: Owner,
 ) -> Names<FieldId> {
+    let kind = match owner {
+        Owner::Constant => Kind::Constant,
+        Owner::Global => Kind::Global,
+        Owner::Table(_) => Kind::Column,
+        _ => Kind::Field,
+    };
     let mut names = Names::default();
     for entry in entries {
-        let field = read_field(checker, entry, owner);
+        let mistaken = type_written_as_default(checker, entry);
+        let written = entry.value.get().filter(|_| mistaken.is_none());
+        let ty = mistaken.unwrap_or_else(|| field_type(checker, entry));
+        let mut field = Field::new(checker.declared(kind, entry), owner, ty);
+        if let Some(written) = written {
+            field.has_default = written.default.is_some();
+            read_required(checker, &mut field, written);
+            read_on_set(checker, &mut field, written);
+        }
         names.add(&entry.name, checker.program.fields.len().into());
         checker.program.fields.push(field);
+        all.push(written.and(Some(entry)));
     }
     names
 }
 
-fn read_field<'a>(checker: &mut Checker<'a>, entry: &'a FieldEntry, owner: Owner) -> Field {
-    let kind = match owner {
-        Owner::Constant => Kind::Constant,
-        Owner::Global => Kind::Global,
-        Owner::Component(_) | Owner::Message(_) => Kind::Field,
-    };
-    let mistaken = type_written_as_default(checker, entry);
-    let ty = mistaken
-        .clone()
-        .unwrap_or_else(|| field_type(checker, entry));
-    let mut field = Field {
-        declared: checker.declared(kind, entry),
+/// Whether expressions in the files can read a field's range and default.
+pub(super) fn is_constant(owner: Owner) -> bool {
+    !matches!(
         owner,
-        default: ty.zero(),
-        ty,
-        min: None,
-        max: None,
-        required: false,
-        on_set: None,
-    };
-    if let (Some(written), None) = (entry.value.get(), mistaken) {
-        read_range(checker, &mut field, written);
-        read_required(checker, &mut field, written);
-        read_default(checker, &mut field, written, entry.value.has_unknown_key);
-        read_on_set(checker, &mut field, written);
+        Owner::Component(_) | Owner::Message(_) | Owner::Global
+    )
+}
+
+/// Reads the ranges and defaults of all other fields.
+pub(super) fn read_variables<'a>(checker: &mut Checker<'a>, fields: &Fields<'a>) {
+    for (id, &entry) in fields.iter().enumerate() {
+        if !is_constant(checker.program.fields[id].owner) {
+            read_values(checker, id.into(), entry);
+        }
     }
-    field
+}
+
+/// Reads a field's range and default, and gives whether the default could be worked out.
+pub(super) fn read_values<'a>(
+    checker: &mut Checker<'a>,
+    id: FieldId,
+    entry: Option<&'a FieldEntry>,
+) -> bool {
+    let written = entry.and_then(|entry| Some((entry.value.get()?, entry.value.has_unknown_key)));
+    let default = written.and_then(|(written, has_lost_key)| {
+        read_range(checker, id, written);
+        read_default(checker, id, written, has_lost_key)
+    });
+    let is_known = default.is_some();
+    let default = default.unwrap_or_else(|| types::zero(&checker.program, &checker.program[id].ty));
+    checker.program.fields[id.index()].default = default;
+    is_known
 }
 
 /// Reports `hp = "int"`, and gives the type that was meant.
@@ -150,15 +173,15 @@ fn field_type(checker: &mut Checker, entry: &FieldEntry) -> Type {
     Type::Unknown
 }
 
-fn read_range(checker: &mut Checker, field: &mut Field, written: &model::Field) {
+fn read_range<'a>(checker: &mut Checker<'a>, id: FieldId, written: &'a model::Field) {
     let (min, max) = (written.min.as_ref(), written.max.as_ref());
     let Some(last) = max.or(min) else { return };
-    let name = &field.declared.name;
-    if !matches!(
-        field.ty,
-        Type::Int | Type::Float | Type::Duration | Type::Unknown
-    ) {
-        let ty = checker.program.type_name(&field.ty);
+    let (name, ty) = (
+        checker.program[id].declared.name.clone(),
+        checker.program[id].ty.clone(),
+    );
+    if !matches!(ty, Type::Int | Type::Float | Type::Duration | Type::Unknown) {
+        let ty = checker.program.type_name(&ty);
         let message = format!("`{name}` is `{ty}`, so it cannot have a range");
         checker
             .problems
@@ -166,7 +189,8 @@ fn read_range(checker: &mut Checker, field: &mut Field, written: &model::Field) 
             .help("`min` and `max` are for `int`, `float` and `duration`");
         return;
     }
-    let [min, max] = [min, max].map(|bound| values::read_value(checker, bound?, &field.ty, None));
+    let [min, max] =
+        [min, max].map(|bound| values::read_value(checker, bound?, &ty, Setting::default()));
     if let (Some(min), Some(max)) = (&min, &max)
         && max.is_below(min)
     {
@@ -177,6 +201,7 @@ fn read_range(checker: &mut Checker, field: &mut Field, written: &model::Field) 
             .report(Code::OutOfRange, last.span, message);
         return;
     }
+    let field = &mut checker.program.fields[id.index()];
     (field.min, field.max) = (min, max);
 }
 
@@ -207,40 +232,59 @@ fn read_required(checker: &mut Checker, field: &mut Field, written: &model::Fiel
     }
 }
 
-fn read_default(
-    checker: &mut Checker,
-    field: &mut Field,
-    written: &model::Field,
+fn read_default<'a>(
+    checker: &mut Checker<'a>,
+    id: FieldId,
+    written: &'a model::Field,
     has_lost_key: bool,
-) {
+) -> Option<Value> {
+    let field = &checker.program[id];
+    let (ty, place) = (field.ty.clone(), field.declared.span);
     if let Some(default) = &written.default {
-        if let Some(value) =
-            values::read_value(checker, default, &field.ty, component_of(field.owner))
-        {
-            if let Some(message) = range_fault(checker, field, &value) {
-                checker
-                    .problems
-                    .report(Code::OutOfRange, default.span, message);
-            }
-            field.default = value;
+        let setting = Setting {
+            component: field.owner.component(),
+            is_in_entity: false,
+        };
+        let value = values::read_value(checker, default, &ty, setting)?;
+        if let Some(message) = range_fault(checker, id, &value) {
+            checker
+                .problems
+                .report(Code::OutOfRange, default.span, message);
         }
-        return;
+        return Some(value);
     }
     let flag = written.required.as_ref();
     if has_lost_key || flag.is_some_and(|flag| flag.value != Some(false)) {
-        return;
+        return None;
     }
-    if let Some(message) = range_fault(checker, field, &field.default) {
+    if let Type::Record(record) = ty {
+        let zero = patches::fill_record(checker, (record, &[], place), None, false);
+        if zero.is_none() && !checker.allowance.is_spent() {
+            let (name, ty) = (
+                &checker.program[id].declared.name,
+                checker.program.type_name(&ty),
+            );
+            let message = format!("`{name}` needs a value, because `{ty}` has a required field");
+            checker
+                .problems
+                .report(Code::MissingValue, place, message)
+                .help("give it a `default`, or make it `required` too");
+        }
+        return zero;
+    }
+    let zero = types::zero(&checker.program, &ty);
+    if let Some(message) = range_fault(checker, id, &zero) {
         checker
             .problems
-            .report(Code::OutOfRange, field.declared.span, message)
+            .report(Code::OutOfRange, place, message)
             .help("without a `default` it starts at zero: give it one that is in range");
     }
+    Some(zero)
 }
 
 fn read_on_set<'a>(checker: &mut Checker<'a>, field: &mut Field, written: &'a model::Field) {
     let Some(text) = &written.on_set else { return };
-    if matches!(field.owner, Owner::Constant | Owner::Message(_)) {
+    if !matches!(field.owner, Owner::Global | Owner::Component(_)) {
         let name = &field.declared.name;
         let message = format!("`on_set` never runs, because the terminal cannot set `{name}`");
         checker
@@ -250,13 +294,14 @@ fn read_on_set<'a>(checker: &mut Checker<'a>, field: &mut Field, written: &'a mo
         return;
     }
     let context = Context {
-        component: component_of(field.owner),
+        component: field.owner.component(),
         ..Context::default()
     };
     field.on_set = checker.queue_actions(Some(text), context);
 }
 
-fn range_fault(checker: &Checker, field: &Field, value: &Value) -> Option<String> {
+pub(super) fn range_fault(checker: &Checker, id: FieldId, value: &Value) -> Option<String> {
+    let field = &checker.program[id];
     let bound = field.passed_bound(value)?;
     let side = if value.is_below(bound) {
         "least"
@@ -276,75 +321,4 @@ fn number_text(checker: &Checker, value: &Value) -> String {
         Value::Duration(units) => checker.program.clock.format(units),
         _ => value.words()[0].cast_signed().to_string(),
     }
-}
-
-/// Reads values for the fields of a component or a message. A field whose value is wrong, or
-/// whose name is misspelt, still counts as given.
-pub(super) fn read_given(
-    checker: &mut Checker,
-    entries: &[Entry<Raw>],
-    owner: Owner,
-) -> GivenValues {
-    let mut values = Vec::with_capacity(entries.len());
-    let mut is_whole = true;
-    for entry in entries {
-        let lookup = find_field(checker, owner, &entry.name, entry.span);
-        let Some(field) = lookup.or_guess() else {
-            is_whole = false;
-            continue;
-        };
-        let value = lookup
-            .exact()
-            .and_then(|id| read_for(checker, id, &entry.value));
-        values.push(Given {
-            field,
-            value: value.unwrap_or_else(|| checker.program[field].default.clone()),
-            span: entry.value.span,
-        });
-    }
-    values.sort_by_key(|given| given.field);
-    values.dedup_by_key(|given| given.field);
-    GivenValues { values, is_whole }
-}
-
-fn read_for(checker: &mut Checker, id: FieldId, written: &Spanned<Raw>) -> Option<Value> {
-    let (ty, owner) = (checker.program[id].ty.clone(), checker.program[id].owner);
-    let value = values::read_value(checker, written, &ty, component_of(owner))?;
-    let field = &checker.program[id];
-    if let Some(message) = range_fault(checker, field, &value) {
-        checker
-            .problems
-            .report(Code::OutOfRange, written.span, message)
-            .related(field.declared.span, "its range is declared here");
-    }
-    Some(value)
-}
-
-fn find_field(checker: &mut Checker, owner: Owner, word: &str, span: Span) -> Lookup<FieldId> {
-    checker.mentions.note(Namespace::of(owner), word, span);
-    let (program, doubts) = (&checker.program, &checker.doubts);
-    let (declared, names, is_partial) = match owner {
-        Owner::Component(id) => {
-            let is_partial = doubts.lost_fields(program, id);
-            (&program[id].declared, &program[id].fields, is_partial)
-        }
-        Owner::Message(id) => {
-            let is_partial = doubts.lost_message_fields(program, id);
-            (&program[id].declared, &program[id].fields, is_partial)
-        }
-        Owner::Global | Owner::Constant => return Lookup::Missing,
-    };
-    let scope = Scope {
-        names,
-        kind: Kind::Field,
-        owner: Some(&declared.name),
-        is_partial,
-    };
-    scope.find(word, span, checker.problems)
-}
-
-/// Whether values that are sorted by field have one for this field.
-pub(super) fn is_given(values: &[Given], field: FieldId) -> bool {
-    let found = values.binary_search_by_key(&field, |given| given.field);
-    found.is_ok()
 }

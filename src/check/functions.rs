@@ -8,7 +8,7 @@ use super::{Checker, Components, is_set, type_text};
 use crate::diagnostic::Code;
 use crate::model::{Entry, Form, Method, Text};
 use crate::program::{ComponentId, Function, Param};
-use crate::value::FunctionId;
+use crate::value::{FunctionId, Type};
 
 pub(super) fn declare_functions<'a>(checker: &mut Checker<'a>, components: &Components<'a>) {
     for entry in checker.distinct(Kind::Function, checker.entries(|file| &file.functions)) {
@@ -70,7 +70,7 @@ fn declare_function<'a>(
     id
 }
 
-fn read_parameters(checker: &mut Checker, id: FunctionId, list: &[Text]) -> Vec<Param> {
+fn read_parameters<'a>(checker: &mut Checker<'a>, id: FunctionId, list: &'a [Text]) -> Vec<Param> {
     let params: Vec<Param> = list
         .iter()
         .map(|text| type_text::read_parameter(checker, id, text))
@@ -80,6 +80,17 @@ fn read_parameters(checker: &mut Checker, id: FunctionId, list: &[Text]) -> Vec<
         if let Some(first) = seen.insert(&param.name, param.span) {
             checker.report_duplicate(Kind::Parameter, &param.name, param.span, first);
         }
+    }
+    let mut after_default = params.iter().skip_while(|param| param.default.is_none());
+    if let Some(param) = after_default.find(|it| it.default.is_none() && it.ty != Type::Unknown) {
+        let message = format!(
+            "`{}` needs a default, because an earlier parameter has one",
+            param.name
+        );
+        checker
+            .problems
+            .report(Code::MissingValue, param.span, message)
+            .help("put the parameters that have defaults last");
     }
     params
 }

@@ -6,7 +6,7 @@ use super::targets::check_targets;
 use super::{Checker, initial, is_set};
 use crate::diagnostic::Code;
 use crate::model::{self, Entry, Form, Handlers, Spanned, Table, Text};
-use crate::program::{Handler, MessageId, Reaction, StateId, StateTimer, Target};
+use crate::program::{Handler, MessageId, Owner, Reaction, StateId, StateTimer, Target};
 
 type WrittenHandler = Spanned<Form<model::Handler>>;
 
@@ -62,8 +62,11 @@ fn read_reactions<'a>(
     let mut reactions = Vec::with_capacity(written.len());
     for entry in written {
         let lookup = checker.find_message(&entry.name, entry.span);
-        let has_lost_fields =
-            |&id: &MessageId| checker.doubts.lost_message_fields(&checker.program, id);
+        let has_lost_fields = |&id: &MessageId| {
+            checker
+                .doubts
+                .lost_fields(&checker.program, Owner::Message(id))
+        };
         let known = lookup.exact().filter(|id| !has_lost_fields(id));
         let context = Context {
             trigger: trigger(known),
@@ -86,6 +89,7 @@ fn read_timer<'a>(
     role: Role,
     context: Context,
 ) -> StateTimer {
+    let repeats = role == Role::Period;
     let delay = checker.queue(Job {
         text: Some(&entry.name),
         span: entry.span,
@@ -95,7 +99,7 @@ fn read_timer<'a>(
     StateTimer {
         key: entry.name.clone(),
         span: entry.span,
-        repeats: role == Role::Period,
+        repeats,
         delay,
         handlers: read_handlers(checker, chart, handlers_of(entry), Role::Guard, context),
     }
@@ -108,7 +112,7 @@ fn read_handlers<'a>(
     guard_role: Role,
     context: Context,
 ) -> Vec<Handler> {
-    let read = |written| read_handler(checker, chart, written, guard_role, context);
+    let read = |written| read_handler(checker, chart, written, guard_role.clone(), context);
     list.iter().map(read).collect()
 }
 

@@ -5,9 +5,9 @@
 
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, StateId};
-use crate::value::FunctionId;
+use crate::value::{FunctionId, Type};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Job<'a> {
     /// The decoded text, or `None` if there is none or it could not be read.
     pub text: Option<&'a str>,
@@ -18,7 +18,7 @@ pub(super) struct Job<'a> {
 }
 
 /// What the text is for, which decides how it is parsed and what it may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Actions,
     /// The `do` of a handler that is a bare string, where a state's name is a likely mistake.
@@ -32,6 +32,10 @@ pub(super) enum Role {
     /// The key of an `every`.
     Period,
     Expect,
+    /// A value in the files that starts with `=`.
+    Value(Type),
+    /// A parameter, of which only the default is wanted.
+    Default(Type),
 }
 
 /// What is in scope.

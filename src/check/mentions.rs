@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, Owner, Program, TemplateId};
-use crate::value::{EnumId, Type};
+use crate::value::{EnumId, RecordId, Type};
 
 /// A set of names in which none is there twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +16,8 @@ pub(crate) enum Namespace {
     Globals,
     Fields(ComponentId),
     Payload(MessageId),
+    Members(RecordId),
+    Columns(EnumId),
     Messages,
     Components,
     /// A component and those that it requires.
@@ -45,7 +47,17 @@ impl Namespace {
             Owner::Component(id) => Namespace::Fields(id),
             Owner::Message(id) => Namespace::Payload(id),
             Owner::Global => Namespace::Globals,
-            Owner::Constant => Namespace::Constants,
+            Owner::Record(id) => Namespace::Members(id),
+            Owner::Table(id) => Namespace::Columns(id),
+            Owner::Constant | Owner::Parameter => Namespace::Constants,
+        }
+    }
+
+    pub fn of_values(id: EnumId) -> Namespace {
+        match id {
+            EnumId::PREFABS => Namespace::Prefabs,
+            EnumId::COMPONENTS => Namespace::Components,
+            _ => Namespace::Values(id),
         }
     }
 
@@ -71,7 +83,6 @@ pub(crate) struct Mention {
 #[derive(Debug, Default)]
 pub(crate) struct Record {
     pub uses: Vec<Mention>,
-    pub enum_values: Vec<Mention>,
     /// Parameters too.
     pub locals: Vec<(Mention, Type)>,
     /// The keys of an inherited child and of the entry that adds to it.
@@ -110,6 +121,18 @@ impl Mentions {
         if let Some(record) = &self.0 {
             add(&mut record.borrow_mut());
         }
+    }
+
+    /// How many uses there are so far.
+    pub fn mark(&self) -> usize {
+        self.0
+            .as_ref()
+            .map_or(0, |record| record.borrow().uses.len())
+    }
+
+    /// Forgets those since a mark, which belong to work that will be done again.
+    pub fn rewind(&self, mark: usize) {
+        self.record(|record| record.uses.truncate(mark));
     }
 
     pub fn note(&self, among: Namespace, name: &str, span: Span) {

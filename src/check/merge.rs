@@ -4,11 +4,13 @@
 //! share their lower layers and their children, so inheriting costs only what it changes.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::Checker;
+use super::allowance::Allowance;
 use super::entries::{Entries, EntryId, Written};
 use super::trie::{Trie, Tries};
-use crate::diagnostic::{Code, Problems, Span};
+use crate::diagnostic::Code;
 use crate::program::{Child, Children, Prefab, PrefabId, Template, TemplateId};
 use crate::value::id;
 
@@ -20,8 +22,7 @@ id! {
 /// Nothing at all: the bottom of every stack.
 const EMPTY: LayerId = LayerId(0);
 
-/// What merging may cost, in units of about the memory of one component of a template. A few
-/// lines can describe more combinations than would fit in memory.
+/// What merging may cost, in units of about the memory of one component of a template.
 const ALLOWANCE: usize = 8_000_000;
 const ALLOWANCE_PER_PREFAB_ENTRY: usize = 64;
 const ALLOWANCE_PER_ENTITY_ENTRY: usize = 512;
@@ -43,6 +44,8 @@ pub(super) struct Layer {
     children: Trie,
     child_count: u32,
     order: i64,
+    /// What the entries in its stack that are not prefabs extend.
+    bases: Arc<[PrefabId]>,
     /// How many levels its descendants span.
     height: usize,
     /// Descendants were dropped for being too deep, which has been reported.
@@ -66,29 +69,6 @@ pub(super) struct Merged {
     /// For each entry, its layer where it is written rather than where it is inherited.
     pub homes: Vec<Option<LayerId>>,
     pub allowance: Allowance,
-}
-
-/// What merging may still cost, or `None` once that is spent.
-pub(super) struct Allowance(Option<usize>);
-
-impl Allowance {
-    pub fn is_spent(&self) -> bool {
-        self.0.is_none()
-    }
-
-    pub fn spend(&mut self, cost: usize, span: Span, problems: &mut Problems) {
-        let Some(left) = self.0 else { return };
-        self.0 = left.checked_sub(cost);
-        if self.is_spent() {
-            problems
-                .report(
-                    Code::Limit,
-                    span,
-                    "prefabs and entities inherit too much to be merged",
-                )
-                .help("use shorter chains of `extends`, or `count` for entities that are alike");
-        }
-    }
 }
 
 struct Merger<'a, 'b> {
@@ -123,7 +103,7 @@ pub(super) fn merge_entries<'a>(checker: &mut Checker<'a>, entries: &Entries<'a>
         merged: Merged {
             layers: vec![Layer::default()],
             homes: vec![None; entries.all.len()],
-            allowance: Allowance(Some(shares.fold(ALLOWANCE, usize::saturating_add))),
+            allowance: Allowance::new(shares.fold(ALLOWANCE, usize::saturating_add)),
         },
         prefab_sets: Tries::new(entries.prefabs.len()),
         child_maps: Tries::new(child_names.len()),
@@ -194,6 +174,9 @@ impl<'a> Merger<'a, '_> {
                 .mentions
                 .record(|it| it.merged_children.push(keys));
         }
+        if written.is_only_edited && inherited.is_none() {
+            self.report_missing_child(written);
+        }
         let has_notes = written.declared.doc.is_some() || !written.declared.was.is_empty();
         let layer = match (inherited, only_base(written)) {
             // Its parent is already too deep, and will lose its children.
@@ -215,6 +198,22 @@ impl<'a> Merger<'a, '_> {
                 .map_or(entry, |slot| slot.notes),
             count: written.count.or(inherited.and_then(|slot| slot.count)),
             layer,
+        }
+    }
+
+    fn report_missing_child(&mut self, written: &Written) {
+        let (span, checker) = (written.declared.span, &mut *self.checker);
+        if !checker.doubts.top_level && checker.reported.insert(span) {
+            let message = format!("there is no child `{}` to edit", written.name);
+            let slots = self.slots.iter().map(|slot| &self.entries[slot.entry]);
+            let names = slots.filter(|it| !it.is_only_edited).map(|it| it.name);
+            (checker.problems).report_unknown(
+                Code::UnknownEntity,
+                span,
+                message,
+                written.name,
+                names,
+            );
         }
     }
 
@@ -276,6 +275,9 @@ impl<'a> Merger<'a, '_> {
         }
         if let Some(prefab) = self.entries.prefab_of(entry) {
             layer.applied = self.prefab_sets.with(layer.applied, prefab.index(), 0);
+        } else if !written.extends.is_empty() {
+            self.spend(layer.bases.len(), entry);
+            layer.bases = layer.bases.iter().copied().chain(bases(written)).collect();
         }
         if !written.children.is_empty() {
             self.add_children(&mut layer, entry, depth);
@@ -360,9 +362,7 @@ impl<'a> Merger<'a, '_> {
         templates.push(Template {
             order: layer.order,
             children: Children::new(list, templates),
-            extends: layer
-                .entry
-                .map_or(Vec::new(), |it| bases(&self.entries[it])),
+            extends: layer.bases,
             ..Template::default()
         });
         if layer.is_doubtful || is_spent {
@@ -387,6 +387,7 @@ fn only_base(written: &Written) -> Option<PrefabId> {
         && keys.children.is_empty()
         && keys.order.is_none()
         && keys.listens.is_empty()
-        && keys.observes.is_empty();
+        && keys.observes.is_empty()
+        && written.edits.is_empty();
     (adds_nothing && !written.is_doubtful).then_some(prefab)
 }

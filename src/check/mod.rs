@@ -4,13 +4,19 @@
 //! and one cause is reported once.
 
 mod actions;
+mod allowance;
+mod cells;
 mod charts;
+mod computed;
 mod contents;
+mod data_types;
 mod dependencies;
+mod edits;
 mod endless;
 mod entries;
 mod fields;
 mod functions;
+mod given;
 mod graph;
 mod handlers;
 mod initial;
@@ -19,9 +25,14 @@ mod lints;
 mod mentions;
 mod merge;
 mod names;
+mod patches;
+mod paths;
 mod population;
+mod records;
+mod rows;
 mod scenarios;
 mod settings;
+mod settling;
 mod start;
 mod targets;
 #[cfg(test)]
@@ -32,11 +43,14 @@ mod values;
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use crate::diagnostic::{Problems, SourceMap, Span};
 use crate::limits::Limits;
 use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
-use crate::value::FunctionId;
+use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
+use allowance::Allowance;
 use job::{Context, Job, Role};
 pub(crate) use lints::{lint, without_allowed};
 #[cfg(feature = "cli")]
@@ -72,7 +86,7 @@ pub(crate) fn check_noting(
 /// The passes before actions are checked, in order.
 fn read_declarations(checker: &mut Checker) {
     settings::read_settings(checker);
-    names::declare_enums(checker);
+    let types = data_types::declare_types(checker);
     let messages = names::declare_messages(checker);
     let components = dependencies::declare_components(checker);
     dependencies::check_exclusions(checker, &components);
@@ -82,15 +96,22 @@ fn read_declarations(checker: &mut Checker) {
     let entries = entries::read_entries(checker);
     let mut merged = merge::merge_entries(checker, &entries);
     population::check_population_size(checker);
-    fields::declare_fields(checker, &components, &messages);
+    data_types::list_prefabs_and_components(checker);
+    let fields = fields::declare_fields(checker, &types, &components, &messages);
+    records::check_records(checker);
+    // Any value may read a constant, so those come first.
+    settling::settle_constants(checker, &fields, &types.tables);
+    fields::read_variables(checker, &fields);
     contents::fill_templates(checker, &entries, &mut merged);
     population::check_required_fields(checker, &entries);
+    paths::check_relative_paths(checker);
 
     charts::build_charts(checker, &components);
     endless::check_always_cycles(&checker.program, &checker.jobs, checker.problems);
 
     start::read_start(checker);
     scenarios::read_tests(checker);
+    values::check_claims(checker);
 }
 
 /// What the passes share.
@@ -104,6 +125,16 @@ struct Checker<'a> {
     doubts: Doubts,
     /// Components that can never be attached, which has been reported.
     impossible: HashSet<ComponentId>,
+    settling: settling::Settling,
+    computed: computed::Computed,
+    /// The parameters that have defaults. The constants for those are the first fields.
+    defaults: Vec<&'a Text>,
+    /// Prefabs and components that are written as values, to be judged once all are complete.
+    claims: Vec<(Value, Type, Span)>,
+    /// The places of mistakes that show again wherever they are inherited.
+    reported: IndexSet<Span>,
+    /// What is left for inheriting rows, edits and relative paths.
+    allowance: Allowance,
 }
 
 /// Declarations that an error has left incomplete. A name that is missing from one is not reported,
@@ -116,6 +147,10 @@ struct Doubts {
     components: HashSet<ComponentId>,
     messages: HashSet<MessageId>,
     functions: HashSet<FunctionId>,
+    /// Enums and tables that may have other values, and records and tables with other fields.
+    enums: HashSet<EnumId>,
+    records: HashSet<RecordId>,
+    tables: HashSet<EnumId>,
     /// Templates that may have other children.
     templates: HashSet<TemplateId>,
     /// Templates that may have other components or values.
@@ -149,6 +184,12 @@ impl<'a> Checker<'a> {
                 ..Doubts::default()
             },
             impossible: HashSet::new(),
+            settling: settling::Settling::default(),
+            computed: computed::Computed::default(),
+            defaults: Vec::new(),
+            claims: Vec::new(),
+            reported: IndexSet::new(),
+            allowance: Allowance::new(allowance::FOR_VALUES),
         }
     }
 
@@ -178,13 +219,22 @@ impl<'a> Checker<'a> {
         text.map(|text| self.queue_text(text, Role::Actions, context))
     }
 
+    /// Counts work against the allowance, and gives whether any of that is left.
+    fn afford(&mut self, cost: usize, span: Span) -> bool {
+        self.allowance
+            .spend(cost, span, &mut self.computed.problems);
+        !self.allowance.is_spent()
+    }
+
     fn compile_actions(mut self) -> Program {
         let settings = actions::Settings {
             nesting: self.limits.nesting,
             doubts: &self.doubts,
             mentions: self.mentions,
+            is_early: false,
         };
         self.program.blocks = actions::compile(&self.program, &self.jobs, &settings, self.problems);
+        self.computed.report(self.problems);
         self.program
     }
 }

@@ -2,18 +2,25 @@
 
 use std::collections::HashMap;
 
-use super::{Checker, Declarations, Mention, Namespace, is_damaged, is_set};
+use super::{Checker, Declarations, Namespace, is_damaged, is_set};
 use crate::diagnostic::{Code, Problems, Span};
-use crate::model::{self, Entry, OneOrMany, Text};
-use crate::program::{ComponentId, Declared, Enum, Message, MessageId, Names, Program};
+use crate::model::{self, Entry, Text};
+use crate::program::{
+    ComponentId, Declared, Message, MessageId, Names, Owner, PrefabId, Program, admission,
+};
 use crate::syntax::{is_name, is_reserved, is_verb};
-use crate::value::Type;
+use crate::value::{Type, Value};
 
 /// A kind of thing that has a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Enum,
     EnumValue,
+    Record,
+    Table,
+    Row,
+    /// A field of a table.
+    Column,
     Constant,
     Global,
     Field,
@@ -33,9 +40,12 @@ impl Kind {
         match self {
             Kind::Enum => "enum",
             Kind::EnumValue => "value",
+            Kind::Record => "record",
+            Kind::Table => "table",
+            Kind::Row => "row",
             Kind::Constant => "constant",
             Kind::Global => "global",
-            Kind::Field => "field",
+            Kind::Field | Kind::Column => "field",
             Kind::Message => "message",
             Kind::Function => "function",
             Kind::Method => "method",
@@ -56,12 +66,18 @@ impl Kind {
                 Some("a command of the terminal")
             }
             Kind::Function | Kind::Method => reserved(is_reserved(word) && !is_verb(word)),
-            Kind::Constant | Kind::Global | Kind::Field | Kind::Parameter | Kind::Component => {
-                reserved(is_reserved(word) || is_verb(word))
-            }
+            Kind::Column if model::Row::KEYS.contains(&word) => Some("a key of every row"),
+            Kind::Row => reserved(word == "none"),
+            Kind::Constant
+            | Kind::Global
+            | Kind::Field
+            | Kind::Column
+            | Kind::Parameter
+            | Kind::Component => reserved(is_reserved(word) || is_verb(word)),
             Kind::State => reserved(word == "previous"),
             Kind::Entity => reserved(matches!(word, "world" | "none")),
-            Kind::Enum => {
+            Kind::Record | Kind::Table if is_reserved(word) => reserved(true),
+            Kind::Enum | Kind::Record | Kind::Table => {
                 let is_simple = Type::SIMPLE.iter().any(|(name, _)| *name == word);
                 (is_simple || matches!(word, "list" | "map" | "fn")).then_some("a built-in type")
             }
@@ -95,9 +111,23 @@ notes!(
     model::State,
     model::Message,
     model::Entity,
+    model::Record,
+    model::DataTable,
+    model::Form<model::Enum>,
+    model::Form<model::EnumValue>,
     model::Form<model::Field>,
     model::Form<model::Method>
 );
+
+impl Notes for (Option<Text>, Vec<Text>) {
+    fn doc(&self) -> Option<&Text> {
+        self.0.as_ref()
+    }
+
+    fn was(&self) -> &[Text] {
+        &self.1
+    }
+}
 
 /// The readable items of a list of names.
 pub(super) fn words(list: &[Text]) -> impl Iterator<Item = (&str, Span)> {
@@ -230,11 +260,18 @@ impl<'a> Checker<'a> {
 
     /// Checks an entry's name and earlier names.
     pub(super) fn declared<T: Notes>(&mut self, kind: Kind, entry: &Entry<T>) -> Declared {
-        let mut declared = self.named(kind, entry);
-        let Some(notes) = entry.value.get() else {
-            return declared;
-        };
-        declared.doc = notes.doc().and_then(|doc| doc.value.clone());
+        let declared = self.named(kind, entry);
+        match entry.value.get() {
+            Some(notes) => self.with_notes(declared, notes),
+            None => declared,
+        }
+    }
+
+    /// Adds a note, and earlier names once they are checked.
+    pub(super) fn with_notes(&mut self, mut declared: Declared, notes: &impl Notes) -> Declared {
+        declared.doc = declared
+            .doc
+            .or(notes.doc().and_then(|doc| doc.value.clone()));
         for (name, span) in words(notes.was()) {
             if !is_name(name) {
                 self.report_invalid_name(span, format!("`{name}` is not a valid name"));
@@ -263,57 +300,6 @@ impl<'a> Checker<'a> {
         let found = words(list).filter_map(|(word, span)| self.find_message(word, span).or_guess());
         without_repeats(found)
     }
-}
-
-pub(super) fn declare_enums(checker: &mut Checker) {
-    for entry in checker.distinct(Kind::Enum, checker.entries(|file| &file.enums)) {
-        let declared = checker.named(Kind::Enum, entry);
-        let positions = enum_values(checker, entry);
-        let mut values: Vec<String> = positions.names().map(str::to_owned).collect();
-        if values.is_empty() {
-            // Even an enum that had an error has a zero.
-            values.push(String::new());
-        }
-        let program = &mut checker.program;
-        program
-            .names
-            .enums
-            .add(&entry.name, program.enums.len().into());
-        program.enums.push(Enum {
-            declared,
-            values,
-            positions,
-        });
-    }
-}
-
-fn enum_values(checker: &mut Checker, entry: &Entry<OneOrMany<String>>) -> Names<u32> {
-    let mut positions = Names::default();
-    let Some(values) = entry.value.get() else {
-        return positions;
-    };
-    if values.is_empty() {
-        let message = format!("enum `{}` has no values", entry.name);
-        checker
-            .problems
-            .report(Code::InvalidValue, entry.value.span, message)
-            .help("list at least one");
-    }
-    let mut spans = Vec::new();
-    for (value, span) in words(values) {
-        match positions.insert(value, spans.len() as u32) {
-            Ok(()) => {
-                checker.check_name(Kind::EnumValue, value, span);
-                spans.push(span);
-                let among = Namespace::Values(checker.program.enums.len().into());
-                checker
-                    .mentions
-                    .record(|it| it.enum_values.push(Mention::new(among, value, span)));
-            }
-            Err(at) => checker.report_duplicate(Kind::EnumValue, value, span, spans[at as usize]),
-        }
-    }
-    positions
 }
 
 /// Their fields come later.
@@ -345,16 +331,30 @@ impl super::Doubts {
         self.redefined.contains(&declared.span)
     }
 
-    pub(super) fn lost_message_fields(&self, program: &Program, id: MessageId) -> bool {
-        let message = &program[id];
-        self.messages.contains(&id) && message.fields.ids().len() == 0
-            || self.is_redefined(&message.declared)
+    pub(super) fn lost_fields(&self, program: &Program, owner: Owner) -> bool {
+        let is_damaged = match owner {
+            Owner::Component(id) => self.components.contains(&id),
+            Owner::Message(id) => self.messages.contains(&id),
+            Owner::Record(id) => self.records.contains(&id),
+            Owner::Table(id) => return self.tables.contains(&id),
+            Owner::Global | Owner::Constant | Owner::Parameter => false,
+        };
+        program.fields_of(owner).is_some_and(|(declared, fields)| {
+            is_damaged && fields.ids().len() == 0 || self.is_redefined(declared)
+        })
     }
 
-    pub(super) fn lost_fields(&self, program: &Program, id: ComponentId) -> bool {
-        let component = &program[id];
-        self.components.contains(&id) && component.fields.ids().len() == 0
-            || self.is_redefined(&component.declared)
+    /// Why a prefab or a component is no value of a type, unless an error may be the cause.
+    pub(super) fn name_refusal(
+        &self,
+        program: &Program,
+        value: &Value,
+        ty: &Type,
+    ) -> Option<String> {
+        let is_partial =
+            |id: PrefabId| self.top_level || self.contents.contains(&program[id].template);
+        admission::name_refusal(program, value, ty)
+            .filter(|_| !value.as_prefab().is_some_and(is_partial))
     }
 
     pub(super) fn top_level_scope<'a, T>(&self, kind: Kind, names: &'a Names<T>) -> Scope<'a, T> {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::Checker;
 use super::entries::{Entries, EntryId};
-use super::fields::is_given;
+use super::given::is_given;
 use crate::diagnostic::{Code, Span, one_of};
 use crate::program::{Child, FieldId, Owner, Program, TemplateId};
 

@@ -81,7 +81,7 @@ fn check_step_keys(checker: &mut Checker, step: &model::Step, spanned: &Spanned<
         .help(help);
 }
 
-fn read_run(checker: &mut Checker, written: &Spanned<Raw>) -> Option<i64> {
+fn read_run<'a>(checker: &mut Checker<'a>, written: &'a Spanned<Raw>) -> Option<i64> {
     let duration = values::read_duration(checker, written)?;
     if duration < 0 {
         let message = "`run` cannot go back in time";

@@ -1,9 +1,9 @@
 //! What is set going at the start: `schedules`, `telegrams` and `commands`.
 
 use super::contents::find;
-use super::fields::{self, is_given};
+use super::given::{self, is_given};
 use super::names::Kind;
-use super::values::{self, all};
+use super::values::{self, Setting, all};
 use super::{Checker, Namespace, is_set};
 use crate::diagnostic::{Code, Span, one_of};
 use crate::load::LiteralMap;
@@ -34,10 +34,13 @@ pub(super) fn read_start(checker: &mut Checker) {
 }
 
 fn named_entity(checker: &mut Checker, text: &Text) -> Option<Found> {
-    values::find_entity(checker, text.as_str()?, text.span)
+    super::paths::find_entity(checker, text.as_str()?, text.span)
 }
 
-fn read_schedule(checker: &mut Checker, spanned: &Spanned<model::Schedule>) -> Option<InitialCall> {
+fn read_schedule<'a>(
+    checker: &mut Checker<'a>,
+    spanned: &'a Spanned<model::Schedule>,
+) -> Option<InitialCall> {
     let written = spanned.get()?;
     let is_whole = !spanned.has_unknown_key;
     if written.after.is_none() && written.every.is_none() && is_whole {
@@ -79,7 +82,7 @@ fn read_schedule(checker: &mut Checker, spanned: &Spanned<model::Schedule>) -> O
     })
 }
 
-fn read_period(checker: &mut Checker, written: &Spanned<Raw>) -> Option<i64> {
+fn read_period<'a>(checker: &mut Checker<'a>, written: &'a Spanned<Raw>) -> Option<i64> {
     let period = values::read_duration(checker, written)?;
     if period <= 0 {
         let message = "the period of `every` must be above zero";
@@ -193,17 +196,20 @@ fn report_unknown_method(checker: &mut Checker, found: Found, path: &str, call: 
     }
 }
 
-fn read_arguments(
-    checker: &mut Checker,
+fn read_arguments<'a>(
+    checker: &mut Checker<'a>,
     id: FunctionId,
-    args: &[Spanned<Raw>],
+    args: &'a [Spanned<Raw>],
     call: Span,
 ) -> Option<Vec<Value>> {
     let function = &checker.program[id];
     let types = function.signature().params;
-    if args.len() == types.len() {
+    if function.arity().contains(&args.len()) {
         let pairs = args.iter().zip(&types);
-        return all(pairs.map(|(arg, ty)| values::read_value(checker, arg, ty, None)));
+        let mut args =
+            all(pairs.map(|(arg, ty)| values::read_value(checker, arg, ty, Setting::default())))?;
+        args.extend(checker.program.default_arguments(id, args.len()));
+        return Some(args);
     }
     if !checker.doubts.functions.contains(&id) && args.iter().all(|arg| arg.value.is_some()) {
         let (name, wanted) = (&function.declared.name, types.len());
@@ -224,9 +230,9 @@ fn read_arguments(
     None
 }
 
-fn read_telegram(
-    checker: &mut Checker,
-    spanned: &Spanned<model::Telegram>,
+fn read_telegram<'a>(
+    checker: &mut Checker<'a>,
+    spanned: &'a Spanned<model::Telegram>,
 ) -> Option<InitialTelegram> {
     let written = spanned.get()?;
     let [from, to] = [&written.from, &written.to]
@@ -247,7 +253,7 @@ fn read_telegram(
     }
     let name = &written.message;
     let message = checker.find_message(name.as_str()?, name.span).exact()?;
-    let given = fields::read_given(checker, &written.data, Owner::Message(message));
+    let given = given::read_given(checker, &written.data, Owner::Message(message));
     if given.is_whole && !written.data.is_broken && !spanned.has_unknown_key {
         check_payload(checker, message, &given.values, name.span);
     }

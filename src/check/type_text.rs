@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::names::Kind;
+use super::values::all;
 use super::{Checker, Doubts, Mentions, Namespace};
 use crate::diagnostic::{Code, Problems, Span};
 use crate::load::LiteralMap;
 use crate::model::Text;
-use crate::program::{Param, Program};
+use crate::program::{Declared, Field, Owner, Param, Program};
 use crate::syntax::ast::{Name, SyntaxError, TextRange, TypeExpr, TypeKind};
 use crate::syntax::{parse_parameter, parse_type};
 use crate::value::{FunctionId, Signature, Type};
@@ -24,12 +25,17 @@ pub(super) fn read_type(checker: &mut Checker, text: &Text) -> Type {
 }
 
 /// One that cannot be read still counts, and puts its function in doubt.
-pub(super) fn read_parameter(checker: &mut Checker, function: FunctionId, text: &Text) -> Param {
+pub(super) fn read_parameter<'a>(
+    checker: &mut Checker<'a>,
+    function: FunctionId,
+    text: &'a Text,
+) -> Param {
     let source = text.as_str().unwrap_or("");
     let mut param = Param {
         name: source.split([':', ' ']).next().unwrap_or("").to_owned(),
         span: text.span,
         ty: Type::Unknown,
+        default: None,
     };
     if text.value.is_none() {
         checker.doubts.functions.insert(function);
@@ -44,6 +50,15 @@ pub(super) fn read_parameter(checker: &mut Checker, function: FunctionId, text: 
         param.span = span_within(checker, text.span, tree.name.range);
         param.ty = resolve_type(checker, text.span, &tree.annotation);
         checker.check_name(Kind::Parameter, &param.name, param.span);
+        if tree.default.is_some() {
+            let declared = Declared {
+                span: param.span,
+                ..Declared::named(&param.name)
+            };
+            param.default = Some(checker.defaults.len().into());
+            checker.defaults.push(text);
+            (checker.program.fields).push(Field::new(declared, Owner::Parameter, param.ty.clone()));
+        }
     } else {
         checker.doubts.functions.insert(function);
     }
@@ -114,6 +129,7 @@ impl TypeResolver<'_> {
         match &written.kind {
             TypeKind::Named(name) => self.named_type(name),
             TypeKind::List(element) => Some(Type::List(self.try_type(element)?.into())),
+            TypeKind::Prefab(components) => self.prefab_type(components, written.range),
             TypeKind::Map { key, value } => {
                 let key = self.key_type(key);
                 let value = self.try_type(value);
@@ -138,14 +154,35 @@ impl TypeResolver<'_> {
 
     fn key_type(&mut self, written: &TypeExpr) -> Option<Type> {
         let ty = self.try_type(written)?;
-        if matches!(ty, Type::Text | Type::Enum(_)) {
+        if ty.can_be_key() {
             return Some(ty);
         }
         let name = self.program.type_name(&ty);
-        let message = format!("the keys of a map are `string` or an enum, not `{name}`");
+        let message = format!("`{name}` cannot be the key of a map");
         let span = self.span(written.range);
-        self.problems.report(Code::TypeMismatch, span, message);
+        self.problems
+            .report(Code::TypeMismatch, span, message)
+            .help("a key is `string`, `int`, `entity`, an enum, a table, `prefab` or `component`");
         None
+    }
+
+    fn prefab_type(&mut self, components: &[Name], range: TextRange) -> Option<Type> {
+        if self.program.declared_type("prefab").is_some() {
+            let message = "`prefab` is a declared type here, and cannot take `<`";
+            self.problems
+                .report(Code::UnknownType, self.span(range), message)
+                .help("rename that type, which hides the built-in one");
+            return None;
+        }
+        let scope = self
+            .doubts
+            .top_level_scope(Kind::Component, &self.program.names.components);
+        let needs = all(components.iter().map(|name| {
+            let span = self.span(name.range);
+            self.mentions.note(Namespace::Components, name.text, span);
+            scope.find(name.text, span, self.problems).exact()
+        }))?;
+        Some(Type::Prefab(self.program.with_requirements(needs).into()))
     }
 
     fn named_type(&mut self, name: &Name) -> Option<Type> {
@@ -153,23 +190,45 @@ impl TypeResolver<'_> {
         self.mentions
             .note(Namespace::Types, word, self.span(name.range));
         let simple = Type::SIMPLE.into_iter().find(|(name, _)| *name == word);
-        let enums = &self.program.names.enums;
-        if let Some(ty) = simple.map(|(_, ty)| ty).or(enums.get(word).map(Type::Enum)) {
+        if let Some(ty) = simple
+            .map(|(_, ty)| ty)
+            .or_else(|| callable_type(self.program, word))
+        {
             return Some(ty);
         }
         if self.doubts.top_level {
             return None;
         }
         let known = Type::SIMPLE.map(|(name, _)| name).into_iter();
-        let nearest = self.problems.nearest(word, known.chain(enums.names()));
+        let nearest = self
+            .problems
+            .nearest(word, known.chain(callable_types(self.program)));
         let span = self.span(name.range);
         let message = format!("unknown type `{word}`");
         self.problems
             .report(Code::UnknownType, span, message)
-            .help("a type is an enum's name, or built in, like `int` or `list<string>`")
+            .help("a type is declared as an enum, a record or a table, or is built in, like `int` or `list<string>`")
             .suggest(our_spelling(word).or(nearest));
         None
     }
+}
+
+/// A type whose name can be called to give a value. A declared one hides a built-in one.
+pub(super) fn callable_type(program: &Program, name: &str) -> Option<Type> {
+    program.declared_type(name).or_else(|| match name {
+        "prefab" => Some(Type::any_prefab()),
+        "component" => Some(Type::COMPONENT),
+        _ => None,
+    })
+}
+
+pub(super) fn callable_types(program: &Program) -> impl Iterator<Item = &str> {
+    let declared = program
+        .names
+        .enums
+        .names()
+        .chain(program.names.records.names());
+    declared.chain(["prefab", "component"])
 }
 
 /// What an author means by a type's name from another language, or by half of one of ours.

@@ -1,51 +1,83 @@
 //! Written values, read by the type that is expected. `None` means that a problem is known.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Checker, Namespace};
+use super::job::Role;
+use super::patches::{self, Patch};
+use super::{Checker, Namespace, computed, paths};
 use crate::diagnostic::{Code, SourceMap, Span, one_of};
-use crate::load::{Format, LiteralMap};
+use crate::load::Format;
 use crate::model::{Entry, Raw, Spanned};
-use crate::program::{Children, ComponentId, Found};
+use crate::program::{ComponentId, EnumKind, admission, types};
 use crate::value::{DurationError, EntityRef, EnumId, FnRef, Key, Signature, Type, Value};
 
-/// A `fn` value may name a method of `component`.
-pub(super) fn read_value(
-    checker: &mut Checker,
-    written: &Spanned<Raw>,
+/// Where a value is written.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Setting {
+    /// Whose methods a `fn` value may name.
+    pub component: Option<ComponentId>,
+    /// It is in a prefab or an entity, and so may hold relative paths.
+    pub is_in_entity: bool,
+}
+
+impl Setting {
+    pub fn in_entity(component: ComponentId) -> Setting {
+        Setting {
+            component: Some(component),
+            is_in_entity: true,
+        }
+    }
+}
+
+pub(super) fn read_value<'a>(
+    checker: &mut Checker<'a>,
+    written: &'a Spanned<Raw>,
     ty: &Type,
-    component: Option<ComponentId>,
+    setting: Setting,
 ) -> Option<Value> {
     let (raw, span) = (written.get()?, written.span);
     match (ty, raw) {
         (Type::Unknown, _) => None,
+        (Type::Text, Raw::Text(text)) => Some(Value::text(text)),
+        (_, Raw::Text(text)) if text.starts_with('=') => {
+            computed::evaluate(checker, text, span, Role::Value(ty.clone()))
+        }
         (Type::Bool, Raw::Bool(flag)) => Some(Value::Bool(*flag)),
         (Type::Int, Raw::Int(number)) => Some(Value::Int(*number)),
         (Type::Float, _) => read_float(checker, written).map(Value::Float),
-        (Type::Text, Raw::Text(text)) => Some(Value::text(text)),
-        (Type::Duration, _) => read_duration(checker, written).map(Value::Duration),
+        (Type::Duration, _) => read_plain_duration(checker, written).map(Value::Duration),
         (Type::Vec2, Raw::List(parts)) => read_vector(checker, parts, span).map(Value::Vec2),
         (Type::Vec3, Raw::List(parts)) => read_vector(checker, parts, span).map(Value::Vec3),
-        (Type::Enum(id), Raw::Text(word)) => {
-            Some(Value::Enum(*id, enum_position(checker, *id, word, span)?))
+        (Type::Entity, Raw::Text(path)) if setting.is_in_entity && paths::is_relative(path) => {
+            Some(Value::Entity(EntityRef::relative(paths::read_relative(
+                checker, path, span, false,
+            ))))
         }
-        (Type::Entity, Raw::Text(path)) if path == "none" => Some(ty.zero()),
-        (Type::Entity, Raw::Text(path)) => {
-            let found = find_entity(checker, path, span)?;
-            found.group.member(0).map(Value::Entity)
+        (Type::Enum(_) | Type::Prefab(_) | Type::Entity, Raw::Text(word)) => {
+            read_name(checker, word, span, ty)
         }
-        (Type::Fn(_), Raw::Text(name)) if name == "none" => Some(ty.zero()),
+        (Type::Fn(_), Raw::Text(name)) if name == "none" => Some(types::zero(&checker.program, ty)),
         (Type::Fn(signature), Raw::Text(name)) => {
-            read_fn(checker, name, span, signature, component)
+            read_fn(checker, name, span, signature, setting.component)
+        }
+        (Type::Record(_), Raw::Table(_) | Raw::Empty) => {
+            match patches::read(checker, written, ty, setting) {
+                Patch::Fields(id, fields, span) => {
+                    patches::fill_record(checker, (id, &fields, span), None, true)
+                }
+                _ => None,
+            }
         }
         (Type::List(element), Raw::List(_) | Raw::Empty) => {
             let items = raw.as_list()?.iter();
-            let values = items.map(|item| read_value(checker, item, element, component));
+            let values = items.map(|item| read_value(checker, item, element, setting));
             all(values).map(Value::list)
         }
         (Type::Map(key, element), Raw::Table(_) | Raw::Empty) => {
-            read_map(checker, raw.as_table()?, key, element, component)
+            let entries = read_entries(checker, raw.as_table()?, [key, element], setting)?;
+            let entries = entries.into_iter().map(|(key, value, _)| (key, value));
+            Some(Value::Map(Arc::new(entries.collect())))
         }
         _ => mismatch(checker, ty, raw, span),
     }
@@ -63,6 +95,7 @@ fn mismatch<T>(checker: &mut Checker, ty: &Type, raw: &Raw, span: Span) -> Optio
         (Type::Vec2, _) => Some("write it as `[1, 2.5]`"),
         (Type::Vec3, _) => Some("write it as `[1, 2.5, 0]`"),
         (Type::List(_), _) => Some("write the elements between `[` and `]`"),
+        (Type::Record(_), _) => Some("write its fields as a table"),
         (Type::Timer, _) => Some("a timer cannot be written: `schedule` gives one"),
         _ => None,
     };
@@ -98,9 +131,9 @@ fn read_float(checker: &mut Checker, written: &Spanned<Raw>) -> Option<f64> {
     }
 }
 
-fn read_vector<const N: usize>(
-    checker: &mut Checker,
-    parts: &[Spanned<Raw>],
+fn read_vector<'a, const N: usize>(
+    checker: &mut Checker<'a>,
+    parts: &'a [Spanned<Raw>],
     span: Span,
 ) -> Option<[f64; N]> {
     if parts.len() != N {
@@ -108,12 +141,23 @@ fn read_vector<const N: usize>(
         checker.problems.report(Code::TypeMismatch, span, message);
         return None;
     }
-    all(parts.iter().map(|part| read_float(checker, part)))?
-        .try_into()
-        .ok()
+    let parts = all(parts
+        .iter()
+        .map(|part| read_value(checker, part, &Type::Float, Setting::default())))?;
+    Some(std::array::from_fn(|at| {
+        f64::from_bits(parts[at].words()[0])
+    }))
 }
 
-pub(super) fn read_duration(checker: &mut Checker, written: &Spanned<Raw>) -> Option<i64> {
+pub(super) fn read_duration<'a>(
+    checker: &mut Checker<'a>,
+    written: &'a Spanned<Raw>,
+) -> Option<i64> {
+    let value = read_value(checker, written, &Type::Duration, Setting::default())?;
+    Some(value.words()[0].cast_signed())
+}
+
+fn read_plain_duration(checker: &mut Checker, written: &Spanned<Raw>) -> Option<i64> {
     let span = written.span;
     let text = match written.get()? {
         Raw::Text(text) => text,
@@ -143,43 +187,103 @@ pub(super) fn read_duration(checker: &mut Checker, written: &Spanned<Raw>) -> Op
     }
 }
 
-fn enum_position(checker: &mut Checker, id: EnumId, word: &str, span: Span) -> Option<u32> {
-    let (name, positions) = (
-        &checker.program[id].declared.name,
-        &checker.program[id].positions,
-    );
-    checker.mentions.note(Namespace::Values(id), word, span);
-    let position = positions.get(word);
-    // An enum without values has been reported.
-    if position.is_some() || positions.ids().len() == 0 {
+/// An entity, or a value of an enum or the like.
+fn read_name(checker: &mut Checker, word: &str, span: Span, ty: &Type) -> Option<Value> {
+    let Some(id) = ty.enumeration() else {
+        return match word {
+            "none" => Some(Value::Entity(EntityRef::NONE)),
+            path => paths::find_entity(checker, path, span)?
+                .group
+                .member(0)
+                .map(Value::Entity),
+        };
+    };
+    if checker.program[id].has_none() && checker.program[id].find(word) == Some(0) {
+        return Some(Value::Enum(id, 0));
+    }
+    let value = Value::Enum(id, find_value(checker, id, word, span)?);
+    if matches!(id, EnumId::PREFABS | EnumId::COMPONENTS) {
+        checker.claims.push((value.clone(), ty.clone(), span));
+    }
+    Some(value)
+}
+
+/// The position of a declared value, row, prefab or component.
+pub(super) fn find_value(checker: &mut Checker, id: EnumId, word: &str, span: Span) -> Option<u32> {
+    checker.mentions.note(Namespace::of_values(id), word, span);
+    let values = &checker.program[id];
+    let position = values.positions.get(word);
+    if position.is_some() || checker.doubts.enums.contains(&id) {
         return position;
     }
-    let nearest = checker.problems.nearest(word, positions.names());
-    let message = format!("`{name}` has no value `{word}`");
-    checker
-        .problems
-        .report(Code::InvalidValue, span, message)
-        .help(format!("write {}", one_of(positions.names())))
-        .suggest(nearest);
+    let message = match values.kind {
+        EnumKind::Plain | EnumKind::Table => format!(
+            "`{}` has no {} `{word}`",
+            values.declared.name,
+            values.noun()
+        ),
+        _ => format!("unknown {} `{word}`", values.noun()),
+    };
+    let nearest = checker.problems.nearest(word, values.positions.names());
+    let problem = checker.problems.report(unknown_value(id), span, message);
+    if values.positions.ids().len() > 0 {
+        problem
+            .help(format!("write {}", one_of(values.positions.names())))
+            .suggest(nearest);
+    }
     None
 }
 
-fn read_map(
+/// The code for a name that is not among some values.
+pub(super) fn unknown_value(id: EnumId) -> Code {
+    match id {
+        EnumId::PREFABS => Code::UnknownPrefab,
+        EnumId::COMPONENTS => Code::UnknownComponent,
+        _ => Code::InvalidValue,
+    }
+}
+
+/// The entries of a map, each with the place of its key.
+pub(super) fn read_entries<'a>(
+    checker: &mut Checker<'a>,
+    entries: &'a [Entry<Raw>],
+    [key, element]: [&Type; 2],
+    setting: Setting,
+) -> Option<Vec<(Key, Value, Span)>> {
+    all(entries.iter().map(|entry| {
+        let key = read_key(checker, entry, key);
+        let value = read_value(checker, &entry.value, element, setting);
+        Some((key?, value?, entry.span))
+    }))
+}
+
+fn read_key(
     checker: &mut Checker,
-    entries: &[Entry<Raw>],
-    key: &Type,
-    element: &Type,
-    component: Option<ComponentId>,
-) -> Option<Value> {
-    let pairs = all(entries.iter().map(|entry| {
-        let key = match *key {
-            Type::Enum(id) => enum_position(checker, id, &entry.name, entry.span)
-                .map(|position| Key::Enum(id, position)),
-            _ => Some(Key::Text(entry.name.as_str().into())),
-        };
-        key.zip(read_value(checker, &entry.value, element, component))
-    }))?;
-    Some(Value::Map(Arc::new(BTreeMap::from_iter(pairs))))
+    Entry { name, span, .. }: &Entry<Raw>,
+    ty: &Type,
+) -> Option<Key> {
+    match (ty, name.parse::<i64>()) {
+        (Type::Text, _) => Some(Key::Text(name.as_str().into())),
+        (Type::Int, Ok(number)) if number.to_string() == *name => Some(Key::Int(number)),
+        (Type::Int, _) => {
+            let message = format!("the keys of this map are ints, but `{name}` is not one");
+            refuse(
+                checker,
+                *span,
+                message,
+                "write plain digits, such as `3` or `-1`",
+            )
+        }
+        _ => match read_name(checker, name, *span, ty)? {
+            key if admission::is_none(&checker.program, &key, ty) => refuse(
+                checker,
+                *span,
+                "`none` cannot be a key".to_owned(),
+                "leave this entry out",
+            ),
+            key => Key::of(&key),
+        },
+    }
 }
 
 fn read_fn(
@@ -232,81 +336,15 @@ fn read_fn(
     None
 }
 
-/// The single entity that a path names.
-pub(super) fn find_entity(checker: &mut Checker, path: &str, span: Span) -> Option<Found> {
-    let found = find_entities(checker, path, span)?;
-    if !found.is_list {
-        return Some(found);
-    }
-    let message = format!("`{path}` has a `count`, but one entity is needed");
-    checker
-        .problems
-        .report(Code::AmbiguousName, span, message)
-        .help(format!("pick one, such as `{path}[0]`"));
-    None
-}
-
-/// The entity that a path names, or all the instances of a `count`.
-pub(super) fn find_entities(checker: &mut Checker, path: &str, span: Span) -> Option<Found> {
-    let place = |bytes| LiteralMap::new(&checker.program.sources, span).span(bytes);
-    checker
-        .mentions
-        .note_path(&checker.program, None, path, place);
-    let path = path.strip_prefix('@').unwrap_or(path);
-    let found = checker.program.find_path(&checker.program.entities, path);
-    if found.is_none() {
-        report_unknown_path(checker, path, span);
-    }
-    found
-}
-
-/// Reports a path that leads nowhere, unless that may be no mistake.
-fn report_unknown_path(checker: &mut Checker, path: &str, span: Span) {
-    let message = format!("unknown entity `{path}`");
-    let program = &checker.program;
-    let mut siblings: &Children = &program.entities;
-    let mut is_partial = checker.doubts.top_level;
-    let mut start = 0;
-    for segment in path.split('/') {
-        let name = segment.split('[').next().unwrap_or(segment);
-        let (before, after) = (&path[..start], &path[start + name.len()..]);
-        let Some(bare) = program.find_path(siblings, name) else {
-            if is_partial {
-                return;
-            }
-            let names = siblings.list.iter().map(|it| it.declared.name.as_str());
-            let nearest = checker.problems.nearest(name, names);
-            let meant = nearest.map(|name| format!("{before}{name}{after}"));
-            checker
-                .problems
-                .report(Code::UnknownEntity, span, message)
-                .suggest(meant.as_deref());
-            return;
-        };
-        is_partial = checker.doubts.templates.contains(&bare.template);
-        if program
-            .find_path(siblings, segment)
-            .is_none_or(|it| it.is_list)
+/// Judges the prefabs and components that have been written as values.
+pub(super) fn check_claims(checker: &mut Checker) {
+    let mut seen = HashSet::new();
+    for (value, ty, span) in std::mem::take(&mut checker.claims) {
+        if seen.insert(span)
+            && let Some(message) = checker.doubts.name_refusal(&checker.program, &value, &ty)
         {
-            if !is_partial {
-                checker
-                    .problems
-                    .report(Code::UnknownEntity, span, message)
-                    .help(index_help(name, bare));
-            }
-            return;
+            checker.problems.report(Code::TypeMismatch, span, message);
         }
-        siblings = &program[bare.template].children;
-        start += segment.len() + 1;
-    }
-    checker.problems.report(Code::UnknownEntity, span, message);
-}
-
-fn index_help(name: &str, bare: Found) -> String {
-    match bare.group.count.checked_sub(1) {
-        _ if !bare.is_list => format!("`{name}` has no `count`, so it takes no index"),
-        Some(last) => format!("its `count` makes `{name}[0]` to `{name}[{last}]`"),
-        None => format!("the `count` of `{name}` is 0"),
     }
 }
 
@@ -316,7 +354,7 @@ pub(super) fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     items.into_iter().collect()
 }
 
-fn describe(raw: &Raw) -> String {
+pub(super) fn describe(raw: &Raw) -> String {
     match raw {
         Raw::Bool(flag) => format!("`{flag}`"),
         Raw::Int(number) => format!("the number {number}"),

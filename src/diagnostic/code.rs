@@ -82,6 +82,11 @@ codes! {
         MissingReturn = "missing-return",
         SideEffect = "side-effect",
         InvalidTest = "invalid-test",
+        RecordCycle = "record-cycle",
+        RowCycle = "row-cycle",
+        ValueCycle = "value-cycle",
+        ValueFault = "value-fault",
+        InvalidEdit = "invalid-edit",
     }
     warnings {
         UnreachableState = "unreachable-state",
@@ -96,6 +101,7 @@ codes! {
         UnusedPrefab = "unused-prefab",
         OrphanFile = "orphan-file",
         BadCommand = "bad-command",
+        CommentInName = "comment-in-name",
     }
 }
 

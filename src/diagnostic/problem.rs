@@ -106,6 +106,17 @@ impl Problems {
         self.errors
     }
 
+    /// How many problems there are so far.
+    pub fn mark(&self) -> usize {
+        self.found.len()
+    }
+
+    /// Forgets those since a mark, which belong to work that will be done again.
+    pub fn rewind(&mut self, mark: usize) {
+        let is_error = |it: &Problem| it.code.severity() == Severity::Error;
+        self.errors -= self.found.drain(mark..).filter(is_error).count();
+    }
+
     pub fn into_vec(self) -> Vec<Problem> {
         self.found
     }

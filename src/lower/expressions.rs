@@ -3,12 +3,12 @@
 //! An object is borrowed from where it lies for as long as nothing can write there. Whoever is
 //! given a held one lets go of it as soon as it has served.
 
-use super::constants::constant;
+use super::constants::{self, constant};
 use super::facts::may_write;
-use super::{Lowerer, assignments, calls, chart, fields, loops, text, this, verbs};
+use super::{Lowerer, calls, chart, edits, fields, loops, statements, text, this, verbs};
 use crate::builtins::{self, Body, Effect, Sequence, sequence};
 use crate::program::tree::{BuiltinId, Head, Link, LinkKind, Order, Term};
-use crate::program::{Binary, ComponentId, StateId, Unary};
+use crate::program::{Binary, ComponentId, FieldId, StateId, Unary};
 use crate::run::code::{Atom, Label, Note, Op, Operand, Reg};
 use crate::run::objects;
 use crate::state::{TypeId, fixed, list};
@@ -50,7 +50,7 @@ pub(super) fn evaluate_part(lowerer: &mut Lowerer, term: &Term, links: usize) ->
                 ),
             ) => {
                 (link, links) = (next, &links[1..]);
-                fields::read(lowerer, (value.word(), is_on_self), field, Some(part))
+                read(lowerer, (value, is_on_self), field, Some(part))
             }
             _ => follow(lowerer, (value, ty), is_on_self, link),
         };
@@ -212,7 +212,7 @@ fn head(lowerer: &mut Lowerer, term: &Term) -> Operand {
     lowerer.out.span = term.head_span;
     match &*term.head {
         Head::Literal(value) => constant(lowerer, value, ty),
-        Head::Constant(field) => constant(lowerer, &lowerer.program[*field].default, ty),
+        Head::Constant(field) => constants::default(lowerer, *field),
         Head::Local(id) => lowerer.scope.locals[id.index()].clone(),
         Head::SelfEntity => this(lowerer).into(),
         Head::Time => lowerer.out.load(Atom::ZERO, fixed::TIME).into(),
@@ -229,7 +229,14 @@ fn head(lowerer: &mut Lowerer, term: &Term) -> Operand {
             lowerer.out.span = term.head_span;
             sequence::element(&mut lowerer.out, &Sequence::Group(*group), index)
         }
-        Head::List(elements) => new_list(lowerer, elements, term),
+        Head::List(elements) => {
+            let values = evaluate_all(lowerer, &Vec::from_iter(elements), false);
+            let list = new_object(lowerer, &words(&values), elements.len(), term);
+            lowerer.out.release_all(&values);
+            list
+        }
+        Head::Comprehension(list, building) => statements::build(lowerer, *list, building),
+        Head::Record(given) => new_record(lowerer, given, term),
         Head::Text(fragments) => {
             text::interpolated(lowerer, fragments, term.head_span).finish(lowerer, Atom::ZERO)
         }
@@ -243,7 +250,7 @@ fn head(lowerer: &mut Lowerer, term: &Term) -> Operand {
             lowerer.out.adopt(Operand::temporary(first, ty.width()), ty)
         }
         Head::Builtin(id, args) => builtin(lowerer, *id, args, term),
-        Head::Edit(place, change) => assignments::edit(lowerer, place, change, term.head_span),
+        Head::Edit(place, change) => edits::edit(lowerer, place, change, term.head_span),
         Head::Verb(verb) => verbs::verb(lowerer, verb, term),
         Head::Invalid => Atom::ZERO.into(),
     }
@@ -373,11 +380,32 @@ pub(super) fn words(values: &[Operand]) -> Vec<Atom> {
         .collect()
 }
 
-fn new_list(lowerer: &mut Lowerer, elements: &[Term], term: &Term) -> Operand {
-    let values = evaluate_all(lowerer, &Vec::from_iter(elements), false);
-    let atoms = words(&values);
+fn new_record(lowerer: &mut Lowerer, given: &[(FieldId, Term)], term: &Term) -> Operand {
+    let Type::Record(id) = term.head_type else {
+        return Atom::ZERO.into();
+    };
+    let record = &lowerer.program[id];
+    let values = evaluate_all(
+        lowerer,
+        &Vec::from_iter(given.iter().map(|it| &it.1)),
+        false,
+    );
+    let mut admitted = vec![None; record.fields.ids().len()];
+    lowerer.out.span = term.head_span;
+    for ((field, term), value) in given.iter().zip(&values) {
+        admitted[record.position(*field)] = Some(fields::admit(lowerer, value, term.ty(), *field));
+    }
+    let all = record.fields.ids().zip(admitted);
+    let all = all.map(|(field, value)| value.unwrap_or_else(|| constants::default(lowerer, field)));
+    let words = words(&all.collect::<Vec<Operand>>());
+    let made = new_object(lowerer, &words, 1, term);
+    lowerer.out.release_all(&values);
+    made
+}
+
+/// A list of some length, or a record, which is like a list of one.
+fn new_object(lowerer: &mut Lowerer, atoms: &[Atom], length: usize, term: &Term) -> Operand {
     let id = lowerer.out.type_id(&term.head_type);
-    let length = values.len();
     let known: Option<Vec<Word>> = atoms.iter().map(|atom| atom.constant()).collect();
     if let Some(words) = known {
         let heap = &mut lowerer.out.code.heap;
@@ -391,13 +419,42 @@ fn new_list(lowerer: &mut Lowerer, elements: &[Term], term: &Term) -> Operand {
     }
     let count = atoms.len();
     lowerer.out.span = term.head_span;
-    let list = lowerer.out.ask(&atoms, move |machine, args| {
+    let list = lowerer.out.ask(atoms, move |machine, args| {
         objects::pay_for(machine, id, length, length, args.span)?;
         let (words, state) = machine.window(args);
         Ok(list::create(&mut state.heap, id, length, &words[..count]))
     });
-    let list = lowerer.out.adopt(list.into(), &term.head_type);
-    lowerer.out.release_all(&values);
+    lowerer.out.adopt(list.into(), &term.head_type)
+}
+
+/// Reads a field of an entity, a record or a row, or one part of it.
+fn read(
+    lowerer: &mut Lowerer,
+    (holder, is_on_self): (Operand, bool),
+    field: FieldId,
+    part: Option<usize>,
+) -> Operand {
+    let value = fields::read(lowerer, (holder.word(), is_on_self), field, part);
+    let ty = part.map_or(&lowerer.program[field].ty, |_| &Type::Float);
+    outlive(lowerer, value, ty, vec![holder], None)
+}
+
+/// Lists, one after another.
+fn concatenate(lowerer: &mut Lowerer, first: Operand, rest: &[Term], link: &Link) -> Operand {
+    let mut list = lowerer.out.retain(first, &link.ty);
+    let lists = evaluate_all(lowerer, &Vec::from_iter(rest), false);
+    let id = lowerer.out.type_id(&link.ty);
+    lowerer.out.span = link.span;
+    for more in &lists {
+        lowerer.out.hand_over(&list);
+        let longer = lowerer
+            .out
+            .ask(&[list.word(), more.word()], move |machine, args| {
+                objects::extend(machine, machine.arguments(args), id, args.span)
+            });
+        list = lowerer.out.adopt(longer.into(), &link.ty);
+    }
+    lowerer.out.release_all(&lists);
     list
 }
 
@@ -415,8 +472,10 @@ fn follow(
             .map(|&part| lowerer.out.unary(*op, part))
             .collect(),
         LinkKind::Part(part) => value.part(*part).into(),
-        LinkKind::Field(field) => fields::read(lowerer, (value.word(), is_on_self), *field, None),
+        LinkKind::Field(field) => read(lowerer, (value, is_on_self), *field, None),
+        LinkKind::Preset(field) => fields::preset(lowerer, value.word(), *field),
         LinkKind::Call(call) => calls::call(lowerer, (value, is_on_self), call, link),
+        LinkKind::Join(rest) if *ty != Type::Text => concatenate(lowerer, value, rest, link),
         LinkKind::Join(rest) => {
             text::joined(lowerer, value, rest, link.span).finish(lowerer, Atom::ZERO)
         }
@@ -499,6 +558,11 @@ fn combine(
         (LinkKind::In(_), _) if matches!(right_type, Type::Map(..)) => {
             let address = sequence::find(out, right.word(), right_type, left.word());
             out.binary(Binary::NotEqual, address, Atom::ZERO)
+        }
+        (LinkKind::In(_), _) if *right_type == Type::Text => {
+            out.ask(&words(operands), |machine, args| {
+                builtins::is_within(machine, machine.arguments(args), args.span).map(Word::from)
+            })
         }
         (LinkKind::In(_), _) => {
             let types = [out.type_id(right_type), out.type_id(ty)];

@@ -1,10 +1,11 @@
 //! What is known of each block, with all that it calls.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use super::watch::Wakes;
 use crate::builtins::{self, Effect};
-use crate::program::tree::{Call, Head, LinkKind, Term};
+use crate::program::tree::{Call, Head, LinkKind, Place, Root, Term};
 use crate::program::{BlockId, FieldId, Node, Owner, Program};
 use crate::run::code::Code;
 
@@ -94,6 +95,11 @@ impl Facts {
         }
         facts.add_up_sizes();
         facts
+    }
+
+    /// Notes a further block, which nothing calls.
+    pub fn push(&mut self, program: &Program) {
+        self.0.push(survey(program, self.0.len().into()));
     }
 
     pub fn ids(&self) -> impl Iterator<Item = BlockId> + use<> {
@@ -189,10 +195,18 @@ pub(super) fn may_be_turn(program: &Program, call: &Call, is_on_self: bool) -> b
 pub(super) fn may_write<'t>(program: &Program, terms: impl IntoIterator<Item = &'t Term>) -> bool {
     let mut writes = false;
     for term in terms {
+        // The lists that it builds are out of everything else's reach.
+        let mut built = BTreeSet::new();
+        term.walk(|node| {
+            if let Node::Head(Head::Comprehension(list, _), _) = node {
+                built.insert(*list);
+            }
+        });
+        let is_built = |place: &Place| matches!(place.root, Root::Local(id) if built.contains(&id));
         term.walk(|node| {
             writes |= acts(program, node)
                 || match node {
-                    Node::Head(Head::Edit(..), _) => true,
+                    Node::Head(Head::Edit(place, _), _) => !is_built(place),
                     Node::Link { link, .. } => {
                         matches!(link.kind, LinkKind::Call(Call { function: Some(id), .. }) if program[program[id].body].changes_world)
                     }

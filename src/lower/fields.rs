@@ -1,12 +1,12 @@
 //! Code that finds and reads fields, and that makes a value fit to be stored in one.
 
 use super::Lowerer;
-use super::constants::constant;
+use super::constants::{self, constant};
 use crate::builtins;
-use crate::program::{ComponentId, FieldId, Owner};
-use crate::run::code::{Atom, Note, Op, Operand, Reg};
-use crate::run::objects;
+use crate::program::{ComponentId, FieldId, Owner, PrefabId, lineage};
+use crate::run::code::{Args, Atom, Note, Op, Operand, Reg};
 use crate::run::rules::sweep;
+use crate::run::{Machine, Written, objects};
 use crate::value::{EntityRef, Type, Word};
 
 /// An entity, and whether it was written as `self`.
@@ -47,7 +47,7 @@ pub(super) fn locate(lowerer: &mut Lowerer, holder: Holder, field: FieldId) -> (
     }
 }
 
-/// Reads a field, or one part of it. An object is borrowed.
+/// Reads a field, or one part of it. Its holder may be a record or a row. An object is borrowed.
 pub(super) fn read(
     lowerer: &mut Lowerer,
     holder: Holder,
@@ -57,7 +57,16 @@ pub(super) fn read(
     let field = &lowerer.program[id];
     let parts = part.map_or(0..field.ty.width(), |part| part..part + 1);
     match field.owner {
-        Owner::Constant => constant(lowerer, &field.default, &field.ty)
+        Owner::Constant | Owner::Parameter => {
+            constants::default(lowerer, id).atoms.drain(parts).collect()
+        }
+        Owner::Record(_) => {
+            let (record, offset) = (holder.0.shared(), lowerer.out.code.layout.field(id).offset);
+            parts
+                .map(|part| lowerer.out.load(record, offset + part))
+                .collect()
+        }
+        Owner::Table(_) => cell(lowerer, holder.0.shared(), id)
             .atoms
             .drain(parts)
             .collect(),
@@ -78,6 +87,64 @@ pub(super) fn read(
                 .collect()
         }
     }
+}
+
+fn cell(lowerer: &mut Lowerer, row: Atom, id: FieldId) -> Operand {
+    let field = &lowerer.program[id];
+    if let (Atom::Constant(row @ 1..), false) = (row, lowerer.is_loading) {
+        return constant(lowerer, &field.cells[row as usize], &field.ty);
+    }
+    let word = lowerer.out.register(row);
+    lowerer
+        .out
+        .emit_noting(Op::Require { word }, Note::Cell(id));
+    if lowerer.is_loading {
+        return constants::ask(lowerer, row, &field.ty, move |row| Written::Cell(id, row));
+    }
+    let (first, rows) = (lowerer.out.code.layout.field(id).offset, field.cells.len());
+    let parts = 0..field.ty.width();
+    parts
+        .map(|part| lowerer.out.load(Atom::Named(word), first + part * rows))
+        .collect()
+}
+
+/// What the files give a prefab for a field. An object is a constant.
+pub(super) fn preset(lowerer: &mut Lowerer, prefab: Atom, id: FieldId) -> Operand {
+    let field = &lowerer.program[id];
+    let (component, width) = (
+        field.owner.component().unwrap_or_default(),
+        field.ty.width(),
+    );
+    let run = move |machine: &mut Machine, args: Args| {
+        let (program, layout) = (machine.program, machine.layout);
+        let prefab = builtins::chosen::<PrefabId>(machine.arguments::<1>(args)[0]);
+        let Some((prefab, part)) =
+            prefab.and_then(|it| Some((it, lineage::position(program, it, component)?)))
+        else {
+            let component = &program[component].declared.name;
+            return Err(machine.fault(
+                args.span,
+                match prefab {
+                    Some(it) => format!(
+                        "prefab `{}` has no `{component}`",
+                        program[it].declared.name
+                    ),
+                    None => format!("cannot reach `{component}` through `none`"),
+                },
+            ));
+        };
+        let written = &layout.templates[program[prefab].template.index()][part];
+        let defaults = &layout.components[component.index()].defaults;
+        for (word, offset) in machine.window(args).0[..width]
+            .iter_mut()
+            .zip(layout.field(id).offset..)
+        {
+            let found = written.binary_search_by_key(&offset, |it| it.0);
+            *word = found.map_or(defaults[offset], |at| written[at].1);
+        }
+        Ok(())
+    };
+    lowerer.out.routine(&[prefab], width, &[], Box::new(run))
 }
 
 /// Makes sure that an entity settles at its next place in an update.
@@ -117,12 +184,9 @@ pub(super) fn require_finite(lowerer: &mut Lowerer, value: &Operand, ty: &Type, 
 
 /// A value, or a part of one, as a field will hold it: finite, and within its range.
 pub(super) fn admit(lowerer: &mut Lowerer, value: &Operand, ty: &Type, id: FieldId) -> Operand {
-    let field = &lowerer.program[id];
     require_finite(lowerer, value, ty, Note::Field(id));
-    let limits = [&field.min, &field.max]
-        .map(|limit| limit.as_ref().map(|it| Atom::Constant(it.words()[0])));
-    match limits {
+    match constants::range(lowerer, id) {
         [None, None] => value.clone(),
-        _ => builtins::bound(&mut lowerer.out, value.word(), limits, ty).into(),
+        limits => builtins::bound(&mut lowerer.out, value.word(), limits, ty).into(),
     }
 }

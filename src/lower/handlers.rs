@@ -32,7 +32,7 @@ pub(super) fn find_receivers(unit: &mut Unit) {
         for (state, written) in component.states.iter().enumerate() {
             for is_receipt in [false, true] {
                 for (position, reaction) in reactions(written, is_receipt).iter().enumerate() {
-                    let receiver = receiver(&mut unit.code, id.into(), reaction, is_receipt);
+                    let receiver = receiver(unit.code, id.into(), reaction, is_receipt);
                     receiver.states.push(state.into());
                     receiver.reactions.push(position);
                 }
@@ -98,7 +98,7 @@ fn telegram_words(code: &Code, message: MessageId) -> usize {
 }
 
 fn single(unit: &mut Unit, receiver: &Receiver, message: MessageId, is_receipt: bool) -> Function {
-    let parameters = Reg::FIRST_PARAMETER.index() + telegram_words(&unit.code, message);
+    let parameters = Reg::FIRST_PARAMETER.index() + telegram_words(unit.code, message);
     let span = unit.program[receiver.component].declared.span;
     let mut lowerer = Lowerer::new(unit, Some(receiver.component), parameters, span);
     let give = |lowerer: &mut Lowerer, reception: Reception| {
@@ -123,7 +123,7 @@ fn single(unit: &mut Unit, receiver: &Receiver, message: MessageId, is_receipt: 
 
 fn run_of(unit: &mut Unit, receiver: &Receiver, message: MessageId) -> CodeId {
     let component = receiver.component;
-    let parameters = Reg::BROADCAST.index() + telegram_words(&unit.code, message);
+    let parameters = Reg::BROADCAST.index() + telegram_words(unit.code, message);
     let next = |body: Label| Op::NextListener {
         component,
         target: body.0,
@@ -218,7 +218,11 @@ pub(super) fn instance(machine: &Machine, component: ComponentId, args: Args) ->
 
 /// Jumps if a guard of the own row's component equals `when`.
 pub(super) fn jump_on_guard(lowerer: &mut Lowerer, guard: BlockId, when: bool, label: Label) {
-    if let [Statement::Return(Some(condition))] = &lowerer.program[guard].body.statements[..] {
+    let block = &lowerer.program[guard];
+    if let [Statement::Return(Some(condition))] = &block.body.statements[..] {
+        // A list that it builds has locals.
+        lowerer.scope.block = Some(block);
+        lowerer.scope.locals = vec![Operand::default(); block.body.locals.len()];
         expressions::branch(lowerer, condition, when, label);
     }
 }

@@ -5,22 +5,20 @@ use std::sync::Arc;
 
 use super::watch::{self, Dependence, Wakes};
 use super::{Unit, chart};
-use crate::program::tree::Verb;
-use crate::program::{ComponentId, FieldId, Given, Owner, Part, Target};
+use crate::program::tree::{Chosen, Verb};
+use crate::program::{ComponentId, FieldId, Given, Owner, Part, Target, types};
+use crate::state::header;
 use crate::state::layout::{FieldLayout, PartLayout, RowLayout, row};
-use crate::value::{Type, Value, Word};
+use crate::value::{RecordId, Type, Value, Word};
 
 pub(super) fn lay_out(unit: &mut Unit) {
     let program = unit.program;
-    let dependence = Dependence::new(program, &unit.facts);
-    let all_wakes = watch::find_wakes(program, &mut unit.facts, &dependence);
+    let dependence = Dependence::new(program, unit.facts);
+    let all_wakes = watch::find_wakes(program, unit.facts, &dependence);
+    lay_out_types(unit);
     let (types, layout) = (unit.code.heap.types_mut(), &mut unit.code.layout);
-    for (field, wakes) in program.fields.iter().zip(all_wakes) {
-        layout.fields.push(FieldLayout {
-            ty: types.intern(&field.ty, program),
-            offset: 0,
-            is_watched: wakes != Wakes::Nothing,
-        });
+    for (field, wakes) in layout.fields.iter_mut().zip(all_wakes) {
+        field.is_watched = wakes != Wakes::Nothing;
     }
     for message in &program.messages {
         let tuple = types.tuple(message.fields.ids().map(|id| &program[id].ty), program);
@@ -59,7 +57,41 @@ pub(super) fn lay_out(unit: &mut Unit) {
     }
     note_verbs(unit);
     lay_out_globals(unit);
+    lay_out_tables(unit);
     lay_out_templates(unit);
+}
+
+/// The types of all fields, and the places of those of records.
+pub(super) fn lay_out_types(unit: &mut Unit) {
+    let program = unit.program;
+    let (types, layout) = (unit.code.heap.types_mut(), &mut unit.code.layout);
+    layout
+        .fields
+        .extend(program.fields.iter().map(|field| FieldLayout {
+            ty: types.intern(&field.ty, program),
+            ..FieldLayout::default()
+        }));
+    for id in (0..program.records.len()).map(RecordId::from) {
+        let tuple = types.intern(&Type::Record(id), program);
+        for (id, (_, offset)) in program[id].fields.ids().zip(types.members(tuple)) {
+            layout.fields[id.index()].offset = header::SIZE + offset;
+        }
+    }
+}
+
+/// A column for each word of each field, so that a row is an offset and a cell is one load.
+fn lay_out_tables(unit: &mut Unit) {
+    let program = unit.program;
+    for id in program.enums.iter().flat_map(|table| table.fields.ids()) {
+        let rows = program[id].cells.len();
+        let first = unit.code.heap.reserve(rows * program[id].ty.width());
+        unit.code.layout.fields[id.index()].offset = first;
+        for (row, cell) in program[id].cells.iter().enumerate().skip(1) {
+            for (part, word) in constant(unit, cell, id).into_iter().enumerate() {
+                unit.code.heap.words_mut()[first + part * rows + row] = word;
+            }
+        }
+    }
 }
 
 fn constant(unit: &mut Unit, value: &Value, field: FieldId) -> Vec<Word> {
@@ -77,8 +109,11 @@ fn append(unit: &mut Unit, row: &mut RowLayout, id: FieldId) {
     unit.code.layout.fields[id.index()].offset = row.defaults.len();
     row.handles
         .extend(field.ty.scalar().is_none().then_some(row.defaults.len()));
-    row.unbound
-        .extend(matches!(field.ty.innermost(), Type::Fn(_)).then_some(id));
+    row.unbound.extend(
+        types::holds(unit.program, &field.ty)
+            .functions
+            .then_some(id),
+    );
     row.defaults.extend(constant(unit, &field.default, id));
 }
 
@@ -117,11 +152,12 @@ fn lay_out_row(unit: &mut Unit, id: ComponentId, dependence: &Dependence) -> Row
 /// Notes what the layout must know of the actions.
 fn note_verbs(unit: &mut Unit) {
     let (program, layout) = (unit.program, &mut unit.code.layout);
-    let mut attached = Vec::new();
+    let (mut attached, mut may_attach_any) = (Vec::new(), false);
     for block in &program.blocks {
         for (verb, _) in block.verbs() {
             match (verb, block.component) {
-                (Verb::Attach(component, ..), _) => attached.push(*component),
+                (Verb::Attach(Chosen::Declared(component), ..), _) => attached.push(*component),
+                (Verb::Attach(Chosen::Value(_), ..), _) => may_attach_any = true,
                 (Verb::Goto(Target::Previous), Some(component)) => {
                     let chart = &mut layout.components[component.index()].chart;
                     (
@@ -134,7 +170,8 @@ fn note_verbs(unit: &mut Unit) {
         }
     }
     let mut attached = program.with_requirements(attached).into_iter();
-    layout.attaches_always = attached.any(|id| !layout.chart(id).always.is_empty());
+    layout.attaches_always = may_attach_any && layout.has_always
+        || attached.any(|id| !layout.chart(id).always.is_empty());
 }
 
 fn lay_out_globals(unit: &mut Unit) {
@@ -166,6 +203,14 @@ fn lay_out_templates(unit: &mut Unit) {
                 template.parts.iter().map(part).collect()
             });
         unit.code.layout.templates.push(parts.clone());
+        if !unit.program.relatives.is_empty() {
+            let values = template.parts.iter().flat_map(|part| part.values.iter());
+            let wired = values.filter(|given| !given.relatives(unit.program).is_empty());
+            unit.code
+                .layout
+                .wires
+                .push(wired.map(|given| given.field).collect());
+        }
     }
 }
 

@@ -4,12 +4,15 @@ mod assignments;
 mod calls;
 mod chart;
 mod constants;
+mod edits;
+mod evaluator;
 mod expressions;
 mod facts;
 mod fields;
 mod handlers;
 mod layout;
 mod loops;
+mod places;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -26,36 +29,40 @@ use crate::run::Native;
 use crate::run::code::{Answer, Atom, Code, Emitter, Function, Label, Mark, Op, Operand, Reg};
 use crate::run::rules::calls::HIDDEN_PARAMETERS;
 use constants::Constants;
+pub(crate) use evaluator::{Evaluator, Outcome};
 use facts::Facts;
 use watch::Wakes;
 
 pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
-    let facts = Facts::new(program);
+    let (mut facts, mut code) = (Facts::new(program), Code::new(program, limits.call_depth));
     let mut unit = Unit {
         program,
-        code: Code::new(program, limits.call_depth),
-        constants: Constants::new(),
+        code: &mut code,
+        constants: &mut Constants::new(),
         inlining_left: facts.inlining_budget(),
-        facts,
+        facts: &mut facts,
+        is_loading: false,
     };
     layout::lay_out(&mut unit);
     handlers::find_receivers(&mut unit);
     for id in (0..program.blocks.len()).map(BlockId::from) {
-        if !unit.facts[id].is_update {
+        if !unit.facts[id].is_update && !program[id].is_spent {
             unit.code.functions[id.index()] = standalone(&mut unit, id);
         }
     }
     loops::lower_all(&mut unit);
-    unit.code.native = Native::new(unit.code.functions.len());
-    unit.code
+    code.native = Native::new(code.functions.len());
+    code
 }
 
 /// What lasts while a whole program is lowered.
 struct Unit<'p> {
     program: &'p Program,
-    facts: Facts,
-    code: Code,
-    constants: Constants,
+    facts: &'p mut Facts,
+    code: &'p mut Code,
+    constants: &'p mut Constants,
+    /// The code is for values in the files, and so must ask for each other value there.
+    is_loading: bool,
     /// How many more nodes may be copied into their callers.
     inlining_left: usize,
 }
@@ -67,6 +74,7 @@ struct Lowerer<'a> {
     facts: &'a Facts,
     constants: &'a mut Constants,
     inlining_left: &'a mut usize,
+    is_loading: bool,
     /// The function is a loop over entities, whose turns are not open until they need to be.
     opens_turns: bool,
     scope: Scope<'a>,
@@ -81,8 +89,18 @@ struct Scope<'a> {
     sender: Reg,
     locals: Vec<Operand>,
     exit: Exit,
+    /// The innermost loop.
+    round: Option<Round>,
     /// What the target of the compound assignment being written held.
     current: Option<Operand>,
+}
+
+/// Where `continue` and `break` go, and what they release on the way.
+#[derive(Clone, Copy)]
+struct Round {
+    mark: Mark,
+    next: Label,
+    exit: Label,
 }
 
 /// Where `return` goes, and what it releases on the way.
@@ -99,11 +117,12 @@ impl<'a> Lowerer<'a> {
         parameters: usize,
         span: Span,
     ) -> Lowerer<'a> {
-        let out = Emitter::new(unit.program, &mut unit.code, parameters, span);
+        let out = Emitter::new(unit.program, unit.code, parameters, span);
         Lowerer {
             program: unit.program,
-            facts: &unit.facts,
-            constants: &mut unit.constants,
+            facts: unit.facts,
+            constants: unit.constants,
+            is_loading: unit.is_loading,
             inlining_left: &mut unit.inlining_left,
             opens_turns: false,
             scope: Scope {
@@ -113,6 +132,7 @@ impl<'a> Lowerer<'a> {
                 sender: Reg::FIRST_PARAMETER,
                 locals: Vec::new(),
                 exit: Exit::Function(out.mark()),
+                round: None,
                 current: None,
             },
             out,
@@ -132,6 +152,7 @@ impl<'a> Lowerer<'a> {
             sender: self.scope.sender,
             locals: Vec::new(),
             exit: Exit::Inlined { mark, result, end },
+            round: None,
             current: None,
         };
         let outer = std::mem::replace(&mut self.scope, inner);
@@ -169,7 +190,7 @@ fn parameters(body: &Body) -> (Vec<Operand>, Reg) {
 fn standalone(unit: &mut Unit, id: BlockId) -> Function {
     let (block, known) = (&unit.program[id], unit.facts[id].clone());
     let (arguments, end) = parameters(&block.body);
-    let telegram = known.telegram_words(&unit.code);
+    let telegram = known.telegram_words(unit.code);
     let mut lowerer = Lowerer::new(
         unit,
         block.component,

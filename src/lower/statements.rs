@@ -1,11 +1,12 @@
 //! Code for statements and loops.
 
 use super::expressions::{self, branch, evaluate};
-use super::{Exit, Lowerer, assignments};
+use super::{Exit, Lowerer, Round, assignments};
 use crate::builtins::{Sequence, sequence};
+use crate::diagnostic::Span;
 use crate::program::Binary;
 use crate::program::tree::{Body, LocalId, Loop, Source, Statement, Term};
-use crate::run::code::{Atom, Op, Operand, Reg};
+use crate::run::code::{Atom, Label, Op, Operand, Reg};
 use crate::value::{EntityRef, Type, Word};
 
 /// Writes a body, whose parameters are borrowed.
@@ -73,6 +74,9 @@ fn statement(lowerer: &mut Lowerer, statement: &Statement) {
         Statement::Assign(assignment) => assignments::assign(lowerer, assignment),
         Statement::If(branches, otherwise) => conditional(lowerer, branches, otherwise),
         Statement::For(repetition) => repeat(lowerer, repetition),
+        Statement::While(condition, body, span) => repeat_while(lowerer, condition, body, *span),
+        Statement::Break => end_round(lowerer, |round| round.exit),
+        Statement::Continue => end_round(lowerer, |round| round.next),
         Statement::Return(value) => give(lowerer, value.as_ref()),
         Statement::Do(term) => drop(evaluate(lowerer, term)),
     }
@@ -133,6 +137,47 @@ fn conditional(
     lowerer.out.land_if_used(end);
 }
 
+fn end_round(lowerer: &mut Lowerer, label: fn(Round) -> Label) {
+    if let Some(round) = lowerer.scope.round {
+        lowerer.out.release_since(round.mark);
+        lowerer.out.jump(label(round));
+    }
+}
+
+fn repeat_while(lowerer: &mut Lowerer, condition: &Term, body: &[Statement], span: Span) {
+    let out = &mut lowerer.out;
+    let (top, exit, counter) = (out.label(), out.label(), out.allocate(1));
+    let end = out.register(Atom::ONE);
+    out.assign(counter, Atom::ZERO);
+    out.land(top);
+    branch(lowerer, condition, false, exit);
+    round(lowerer, exit, span, |lowerer| block(lowerer, body));
+    // It never gets further, so it only counts the step.
+    lowerer.out.emit(Op::Loop {
+        counter,
+        end,
+        stride: 0,
+        target: top.0,
+    });
+    lowerer.out.land(exit);
+}
+
+/// Gives the list that a loop builds in a local.
+pub(super) fn build(lowerer: &mut Lowerer, id: LocalId, building: &Statement) -> Operand {
+    let list = lowerer.out.allocate(1);
+    lowerer.out.assign(list, Atom::ZERO);
+    lowerer.out.hold(list);
+    lowerer.scope.locals[id.index()] = Atom::Named(list).into();
+    // The loop's own assignments must not take what a compound one around it has read.
+    let current = lowerer.scope.current.take();
+    statement(lowerer, building);
+    lowerer.scope.current = current;
+    Operand {
+        is_held: true,
+        ..Atom::Named(list).into()
+    }
+}
+
 fn repeat(lowerer: &mut Lowerer, repetition: &Loop) {
     let list = match &repetition.source {
         Source::Range(from, until) => {
@@ -170,7 +215,7 @@ fn count(lowerer: &mut Lowerer, repetition: &Loop, counter: Reg, end: Atom, stri
     let begins = out.binary(Binary::LessInt, Atom::Named(counter), Atom::Named(end));
     out.jump_if(begins, false, exit);
     out.land(top);
-    round(lowerer, repetition, Atom::Named(counter).into());
+    visit(lowerer, repetition, Atom::Named(counter).into(), exit);
     lowerer.out.emit(Op::Loop {
         counter,
         end,
@@ -197,7 +242,7 @@ fn go_through(lowerer: &mut Lowerer, repetition: &Loop, list: Atom, width: u16) 
         _ => out.load(Atom::Named(cursor), part.into()),
     });
     let element = element.collect();
-    round(lowerer, repetition, element);
+    visit(lowerer, repetition, element, exit);
     lowerer.out.emit(Op::NextElement {
         cursor,
         width,
@@ -206,10 +251,19 @@ fn go_through(lowerer: &mut Lowerer, repetition: &Loop, list: Atom, width: u16) 
     lowerer.out.land(exit);
 }
 
-fn round(lowerer: &mut Lowerer, repetition: &Loop, item: Operand) {
-    let mark = lowerer.out.mark();
-    lend(lowerer, repetition.variable, item);
-    block(lowerer, &repetition.body);
+fn visit(lowerer: &mut Lowerer, repetition: &Loop, item: Operand, exit: Label) {
+    round(lowerer, exit, repetition.span, |lowerer| {
+        lend(lowerer, repetition.variable, item);
+        block(lowerer, &repetition.body);
+    });
+}
+
+/// Writes one round of a loop, up to the instruction that goes back.
+fn round(lowerer: &mut Lowerer, exit: Label, span: Span, body: impl FnOnce(&mut Lowerer)) {
+    let (mark, next) = (lowerer.out.mark(), lowerer.out.label());
+    let outer = lowerer.scope.round.replace(Round { mark, next, exit });
+    body(lowerer);
     lowerer.out.rewind(mark);
-    lowerer.out.span = repetition.span;
+    lowerer.out.land_if_used(next);
+    (lowerer.scope.round, lowerer.out.span) = (outer, span);
 }

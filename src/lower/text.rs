@@ -48,8 +48,8 @@ pub(super) fn parts(lowerer: &mut Lowerer, term: &Term) -> Option<Parts> {
         (
             Some(Link {
                 kind: LinkKind::Join(rest),
+                ty: Type::Text,
                 span,
-                ..
             }),
             _,
         ) => {

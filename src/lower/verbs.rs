@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::constants::constant;
 use super::expressions::{evaluate_all, words};
 use super::{Lowerer, calls, fields, handlers, loops, text, this, turns};
-use crate::diagnostic::Span;
-use crate::program::tree::{Deferred, Schedule, Telegram, Term, Verb};
+use crate::builtins;
+use crate::program::tree::{Chosen, Deferred, Schedule, Telegram, Term, Verb};
 use crate::program::{FieldId, Route, StateId};
 use crate::run::code::{Args, Atom, Note, Operand};
 use crate::run::rules::fields::Givens;
@@ -54,28 +54,37 @@ pub(super) fn verb(lowerer: &mut Lowerer, verb: &Verb, term: &Term) -> Operand {
             follow(lowerer, Atom::ZERO, on, move |_| Topic::Listen(message))
         }
         Verb::Observe(_, on) => follow(lowerer, values[0].word(), on, Topic::Observe),
-        Verb::Detach(component, _) => lowerer.out.perform(&words(&values), move |machine, args| {
-            removal::detach(machine, first_entity(machine, args), component, args.span)
-        }),
-        Verb::Attach(component, ref given, _) => {
-            with_givens(
-                lowerer,
-                given,
-                &values,
-                move |machine, entity, givens, span| {
-                    attach::attach(machine, entity, component, givens, span).map(|()| 0)
-                },
-            );
+        Verb::Detach(ref component, _) => {
+            let (component, values) = choice(component, |id| id.0, &values);
+            lowerer
+                .out
+                .perform(&[values[0].word(), component], |machine, args| {
+                    let component = chosen(machine, "detach", args)?;
+                    removal::detach(machine, first_entity(machine, args), component, args.span)
+                })
         }
-        Verb::Spawn(prefab, ref given, _) => {
-            result = with_givens(
-                lowerer,
-                given,
-                &values,
-                move |machine, parent, givens, span| {
-                    Ok(spawn::spawn(machine, prefab, givens, parent, span)?.0)
-                },
-            );
+        Verb::Attach(ref component, ref given, _) => {
+            let choice = choice(component, |id| id.0, &values);
+            with_givens(lowerer, choice, given, |machine, givens, args| {
+                let (entity, component) = (
+                    first_entity(machine, args),
+                    chosen(machine, "attach", args)?,
+                );
+                attach::attach(machine, entity, component, givens, args.span).map(|()| 0)
+            });
+        }
+        Verb::Spawn(ref prefab, ref given, _) => {
+            // `check` has seen to the required fields of one that is named.
+            let is_checked = prefab.term().is_none();
+            let choice = choice(prefab, |id| id.0, &values);
+            result = with_givens(lowerer, choice, given, move |machine, givens, args| {
+                let (parent, prefab) =
+                    (first_entity(machine, args), chosen(machine, "spawn", args)?);
+                if !is_checked {
+                    spawn::require_fields(machine, prefab, givens, args.span)?;
+                }
+                Ok(spawn::spawn(machine, prefab, givens, parent, args.span)?.0)
+            });
         }
         Verb::Send(ref telegram) => result = send(lowerer, telegram, &values, is_wanted),
         Verb::Schedule(ref call) => result = schedule(lowerer, call, &values, is_wanted),
@@ -109,28 +118,43 @@ fn follow(
     });
 }
 
-/// Runs a rule with values for fields, and the entity that follows them or else `none`.
+/// The word for the prefab or the component that a verb acts on, and the verb's other operands.
+fn choice<'v, Id>(
+    what: &Chosen<Id>,
+    number: fn(&Id) -> u32,
+    values: &'v [Operand],
+) -> (Atom, &'v [Operand]) {
+    match what {
+        Chosen::Declared(id) => (Atom::Constant(Word::from(number(id)) + 1), values),
+        Chosen::Value(_) => (values[0].word(), &values[1..]),
+    }
+}
+
+/// That prefab or component, which is a routine's second argument.
+fn chosen<Id: From<usize>>(machine: &mut Machine, verb: &str, args: Args) -> Flow<Id> {
+    let [_, word] = machine.arguments(args);
+    builtins::chosen(word).ok_or_else(|| machine.fault(args.span, format!("cannot {verb} `none`")))
+}
+
+/// Runs a rule with values for fields. Its arguments are the entity that follows those, or else
+/// `none`, and the choice.
 fn with_givens(
     lowerer: &mut Lowerer,
+    (choice, values): (Atom, &[Operand]),
     given: &[(FieldId, Term)],
-    values: &[Operand],
-    rule: impl Fn(&mut Machine, EntityRef, Givens, &Span) -> Flow<Word> + Send + Sync + 'static,
+    rule: impl Fn(&mut Machine, Givens, Args) -> Flow<Word> + Send + Sync + 'static,
 ) -> Atom {
-    let mut atoms = vec![values.get(given.len()).map_or(Atom::ZERO, Operand::word)];
+    let mut atoms = vec![
+        values.get(given.len()).map_or(Atom::ZERO, Operand::word),
+        choice,
+    ];
     for ((field, term), value) in given.iter().zip(values) {
         atoms.extend(fields::admit(lowerer, value, term.ty(), *field).atoms);
     }
     let fields: Vec<FieldId> = given.iter().map(|(field, _)| *field).collect();
     lowerer.out.ask(&atoms, move |machine, args| {
-        rule(
-            machine,
-            first_entity(machine, args),
-            Givens {
-                fields: &fields,
-                at: args.at + 1,
-            },
-            args.span,
-        )
+        let (fields, at) = (&fields, args.at + 2);
+        rule(machine, Givens { fields, at }, args)
     })
 }
 
@@ -264,7 +288,7 @@ fn schedule(
                 let (words, state) = machine.window(args);
                 (
                     Callee::Print(Arc::new(Exporter::unlimited().value(
-                        &state.heap,
+                        state,
                         &words[4..],
                         ty,
                     ))),

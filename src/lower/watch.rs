@@ -3,8 +3,8 @@
 use super::facts::Facts;
 use crate::builtins::{self, Effect};
 use crate::program::tree::{Head, Link, LinkKind};
-use crate::program::{BlockId, Node, Owner, Program, State};
-use crate::value::{Scalar, Type};
+use crate::program::{BlockId, Node, Owner, Program, State, types};
+use crate::value::Type;
 
 /// Whose sleeping `always` a write may make true.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,7 +129,11 @@ fn reads_clock(program: &Program, node: Node) -> bool {
 fn looks_outside(program: &Program, node: Node) -> bool {
     match node {
         Node::Head(Head::Builtin(id, args), _) => match builtins::row(*id).effect {
-            Effect::Pure => false,
+            // A list's length is all that stays the same when an entity in it is removed.
+            Effect::Pure if builtins::row(*id).name == "len" => {
+                matches!(args[0].ty(), Type::Map(key, _) if **key == Type::Entity)
+            }
+            Effect::Pure => args.iter().any(|arg| names_entities(program, arg.ty())),
             Effect::OwnEntity => !args[0].is_own_entity(),
             _ => true,
         },
@@ -156,9 +160,12 @@ fn link_looks_outside(program: &Program, link: &Link, ty: &Type, bare: Option<&H
             .function
             .is_none_or(|id| program[id].component.is_some() && !is_on_self),
         // Comparing entities depends on which have been removed.
-        LinkKind::Equal(_) | LinkKind::In(_) => {
-            matches!(ty.innermost().scalar(), Some(Scalar::Entity | Scalar::Fn))
-        }
+        LinkKind::Equal(_) | LinkKind::In(_) => names_entities(program, ty),
         _ => false,
     }
+}
+
+fn names_entities(program: &Program, ty: &Type) -> bool {
+    let holds = types::holds(program, ty);
+    holds.entities || holds.functions
 }

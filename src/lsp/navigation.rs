@@ -119,14 +119,14 @@ fn symbol_kind(kind: Kind) -> u8 {
     match kind {
         Kind::Component => 5,
         Kind::Method => 6,
-        Kind::Field => 8,
-        Kind::Enum => 10,
+        Kind::Field | Kind::Column => 8,
+        Kind::Enum | Kind::Table => 10,
         Kind::Function | Kind::Test => 12,
         Kind::Global | Kind::Parameter => 13,
         Kind::Constant => 14,
         Kind::Entity => 19,
-        Kind::EnumValue | Kind::State => 22,
-        Kind::Prefab => 23,
+        Kind::EnumValue | Kind::Row | Kind::State => 22,
+        Kind::Prefab | Kind::Record => 23,
         Kind::Message => 24,
     }
 }

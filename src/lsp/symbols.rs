@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use crate::check::{Kind, Mention, Namespace, Record};
 use crate::diagnostic::Span;
-use crate::program::{Children, Declared, Owner, Program};
+use crate::program::{Children, Declared, EnumKind, Owner, Program};
 use crate::value::FunctionId;
 
 pub(super) type SymbolId = usize;
@@ -59,7 +59,7 @@ pub(super) struct Symbols {
 impl Symbols {
     pub fn new(program: &Program, record: &Record) -> Symbols {
         let mut symbols = Symbols::default();
-        symbols.add_top_level(program, record);
+        symbols.add_top_level(program);
         symbols.add_fields(program);
         symbols.add_functions(program, record);
         symbols.add_entities(program, record);
@@ -98,17 +98,23 @@ impl Symbols {
         self.add(mention.among, kind, &declared)
     }
 
-    fn add_top_level(&mut self, program: &Program, record: &Record) {
-        for declared in &program.enums {
-            let signature = format!(": {}", declared.values.join(" | "));
-            self.add(Namespace::Types, Kind::Enum, &declared.declared)
-                .signature = signature;
-        }
-        for value in &record.enum_values {
-            if let Namespace::Values(id) = value.among {
-                self.add_mention(Kind::EnumValue, value).owner =
-                    Some(program[id].declared.name.clone());
+    fn add_top_level(&mut self, program: &Program) {
+        for (id, declared) in program.enums.iter().enumerate() {
+            let (kind, value_kind) = match declared.kind {
+                EnumKind::Table => (Kind::Table, Kind::Row),
+                _ => (Kind::Enum, Kind::EnumValue),
+            };
+            let names: Vec<&str> = declared.positions.names().collect();
+            self.add(Namespace::Types, kind, &declared.declared)
+                .signature = format!(": {}", names.join(" | "));
+            for at in declared.positions.ids() {
+                let value = &declared.values[at as usize];
+                self.add(Namespace::Values(id.into()), value_kind, value)
+                    .owner = Some(declared.declared.name.clone());
             }
+        }
+        for record in &program.records {
+            self.add(Namespace::Types, Kind::Record, &record.declared);
         }
         for message in &program.messages {
             let fields = message.fields.ids().map(|id| &program[id]);
@@ -138,6 +144,9 @@ impl Symbols {
             let (kind, owner) = match field.owner {
                 Owner::Component(id) => (Kind::Field, Some(&program[id].declared.name)),
                 Owner::Message(id) => (Kind::Field, Some(&program[id].declared.name)),
+                Owner::Record(id) => (Kind::Field, Some(&program[id].declared.name)),
+                Owner::Table(id) => (Kind::Column, Some(&program[id].declared.name)),
+                Owner::Parameter => continue,
                 Owner::Global => (Kind::Global, None),
                 Owner::Constant => (Kind::Constant, None),
             };

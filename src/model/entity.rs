@@ -25,9 +25,27 @@ pub(crate) struct Entity {
     pub order: Option<Spanned<i64>>,
     /// Messages whose broadcasts it receives, beside those of its components.
     pub listens: OneOrMany<String>,
-    /// Full names of the entities whose `notify` it receives.
+    /// Full names, or paths such as `../door`, of the entities whose `notify` it receives.
     pub observes: OneOrMany<String>,
     /// Makes this many, named `wolf[0]`, `wolf[1]` and so on.
     #[schemars(range(min = 0))]
     pub count: Option<Spanned<i64>>,
+    /// What to take out of inherited lists and maps. It comes before `add`.
+    pub remove: Option<Box<Spanned<Edits>>>,
+    /// What to put at the end of inherited lists, and into inherited maps.
+    pub add: Option<Box<Spanned<Edits>>>,
+}
+
+/// Elements of an entity's lists and maps, each at the place where that list or map is written.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Edits {
+    /// For the fields of its components.
+    pub components: Table<Table<Raw>>,
+    /// The same for its children.
+    pub children: Table<Edits>,
+    /// Messages whose broadcasts it receives.
+    pub listens: OneOrMany<String>,
+    /// Entities whose `notify` it receives.
+    pub observes: OneOrMany<String>,
 }

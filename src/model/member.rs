@@ -15,10 +15,11 @@ pub(crate) struct Field {
     /// An earlier name, or a list of them, so that old saves still find it.
     pub was: OneOrMany<String>,
     /// `bool`, `int`, `float`, `string`, `duration`, `vec2`, `vec3`, `entity`, `timer`, an enum,
-    /// `list<T>`, `map<K, T>` or `fn(T) -> R`. A default of the first five kinds implies it.
+    /// a record, a table, `prefab`, `prefab<C>`, `component`, `list<T>`, `map<K, T>` or `fn(T) -> R`. A default of the first five kinds implies it.
     #[serde(rename = "type")]
     pub type_name: Option<Text>,
-    /// The value that it starts with; its type's zero if left out.
+    /// The value that it starts with; its type's zero if left out. With a `type` that is not
+    /// `string`, text that starts with `=` is an expression.
     pub default: Option<Spanned<Raw>>,
     /// The least that it can hold.
     pub min: Option<Spanned<Raw>>,
@@ -50,7 +51,7 @@ pub(crate) struct Method {
     pub doc: Option<Text>,
     /// An earlier name, or a list of them, so that old saves still find it.
     pub was: OneOrMany<String>,
-    /// Each parameter's name and type, such as `"amount: int"`.
+    /// Each parameter's name and type, such as `"amount: int"`. The last ones may have defaults: `"n: int = 1"`.
     pub params: OneOrMany<String>,
     /// The type of its result. Every path must then end in `return`.
     pub returns: Option<Text>,

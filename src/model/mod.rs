@@ -5,6 +5,7 @@
 
 mod collections;
 mod component;
+mod data;
 mod entity;
 mod files;
 mod form;
@@ -27,7 +28,8 @@ pub(crate) use collections::{Entry, List, OneOrMany, Table};
 pub(crate) use component::{
     Behaviour, Component, ComponentKind, Handler, Handlers, State, StateKind,
 };
-pub(crate) use entity::Entity;
+pub(crate) use data::{DataTable, Enum, EnumValue, Record, Row};
+pub(crate) use entity::{Edits, Entity};
 pub(crate) use files::{Loaded, read};
 pub(crate) use form::Form;
 pub(crate) use member::{Field, Message, Method};

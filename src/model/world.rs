@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Component, Entity, Field, Form, List, Message, Method, OneOrMany, Schedule, Spanned, Table,
-    Telegram, Test, Text,
+    Component, DataTable, Entity, Enum, Field, Form, List, Message, Method, OneOrMany, Record,
+    Schedule, Spanned, Table, Telegram, Test, Text,
 };
 use crate::diagnostic::FileId;
 
@@ -28,7 +28,11 @@ pub(crate) struct WorldFile {
     /// Other `.toml` and `.ron` files, as paths or globs relative to this one. They are read first.
     pub include: OneOrMany<String>,
     /// Types with a fixed set of values, such as `mood = ["happy", "sad"]`.
-    pub enums: Table<OneOrMany<String>>,
+    pub enums: Table<Form<Enum>>,
+    /// Types that group some named values, such as a slot of an inventory.
+    pub records: Table<Record>,
+    /// Game data: named rows of constant cells, such as weapons or recipes.
+    pub tables: Table<DataTable>,
     /// Values that never change. Actions read them by their bare names.
     pub constants: Table<Form<Field>>,
     /// Values that the whole world shares. Actions reach them as `world.score`.

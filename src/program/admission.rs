@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Field, FieldId, PrefabId, Program, Template};
+use super::{ComponentId, Field, FieldId, PrefabId, Program, Template, lineage, types};
 use crate::value::{Type, Value};
 
-/// Whether a value has a type, and holds no NaN and no infinity.
+/// Whether a value has a type, holds no NaN and no infinity, and keeps the ranges of its records.
 pub(crate) fn is_storable(program: &Program, value: &Value, ty: &Type) -> bool {
     match (value, ty) {
         (Value::Bool(_), Type::Bool)
@@ -17,7 +17,20 @@ pub(crate) fn is_storable(program: &Program, value: &Value, ty: &Type) -> bool {
         (Value::Float(number), Type::Float) => number.is_finite(),
         (Value::Vec2(parts), Type::Vec2) => parts.iter().all(|part| part.is_finite()),
         (Value::Vec3(parts), Type::Vec3) => parts.iter().all(|part| part.is_finite()),
-        (Value::Enum(id, _), Type::Enum(wanted)) => id == wanted,
+        (Value::Enum(id, _), _) => {
+            ty.enumeration() == Some(*id) && name_refusal(program, value, ty).is_none()
+        }
+        (Value::Record(id, values), Type::Record(wanted)) if id == wanted => {
+            let fields = program[*id].fields.ids().map(|field| &program[field]);
+            fields.len() == values.len()
+                && fields.zip(values.iter()).all(|(field, value)| {
+                    let is_default =
+                        value.address().is_some() && value.address() == field.default.address();
+                    is_default
+                        || is_storable(program, value, &field.ty)
+                            && field.passed_bound(value).is_none()
+                })
+        }
         (Value::Fn(named), Type::Fn(signature)) => named
             .function
             .is_none_or(|id| program[id].signature() == **signature),
@@ -25,10 +38,40 @@ pub(crate) fn is_storable(program: &Program, value: &Value, ty: &Type) -> bool {
             .iter()
             .all(|value| is_storable(program, value, element)),
         (Value::Map(map), Type::Map(key_type, element)) => map.iter().all(|(key, value)| {
-            is_storable(program, &key.to_value(), key_type) && is_storable(program, value, element)
+            let key = key.to_value();
+            is_storable(program, &key, key_type)
+                && !is_none(program, &key, key_type)
+                && is_storable(program, value, element)
         }),
         _ => false,
     }
+}
+
+/// Whether a value of a type is `none`, which cannot be a key.
+pub(crate) fn is_none(program: &Program, value: &Value, ty: &Type) -> bool {
+    types::has_none(program, ty) && value.words()[0] == 0
+}
+
+/// Why a prefab or a component is no value of a type, if it is not.
+pub(crate) fn name_refusal(program: &Program, value: &Value, ty: &Type) -> Option<String> {
+    if let (Some(prefab), Type::Prefab(needs)) = (value.as_prefab(), ty) {
+        let is_lacking = |&&id: &&ComponentId| lineage::position(program, prefab, id).is_none();
+        // The last comes after what it requires, and so is one that was written.
+        let lacking = &program[*needs.iter().rfind(is_lacking)?].declared.name;
+        let (name, ty) = (&program[prefab].declared.name, program.type_name(ty));
+        return Some(format!(
+            "prefab `{name}` has no `{lacking}`, so it is not a `{ty}`"
+        ));
+    }
+    let component = value.as_component()?;
+    let brought = program.with_requirements([component]).into_iter();
+    let mut fields = brought.flat_map(|id| program[id].fields.ids().map(move |it| (id, it)));
+    let (owner, field) = fields.find(|&(_, field)| program[field].required)?;
+    let [name, owner] = [component, owner].map(|id| &program[id].declared.name);
+    let field = &program[field].declared.name;
+    Some(format!(
+        "`{name}` cannot be a `component` value, because `{owner}.{field}` is required"
+    ))
 }
 
 /// Why a value is outside a field's range, if it is.
@@ -58,8 +101,15 @@ pub(crate) fn unfilled(
     fields: impl Iterator<Item = FieldId>,
     values: &[(FieldId, Value)],
 ) -> Option<String> {
-    let mut required = fields.filter(|&id| program[id].required);
-    let open = required.find(|id| values.iter().all(|(given, _)| given != id))?;
+    unfilled_unless(program, fields, |id| values.iter().any(|it| it.0 == id))
+}
+
+fn unfilled_unless(
+    program: &Program,
+    mut fields: impl Iterator<Item = FieldId>,
+    is_given: impl Fn(FieldId) -> bool,
+) -> Option<String> {
+    let open = fields.find(|&id| program[id].required && !is_given(id))?;
     Some(format!("`{}` needs a value", program[open].declared.name))
 }
 
@@ -75,14 +125,14 @@ fn unwritten<'a>(
     })
 }
 
-/// Why a prefab cannot be spawned with these values, if it cannot.
+/// Why a prefab cannot be spawned with values for some fields, if it cannot.
 pub(crate) fn spawn_refusal(
     program: &Program,
     prefab: PrefabId,
-    values: &[(FieldId, Value)],
+    is_given: impl Fn(FieldId) -> bool,
 ) -> Option<String> {
     let top = &program[program[prefab].template];
-    if let Some(refusal) = unfilled(program, unwritten(program, top), values) {
+    if let Some(refusal) = unfilled_unless(program, unwritten(program, top), is_given) {
         return Some(refusal);
     }
     let mut seen = BTreeSet::new();

@@ -22,6 +22,8 @@ pub(crate) struct Block {
     /// It has a statement, itself or in what it calls, that could change the world. For a host
     /// function's stand-in: the function is not `pure`.
     pub changes_world: bool,
+    /// It is a value in the files, which was worked out as they loaded and never runs again.
+    pub is_spent: bool,
     /// For an `expect`: the text of each side that is not a literal, and a block that gives it.
     pub operands: Vec<(String, BlockId)>,
 }

@@ -2,15 +2,10 @@
 
 use super::{BlockId, Handler, Names, Reaction, State, StateId};
 use crate::diagnostic::Span;
-use crate::value::{FunctionId, Signature, Type, Value, id};
+use crate::value::{ComponentId, EnumId, FunctionId, RecordId, Signature, Type, Value, id};
 
 id! {
-    /// A component, by its place in component order.
-    ComponentId
-}
-
-id! {
-    /// A field of a component or a message, a global or a constant.
+    /// A field of anything, a global or a constant.
     FieldId
 }
 
@@ -30,27 +25,23 @@ pub(crate) struct Declared {
     pub was: Vec<String>,
 }
 
-#[derive(Debug)]
-pub(crate) struct Enum {
-    pub declared: Declared,
-    /// Never empty.
-    pub values: Vec<String>,
-    pub positions: Names<u32>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Owner {
     Component(ComponentId),
     Message(MessageId),
+    Record(RecordId),
+    Table(EnumId),
     Global,
     Constant,
+    /// It is the constant that stands for an argument that is left out.
+    Parameter,
 }
 
 impl Owner {
     pub fn component(self) -> Option<ComponentId> {
         match self {
             Owner::Component(component) => Some(component),
-            Owner::Message(_) | Owner::Global | Owner::Constant => None,
+            _ => None,
         }
     }
 }
@@ -62,6 +53,9 @@ pub(crate) struct Field {
     pub ty: Type,
     /// The written default, or else the type's zero.
     pub default: Value,
+    pub has_default: bool,
+    /// In a table: its value in each row, by the row's position. The first is never read.
+    pub cells: Vec<Value>,
     pub min: Option<Value>,
     pub max: Option<Value>,
     pub required: bool,
@@ -69,6 +63,22 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    /// One with no range, whose default is yet to be worked out.
+    pub fn new(declared: Declared, owner: Owner, ty: Type) -> Field {
+        Field {
+            declared,
+            owner,
+            ty,
+            default: Value::default(),
+            has_default: false,
+            cells: Vec::new(),
+            min: None,
+            max: None,
+            required: false,
+            on_set: None,
+        }
+    }
+
     /// The bound that a value lies beyond, if any.
     pub fn passed_bound(&self, value: &Value) -> Option<&Value> {
         let min = self.min.as_ref().filter(|min| value.is_below(min));
@@ -135,6 +145,8 @@ pub(crate) struct Param {
     pub name: String,
     pub span: Span,
     pub ty: Type,
+    /// The constant that it has if it is left out. Every later parameter then has one too.
+    pub default: Option<FieldId>,
 }
 
 /// A function or, with a component, a method.
@@ -153,6 +165,12 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// How many arguments it can be given.
+    pub fn arity(&self) -> std::ops::RangeInclusive<usize> {
+        let needed = self.params.iter().rposition(|it| it.default.is_none());
+        needed.map_or(0, |last| last + 1)..=self.params.len()
+    }
+
     pub fn signature(&self) -> Signature {
         Signature {
             params: self.params.iter().map(|param| param.ty.clone()).collect(),

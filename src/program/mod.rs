@@ -3,6 +3,7 @@
 pub(crate) mod admission;
 mod block;
 mod chart;
+pub(crate) mod lineage;
 pub(crate) mod lookup;
 mod meta;
 mod names;
@@ -10,6 +11,7 @@ mod operator;
 mod start;
 mod template;
 pub(crate) mod tree;
+pub(crate) mod types;
 mod walk;
 
 use std::ops::Index;
@@ -17,20 +19,22 @@ use std::ops::Index;
 pub(crate) use block::{Block, BlockId};
 pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer, Target};
 pub(crate) use meta::{
-    Component, ComponentId, Declared, Enum, Field, FieldId, Function, Message, MessageId, Owner,
-    Param,
+    Component, Declared, Field, FieldId, Function, Message, MessageId, Owner, Param,
 };
 pub(crate) use names::Names;
 pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
 pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
 pub(crate) use template::{
-    Child, Children, Found, Given, Group, Part, Prefab, PrefabId, Reason, Template, TemplateId,
+    Child, Children, Found, Given, Group, Observed, Part, Prefab, PrefabId, Reason, Relative,
+    Template, TemplateId,
 };
 pub(crate) use tree::Route;
+pub(crate) use types::{Enum, EnumKind, Record};
 pub(crate) use walk::Node;
 
 use crate::diagnostic::SourceMap;
-use crate::value::{Clock, EnumId, FunctionId, Type, Value};
+pub(crate) use crate::value::ComponentId;
+use crate::value::{Clock, EnumId, FunctionId, RecordId, RelativeId, Type, Value};
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
@@ -39,8 +43,13 @@ pub(crate) struct Program {
     pub seed: u64,
     pub sources: SourceMap,
 
+    /// Enums and tables.
     pub enums: Vec<Enum>,
-    /// Every field of anything: components, messages, globals and constants.
+    /// The values of the types `prefab` and `component`.
+    pub prefab_values: Enum,
+    pub component_values: Enum,
+    pub records: Vec<Record>,
+    /// Every field of anything, with the globals and constants.
     pub fields: Vec<Field>,
     pub messages: Vec<Message>,
     /// In component order, so sorting IDs puts requirements first.
@@ -51,6 +60,7 @@ pub(crate) struct Program {
     pub templates: Vec<Template>,
     /// The declared top-level entities.
     pub entities: Children,
+    pub relatives: Vec<Relative>,
     pub names: TopLevelNames,
     pub blocks: Vec<Block>,
 
@@ -63,7 +73,9 @@ pub(crate) struct Program {
 /// Each kind of thing has its own names.
 #[derive(Debug, Default)]
 pub(crate) struct TopLevelNames {
+    /// Enums and tables. They share their names with records.
     pub enums: Names<EnumId>,
+    pub records: Names<RecordId>,
     pub constants: Names<FieldId>,
     pub globals: Names<FieldId>,
     pub messages: Names<MessageId>,
@@ -87,7 +99,8 @@ macro_rules! index_by {
 }
 
 index_by! {
-    EnumId => enums: Enum,
+    RecordId => records: Record,
+    RelativeId => relatives: Relative,
     FieldId => fields: Field,
     MessageId => messages: Message,
     ComponentId => components: Component,
@@ -97,30 +110,45 @@ index_by! {
     BlockId => blocks: Block,
 }
 
+impl Index<EnumId> for Program {
+    type Output = Enum;
+
+    fn index(&self, id: EnumId) -> &Enum {
+        match id {
+            EnumId::PREFABS => &self.prefab_values,
+            EnumId::COMPONENTS => &self.component_values,
+            _ => &self.enums[id.index()],
+        }
+    }
+}
+
 impl Program {
+    /// The enum, table or record with a name.
+    pub fn declared_type(&self, name: &str) -> Option<Type> {
+        let record = self.names.records.get(name).map(Type::Record);
+        self.names.enums.get(name).map(Type::Enum).or(record)
+    }
+
+    /// What has some fields, and those fields. Globals and constants belong to nothing.
+    pub fn fields_of(&self, owner: Owner) -> Option<(&Declared, &Names<FieldId>)> {
+        match owner {
+            Owner::Component(id) => Some((&self[id].declared, &self[id].fields)),
+            Owner::Message(id) => Some((&self[id].declared, &self[id].fields)),
+            Owner::Record(id) => Some((&self[id].declared, &self[id].fields)),
+            Owner::Table(id) => Some((&self[id].declared, &self[id].fields)),
+            Owner::Global | Owner::Constant | Owner::Parameter => None,
+        }
+    }
+
+    /// The values for the parameters after those that are given, as far as they have defaults.
+    pub fn default_arguments(&self, id: FunctionId, given: usize) -> impl Iterator<Item = Value> {
+        let left_out = self[id].params.iter().skip(given);
+        left_out.map_while(|param| Some(self[param.default?].default.clone()))
+    }
+
     /// A type as an author writes it.
     pub fn type_name(&self, ty: &Type) -> String {
-        match ty {
-            Type::Enum(id) => self[*id].declared.name.clone(),
-            Type::List(element) => format!("list<{}>", self.type_name(element)),
-            Type::Map(key, element) => {
-                format!("map<{}, {}>", self.type_name(key), self.type_name(element))
-            }
-            Type::Fn(signature) => {
-                let params: Vec<String> = signature
-                    .params
-                    .iter()
-                    .map(|param| self.type_name(param))
-                    .collect();
-                let returns = signature.returns.as_ref();
-                let returns = returns.map(|ty| format!(" -> {}", self.type_name(ty)));
-                format!("fn({}){}", params.join(", "), returns.unwrap_or_default())
-            }
-            simple => {
-                let named = Type::SIMPLE.into_iter().find(|(_, ty)| ty == simple);
-                named.map_or("?", |(name, _)| name).to_owned()
-            }
-        }
+        types::name(self, ty)
     }
 
     /// `heal` for a function, `health.heal` for a method.

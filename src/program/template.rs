@@ -3,12 +3,13 @@
 //! An instance's *position* is its place in tree order within what was made with it: among all
 //! declared entities (from 1), or within one `spawn` (whose root is 0).
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::{ComponentId, Declared, FieldId, MessageId, Program};
+use super::{ComponentId, Declared, FieldId, MessageId, Program, types};
 use crate::diagnostic::Span;
-use crate::value::{EntityRef, Value, id};
+use crate::value::{EntityRef, RelativeId, Value, id};
 
 id! {
     /// A declared prefab.
@@ -34,11 +35,30 @@ pub(crate) struct Template {
     pub parts: Arc<[Part]>,
     /// Its own entry's subscriptions, each once. Its components' are not repeated here.
     pub listens: Vec<MessageId>,
-    pub observes: Vec<Group>,
+    pub observes: Vec<Observed>,
     pub order: i64,
     pub children: Children,
-    /// The prefabs that its own entry extends.
-    pub extends: Vec<PrefabId>,
+    /// For an entity or a child: the prefabs that it extends, where it is inherited from too.
+    pub extends: Arc<[PrefabId]>,
+}
+
+/// One entry of an `observes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Observed {
+    Declared(Group),
+    Relative(RelativeId),
+}
+
+/// A path from the entity that holds it.
+#[derive(Clone, Debug)]
+pub(crate) struct Relative {
+    /// How many parents it goes up by, and the path down from there, which may be empty.
+    pub up: usize,
+    pub down: String,
+    pub written: String,
+    pub span: Span,
+    /// It may lead to all the instances of a `count`.
+    pub may_be_many: bool,
 }
 
 /// One component of a template.
@@ -62,11 +82,22 @@ pub(crate) enum Reason {
 pub(crate) struct Given {
     pub field: FieldId,
     pub value: Value,
-    #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "read by `worldloom show`")
-    )]
     pub span: Span,
+}
+
+impl Given {
+    /// The relative paths in its value.
+    pub fn relatives(&self, program: &Program) -> Vec<RelativeId> {
+        let mut found = Vec::new();
+        if types::holds(program, &program[self.field].ty).entities {
+            self.value.visit(&mut HashSet::new(), &mut |value| {
+                if let Value::Entity(entity) = value {
+                    found.extend(entity.as_relative());
+                }
+            });
+        }
+        found
+    }
 }
 
 /// A top-level entity or a child: one instance, or `count` of them.
@@ -215,6 +246,30 @@ impl Program {
             });
         }
         found
+    }
+
+    /// Follows a relative path from a position among some siblings and their descendants.
+    pub fn follow(&self, top: &Children, position: u32, path: &Relative) -> Option<Group> {
+        // Each one on the way down: its position, and its children.
+        let mut line = vec![(0, top)];
+        let (mut siblings, mut left) = (top, u64::from(position));
+        while let Some((at, _, below)) = self.step_down(siblings, left) {
+            (siblings, left) = (&self[siblings.list[at].template].children, below);
+            line.push((position - below as u32, siblings));
+        }
+        let (first, children) = *line.iter().rev().nth(path.up)?;
+        let group = match path.down.as_str() {
+            "" => Group {
+                first: 0,
+                count: 1,
+                stride: 1,
+            },
+            down => self.find_path(children, down)?.group,
+        };
+        Some(Group {
+            first: first + group.first,
+            ..group
+        })
     }
 
     /// Each entry on the way down to a position, with the index of the instance taken.

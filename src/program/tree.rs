@@ -37,8 +37,12 @@ pub(crate) struct Local {
 pub(crate) enum Statement {
     Let(LocalId, Term),
     Assign(Box<Assignment>),
+    /// With no condition at all, it is a plain block.
     If(Vec<(Term, Vec<Statement>)>, Vec<Statement>),
     For(Box<Loop>),
+    While(Term, Vec<Statement>, Span),
+    Break,
+    Continue,
     Return(Option<Term>),
     /// Evaluated for its effect.
     Do(Term),
@@ -71,11 +75,19 @@ pub(crate) enum Source {
 #[derive(Debug)]
 pub(crate) struct Place {
     pub root: Root,
-    /// Indices and keys, each with the type that it leads to.
-    pub path: Vec<(Term, Type)>,
+    /// Each step comes with the type that it leads to.
+    pub path: Vec<(Step, Type)>,
     /// A part of the vector at the end of the path.
     pub part: Option<usize>,
     pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Step {
+    /// An index of a list, or a key of a map.
+    Key(Term),
+    /// A field of a record.
+    Field(FieldId),
 }
 
 #[derive(Debug)]
@@ -117,6 +129,10 @@ pub(crate) enum Head {
     Group(Group),
     Member(Group, Term),
     List(Vec<Term>),
+    /// The list that a loop builds in a local, which starts empty.
+    Comprehension(LocalId, Box<Statement>),
+    /// A record of the term's type. The fields that are left out have their defaults.
+    Record(Values),
     Text(Vec<Fragment>),
     Not(Term),
     /// `or` stops at the first operand that is true, and `and` at the first that is false.
@@ -152,11 +168,14 @@ pub(crate) enum LinkKind {
     Equal(Term),
     /// Whether one text sorts before another, by code point.
     Before(Order, Term),
-    /// Appends more text.
+    /// Appends more text, or more lists.
     Join(Vec<Term>),
     Part(usize),
-    /// A global or a telegram's field ignores the entity before it.
+    /// A field of an entity, a record or a row. A global or a telegram's field ignores what is
+    /// before it.
     Field(FieldId),
+    /// What the files give a prefab for a field.
+    Preset(FieldId),
     Call(Call),
     /// The entity, or `none` if it has been removed: what `==` must compare.
     Live,
@@ -198,7 +217,12 @@ pub(crate) enum Fragment {
 #[derive(Debug)]
 pub(crate) enum Change {
     Push(Term),
+    /// `+=` on a list.
+    Extend(Term),
+    /// With the index, and then the element.
+    Insert(Term, Term),
     Pop,
+    RemoveAt(Term),
     Remove(Term),
     Clear,
 }
@@ -213,11 +237,27 @@ pub(crate) enum Verb {
     Listen(MessageId, bool),
     Command(Vec<Fragment>),
     Observe(Term, bool),
-    Attach(ComponentId, Values, Term),
-    Detach(ComponentId, Term),
-    Spawn(PrefabId, Values, Option<Term>),
+    Attach(Chosen<ComponentId>, Values, Term),
+    Detach(Chosen<ComponentId>, Term),
+    Spawn(Chosen<PrefabId>, Values, Option<Term>),
     Send(Telegram),
     Schedule(Schedule),
+}
+
+/// The component or the prefab that a verb acts on.
+#[derive(Debug)]
+pub(crate) enum Chosen<Id> {
+    Declared(Id),
+    Value(Term),
+}
+
+impl<Id> Chosen<Id> {
+    pub fn term(&self) -> Option<&Term> {
+        match self {
+            Chosen::Declared(_) => None,
+            Chosen::Value(term) => Some(term),
+        }
+    }
 }
 
 #[derive(Debug)]

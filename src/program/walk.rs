@@ -1,8 +1,8 @@
 //! Visiting the parts of a typed tree, in the order in which they are evaluated.
 
 use super::tree::{
-    Call, Change, Deferred, Fragment, Head, Link, LinkKind, Place, Root, Source, Statement, Term,
-    Verb,
+    Call, Change, Deferred, Fragment, Head, Link, LinkKind, Place, Root, Source, Statement, Step,
+    Term, Verb,
 };
 use super::{Block, FieldId};
 use crate::diagnostic::Span;
@@ -71,7 +71,7 @@ fn statement<'a>(statement: &'a Statement, visit: Visit<'a, '_>) {
                 true => assignment.place.span,
                 false => assignment.span,
             };
-            write(&assignment.place, Some(&assignment.value), span, visit);
+            write(&assignment.place, vec![&assignment.value], span, visit);
         }
         Statement::If(branches, otherwise) => {
             for (condition, body) in branches {
@@ -88,14 +88,20 @@ fn statement<'a>(statement: &'a Statement, visit: Visit<'a, '_>) {
             visit(Node::Loop);
             statements(&repetition.body, visit);
         }
+        Statement::While(condition, body, _) => {
+            visit(Node::Loop);
+            term(condition, visit);
+            statements(body, visit);
+        }
+        Statement::Break | Statement::Continue => {}
     }
 }
 
-fn write<'a>(place: &'a Place, value: Option<&'a Term>, span: Span, visit: Visit<'a, '_>) {
+fn write<'a>(place: &'a Place, values: Vec<&'a Term>, span: Span, visit: Visit<'a, '_>) {
     if let Root::Field(entity, _) = &place.root {
         term(entity, visit);
     }
-    terms(place.path.iter().map(|(key, _)| key).chain(value), visit);
+    terms(place.keys().chain(values), visit);
     if let Root::Field(entity, field) = &place.root {
         visit(Node::Write(entity, *field, span));
     }
@@ -125,6 +131,7 @@ impl LinkKind {
             LinkKind::Unary(_)
             | LinkKind::Part(_)
             | LinkKind::Field(_)
+            | LinkKind::Preset(_)
             | LinkKind::Live
             | LinkKind::Has(_)
             | LinkKind::Is(..) => &[],
@@ -142,11 +149,26 @@ impl Fragment {
 }
 
 impl Change {
-    pub fn operand(&self) -> Option<&Term> {
+    /// What it evaluates, in order.
+    pub fn operands(&self) -> Vec<&Term> {
         match self {
-            Change::Push(value) | Change::Remove(value) => Some(value),
-            Change::Pop | Change::Clear => None,
+            Change::Push(value)
+            | Change::Extend(value)
+            | Change::RemoveAt(value)
+            | Change::Remove(value) => vec![value],
+            Change::Insert(index, value) => vec![index, value],
+            Change::Pop | Change::Clear => Vec::new(),
         }
+    }
+}
+
+impl Place {
+    /// The indices and keys on its path.
+    pub fn keys(&self) -> impl Iterator<Item = &Term> {
+        self.path.iter().filter_map(|(step, _)| match step {
+            Step::Key(key) => Some(key),
+            Step::Field(_) => None,
+        })
     }
 }
 
@@ -159,9 +181,20 @@ impl Verb {
         match self {
             Verb::Goto(_) | Verb::Listen(..) => Vec::new(),
             Verb::Command(fragments) => fragments.iter().filter_map(Fragment::term).collect(),
-            Verb::Observe(entity, _) | Verb::Detach(_, entity) => vec![entity],
-            Verb::Attach(_, values, entity) => given(values).chain([entity]).collect(),
-            Verb::Spawn(_, values, parent) => given(values).chain(parent).collect(),
+            Verb::Observe(entity, _) => vec![entity],
+            Verb::Detach(what, entity) => what.term().into_iter().chain([entity]).collect(),
+            Verb::Attach(what, values, entity) => what
+                .term()
+                .into_iter()
+                .chain(given(values))
+                .chain([entity])
+                .collect(),
+            Verb::Spawn(what, values, parent) => what
+                .term()
+                .into_iter()
+                .chain(given(values))
+                .chain(parent)
+                .collect(),
             Verb::Send(send) => given(&send.values)
                 .chain(send.route.target())
                 .chain(&send.after)
@@ -184,12 +217,14 @@ fn operands_of_head<'a>(head: &'a Head, span: Span, visit: Visit<'a, '_>) {
         Head::List(operands) | Head::Logic { operands, .. } | Head::Builtin(_, operands) => {
             terms(operands, visit);
         }
+        Head::Comprehension(_, building) => statement(building, visit),
+        Head::Record(values) => terms(values.iter().map(|(_, value)| value), visit),
         Head::Text(fragments) => terms(fragments.iter().filter_map(Fragment::term), visit),
         Head::If(branches, otherwise) => {
             terms(branches.iter().flat_map(|(when, then)| [when, then]), visit);
             term(otherwise, visit);
         }
-        Head::Edit(place, change) => write(place, change.operand(), span, visit),
+        Head::Edit(place, change) => write(place, change.operands(), span, visit),
         Head::Verb(verb) => terms(verb.operands(), visit),
         Head::Invalid
         | Head::Literal(_)

@@ -78,8 +78,7 @@ impl Engine {
 
     /// Moves the unread output to the end of a queue.
     pub fn take_output(&mut self, into: &mut VecDeque<Output>) {
-        self.outbox
-            .take(&self.code.layout, &mut self.state.heap, into);
+        self.outbox.take(&self.code.layout, &mut self.state, into);
     }
 
     /// The machine for one frame or one call from the game, with a fresh allowance of steps.

@@ -2,6 +2,7 @@
 
 use super::View;
 use crate::program::{FieldId, MessageId};
+use crate::state::Heap;
 use crate::value::{EntityRef, FunctionId, Signature, Value, Word};
 
 /// What a closure of the game is in the terminal.
@@ -38,6 +39,16 @@ impl Offer {
     }
 }
 
+/// A value in the files that an expression there may read, and that may be an expression itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Written {
+    Default(FieldId),
+    Min(FieldId),
+    Max(FieldId),
+    /// With the position of its row.
+    Cell(FieldId, u32),
+}
+
 /// Each `Err` says why the game refused. The defaults are those of no game at all.
 pub(crate) trait Host {
     /// Calls a function that it supplies, with the words of the arguments. The result has the
@@ -68,6 +79,11 @@ pub(crate) trait Host {
     /// Calls the closure at a position in [`Host::offers`].
     fn take_up(&mut self, _: usize, _: &[Value], _: View) -> Result<Option<Value>, String> {
         Err("no game offers this".to_owned())
+    }
+
+    /// While a world loads: the words of a value, unless it has yet to be worked out.
+    fn written(&mut self, _: Written, _: &mut Heap) -> Option<Vec<Word>> {
+        None
     }
 }
 

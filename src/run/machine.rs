@@ -44,6 +44,8 @@ pub(super) struct Work {
     pub stack: Vec<Word>,
     pub frames: Frames,
     pub rules: Scratch,
+    /// The order of a list that is being sorted or shuffled.
+    pub order: Vec<usize>,
     pub profile: Option<Profile>,
     /// A panic that is on its way out through native code.
     #[cfg(feature = "jit")]

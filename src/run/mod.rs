@@ -19,7 +19,7 @@ pub(crate) mod traps;
 mod view;
 
 pub(crate) use engine::{Engine, Jit};
-pub(crate) use host::{Host, Offer, Role, StandIns};
+pub(crate) use host::{Host, Offer, Role, StandIns, Written};
 pub(crate) use machine::{Flow, Machine, Stop};
 pub(crate) use native::Native;
 pub use output::TraceKind;

@@ -33,8 +33,13 @@ impl Survey<'_> {
             Kind::Scalar(scalar) if scalar.is_floating() => {
                 (0..info.width).all(|part| f64::from_bits(a[part]) == f64::from_bits(b[part]))
             }
-            Kind::Scalar(_) | Kind::Tuple(_) => a[..info.width] == b[..info.width],
-            _ if heap.len(a[0]) != heap.len(b[0]) => false,
+            Kind::Scalar(_) => a[..info.width] == b[..info.width],
+            Kind::Tuple(..) => {
+                let [a, b] = [a, b].map(|record| list::elements(heap, record[0], ty));
+                let mut fields = heap.types().members(ty);
+                fields.all(|(field, at)| self.equal(&a[at..], &b[at..], field))
+            }
+            _ if heap.len(a[0]) != heap.len(b[0]) && !info.is_keyed_by_entity() => false,
             Kind::Text => self.step(text::steps(words, a[0])) && text::equal(words, a[0], b[0]),
             Kind::List(element) => {
                 let [a, b] =
@@ -42,9 +47,11 @@ impl Survey<'_> {
                 a.zip(b).all(|(a, b)| self.equal(a, b, element))
             }
             Kind::ArrayMap { key, value, .. } | Kind::HashMap { key, value, .. } => {
-                let [a, b] = [a, b].map(|map| map::sorted(heap, map[0], ty));
+                let [a, b] = [a, b].map(|map| map::sorted(heap, entities, map[0], ty));
                 let pairs = || a.iter().zip(&b);
-                pairs().all(|(a, b)| self.equal(&[a.0], &[b.0], key))
+                self.step(a.len().max(b.len()))
+                    && a.len() == b.len()
+                    && pairs().all(|(a, b)| self.equal(&[a.0], &[b.0], key))
                     && pairs().all(|(a, b)| self.equal(&words[a.1..], &words[b.1..], value))
             }
         }
@@ -57,14 +64,14 @@ impl Survey<'_> {
             Kind::Scalar(scalar) if scalar.is_floating() => value[..info.width]
                 .iter()
                 .all(|&word| f64::from_bits(word).is_finite()),
-            Kind::Scalar(_) | Kind::Text | Kind::Tuple(_) => true,
+            Kind::Scalar(_) | Kind::Text | Kind::Tuple(..) => true,
             Kind::List(element) => {
                 let mut elements = list::elements(heap, value[0], ty).chunks(info.stride);
                 elements.all(|words| self.step(1) && self.is_finite(words, element))
             }
             Kind::ArrayMap { value: element, .. } | Kind::HashMap { value: element, .. } => {
                 // In order, so that the steps do not depend on where a hash puts a NaN.
-                let mut entries = map::sorted(heap, value[0], ty).into_iter();
+                let mut entries = map::sorted(heap, &self.state.entities, value[0], ty).into_iter();
                 entries.all(|(_, at)| self.step(1) && self.is_finite(&heap.words()[at..], element))
             }
         }
@@ -155,7 +162,7 @@ pub(crate) fn pay_for(
     )
 }
 
-/// Takes over a list or a map, and gives an equal one that is not shared and has room for more.
+/// Takes over a list, a map or a record, and gives an equal one that is not shared and has room for more.
 pub(crate) fn unshare(
     machine: &mut Machine,
     object: Handle,
@@ -166,7 +173,7 @@ pub(crate) fn unshare(
     let (heap, length) = (&machine.state.heap, machine.state.heap.len(object));
     // Growing is not counted, since it doubles the room and so takes a fixed time for each element.
     let steps = if heap.holders(object) == 1 { 0 } else { length };
-    if matches!(heap.types()[ty].kind, Kind::List(_)) {
+    if matches!(heap.types()[ty].kind, Kind::List(_) | Kind::Tuple(..)) {
         if !list::has_room(heap, object, more) {
             pay_for(machine, ty, length + more, steps, span)?;
         }
@@ -191,7 +198,14 @@ pub(crate) fn insert(
     ty: TypeId,
     span: &Span,
 ) -> Flow<(Handle, Address)> {
-    let map = unshare(machine, map, ty, 1, span)?;
+    let (heap, mut more) = (&mut machine.state.heap, 1);
+    let is_full = heap.holders(map) == 1 && !map::has_room(heap, map, ty, 1);
+    if is_full && heap.types()[ty].is_keyed_by_entity() {
+        map::sweep(heap, &machine.state.entities, map, ty);
+        // The next sweep must be far enough off to be paid for.
+        more += heap.len(map) / 4;
+    }
+    let map = unshare(machine, map, ty, more, span)?;
     Ok((map, map::entry(&mut machine.state.heap, map, ty, key)))
 }
 
@@ -224,10 +238,80 @@ pub(crate) fn remove_element(
     let Some(index) = position(machine, at, types, span)? else {
         return Ok(list);
     };
-    machine.charge(machine.state.heap.len(list) - index, span)?;
-    let list = unshare(machine, list, types[0], 0, span)?;
-    list::remove(&mut machine.state.heap, list, types[0], index);
+    remove_at(machine, list, types[0], index, span)
+}
+
+/// Takes over a list, and gives it without the element at an index that it has.
+pub(crate) fn remove_at(
+    machine: &mut Machine,
+    list: Handle,
+    ty: TypeId,
+    index: usize,
+    span: &Span,
+) -> Flow<Handle> {
+    let length = machine.state.heap.len(list);
+    machine.charge(1 + list::moved_by_removing(length, index), span)?;
+    let list = unshare(machine, list, ty, 0, span)?;
+    Ok(list::remove(&mut machine.state.heap, list, ty, index))
+}
+
+/// Takes over a list, and gives it with the elements of another at its end.
+pub(crate) fn extend(
+    machine: &mut Machine,
+    [list, more]: [Handle; 2],
+    ty: TypeId,
+    span: &Span,
+) -> Flow<Handle> {
+    let added = machine.state.heap.len(more);
+    machine.charge(added, span)?;
+    let list = unshare(machine, list, ty, added, span)?;
+    list::extend(&mut machine.state.heap, list, ty, more);
     Ok(list)
+}
+
+/// A new list of some of the elements of another.
+pub(crate) fn gather(
+    machine: &mut Machine,
+    (list, ty): (Handle, TypeId),
+    indices: impl ExactSizeIterator<Item = usize>,
+    span: &Span,
+) -> Flow<Handle> {
+    pay_for(machine, ty, indices.len(), indices.len(), span)?;
+    Ok(list::gather(&mut machine.state.heap, list, ty, indices))
+}
+
+/// A new list of the elements of another, in the order that their indices are put in.
+pub(crate) fn rearrange(
+    machine: &mut Machine,
+    (list, ty): (Handle, TypeId),
+    span: &Span,
+    arrange: impl FnOnce(&mut Machine, &mut [usize]),
+) -> Flow<Handle> {
+    let mut order = std::mem::take(&mut machine.work.order);
+    order.clear();
+    order.extend(0..machine.state.heap.len(list));
+    arrange(machine, &mut order);
+    let list = gather(machine, (list, ty), order.iter().copied(), span);
+    machine.work.order = order;
+    list
+}
+
+/// How many keys a map has. Those of removed entities do not count.
+pub(crate) fn count_keys(
+    machine: &mut Machine,
+    map: Handle,
+    ty: TypeId,
+    span: &Span,
+) -> Flow<usize> {
+    if map::needs_recount(&machine.state.heap, &machine.state.entities, map, ty) {
+        machine.charge(machine.state.heap.len(map), span)?;
+    }
+    Ok(map::recount(
+        &mut machine.state.heap,
+        &machine.state.entities,
+        map,
+        ty,
+    ))
 }
 
 /// Takes over a list or a map, and gives an empty one.

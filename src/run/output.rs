@@ -6,7 +6,7 @@ use std::fmt;
 use super::Dispatch;
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, StateId};
-use crate::state::{Cause, Envelope, Exporter, Heap, Incident, Layout, Payload, Tag};
+use crate::state::{Cause, Envelope, Exporter, Heap, Incident, Layout, Payload, State, Tag};
 use crate::value::EntityRef;
 
 /// What a line of the trace records.
@@ -145,20 +145,21 @@ impl Outbox {
         Output::Telegram(envelope.with_payload(Vec::new()))
     }
 
-    pub(super) fn take(&mut self, layout: &Layout, heap: &mut Heap, into: &mut VecDeque<Output>) {
+    pub(super) fn take(&mut self, layout: &Layout, state: &mut State, into: &mut VecDeque<Output>) {
         let (mut exporter, mut payloads) = (Exporter::unlimited(), self.payloads.iter());
         for mut output in self.unread.drain(..) {
             if let Output::Telegram(telegram) = &mut output
                 && let Some(payload) = payloads.next()
             {
                 let tuple = layout.message(telegram.message);
-                telegram.payload = exporter.members(heap, payload.words(heap, tuple), tuple);
+                telegram.payload =
+                    exporter.members(state, payload.words(&state.heap, tuple), tuple);
             }
             into.push_back(output);
         }
         self.payloads
             .drain(..)
-            .for_each(|payload| payload.release(heap));
+            .for_each(|payload| payload.release(&mut state.heap));
     }
 
     /// The number for a new line of the trace, or 0 if lines are not linked.

@@ -97,13 +97,12 @@ impl Machine<'_> {
 
     /// Reads a result off the stack, and lets go of it.
     fn take_result(&mut self, at: usize, ty: Option<TypeId>) -> Option<Value> {
-        let value = Exporter::unlimited().value(&self.state.heap, &self.work.stack[at..], ty?);
+        let value = Exporter::unlimited().value(self.state, &self.work.stack[at..], ty?);
         calls::release(self, at, ty?);
         Some(value)
     }
 
     /// Runs a block that has no `self`, and gives its result.
-    #[cfg(feature = "cli")]
     pub fn evaluate(&mut self, block: crate::program::BlockId) -> Flow<Option<Value>> {
         calls::evaluate(self, block)?;
         Ok(self.take_result(self.top, self.code.function(block.into()).returns))

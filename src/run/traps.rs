@@ -51,10 +51,14 @@ pub(super) fn report_with(
     }
     let message = match (op, site.note) {
         (_, Note::Field(field)) => not_finite(machine, field),
+        (_, Note::Cell(field)) => {
+            let name = &machine.program[field].declared.name;
+            format!("cannot read `{name}` of `none`")
+        }
         (_, Note::Message(message)) => message.to_owned(),
         (_, Note::Builtin(name)) => given_none(name),
         (_, Note::Key(ty)) => {
-            let key = Exporter::unlimited().value(&machine.state.heap, &[a], ty);
+            let key = Exporter::unlimited().value(machine.state, &[a], ty);
             format!(
                 "there is no key `{}` in this map",
                 machine.view().show(&key)

@@ -126,7 +126,11 @@ impl<'a> View<'a> {
     #[inline]
     pub fn read(&self, at: Instance, field: FieldId, exporter: &mut Exporter) -> Value {
         let (heap, field) = (&self.state.heap, self.layout.field(field));
-        exporter.value(heap, &heap.words()[at.address() + field.offset..], field.ty)
+        exporter.value(
+            self.state,
+            &heap.words()[at.address() + field.offset..],
+            field.ty,
+        )
     }
 
     /// A field or a global, if it is there, with as much as this many elements of its value.
@@ -155,7 +159,11 @@ impl<'a> View<'a> {
                         let tuple = self.layout.parameters[id.index()];
                         (
                             Some(id),
-                            exporter.members(heap, list::elements(heap, arguments, tuple), tuple),
+                            exporter.members(
+                                self.state,
+                                list::elements(heap, arguments, tuple),
+                                tuple,
+                            ),
                         )
                     }
                 };
@@ -204,7 +212,11 @@ impl<'a> View<'a> {
 
     fn open(&self, envelope: &Envelope, exporter: &mut Exporter) -> Dispatch {
         let (heap, tuple) = (&self.state.heap, self.layout.message(envelope.message));
-        envelope.with_payload(exporter.members(heap, envelope.payload.words(heap, tuple), tuple))
+        envelope.with_payload(exporter.members(
+            self.state,
+            envelope.payload.words(heap, tuple),
+            tuple,
+        ))
     }
 
     /// As [`View::show_telegram`].
@@ -217,7 +229,7 @@ impl<'a> View<'a> {
         let tuple: TypeId = self.layout.parameters[function.index()];
         self.show_call(
             Some(function),
-            &Exporter::unlimited().members(&self.state.heap, words, tuple),
+            &Exporter::unlimited().members(self.state, words, tuple),
         )
     }
 
@@ -272,7 +284,7 @@ impl<'a> View<'a> {
             Value::Duration(units) => out.write_str(&self.program.clock.format(*units)),
             Value::Vec2([x, y]) => write!(out, "({x:?}, {y:?})"),
             Value::Vec3([x, y, z]) => write!(out, "({x:?}, {y:?}, {z:?})"),
-            Value::Enum(id, at) => out.write_str(&self.program[*id].values[*at as usize]),
+            Value::Enum(id, at) => out.write_str(&self.program[*id].values[*at as usize].name),
             Value::Entity(entity) => out.write_str(&self.name(*entity)),
             Value::Timer(0) | Value::Fn(FnRef { function: None, .. }) => out.write_str("none"),
             Value::Timer(id) => write!(out, "{id}"),
@@ -297,6 +309,15 @@ impl<'a> View<'a> {
                     self.write(out, element)?;
                 }
                 out.write_char('}')
+            }
+            Value::Record(id, values) => {
+                let record = &self.program[*id];
+                write!(out, "{}(", record.declared.name)?;
+                for (at, (name, value)) in record.fields.names().zip(values.iter()).enumerate() {
+                    write!(out, "{}{name}: ", if at == 0 { "" } else { ", " })?;
+                    self.write(out, value)?;
+                }
+                out.write_char(')')
             }
         }
     }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::heap::{Handle, Heap};
 use super::types::{Kind, TypeId};
-use super::{list, map, text};
+use super::{State, list, map, text};
 use crate::value::{Key, Value, Word};
 
-/// Reads values out of one heap, which must not change meanwhile.
+/// Reads values out of one state, which must not change meanwhile.
 pub(crate) struct Exporter {
     shared: HashMap<Handle, Value>,
     /// How many more elements it may copy. Values are cut short past that.
@@ -40,28 +40,28 @@ impl Exporter {
 
     /// The value that starts at the first of these words.
     #[inline]
-    pub fn value(&mut self, heap: &Heap, words: &[Word], ty: TypeId) -> Value {
-        match heap.types()[ty].kind {
+    pub fn value(&mut self, state: &State, words: &[Word], ty: TypeId) -> Value {
+        match state.heap.types()[ty].kind {
             Kind::Scalar(scalar) => Value::from_words(scalar, |part| words[part]),
-            _ => self.object(heap, words[0], ty),
+            _ => self.object(state, words[0], ty),
         }
     }
 
     /// The members of a tuple, which are in these words.
-    pub fn members(&mut self, heap: &Heap, words: &[Word], tuple: TypeId) -> Vec<Value> {
-        let members = heap.types().members(tuple);
+    pub fn members(&mut self, state: &State, words: &[Word], tuple: TypeId) -> Vec<Value> {
+        let members = state.heap.types().members(tuple);
         members
-            .map(|(ty, offset)| self.value(heap, &words[offset..], ty))
+            .map(|(ty, offset)| self.value(state, &words[offset..], ty))
             .collect()
     }
 
-    fn object(&mut self, heap: &Heap, object: Handle, ty: TypeId) -> Value {
+    fn object(&mut self, state: &State, object: Handle, ty: TypeId) -> Value {
         // The empty object has every type.
-        let is_shared = object != 0 && heap.holders(object) > 1;
+        let is_shared = object != 0 && state.heap.holders(object) > 1;
         if is_shared && let Some(known) = self.shared.get(&object) {
             return known.clone();
         }
-        let value = self.copy(heap, object, ty);
+        let value = self.copy(state, object, ty);
         if is_shared {
             self.shared.insert(object, value.clone());
         }
@@ -75,7 +75,8 @@ impl Exporter {
         taken
     }
 
-    fn copy(&mut self, heap: &Heap, object: Handle, ty: TypeId) -> Value {
+    fn copy(&mut self, state: &State, object: Handle, ty: TypeId) -> Value {
+        let heap = &state.heap;
         let (info, length) = (&heap.types()[ty], heap.len(object));
         match info.kind {
             Kind::List(element) => {
@@ -86,24 +87,33 @@ impl Exporter {
                         break;
                     }
                     self.left -= 1;
-                    list.push(self.value(heap, words, element));
+                    list.push(self.value(state, words, element));
                 }
                 Value::list(list)
             }
             Kind::ArrayMap { key, value, .. } | Kind::HashMap { key, value, .. } => {
                 let mut entries = BTreeMap::new();
                 if self.take(length) > 0 {
-                    for (name, at) in map::sorted(heap, object, ty) {
+                    for (name, at) in map::sorted(heap, &state.entities, object, ty) {
                         if self.take(1) == 0 {
                             break;
                         }
                         self.left -= 1;
-                        let name = Key::of(&self.value(heap, &[name], key));
-                        let value = self.value(heap, &heap.words()[at..], value);
+                        let name = match self.value(state, &[name], key) {
+                            Value::Entity(it) => Some(Key::Entity(state.entities.age(it), it)),
+                            other => Key::of(&other),
+                        };
+                        let value = self.value(state, &heap.words()[at..], value);
                         entries.extend(name.map(|name| (name, value)));
                     }
                 }
                 Value::Map(Arc::new(entries))
+            }
+            // It is never cut short, though what it holds may be.
+            Kind::Tuple(Some(id), ref fields) => {
+                self.left = self.left.saturating_sub(fields.len());
+                let fields = self.members(state, list::elements(heap, object, ty), ty);
+                Value::Record(id, Arc::new(fields))
             }
             _ => {
                 let taken = self.take(length / Self::BYTES_PER_ELEMENT);
@@ -139,7 +149,7 @@ impl Importer {
     pub fn words(&mut self, heap: &mut Heap, value: &Value, ty: TypeId) -> [Word; 3] {
         let (address, holders) = match value {
             Value::Text(text) => identity(text),
-            Value::List(list) => identity(list),
+            Value::List(list) | Value::Record(_, list) => identity(list),
             Value::Map(map) => identity(map),
             scalar => return scalar.words(),
         };
@@ -174,12 +184,23 @@ impl Importer {
                 }
                 object
             }
+            (Value::Record(_, fields), Kind::Tuple(_, types)) => {
+                let mut words = Vec::with_capacity(heap.types()[ty].stride);
+                for (field, &ty) in fields.iter().zip(&types) {
+                    words.extend(&self.words(heap, field, ty)[..heap.types()[ty].width]);
+                }
+                let object = list::with_capacity(heap, ty, 1);
+                list::push(heap, object, &words);
+                object
+            }
             (
                 Value::Map(entries),
                 Kind::ArrayMap { key, value, .. } | Kind::HashMap { key, value, .. },
             ) if !entries.is_empty() => {
                 let object = map::unshare(heap, 0, ty, entries.len());
-                for (name, element) in entries.iter() {
+                // Slot 0 holds no entity, so such a key stands for one that has gone.
+                let is_key = |name: &Key| !matches!(name, Key::Entity(_, it) if it.slot() == 0);
+                for (name, element) in entries.iter().filter(|(name, _)| is_key(name)) {
                     let [name, ..] = self.words(heap, &name.to_value(), key);
                     let words = self.words(heap, element, value);
                     let at = map::entry(heap, object, ty, name);

@@ -310,6 +310,11 @@ impl Entities {
         self.count -= 1;
     }
 
+    /// A number above 0 that changes whenever an entity is removed.
+    pub fn epoch(&self) -> u64 {
+        1 + self.made - self.count
+    }
+
     /// Whether it has not been removed. It may be doomed.
     #[inline]
     pub fn exists(&self, entity: EntityRef) -> bool {

@@ -1,9 +1,10 @@
-//! Text, lists, maps and tuples: objects that are shared until one is written.
+//! Text, lists, maps and records: objects that are shared until one is written.
 //!
 //! A handle is the address of an object's header, and its entries follow. The header counts who
 //! holds it, so whether a write copies depends on the state alone.
 
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::memory::{Address, Block, Memory};
@@ -18,11 +19,11 @@ pub(crate) mod header {
     pub const REFS: usize = 0;
     /// Bytes of a text, elements of a list, or keys of a map.
     pub const LEN: usize = 1;
-    /// From the lowest bit: 8 of size class and 24 of type; then 32 of capacity in entries, or
+    /// From the lowest bit: 7 of size class, 1 of `SHIFTED` and 24 of type; then 32 of capacity in entries, or
     /// for a text its hash (0 until it is asked for).
     pub const META: usize = 2;
     /// A text's characters, an array map's bit for each key, or a hash map's list of sorted keys
-    /// (0 until it is asked for).
+    /// (0 until it is asked for). In a list, how far it has been shifted.
     pub const EXTRA: usize = 3;
     pub const SIZE: usize = 4;
 }
@@ -41,6 +42,9 @@ pub(crate) mod fixed {
 }
 
 use header::{EXTRA, LEN, META, REFS, SIZE};
+
+/// The header has moved forwards within its block, over elements that were taken from the front.
+pub(super) const SHIFTED: Word = 1 << 7;
 
 /// The count of a constant, which is so high that holders need not be counted.
 const IMMORTAL: Word = 1 << 62;
@@ -116,9 +120,14 @@ impl Heap {
 
     #[inline]
     pub(super) fn block(&self, object: Handle) -> Block {
+        let meta = self.get(object, META);
+        let shift = match meta & SHIFTED {
+            0 => 0,
+            _ => self.get(object, EXTRA),
+        };
         Block {
-            address: object as Address,
-            class: self.get(object, META) as u8,
+            address: (object - shift) as Address,
+            class: (meta % SHIFTED) as u8,
         }
     }
 
@@ -185,7 +194,7 @@ impl Heap {
                 _ => (self.len(object), None),
             };
             let words = self.memory.words_mut();
-            let held = handles_in(object, entries, info.stride, &info.handles);
+            let held = handles_in(object, 0..entries, info.stride, &info.handles);
             for address in held.chain(keys) {
                 let inner = words[address];
                 words[inner as Address] -= 1;
@@ -199,7 +208,7 @@ impl Heap {
     }
 
     /// Makes an object that has just been filled by copying a holder of what it holds.
-    pub(super) fn retain_entries(&mut self, object: Handle, entries: usize, ty: TypeId) {
+    pub(super) fn retain_entries(&mut self, object: Handle, entries: Range<usize>, ty: TypeId) {
         let (info, words) = (&self.types[ty], self.memory.words_mut());
         for address in handles_in(object, entries, info.stride, &info.handles) {
             words[words[address] as Address] += 1;
@@ -211,20 +220,24 @@ impl Heap {
         if self.holders(old) == 1 {
             return self.memory.free(self.block(old));
         }
-        self.retain_entries(new, entries, ty);
+        self.retain_entries(new, 0..entries, ty);
         self.release(old);
     }
 }
 
-/// The addresses of the handles in an object's first entries.
+/// The addresses of the handles in some of an object's entries.
 #[inline]
 fn handles_in(
     object: Handle,
-    entries: usize,
+    entries: Range<usize>,
     stride: usize,
     offsets: &[usize],
 ) -> impl Iterator<Item = Address> {
     let first = object as Address + SIZE;
-    let column = move |offset| (0..entries).map(move |entry| first + entry * stride + offset);
+    let column = move |offset| {
+        entries
+            .clone()
+            .map(move |entry| first + entry * stride + offset)
+    };
     offsets.iter().flat_map(column)
 }

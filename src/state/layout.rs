@@ -27,6 +27,9 @@ pub(crate) struct Layout {
     pub timers: Vec<TimerSite>,
     /// For each template, for each of its parts, what it writes over the component's defaults.
     pub templates: Vec<Arc<[PartLayout]>>,
+    /// For each template, the fields whose written values hold relative paths. It is empty if the
+    /// world has no such path.
+    pub wires: Vec<Box<[FieldId]>>,
     /// The row of the globals.
     pub globals: Address,
     /// Whether any component has an `always`.
@@ -40,7 +43,8 @@ pub(crate) struct Layout {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct FieldLayout {
     pub ty: TypeId,
-    /// Its first word in its row or its telegram.
+    /// Its first word in its row, its telegram or its record. For a table's field it is the address
+    /// of a column, which is followed by one for each further part of a vector.
     pub offset: usize,
     /// A sleeping `always` reads it, so a write from outside its entity's turn must wake that.
     pub is_watched: bool,

@@ -1,17 +1,24 @@
 //! Maps in the heap: an array for a small enum's keys, and otherwise a hash table with linear probing.
+//!
+//! A removed entity stays among a map's keys until the room is needed, but nothing sees it: it is
+//! not listed or counted, and it is looked up as `none`.
 
+use super::entities::Entities;
 use super::heap::header::{EXTRA, LEN, META, SIZE};
 use super::heap::{Handle, Heap, fixed};
 use super::memory::Address;
 use super::types::{Kind, TypeId, Types};
 use super::{list, text};
-use crate::value::Word;
+use crate::value::{EntityRef, Scalar, Word};
 
 /// The words of a hash table's entry.
 pub(crate) const HASH: usize = 0;
 pub(crate) const KEY: usize = 1;
 pub(crate) const VALUE: usize = 2;
 const FEWEST_ENTRIES: usize = 4;
+/// The words after the entries of a map keyed by entities: [`Entities::epoch`] when its keys were
+/// last looked over, and how many had been removed.
+const TALLY: usize = 2;
 /// Spreads a word over all the bits of its hash.
 pub(crate) const MULTIPLIER: Word = 0x9E37_79B9_7F4A_7C15;
 
@@ -160,9 +167,10 @@ pub(crate) fn unshare(heap: &mut Heap, old: Handle, ty: TypeId, more: usize) -> 
 fn rebuild(heap: &mut Heap, old: Handle, ty: TypeId, more: usize) -> Handle {
     let entries = entries_for(heap.types(), ty, heap.len(old) + more);
     let (stride, is_array) = (heap.types()[ty].stride, is_array(heap, ty));
-    let new = heap.create(ty, entries * stride);
+    let words = entries * stride + TALLY * usize::from(heap.types()[ty].is_keyed_by_entity());
+    let new = heap.create(ty, words);
     heap.set_capacity(new, entries);
-    heap.words_mut()[new as Address + SIZE..][..entries * stride].fill(0);
+    heap.words_mut()[new as Address + SIZE..][..words].fill(0);
     for position in 0..heap.capacity(old) {
         let from = old as Address + SIZE + position * stride;
         let to = match heap.words()[from + HASH] {
@@ -172,6 +180,9 @@ fn rebuild(heap: &mut Heap, old: Handle, ty: TypeId, more: usize) -> Handle {
         };
         heap.words_mut().copy_within(from..from + stride, to);
     }
+    if let Some((from, to)) = tally(heap, old, ty).zip(tally(heap, new, ty)) {
+        heap.words_mut().copy_within(from..from + TALLY, to);
+    }
     *heap.at(new, LEN) = heap.get(old, LEN);
     *heap.at(new, EXTRA) = heap.get(old, EXTRA);
     if !is_array && heap.holders(old) != 1 {
@@ -179,6 +190,50 @@ fn rebuild(heap: &mut Heap, old: Handle, ty: TypeId, more: usize) -> Handle {
     }
     heap.hand_over(old, new, entries, ty);
     new
+}
+
+/// Where the tally of a map is, unless that is the empty object or is not keyed by entities.
+fn tally(heap: &Heap, map: Handle, ty: TypeId) -> Option<Address> {
+    let info = &heap.types()[ty];
+    let has_tally = map != 0 && info.is_keyed_by_entity();
+    has_tally.then(|| map as Address + SIZE + heap.capacity(map) * info.stride)
+}
+
+/// Whether [`recount`] would have to look over the keys.
+pub(crate) fn needs_recount(heap: &Heap, entities: &Entities, map: Handle, ty: TypeId) -> bool {
+    tally(heap, map, ty).is_some_and(|at| heap.words()[at] != entities.epoch())
+}
+
+/// Notes which keys have been removed, and gives how many are left. No entry moves.
+pub(crate) fn recount(heap: &mut Heap, entities: &Entities, map: Handle, ty: TypeId) -> usize {
+    let Some(at) = tally(heap, map, ty) else {
+        return heap.len(map);
+    };
+    if needs_recount(heap, entities, map, ty) {
+        let removed = heap.len(map) - unsorted(heap, entities, map, ty).count();
+        heap.words_mut()[at..][..TALLY].copy_from_slice(&[entities.epoch(), removed as Word]);
+        forget_sorted_keys(heap, map);
+    }
+    heap.len(map) - heap.words()[at + 1] as usize
+}
+
+/// Frees the entries of removed entities, in a map that is not shared.
+pub(crate) fn sweep(heap: &mut Heap, entities: &Entities, map: Handle, ty: TypeId) {
+    let Some(at) = tally(heap, map, ty) else {
+        return;
+    };
+    let stride = heap.types()[ty].stride;
+    for position in 0..heap.capacity(map) {
+        let entry = map as Address + SIZE + position * stride;
+        // Erasing may move another entry here.
+        while let [hash, key, ..] = heap.words()[entry..]
+            && hash != 0
+            && !entities.exists(EntityRef(key))
+        {
+            erase(heap, map, ty, key);
+        }
+    }
+    heap.words_mut()[at..][..TALLY].copy_from_slice(&[entities.epoch(), 0]);
 }
 
 fn is_array(heap: &Heap, ty: TypeId) -> bool {
@@ -256,11 +311,13 @@ fn erase(heap: &mut Heap, map: Handle, ty: TypeId, key: Word) {
 /// Each key with the address of its value, in an order that must reach no result.
 pub(crate) fn unsorted(
     heap: &Heap,
+    entities: &Entities,
     map: Handle,
     ty: TypeId,
 ) -> impl Iterator<Item = (Word, Address)> {
     let (stride, is_array) = (heap.types()[ty].stride, is_array(heap, ty));
-    (0..heap.capacity(map)).filter_map(move |position| {
+    let may_be_gone = heap.types()[ty].is_keyed_by_entity();
+    let entries = (0..heap.capacity(map)).filter_map(move |position| {
         let entry = map as Address + SIZE + position * stride;
         match is_array {
             true => {
@@ -269,16 +326,27 @@ pub(crate) fn unsorted(
             false => (heap.words()[entry + HASH] != 0)
                 .then(|| (heap.words()[entry + KEY], entry + VALUE)),
         }
-    })
+    });
+    entries.filter(move |&(key, _)| !may_be_gone || entities.exists(EntityRef(key)))
 }
 
 /// The same, in the order of the keys.
-pub(crate) fn sorted(heap: &Heap, map: Handle, ty: TypeId) -> Vec<(Word, Address)> {
-    let mut entries: Vec<(Word, Address)> = unsorted(heap, map, ty).collect();
-    match Keys::of(heap.types(), ty).0 {
-        Keys::Array => {}
-        Keys::Words => entries.sort_unstable(),
-        Keys::Texts => entries.sort_unstable_by_key(|&(key, _)| text::bytes(heap.words(), key)),
+pub(crate) fn sorted(
+    heap: &Heap,
+    entities: &Entities,
+    map: Handle,
+    ty: TypeId,
+) -> Vec<(Word, Address)> {
+    let mut entries: Vec<(Word, Address)> = unsorted(heap, entities, map, ty).collect();
+    let Kind::HashMap { key, .. } = heap.types()[ty].kind else {
+        return entries;
+    };
+    match heap.types()[key].kind {
+        Kind::Text => entries.sort_unstable_by_key(|&(key, _)| text::bytes(heap.words(), key)),
+        Kind::Scalar(Scalar::Entity) => {
+            entries.sort_unstable_by_key(|&(key, _)| entities.age(EntityRef(key)))
+        }
+        _ => entries.sort_unstable_by_key(|&(key, _)| key as i64),
     }
     entries
 }
@@ -289,7 +357,14 @@ pub(crate) fn knows_keys(heap: &Heap, map: Handle, ty: TypeId) -> bool {
 }
 
 /// Its keys in order, as a list of type `key_list`. A hash table keeps that until its keys change.
-pub(crate) fn keys(heap: &mut Heap, map: Handle, ty: TypeId, key_list: TypeId) -> Handle {
+/// A map keyed by entities must have been recounted.
+pub(crate) fn keys(
+    heap: &mut Heap,
+    entities: &Entities,
+    map: Handle,
+    ty: TypeId,
+    key_list: TypeId,
+) -> Handle {
     let (length, extra) = (heap.len(map), heap.get(map, EXTRA));
     if knows_keys(heap, map, ty) {
         heap.retain(extra);
@@ -299,11 +374,11 @@ pub(crate) fn keys(heap: &mut Heap, map: Handle, ty: TypeId, key_list: TypeId) -
         let present = (0..64).filter(|key| extra >> key & 1 != 0);
         return list::collect(heap, key_list, length, present);
     }
-    let keys: Vec<Word> = sorted(heap, map, ty)
+    let keys: Vec<Word> = sorted(heap, entities, map, ty)
         .into_iter()
         .map(|entry| entry.0)
         .collect();
-    let list = list::create(heap, key_list, length, &keys);
+    let list = list::create(heap, key_list, keys.len(), &keys);
     heap.retain(list);
     *heap.at(map, EXTRA) = list;
     list
@@ -338,7 +413,7 @@ mod tests {
             }
             heap.release(key);
             let words = heap.words();
-            let got = sorted(&heap, map, ty).into_iter();
+            let got = sorted(&heap, &Entities::new(&Program::default()), map, ty).into_iter();
             let got = got.map(|(key, value)| (text::read(words, key), words[value]));
             assert!(got.eq(wanted.iter().map(|(key, value)| (key.as_str(), *value))));
         }

@@ -1,8 +1,8 @@
 //! The names of entities, which follow from where each came from.
 
 use super::entities::{Entities, Origin};
-use crate::program::{Child, Children, Program, TemplateId};
-use crate::value::EntityRef;
+use crate::program::{Child, Children, Observed, PrefabId, Program, TemplateId};
+use crate::value::{EntityRef, RelativeId};
 
 /// The siblings that an origin's position counts from.
 fn siblings_of(program: &Program, origin: Origin) -> &Children {
@@ -24,6 +24,51 @@ pub(crate) fn template(program: &Program, origin: Origin) -> TemplateId {
         || program[origin.prefab].template,
         |(child, _)| child.template,
     )
+}
+
+/// The prefab that an entity was spawned from, or else those that it extends.
+pub(crate) fn prefabs<'a>(program: &'a Program, origin: &'a Origin) -> &'a [PrefabId] {
+    match entry(program, *origin) {
+        Some((child, _)) => &program[child.template].extends,
+        None => std::slice::from_ref(&origin.prefab),
+    }
+}
+
+/// Where a relative path leads from an entity, among those that were made with it and still exist.
+pub(crate) fn follow(
+    program: &Program,
+    entities: &Entities,
+    from: EntityRef,
+    path: RelativeId,
+) -> Vec<EntityRef> {
+    let origin = entities.record(from).origin;
+    let group = program.follow(
+        siblings_of(program, origin),
+        origin.position,
+        &program[path],
+    );
+    let members = group.into_iter().flat_map(|group| group.members());
+    let found = members.filter_map(|member| match origin.spawn {
+        0 => entities.exists(member).then_some(member),
+        _ => entities.spawned(Origin {
+            position: member.slot(),
+            ..origin
+        }),
+    });
+    found.collect()
+}
+
+/// Those that an entry of an entity's `observes` names.
+pub(crate) fn observed(
+    program: &Program,
+    entities: &Entities,
+    observer: EntityRef,
+    entry: Observed,
+) -> Vec<EntityRef> {
+    match entry {
+        Observed::Declared(group) => group.members().collect(),
+        Observed::Relative(path) => follow(program, entities, observer, path),
+    }
 }
 
 pub(crate) fn full_name(program: &Program, origin: Origin) -> String {

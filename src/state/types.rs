@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Index;
 
 use crate::program::Program;
-use crate::value::{Scalar, Type, id};
+use crate::value::{RecordId, Scalar, Type, id};
 
 /// A map keyed by an enum is an array, if one word has a bit for each key.
 const MOST_ARRAY_KEYS: usize = 64;
@@ -32,8 +32,8 @@ pub(crate) enum Kind {
         /// The type of its list of keys.
         key_list: TypeId,
     },
-    /// Values side by side: the fields of a telegram, or the arguments of a call.
-    Tuple(Box<[TypeId]>),
+    /// Values side by side: the fields of a record or a telegram, or the arguments of a call.
+    Tuple(Option<RecordId>, Box<[TypeId]>),
 }
 
 #[derive(Clone, Debug)]
@@ -51,12 +51,24 @@ impl TypeInfo {
     pub fn is_object(&self) -> bool {
         !matches!(self.kind, Kind::Scalar(_))
     }
+
+    #[inline]
+    pub fn is_keyed_by_entity(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::HashMap {
+                key: Types::ENTITY,
+                ..
+            }
+        )
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Types {
     all: Vec<TypeInfo>,
     by_kind: HashMap<Kind, TypeId>,
+    by_record: HashMap<RecordId, TypeId>,
 }
 
 impl Index<TypeId> for Types {
@@ -70,12 +82,14 @@ impl Index<TypeId> for Types {
 
 impl Types {
     pub const TEXT: TypeId = TypeId(0);
+    pub const ENTITY: TypeId = TypeId(1);
     pub const ENTITY_LIST: TypeId = TypeId(2);
 
     pub fn new() -> Types {
         let mut types = Types {
             all: Vec::new(),
             by_kind: HashMap::new(),
+            by_record: HashMap::new(),
         };
         types.add(Kind::Text);
         let entity = types.add(Kind::Scalar(Scalar::Entity));
@@ -88,8 +102,8 @@ impl Types {
             Type::List(element) => Kind::List(self.intern(element, program)),
             Type::Map(written, value) => {
                 let (key, value) = (self.intern(written, program), self.intern(value, program));
-                match **written {
-                    Type::Enum(id) if program[id].values.len() <= MOST_ARRAY_KEYS => {
+                match written.enumeration() {
+                    Some(id) if program[id].values.len() <= MOST_ARRAY_KEYS => {
                         let keys = program[id].values.len();
                         Kind::ArrayMap { key, value, keys }
                     }
@@ -100,9 +114,22 @@ impl Types {
                     },
                 }
             }
+            Type::Record(id) => return self.record(*id, program),
             _ => ty.scalar().map_or(Kind::Text, Kind::Scalar),
         };
         self.add(kind)
+    }
+
+    fn record(&mut self, id: RecordId, program: &Program) -> TypeId {
+        if let Some(&known) = self.by_record.get(&id) {
+            return known;
+        }
+        let fields = program[id].fields.ids();
+        let members = fields.map(|field| self.intern(&program[field].ty, program));
+        let members = members.collect();
+        let ty = self.add(Kind::Tuple(Some(id), members));
+        self.by_record.insert(id, ty);
+        ty
     }
 
     pub fn tuple<'t>(
@@ -112,13 +139,13 @@ impl Types {
     ) -> TypeId {
         let members = members.into_iter().map(|ty| self.intern(ty, program));
         let members = members.collect();
-        self.add(Kind::Tuple(members))
+        self.add(Kind::Tuple(None, members))
     }
 
     /// The members of a tuple, each with the position of its first word.
     pub fn members(&self, tuple: TypeId) -> impl Iterator<Item = (TypeId, usize)> {
         let members = match &self[tuple].kind {
-            Kind::Tuple(members) => &members[..],
+            Kind::Tuple(_, members) => &members[..],
             _ => &[],
         };
         self.side_by_side(members, 0)
@@ -142,7 +169,7 @@ impl Types {
             Kind::Scalar(_) | Kind::Text => (0, &[]),
             Kind::List(value) | Kind::ArrayMap { value, .. } => (0, &[*value]),
             Kind::HashMap { key, value, .. } => (1, &[*key, *value]),
-            Kind::Tuple(members) => (0, members),
+            Kind::Tuple(_, members) => (0, members),
         };
         let objects = self.side_by_side(members, first);
         let objects = objects.filter(|(id, _)| self[*id].is_object());

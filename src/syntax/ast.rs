@@ -59,10 +59,12 @@ pub(crate) enum StatementKind<'a> {
         otherwise: Option<Block<'a>>,
     },
     For {
-        variable: Name<'a>,
-        source: Box<LoopSource<'a>>,
+        head: Box<LoopHead<'a>>,
         body: Block<'a>,
     },
+    While(Box<Branch<'a, Block<'a>>>),
+    Break,
+    Continue,
     Return(Option<RightSide<'a>>),
     /// Always an [`ExprKind::Postfix`] whose last step is a call.
     Call(Expr<'a>),
@@ -96,6 +98,23 @@ pub(crate) enum StatementKind<'a> {
 pub(crate) struct Branch<'a, Body> {
     pub condition: Expr<'a>,
     pub body: Body,
+}
+
+/// `x in xs`, or `i, x in xs`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LoopHead<'a> {
+    /// The index in a list, or the key in a map.
+    pub position: Option<Name<'a>>,
+    pub variable: Name<'a>,
+    pub source: LoopSource<'a>,
+}
+
+/// `[element for x in xs if condition]`
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Comprehension<'a> {
+    pub element: Expr<'a>,
+    pub head: LoopHead<'a>,
+    pub condition: Option<Expr<'a>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -198,6 +217,7 @@ pub(crate) enum ExprKind<'a> {
     /// Text with at least one `{value}`.
     Interpolated(Vec<TextPart<'a>>),
     List(Vec<Expr<'a>>),
+    Comprehension(Box<Comprehension<'a>>),
     /// A verb's name too, where it is called.
     Name(Name<'a>),
     SelfEntity,
@@ -207,6 +227,8 @@ pub(crate) enum ExprKind<'a> {
     World,
     /// A path without its `@`: `alice/sword`, `wolf[3]`. Any index but plain digits is a step.
     Entity(Name<'a>),
+    /// `@'wolf#1'`, with its text.
+    NamedEntity(Box<Expr<'a>>),
     /// One step or more, applied left to right.
     Postfix {
         base: Box<Expr<'a>>,
@@ -282,6 +304,8 @@ pub(crate) enum StepKind<'a> {
     Member(Name<'a>),
     Index(Expr<'a>),
     Call(Vec<Expr<'a>>),
+    /// Round brackets with one value or more, each after its field's name.
+    Fields(Vec<FieldValue<'a>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -349,6 +373,8 @@ pub(crate) enum TypeKind<'a> {
     /// Any bare name: `int`, an enum, a typo, or `list` without its `<T>`.
     Named(Name<'a>),
     List(Box<TypeExpr<'a>>),
+    /// `prefab<health, body>`
+    Prefab(Vec<Name<'a>>),
     Map {
         key: Box<TypeExpr<'a>>,
         value: Box<TypeExpr<'a>>,
@@ -361,11 +387,12 @@ pub(crate) enum TypeKind<'a> {
     Error,
 }
 
-/// `amount: int`
+/// `amount: int`, or `amount: int = 1`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Parameter<'a> {
     pub name: Name<'a>,
     pub annotation: TypeExpr<'a>,
+    pub default: Option<Expr<'a>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

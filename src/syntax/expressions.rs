@@ -7,7 +7,7 @@ use super::ast::{
 use super::parser::{Attempt, Parser, Reported};
 use super::token::{Bracket, Kind};
 use super::words::Keyword;
-use super::{literals, statements, verbs};
+use super::{literals, loops, statements, verbs};
 
 const MINUS: Kind = Kind::Arithmetic(Arithmetic::Subtract);
 
@@ -225,6 +225,13 @@ fn step<'a>(parser: &mut Parser<'a>) -> Attempt<Option<Step<'a>>> {
         Kind::Open(Bracket::Square) => parser
             .bracketed(Bracket::Square, "`]`", expression)
             .map(StepKind::Index),
+        Kind::Open(Bracket::Round)
+            if parser.ahead(1).kind.is_word() && parser.ahead(2).kind == Kind::Colon =>
+        {
+            parser
+                .list(Bracket::Round, verbs::field_value)
+                .map(StepKind::Fields)
+        }
         Kind::Open(Bracket::Round) => parser.list(Bracket::Round, expression).map(StepKind::Call),
         _ => return Ok(None),
     }?;
@@ -256,7 +263,8 @@ fn primary<'a>(parser: &mut Parser<'a>) -> Attempt<Expr<'a>> {
         Kind::Open(Bracket::Round) => {
             return parser.bracketed(Bracket::Round, "`)`", expression);
         }
-        Kind::Open(Bracket::Square) => parser.list(Bracket::Square, expression).map(ExprKind::List),
+        Kind::Open(Bracket::Square) => loops::list(parser),
+        Kind::At => named_entity(parser),
         Kind::Open(Bracket::Quote) => literals::quoted_text(parser),
         Kind::Keyword(Keyword::If) => parser.nested(parser.lines_matter, choice),
         Kind::Int => literals::int(parser, false),
@@ -264,6 +272,11 @@ fn primary<'a>(parser: &mut Parser<'a>) -> Attempt<Expr<'a>> {
         _ => atom(parser),
     }?;
     Ok(node(parser, start, kind))
+}
+
+fn named_entity<'a>(parser: &mut Parser<'a>) -> Attempt<ExprKind<'a>> {
+    parser.bump();
+    Ok(ExprKind::NamedEntity(Box::new(primary(parser)?)))
 }
 
 fn atom<'a>(parser: &mut Parser<'a>) -> Attempt<ExprKind<'a>> {
@@ -350,7 +363,10 @@ pub(super) fn is_call(expression: &Expr) -> bool {
     let ExprKind::Postfix { steps, .. } = &expression.kind else {
         return false;
     };
-    matches!(steps.last().map(|step| &step.kind), Some(StepKind::Call(_)))
+    matches!(
+        steps.last().map(|step| &step.kind),
+        Some(StepKind::Call(_) | StepKind::Fields(_))
+    )
 }
 
 /// Takes `e.guard` apart into the entity and the component.

@@ -54,13 +54,13 @@ pub(crate) fn foreign_name_hint(name: &str) -> Option<&'static str> {
 /// Help for a broken statement that starts with this word.
 pub(super) fn foreign_statement_hint(word: &str) -> Option<&'static str> {
     Some(match word {
-        "while" | "loop" | "repeat" | "foreach" => {
-            "every loop is bounded: write `for i in 0..n { ... }` or `for x in list { ... }`"
+        "loop" | "repeat" | "foreach" => {
+            "write `for i in 0..n { ... }`, `for x in list { ... }` or `while c { ... }`"
         }
         "elif" | "elseif" | "elsif" => "write `else if`",
         "wait" | "sleep" | "yield" => "an action never waits: use a state's `after`, or `schedule`",
         "switch" | "match" => "write `if ... { ... } else if ... { ... }`",
-        "break" | "continue" => "put the rest of the loop in an `if`, or leave with `return`",
+        "break" | "continue" => "it stands alone, and acts on the innermost loop",
         "fn" | "def" | "func" | "function" => "declare it under `methods` or `functions`",
         _ => return None,
     })
@@ -101,7 +101,7 @@ pub(super) fn describe_flaw(flaw: Flaw, text: &str) -> (String, Option<String>) 
         ),
         Flaw::EmptyPath => (
             "expected an entity's name after `@`".to_owned(),
-            "a path has no spaces or quotes: `@alice/sword`".to_owned(),
+            "a path has no spaces: `@alice/sword`".to_owned(),
         ),
         Flaw::UnclosedText => (
             "this text is never closed".to_owned(),

@@ -235,6 +235,7 @@ fn scan(rest: &str, first: char) -> (Kind, usize) {
         '.' if digits_length(&rest[1..]) > 0 => {
             (Kind::Flawed(Flaw::BarePoint), 1 + digits_length(&rest[1..]))
         }
+        '@' if rest[1..].starts_with(['\'', '"']) => (Kind::At, 1),
         '@' => match path_length(&rest[1..]) {
             0 => (Kind::Flawed(Flaw::EmptyPath), 1),
             length => (Kind::Path, 1 + length),

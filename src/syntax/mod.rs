@@ -8,6 +8,7 @@ mod expressions;
 mod hints;
 mod lexer;
 mod literals;
+mod loops;
 mod parser;
 mod recovery;
 mod statements;
@@ -34,6 +35,14 @@ pub(crate) fn parse_block(text: &str, nesting: usize) -> Parsed<Block<'_>> {
 /// Parses one expression, such as a guard. After an error the whole tree is an `Error` node.
 pub(crate) fn parse_expression(text: &str, nesting: usize) -> Parsed<Expr<'_>> {
     parse(text, nesting, expressions::whole_expression)
+}
+
+/// Parses `= expression`, as [`parse_expression`] does.
+pub(crate) fn parse_value(text: &str, nesting: usize) -> Parsed<Expr<'_>> {
+    parse(text, nesting, |parser| {
+        parser.eat_operator(token::Kind::Assign(None));
+        expressions::whole_expression(parser)
+    })
 }
 
 /// Parses a type. After an error the whole tree is an `Error` node.

@@ -218,7 +218,7 @@ impl<'a> Parser<'a> {
         };
         self.bracketed(bracket, expected, |parser| {
             let mut items = Vec::new();
-            while parser.peek() != Kind::Close(bracket) && !parser.peek().ends_statement() {
+            while parser.has_item(bracket) {
                 items.push(item(parser)?);
                 if !parser.eat_operator(Kind::Comma) {
                     break;
@@ -226,6 +226,23 @@ impl<'a> Parser<'a> {
             }
             Ok(items)
         })
+    }
+
+    /// Whether something more stands before a closing bracket.
+    pub fn has_item(&self, bracket: Bracket) -> bool {
+        self.peek() != Kind::Close(bracket) && !self.peek().ends_statement()
+    }
+
+    /// Asks something of what follows, and then comes back as if nothing had been read.
+    pub fn look_ahead(&mut self, ask: impl FnOnce(&mut Self) -> bool) -> bool {
+        let (position, continued_at, errors) =
+            (self.position, self.continued_at, self.errors.len());
+        let flags = (self.was_too_deep, self.braces_unreliable);
+        let answer = ask(self);
+        (self.position, self.continued_at) = (position, continued_at);
+        (self.was_too_deep, self.braces_unreliable) = flags;
+        self.errors.truncate(errors);
+        answer
     }
 
     /// Applies a rule that must use up the text.

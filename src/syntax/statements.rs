@@ -1,15 +1,14 @@
 //! Blocks, and the statements that do not start with a verb.
 
 use super::ast::{
-    Block, Branch, Comparison, Expr, ExprKind, LoopSource, Name, Operator, RightSide, Statement,
-    StatementKind,
+    Block, Branch, Comparison, Expr, ExprKind, Name, Operator, RightSide, Statement, StatementKind,
 };
 use super::expressions::{self, is_call};
 use super::hints::{self, foreign_statement_hint, quoted};
 use super::parser::{Attempt, Parser, Reported};
 use super::token::{Bracket, Kind};
 use super::words::{Keyword, statement_words};
-use super::{types, verbs};
+use super::{loops, types, verbs};
 use crate::diagnostic::{did_you_mean, nearest};
 
 const LET_HELP: &str = "a local is declared as `let x = 1` or `let x: int = 1`";
@@ -22,7 +21,7 @@ pub(super) fn whole_block<'a>(parser: &mut Parser<'a>) -> Block<'a> {
     }
 }
 
-fn block<'a>(parser: &mut Parser<'a>) -> Attempt<Block<'a>> {
+pub(super) fn block<'a>(parser: &mut Parser<'a>) -> Attempt<Block<'a>> {
     require_body(parser)?;
     parser.nested(true, |parser| {
         let (start, opener) = (parser.position, parser.token());
@@ -71,7 +70,8 @@ fn statement<'a>(parser: &mut Parser<'a>, statements: &mut Vec<Statement<'a>>) {
     let start = parser.position;
     let parsed = match parser.peek() {
         Kind::Keyword(Keyword::If) => if_statement(parser),
-        Kind::Keyword(Keyword::For) => for_statement(parser),
+        Kind::Keyword(Keyword::For) => loops::for_statement(parser),
+        Kind::Name if loops::at_while(parser) => loops::while_statement(parser),
         _ => simple_statement(parser),
     };
     let mut is_sound = false;
@@ -79,7 +79,12 @@ fn statement<'a>(parser: &mut Parser<'a>, statements: &mut Vec<Statement<'a>>) {
         let range = parser.range_from(start);
         is_sound = end_of_statement(parser).is_ok();
         // What follows a block cannot change its meaning, so the block is still checked.
-        if is_sound || matches!(kind, StatementKind::If { .. } | StatementKind::For { .. }) {
+        if is_sound
+            || matches!(
+                kind,
+                StatementKind::If { .. } | StatementKind::For { .. } | StatementKind::While(_)
+            )
+        {
             statements.push(Statement { kind, range });
         }
     }
@@ -114,7 +119,10 @@ fn simple_statement<'a>(parser: &mut Parser<'a>) -> Attempt<StatementKind<'a>> {
         Kind::Keyword(Keyword::Return) => Ok(return_statement(parser)),
         Kind::Keyword(Keyword::Else) => Err(stray(parser, "this `else` follows no `if`")),
         Kind::Close(Bracket::Curly) => Err(stray(parser, "this `}` closes nothing")),
-        Kind::Name if parser.braces_unreliable && at_lone_end(parser) => Err(Reported),
+        // The `end` of a block that was written without braces.
+        Kind::Name if parser.braces_unreliable && at_lone(parser, "end") => Err(Reported),
+        Kind::Name if at_lone(parser, "break") => Ok(lone(parser, StatementKind::Break)),
+        Kind::Name if at_lone(parser, "continue") => Ok(lone(parser, StatementKind::Continue)),
         _ if hints::starts_foreign_comment(parser, parser.position) => {
             Err(parser.expected("a statement"))
         }
@@ -125,10 +133,15 @@ fn simple_statement<'a>(parser: &mut Parser<'a>) -> Attempt<StatementKind<'a>> {
     }
 }
 
-/// The `end` of a block that was written without braces.
-fn at_lone_end(parser: &Parser) -> bool {
+fn lone<'a>(parser: &mut Parser, kind: StatementKind<'a>) -> StatementKind<'a> {
+    parser.bump();
+    kind
+}
+
+/// Whether a word is next, and is a whole statement.
+fn at_lone(parser: &Parser, word: &str) -> bool {
     let after = parser.ahead(1);
-    parser.at_word("end") && (after.starts_line || after.kind.ends_statement())
+    parser.at_word(word) && (after.starts_line || after.kind.ends_statement())
 }
 
 fn stray(parser: &mut Parser, message: &str) -> Reported {
@@ -185,7 +198,7 @@ fn foreign_declaration<'a>(parser: &mut Parser<'a>) -> Option<StatementKind<'a>>
     })
 }
 
-fn local_name<'a>(parser: &mut Parser<'a>) -> Attempt<Name<'a>> {
+pub(super) fn local_name<'a>(parser: &mut Parser<'a>) -> Attempt<Name<'a>> {
     let name = parser.word("a name")?;
     match parser.previous().kind {
         Kind::Name => Ok(name),
@@ -315,40 +328,8 @@ fn if_statement<'a>(parser: &mut Parser<'a>) -> Attempt<StatementKind<'a>> {
     })
 }
 
-fn for_statement<'a>(parser: &mut Parser<'a>) -> Attempt<StatementKind<'a>> {
-    parser.bump();
-    let variable = loop_variable(parser)?;
-    let source = Box::new(head(parser, loop_source, LoopSource::List)?);
-    Ok(StatementKind::For {
-        variable,
-        source,
-        body: block(parser)?,
-    })
-}
-
-fn loop_variable<'a>(parser: &mut Parser<'a>) -> Attempt<Name<'a>> {
-    let help = "write `for x in list { ... }` or `for i in 0..n { ... }`";
-    if !parser.peek().is_word() {
-        return Err(parser.expected_with("a name", help));
-    }
-    let variable = local_name(parser)?;
-    if !parser.eat_operator(Kind::Keyword(Keyword::In)) {
-        return Err(parser.expected_with("`in`", help));
-    }
-    Ok(variable)
-}
-
-fn loop_source<'a>(parser: &mut Parser<'a>) -> Attempt<LoopSource<'a>> {
-    let from = expressions::expression(parser)?;
-    if !parser.eat_operator(Kind::DotDot) {
-        return Ok(LoopSource::List(from));
-    }
-    let until = expressions::expression(parser)?;
-    Ok(LoopSource::Range { from, until })
-}
-
 /// Reads what stands before a block. If it is broken, the block is still read.
-fn head<'a, T>(
+pub(super) fn head<'a, T>(
     parser: &mut Parser<'a>,
     rule: fn(&mut Parser<'a>) -> Attempt<T>,
     broken: fn(Expr<'a>) -> T,

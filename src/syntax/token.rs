@@ -24,6 +24,8 @@ pub(super) enum Kind {
     Float,
     Duration,
     Path,
+    /// The `@` before a quoted name.
+    At,
     Open(Bracket),
     Close(Bracket),
     /// Quoted characters, with their escapes still in them.

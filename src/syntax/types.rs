@@ -1,10 +1,10 @@
 //! Types and parameters.
 
-use super::ast::{Comparison, Parameter, TextRange, TypeExpr, TypeKind};
+use super::ast::{Comparison, Expr, Parameter, TextRange, TypeExpr, TypeKind};
 use super::hints::quoted;
 use super::parser::{Attempt, Parser};
-use super::statements;
 use super::token::{Bracket, Kind};
+use super::{expressions, statements};
 
 const LESS: Kind = Kind::Comparison(Comparison::Less);
 const FORMS: &str = "types are written as `int`, `list<T>`, `map<K, T>` or `fn(int) -> bool`";
@@ -19,13 +19,25 @@ pub(super) fn whole_parameter<'a>(parser: &mut Parser<'a>) -> Option<Parameter<'
     if parser.previous().kind != Kind::Name {
         statements::reserved(parser, name, "a parameter");
     }
-    let annotation = if parser.eat_operator(Kind::Colon) {
-        whole_type(parser)
+    let (annotation, default) = if parser.eat_operator(Kind::Colon) {
+        let parsed = parser.whole("the end of the type", type_and_default);
+        parsed.unwrap_or_else(|_| (broken_type(parser), None))
     } else {
         parser.expected_with("`:` and a type", "a parameter is written as `amount: int`");
-        broken_type(parser)
+        (broken_type(parser), None)
     };
-    Some(Parameter { name, annotation })
+    Some(Parameter {
+        name,
+        annotation,
+        default,
+    })
+}
+
+fn type_and_default<'a>(parser: &mut Parser<'a>) -> Attempt<(TypeExpr<'a>, Option<Expr<'a>>)> {
+    let ty = type_expression(parser)?;
+    let has_default = parser.eat_operator(Kind::Assign(None));
+    let default = has_default.then(|| expressions::expression(parser));
+    Ok((ty, default.transpose()?))
 }
 
 fn broken_type<'a>(parser: &Parser<'a>) -> TypeExpr<'a> {
@@ -43,6 +55,7 @@ pub(super) fn type_expression<'a>(parser: &mut Parser<'a>) -> Attempt<TypeExpr<'
     let (kind, last) = match (name.text, parser.peek()) {
         ("list", LESS) => parser.nested(parser.lines_matter, list_type)?,
         ("map", LESS) => parser.nested(parser.lines_matter, map_type)?,
+        ("prefab", LESS) => prefab_type(parser)?,
         ("fn", Kind::Open(Bracket::Round)) => function_type(parser)?,
         (_, LESS | Kind::Open(Bracket::Round | Bracket::Square)) => {
             let bracket = parser.token().range;
@@ -64,6 +77,15 @@ fn list_type<'a>(parser: &mut Parser<'a>) -> Attempt<(TypeKind<'a>, TextRange)> 
     parser.bump_operator();
     let element = Box::new(type_expression(parser)?);
     Ok((TypeKind::List(element), close_angle(parser)?))
+}
+
+fn prefab_type<'a>(parser: &mut Parser<'a>) -> Attempt<(TypeKind<'a>, TextRange)> {
+    parser.bump_operator();
+    let mut components = vec![parser.word("a component's name")?];
+    while parser.eat_operator(Kind::Comma) {
+        components.push(parser.word("a component's name")?);
+    }
+    Ok((TypeKind::Prefab(components), close_angle(parser)?))
 }
 
 fn map_type<'a>(parser: &mut Parser<'a>) -> Attempt<(TypeKind<'a>, TextRange)> {

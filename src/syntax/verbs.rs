@@ -243,7 +243,7 @@ fn values<'a, T>(
     }
 }
 
-fn field_value<'a>(parser: &mut Parser<'a>) -> Attempt<FieldValue<'a>> {
+pub(super) fn field_value<'a>(parser: &mut Parser<'a>) -> Attempt<FieldValue<'a>> {
     let help = "give each value with its field, as in `(level: 2)`";
     if !parser.peek().is_word() {
         return Err(parser.expected_with(FIELD, help));

@@ -98,7 +98,9 @@ pub(super) fn verb(word: &str) -> Option<Verb> {
 /// The words that open a statement.
 pub(super) fn statement_words<'a>() -> impl Iterator<Item = &'a str> {
     let verbs = VERBS.iter().map(|(spelling, _)| *spelling);
-    ["let", "if", "for", "return"].into_iter().chain(verbs)
+    ["let", "if", "for", "while", "break", "continue", "return"]
+        .into_iter()
+        .chain(verbs)
 }
 
 /// Every reserved word and every verb.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::command::Reader;
 use crate::diagnostic::{did_you_mean, nearest, one_of};
 use crate::line::{Letter, Word};
-use crate::program::{ComponentId, Field, admission, lookup};
+use crate::program::{ComponentId, Field, admission, lookup, types};
 use crate::value::{DurationError, EntityRef, Key, Type, Value};
 
 /// Whose methods a `fn` argument may name.
@@ -139,7 +139,9 @@ impl Reader<'_> {
                 };
                 Some(Value::Enum(*id, positions.get(&text).ok_or_else(unknown)?))
             }
-            Type::Entity | Type::Timer | Type::Fn(_) if text == "none" => Some(ty.zero()),
+            Type::Entity | Type::Timer | Type::Fn(_) if text == "none" => {
+                Some(types::zero(self.program, ty))
+            }
             Type::Entity => Some(Value::Entity(self.entity(&text)?)),
             Type::Timer => text
                 .parse()
@@ -152,6 +154,7 @@ impl Reader<'_> {
                 signature,
                 receiver,
             )?),
+            Type::Prefab(_) | Type::Record(_) => None,
             Type::List(element) => self.list(word, element, receiver)?,
             Type::Map(key, element) => self.map(word, [key, element], receiver)?,
             Type::Unknown => None,

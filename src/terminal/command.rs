@@ -303,7 +303,7 @@ impl Reader<'_> {
         let values = self.named_values(words, |field| {
             self.field_among(&components, &name.text(), field)
         })?;
-        admission::spawn_refusal(self.program, id, &values)
+        admission::spawn_refusal(self.program, id, |id| values.iter().any(|it| it.0 == id))
             .map_or(Ok(Command::Spawn(id, values)), Err)
     }
 

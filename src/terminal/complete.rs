@@ -235,7 +235,11 @@ impl Completer<'_> {
         let program = self.view.program;
         match ty {
             Type::Bool => owned(["false", "true"]),
-            Type::Enum(id) => program[*id].values.clone(),
+            Type::Enum(id) => program[*id]
+                .values
+                .iter()
+                .map(|it| it.name.clone())
+                .collect(),
             Type::Entity => [self.entities(), owned(["none"])].concat(),
             Type::Timer => self
                 .view

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::command::{Command, Directory, Reader};
 use crate::diagnostic::{Code, Problems, one_line};
-use crate::program::tree::Verb;
+use crate::program::tree::{Chosen, Verb};
 use crate::program::{ComponentId, PrefabId, Program, TemplateId};
 use crate::run::View;
 use crate::state::QueuedLine;
@@ -53,14 +53,23 @@ struct Preview<'a> {
 impl Preview<'_> {
     fn new(program: &Program) -> Preview<'_> {
         let (mut spawned, mut attached) = (HashMap::new(), Vec::new());
+        let (mut spawns_any, mut attaches_any) = (false, false);
         for (verb, _) in program.blocks.iter().flat_map(|block| block.verbs()) {
-            match *verb {
-                Verb::Spawn(prefab, ..) => {
-                    spawned.insert(prefab, u64::MAX);
+            match verb {
+                Verb::Spawn(Chosen::Declared(prefab), ..) => {
+                    spawned.insert(*prefab, u64::MAX);
                 }
-                Verb::Attach(component, ..) => attached.push(component),
+                Verb::Spawn(Chosen::Value(_), ..) => spawns_any = true,
+                Verb::Attach(Chosen::Declared(component), ..) => attached.push(*component),
+                Verb::Attach(Chosen::Value(_), ..) => attaches_any = true,
                 _ => {}
             }
+        }
+        if spawns_any {
+            spawned.extend(program.names.prefabs.ids().map(|id| (id, u64::MAX)));
+        }
+        if attaches_any {
+            attached = program.names.components.ids().collect();
         }
         Preview {
             program,

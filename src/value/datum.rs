@@ -1,11 +1,11 @@
 //! A value of any type, as it is outside a running world.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::{EntityRef, EnumId, FnRef, FunctionId, Scalar, Word};
+use super::{EntityRef, EnumId, FnRef, FunctionId, RecordId, Scalar, Word};
 
-/// Text, lists and maps are shared until one is written, so a copy costs the same at any size.
+/// Text, lists, maps and records are shared until one is written, so a copy costs the same at any size.
 ///
 /// `==` compares representations. The language's equality also knows removed entities.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub(crate) enum Value {
     Duration(i64),
     Vec2([f64; 2]),
     Vec3([f64; 3]),
-    /// An enum, and the position of one of its values.
+    /// A set of named values, and the position of one. In any but an enum, 0 is `none`.
     Enum(EnumId, u32),
     Entity(EntityRef),
     /// A timer's ID, or 0 for `none`.
@@ -26,6 +26,8 @@ pub(crate) enum Value {
     Text(Arc<str>),
     List(Arc<Vec<Value>>),
     Map(Arc<BTreeMap<Key, Value>>),
+    /// The values of all its fields, in order.
+    Record(RecordId, Arc<Vec<Value>>),
 }
 
 impl Default for Value {
@@ -38,6 +40,9 @@ impl Default for Value {
 pub(crate) enum Key {
     Text(Arc<str>),
     Enum(EnumId, u32),
+    Int(i64),
+    /// After a rank, which puts the oldest first in a map that is read from a running world.
+    Entity(u64, EntityRef),
 }
 
 impl Key {
@@ -45,6 +50,8 @@ impl Key {
         match value {
             Value::Text(text) => Some(Key::Text(text.clone())),
             Value::Enum(id, position) => Some(Key::Enum(*id, *position)),
+            Value::Int(number) => Some(Key::Int(*number)),
+            Value::Entity(entity) => Some(Key::Entity(entity.slot().into(), *entity)),
             _ => None,
         }
     }
@@ -53,6 +60,8 @@ impl Key {
         match self {
             Key::Text(text) => Value::Text(text.clone()),
             Key::Enum(id, position) => Value::Enum(*id, *position),
+            Key::Int(number) => Value::Int(*number),
+            Key::Entity(_, entity) => Value::Entity(*entity),
         }
     }
 }
@@ -100,7 +109,7 @@ impl Value {
             Value::Fn(FnRef { function, entity }) => {
                 [function.map_or(0, |id| Word::from(id.0) + 1), entity.0, 0]
             }
-            Value::Text(_) | Value::List(_) | Value::Map(_) => [0; 3],
+            Value::Text(_) | Value::List(_) | Value::Map(_) | Value::Record(..) => [0; 3],
         }
     }
 
@@ -108,20 +117,32 @@ impl Value {
     pub fn address(&self) -> Option<usize> {
         match self {
             Value::Text(text) => Some(Arc::as_ptr(text).cast::<u8>().addr()),
-            Value::List(list) => Some(Arc::as_ptr(list).addr()),
+            Value::List(list) | Value::Record(_, list) => Some(Arc::as_ptr(list).addr()),
             Value::Map(map) => Some(Arc::as_ptr(map).addr()),
             _ => None,
         }
     }
 
-    /// The elements of a list or a map. Anything else has none.
+    /// The elements of a list or a map, or the fields of a record. Anything else has none.
     pub fn elements(&self) -> impl Iterator<Item = &Value> {
         let (list, map) = match self {
-            Value::List(list) => (Some(list.iter()), None),
+            Value::List(list) | Value::Record(_, list) => (Some(list.iter()), None),
             Value::Map(map) => (None, Some(map.values())),
             _ => (None, None),
         };
         list.into_iter().flatten().chain(map.into_iter().flatten())
+    }
+
+    /// Visits it and all that it holds, keys too. An object that is in `seen` is passed over.
+    pub fn visit(&self, seen: &mut HashSet<usize>, visit: &mut impl FnMut(&Value)) {
+        if self.address().is_some_and(|address| !seen.insert(address)) {
+            return;
+        }
+        visit(self);
+        if let Value::Map(map) = self {
+            map.keys().for_each(|key| visit(&key.to_value()));
+        }
+        self.elements().for_each(|it| it.visit(seen, visit));
     }
 
     /// Whether it is a smaller int, float or duration than `other`.

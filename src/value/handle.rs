@@ -26,8 +26,28 @@ macro_rules! id {
 pub(crate) use id;
 
 id! {
-    /// A declared enum.
+    /// A set of named values: an enum, a table, or all the prefabs or components.
     EnumId
+}
+
+impl EnumId {
+    pub const PREFABS: EnumId = EnumId(u32::MAX);
+    pub const COMPONENTS: EnumId = EnumId(u32::MAX - 1);
+}
+
+id! {
+    /// A declared record.
+    RecordId
+}
+
+id! {
+    /// A component, by its place in component order.
+    ComponentId
+}
+
+id! {
+    /// A path such as `../door`, written as a value.
+    RelativeId
 }
 
 id! {
@@ -54,6 +74,16 @@ impl EntityRef {
     /// A declared entity is the first occupant of the slot at its position in tree order.
     pub fn declared(position: u32) -> EntityRef {
         EntityRef::new(position, 0)
+    }
+
+    /// Stands for a relative path until its holder is made. Until then it reads as `none`.
+    pub fn relative(path: RelativeId) -> EntityRef {
+        EntityRef::new(0, path.0 + 2)
+    }
+
+    pub fn as_relative(self) -> Option<RelativeId> {
+        let path = self.generation().checked_sub(2);
+        path.filter(|_| self.slot() == 0).map(RelativeId)
     }
 
     #[inline]

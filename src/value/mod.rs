@@ -7,7 +7,9 @@ mod time;
 mod types;
 
 pub(crate) use datum::{Key, Value};
-pub(crate) use handle::{EntityRef, EnumId, FnRef, FunctionId, id};
+pub(crate) use handle::{
+    ComponentId, EntityRef, EnumId, FnRef, FunctionId, RecordId, RelativeId, id,
+};
 pub(crate) use random::Stream;
 pub(crate) use time::{Clock, DurationError, FRAME, divide_rounding};
 pub(crate) use types::{Scalar, Signature, Type};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{EnumId, Value};
+use super::{ComponentId, EnumId, RecordId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -13,12 +13,16 @@ pub(crate) enum Type {
     Duration,
     Vec2,
     Vec3,
+    /// An enum, a table, or `component`.
     Enum(EnumId),
+    /// With the components that it must have and all that those require, in order.
+    Prefab(Arc<[ComponentId]>),
+    Record(RecordId),
     Entity,
     Timer,
     Fn(Arc<Signature>),
     List(Arc<Type>),
-    /// Key and element. The key is `Text` or an enum.
+    /// Key and element.
     Map(Arc<Type>, Arc<Type>),
     /// Stands in for a type that had an error, and fits anywhere. No loaded world has one.
     Unknown,
@@ -30,7 +34,7 @@ pub(crate) struct Signature {
     pub returns: Option<Type>,
 }
 
-/// A type whose values are held in words. Text, lists and maps are held as shared objects.
+/// A type whose values are held in words. Text, lists, maps and records are held as shared objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Bool,
@@ -75,6 +79,25 @@ impl Type {
         ("timer", Type::Timer),
     ];
 
+    pub const COMPONENT: Type = Type::Enum(EnumId::COMPONENTS);
+
+    /// `prefab`, with no demand on its components.
+    pub fn any_prefab() -> Type {
+        Type::Prefab(Arc::default())
+    }
+
+    /// The set that its values are from, if they are written by name.
+    pub fn enumeration(&self) -> Option<EnumId> {
+        match self.scalar()? {
+            Scalar::Enum(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn can_be_key(&self) -> bool {
+        matches!(self, Type::Text | Type::Int | Type::Entity) || self.enumeration().is_some()
+    }
+
     /// How it is held in words, or `None` if it is an object.
     #[inline]
     pub fn scalar(&self) -> Option<Scalar> {
@@ -86,10 +109,11 @@ impl Type {
             Type::Vec2 => Scalar::Vec2,
             Type::Vec3 => Scalar::Vec3,
             Type::Enum(id) => Scalar::Enum(*id),
+            Type::Prefab(_) => Scalar::Enum(EnumId::PREFABS),
             Type::Entity => Scalar::Entity,
             Type::Timer => Scalar::Timer,
             Type::Fn(_) => Scalar::Fn,
-            Type::Text | Type::List(_) | Type::Map(..) => return None,
+            Type::Text | Type::List(_) | Type::Map(..) | Type::Record(_) => return None,
         })
     }
 
@@ -98,16 +122,7 @@ impl Type {
         self.scalar().map_or(1, Scalar::width)
     }
 
-    /// The value that a field without a default starts at.
-    pub fn zero(&self) -> Value {
-        match (self.scalar(), self) {
-            (Some(scalar), _) => Value::from_words(scalar, |_| 0),
-            (None, Type::List(_)) => Value::List(Arc::default()),
-            (None, Type::Map(..)) => Value::Map(Arc::default()),
-            (None, _) => Value::Text(Arc::default()),
-        }
-    }
-
+    /// Whether it could hold a NaN. A record cannot, since its fields refuse one.
     pub fn holds_floats(&self) -> bool {
         self.innermost().scalar().is_some_and(Scalar::is_floating)
     }

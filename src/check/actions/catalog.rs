@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use crate::check::given::is_given;
 use crate::program::{ComponentId, FieldId, Program, TemplateId};
 
 pub(super) struct Catalog<'p> {
@@ -9,7 +10,7 @@ pub(super) struct Catalog<'p> {
     /// Whether the first component requires the second, for each pair that has been asked about.
     answers: BTreeMap<(ComponentId, ComponentId), bool>,
     search: Option<Search>,
-    required_fields: Vec<Vec<FieldId>>,
+    required_fields: BTreeMap<ComponentId, Vec<FieldId>>,
     open_fields: BTreeMap<TemplateId, Vec<FieldId>>,
     open_below: Option<Vec<Option<FieldId>>>,
 }
@@ -23,15 +24,11 @@ struct Search {
 
 impl<'p> Catalog<'p> {
     pub fn new(program: &'p Program) -> Self {
-        let required_fields = program.components.iter().map(|component| {
-            let fields = component.fields.ids();
-            fields.filter(|&field| program[field].required).collect()
-        });
         Catalog {
             program,
             answers: BTreeMap::new(),
             search: None,
-            required_fields: required_fields.collect(),
+            required_fields: BTreeMap::new(),
             open_fields: BTreeMap::new(),
             open_below: None,
         }
@@ -67,21 +64,24 @@ impl<'p> Catalog<'p> {
         answer
     }
 
-    pub fn required_fields(&self, component: ComponentId) -> &[FieldId] {
-        &self.required_fields[component.index()]
+    pub fn required_fields(&mut self, component: ComponentId) -> &[FieldId] {
+        self.required_fields.entry(component).or_insert_with(|| {
+            let fields = self.program[component].fields.ids();
+            fields.filter(|&it| self.program[it].required).collect()
+        })
     }
 
     /// The required fields to which a template's own entity gives no value.
     pub fn open_fields(&mut self, template: TemplateId) -> &[FieldId] {
-        self.open_fields.entry(template).or_insert_with(|| {
+        if !self.open_fields.contains_key(&template) {
             let mut open = Vec::new();
             for part in self.program[template].parts.iter() {
-                let given: BTreeSet<FieldId> = part.values.iter().map(|it| it.field).collect();
-                let required = &self.required_fields[part.component.index()];
-                open.extend(required.iter().filter(|field| !given.contains(field)));
+                let required = self.required_fields(part.component).iter();
+                open.extend(required.filter(|&&field| !is_given(&part.values, field)));
             }
-            open
-        })
+            self.open_fields.insert(template, open);
+        }
+        &self.open_fields[&template]
     }
 
     /// A required field that is left open in a template or in one of its descendants.

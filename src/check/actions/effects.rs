@@ -32,6 +32,8 @@ pub(super) enum EffectKind {
     Hosted,
     Prints,
     Draws,
+    /// It depends on the running world, in a way that these words tell.
+    Reads(&'static str),
 }
 
 /// A kind of effect that some blocks may not have.
@@ -42,15 +44,17 @@ enum Ban {
     ChangingOthers,
     Printing,
     Drawing,
+    Reading,
 }
 
 impl Ban {
     /// `ChangingOthers` is worked out from `Changing`, and so comes after it.
-    const ALL: [Ban; 4] = [
+    const ALL: [Ban; 5] = [
         Ban::Changing,
         Ban::ChangingOthers,
         Ban::Printing,
         Ban::Drawing,
+        Ban::Reading,
     ];
 
     fn is_change(self) -> bool {
@@ -67,6 +71,7 @@ impl Ban {
             | EffectKind::Hosted => self.is_change(),
             EffectKind::Prints => self == Ban::Printing,
             EffectKind::Draws => self == Ban::Drawing,
+            EffectKind::Reads(_) => self == Ban::Reading,
             EffectKind::Calls { .. } => false,
         }
     }
@@ -85,6 +90,7 @@ impl Ban {
             Ban::ChangingOthers => "change anything but its own fields",
             Ban::Printing => "print",
             Ban::Drawing => "draw random numbers",
+            Ban::Reading => "depend on the running world",
         }
     }
 }
@@ -100,8 +106,8 @@ const GUARD_HELP: &str = "a guard only asks: move this to the handler's `do`";
 const DRAWING_HELP: &str = "the result would depend on how often the guard is asked: \
     use `every` with a period, such as `every.1s`, in place of `always`";
 
-fn rules(program: &Program, role: Role) -> Option<Rules> {
-    let (subject, bans, help): (_, &[Ban], _) = match role {
+fn rules(program: &Program, role: &Role) -> Option<Rules> {
+    let (subject, bans, help): (_, &[Ban], _) = match *role {
         Role::Guard => ("a guard", &[Ban::Changing, Ban::Printing], GUARD_HELP),
         Role::AlwaysGuard => (
             "an `always` guard",
@@ -128,6 +134,11 @@ fn rules(program: &Program, role: Role) -> Option<Rules> {
             &[Ban::Changing],
             "remove `pure = true`, or this statement",
         ),
+        Role::Value(_) | Role::Default(_) => (
+            "a value in the files",
+            &[Ban::Changing, Ban::Printing, Ban::Drawing, Ban::Reading],
+            "it is worked out once, as the world loads, from constants, tables and functions",
+        ),
         Role::Body(_) | Role::Actions | Role::BareHandler => return None,
     };
     Some(Rules {
@@ -150,7 +161,7 @@ pub(super) fn check(
 ) -> Vec<bool> {
     let analysis = Analysis::new(program, jobs, effects);
     for (job, effects) in jobs.iter().zip(effects) {
-        if let Some(rules) = rules(program, job.role) {
+        if let Some(rules) = rules(program, &job.role) {
             for &effect in effects {
                 analysis.judge(effect, &rules, problems);
             }
@@ -248,7 +259,7 @@ impl<'p> Analysis<'p> {
                 let name = self.program.function_name(function);
                 format!("{rule}, but `{name}` does")
             }
-            EffectKind::Acts(_) | EffectKind::Writes { .. } => {
+            EffectKind::Acts(_) | EffectKind::Writes { .. } | EffectKind::Reads(_) => {
                 format!("{rule}, but this {}", self.describe(effect.kind))
             }
             EffectKind::Draws => {
@@ -259,6 +270,7 @@ impl<'p> Analysis<'p> {
             _ => rule,
         };
         problem.help(match (ban, cause.kind) {
+            _ if rules.bans.contains(&Ban::Reading) => rules.help,
             (Ban::Drawing, _) => DRAWING_HELP,
             (_, EffectKind::Hosted) => "give the host function `pure = true` if it changes nothing",
             _ => rules.help,
@@ -277,6 +289,7 @@ impl<'p> Analysis<'p> {
             EffectKind::CallsValue => "calls a `fn` value".to_owned(),
             EffectKind::Hosted => "is a host function that is not `pure`".to_owned(),
             EffectKind::Prints => "prints".to_owned(),
+            EffectKind::Reads(what) => what.to_owned(),
             EffectKind::Draws => "draws a random number".to_owned(),
         }
     }

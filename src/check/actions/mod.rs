@@ -3,6 +3,7 @@
 mod catalog;
 mod effects;
 mod periods;
+mod reads;
 #[cfg(test)]
 mod tests;
 mod typing;
@@ -10,14 +11,19 @@ mod typing;
 use super::job::{Job, Role};
 use super::{Doubts, Mentions};
 use crate::diagnostic::Problems;
-use crate::program::{Block, BlockId, Program};
+use crate::program::tree::{Head, LinkKind};
+use crate::program::{Block, BlockId, Node, Program};
+use crate::value::{FunctionId, Type};
 use catalog::Catalog;
+use effects::EffectKind;
 
 pub(super) struct Settings<'a> {
     /// The limit on nested brackets and types.
     pub nesting: usize,
     pub doubts: &'a Doubts,
     pub mentions: &'a Mentions,
+    /// Prefabs do not have their components yet.
+    pub is_early: bool,
 }
 
 /// Makes each job the block with its index. The operands of each `expect` follow them.
@@ -30,15 +36,19 @@ pub(super) fn compile(
     let mut catalog = Catalog::new(program);
     let (mut blocks, mut effects, mut operand_blocks) = (Vec::new(), Vec::new(), Vec::new());
     for job in jobs {
-        let typed = typing::check(program, job, settings, &mut catalog, problems);
+        let mut typed = typing::check(program, job, settings, &mut catalog, problems);
         let block_of = |body| Block {
             span: job.span,
             component: job.context.component,
             state: job.context.state,
             body,
+            is_spent: matches!(job.role, Role::Value(_) | Role::Default(_)),
             ..Block::default()
         };
         let mut block = block_of(typed.body);
+        typed
+            .effects
+            .extend(reads::first_read(program, job, &block));
         periods::check(program, &block, job.role == Role::Period, problems);
         for (text, body) in typed.operands {
             block
@@ -55,4 +65,85 @@ pub(super) fn compile(
     }
     blocks.extend(operand_blocks);
     blocks
+}
+
+/// Checks an expression in the files, or a function, before the world is complete. Gives it with
+/// the functions that it calls, unless it has a mistake or does more than work out a value.
+pub(super) fn check_early(
+    program: &Program,
+    job: &Job,
+    settings: &Settings,
+    problems: &mut Problems,
+) -> Option<(Block, Vec<FunctionId>)> {
+    let errors = problems.errors();
+    let typed = typing::check(program, job, settings, &mut Catalog::new(program), problems);
+    let block = Block {
+        span: job.span,
+        body: typed.body,
+        ..Block::default()
+    };
+    let callees = typed.effects.iter().map(|effect| match effect.kind {
+        EffectKind::Calls { function, .. } => Some(function),
+        _ => None,
+    });
+    let is_sound = problems.errors() == errors
+        && is_whole(&block)
+        && reads::first_read(program, job, &block).is_none();
+    let callees = callees.collect::<Option<_>>().filter(|_| is_sound)?;
+    Some((block, callees))
+}
+
+/// The blocks so far, which are empty but for the functions that an expression in the files may
+/// call. For each function, whether it is one of those.
+pub(super) fn check_functions_early(
+    program: &Program,
+    jobs: &[Job],
+    settings: &Settings,
+    problems: &mut Problems,
+) -> (Vec<Block>, Vec<bool>) {
+    let mut blocks: Vec<Block> = jobs.iter().map(|_| Block::default()).collect();
+    let mut callers = vec![Vec::new(); program.functions.len()];
+    let mut refused = Vec::new();
+    for (id, function) in program.functions.iter().enumerate() {
+        let check = || check_early(program, &jobs[function.body.index()], settings, problems);
+        match function.component.is_none().then(check).flatten() {
+            Some((block, callees)) => {
+                blocks[function.body.index()] = block;
+                callees
+                    .iter()
+                    .for_each(|callee| callers[callee.index()].push(id));
+            }
+            None => refused.push(id),
+        }
+    }
+    let mut callable = vec![true; program.functions.len()];
+    while let Some(id) = refused.pop() {
+        if std::mem::take(&mut callable[id]) {
+            blocks[program.functions[id].body.index()] = Block::default();
+            refused.append(&mut callers[id]);
+        }
+    }
+    (blocks, callable)
+}
+
+/// Whether nothing in a block has a type that an error elsewhere has left unknown.
+fn is_whole(block: &Block) -> bool {
+    let body = &block.body;
+    let mut types = body
+        .locals
+        .iter()
+        .map(|local| &local.ty)
+        .chain(&body.returns);
+    let mut is_whole = types.all(|ty| *ty != Type::Unknown);
+    block.walk(|node| {
+        is_whole &= match node {
+            Node::Head(head, _) => !matches!(head, Head::Invalid),
+            Node::Link { link, ty, .. } => {
+                *ty != Type::Unknown
+                    && (link.ty != Type::Unknown || matches!(link.kind, LinkKind::Call(_)))
+            }
+            _ => true,
+        }
+    });
+    is_whole
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::requirements::Requirements;
 use crate::diagnostic::{Code, Problems, Span};
-use crate::program::tree::{Head, LinkKind, Source, Statement, Term, Verb};
+use crate::program::tree::{Chosen, Head, LinkKind, Source, Statement, Term, Verb};
 use crate::program::{ComponentId, FieldId, Node, Program};
 
 struct EarlyRead {
@@ -92,6 +92,11 @@ impl Search<'_> {
                     }
                     self.branch(&repetition.body);
                 }
+                Statement::While(condition, body, _) => {
+                    self.term(condition);
+                    self.branch(body);
+                }
+                Statement::Break | Statement::Continue => self.forget(),
                 Statement::Return(value) => {
                     value.iter().for_each(|value| self.term(value));
                     self.forget();
@@ -118,7 +123,7 @@ impl Search<'_> {
         let owner = |field: FieldId| self.program[field].owner.component();
         let (used, read) = match node {
             Node::Head(Head::Verb(verb), span) => {
-                if let Verb::Attach(component, _, entity) = &**verb
+                if let Verb::Attach(Chosen::Declared(component), _, entity) = &**verb
                     && entity.is_own_entity()
                 {
                     self.has_joined &= !self.waiting.is_empty();

@@ -25,7 +25,7 @@ pub(super) fn unused_components(program: &Program, usage: &Usage, problems: &mut
 
 pub(super) fn unused_prefabs(program: &Program, usage: &Usage, problems: &mut Problems) {
     let of_prefabs = program.prefabs.iter().flat_map(|it| &it.extends);
-    let of_templates = program.templates.iter().flat_map(|it| &it.extends);
+    let of_templates = program.templates.iter().flat_map(|it| it.extends.iter());
     let extended: HashSet<&PrefabId> = of_prefabs.chain(of_templates).collect();
     for (at, prefab) in program.prefabs.iter().enumerate() {
         let id = PrefabId::from(at);

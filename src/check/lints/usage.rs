@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use crate::diagnostic::Span;
 use crate::line::{self, Intent};
-use crate::program::tree::{Head, LinkKind, Verb};
+use crate::program::tree::{Chosen, Head, LinkKind, Verb};
 use crate::program::{
     Block, ComponentId, MessageId, Node, PrefabId, Program, Route, StateId, Step, Target,
 };
 use crate::state::QueuedLine;
+use crate::value::Value;
 
 /// How one message is sent.
 #[derive(Clone, Default)]
@@ -59,6 +60,7 @@ impl Usage {
             ..Usage::default()
         };
         usage.note_templates(program);
+        usage.note_values(program);
         for block in &program.blocks {
             usage.note_block(program, block);
         }
@@ -112,6 +114,40 @@ impl Usage {
         }
     }
 
+    /// A prefab or a component that a value names may be spawned or attached.
+    fn note_values(&mut self, program: &Program) {
+        let mut seen = HashSet::new();
+        let mut note = |value: &Value| {
+            value.visit(&mut seen, &mut |value| {
+                self.spawned.extend(value.as_prefab());
+                self.attached.extend(value.as_component());
+            });
+        };
+        for field in &program.fields {
+            field
+                .cells
+                .iter()
+                .chain([&field.default])
+                .for_each(&mut note);
+        }
+        let parts = program.templates.iter().flat_map(|it| it.parts.iter());
+        let data = program.telegrams.iter().flat_map(|it| &it.data);
+        let given = parts.flat_map(|part| part.values.iter()).chain(data);
+        given.for_each(|given| note(&given.value));
+        program
+            .schedules
+            .iter()
+            .flat_map(|it| &it.args)
+            .for_each(&mut note);
+        for block in &program.blocks {
+            block.walk(|node| {
+                if let Node::Head(Head::Literal(value), _) = node {
+                    note(value);
+                }
+            });
+        }
+    }
+
     fn note_block(&mut self, program: &Program, block: &Block) {
         block.walk(|node| {
             self.sought
@@ -131,8 +167,10 @@ impl Usage {
                     let edges = targets.iter().map(|&target| (block.state, target));
                     self.gotos[owner.index()].extend(edges);
                 }
-                (Verb::Attach(component, ..), _) => self.attached.extend([component]),
-                (Verb::Spawn(prefab, ..), _) => self.spawned.extend([prefab]),
+                (Verb::Attach(Chosen::Declared(component), ..), _) => {
+                    self.attached.extend([component])
+                }
+                (Verb::Spawn(Chosen::Declared(prefab), ..), _) => self.spawned.extend([prefab]),
                 (Verb::Command(fragments), own) => self.note_line(
                     line::intent(program, &line::queued_by(fragments), own),
                     span,
@@ -172,7 +210,9 @@ impl Usage {
 fn sought_by(node: Node) -> Option<ComponentId> {
     match node {
         Node::Head(Head::Component(component), _) => Some(*component),
-        Node::Head(Head::Verb(verb), _) if let Verb::Detach(component, _) = **verb => {
+        Node::Head(Head::Verb(verb), _)
+            if let Verb::Detach(Chosen::Declared(component), _) = **verb =>
+        {
             Some(component)
         }
         Node::Link { link, .. } if let LinkKind::Has(component) = link.kind => Some(component),

@@ -10,7 +10,7 @@ use self::subject::Subject;
 use super::output::{Failure, Output, Verdict};
 use super::roots;
 use crate::diagnostic::one_line;
-use crate::program::{Group, Part, Program, Reason, Template};
+use crate::program::{Group, Observed, Part, PrefabId, Program, Reason, Template};
 use crate::value::{EntityRef, Value};
 
 /// A longer value pushes its own origin aside, and not those of the other fields.
@@ -77,7 +77,7 @@ impl Page<'_> {
         self.lines.extend(doc.map(|line| format!("  # {line}")));
         self.list("count", subject.count.map(|count| count.to_string()));
         let template = &self.program[subject.template];
-        self.relations(template);
+        self.relations(template, subject.extends);
         for part in template.parts.iter() {
             self.part(part);
         }
@@ -90,9 +90,9 @@ impl Page<'_> {
         }
     }
 
-    fn relations(&mut self, template: &Template) {
+    fn relations(&mut self, template: &Template, extends: &[PrefabId]) {
         let program = self.program;
-        let bases = template.extends.iter();
+        let bases = extends.iter();
         self.list(
             "extends",
             bases.map(|&id| program[id].declared.name.clone()),
@@ -109,8 +109,11 @@ impl Page<'_> {
         });
         self.list("listens", own.chain(through_parts));
 
-        let observed = template.observes.iter().filter(|group| group.count > 0);
-        self.list("observes", observed.map(|&it| group_name(program, it)));
+        let observed = template.observes.iter().filter_map(|entry| match *entry {
+            Observed::Declared(group) => (group.count > 0).then(|| group_name(program, group)),
+            Observed::Relative(path) => Some(program[path].written.clone()),
+        });
+        self.list("observes", observed);
         let children = template.children.list.iter().map(|it| match it.count {
             Some(count) => format!("{} (count {count})", it.declared.name),
             None => it.declared.name.clone(),
@@ -177,7 +180,7 @@ fn spell(program: &Program, value: &Value) -> String {
         Value::Duration(units) => program.clock.format(*units),
         Value::Vec2([x, y]) => format!("vec2({x:?}, {y:?})"),
         Value::Vec3([x, y, z]) => format!("vec3({x:?}, {y:?}, {z:?})"),
-        Value::Enum(id, at) => program[*id].values[*at as usize].clone(),
+        Value::Enum(id, at) => program[*id].values[*at as usize].name.clone(),
         Value::Entity(entity) if *entity != EntityRef::NONE => {
             format!("@{}", entity_name(program, entity.slot()))
         }
@@ -190,6 +193,12 @@ fn spell(program: &Program, value: &Value) -> String {
         Value::List(list) => {
             let items: Vec<_> = list.iter().map(|item| spell(program, item)).collect();
             format!("[{}]", items.join(", "))
+        }
+        Value::Record(id, values) => {
+            let fields = program[*id].fields.names().zip(values.iter());
+            let fields = fields.map(|(name, value)| format!("{name}: {}", spell(program, value)));
+            let fields: Vec<String> = fields.collect();
+            format!("{}({})", program[*id].declared.name, fields.join(", "))
         }
         Value::Map(map) => {
             let entries = map.iter().map(|(key, item)| {

@@ -1,13 +1,14 @@
 //! From a name to the prefabs and entities that it stands for.
 
 use crate::diagnostic::{did_you_mean, nearest};
-use crate::program::{Children, Declared, Program, TemplateId};
+use crate::program::{Children, Declared, PrefabId, Program, TemplateId};
 
 pub(super) struct Subject<'a> {
     /// `prefab` or `entity`.
     pub noun: &'static str,
     pub declared: &'a Declared,
     pub template: TemplateId,
+    pub extends: &'a [PrefabId],
     /// How many there are, if the name is a `count`'s bare name.
     pub count: Option<u32>,
 }
@@ -22,6 +23,7 @@ pub(super) fn prefab<'a>(program: &'a Program, path: &str) -> Option<Subject<'a>
             noun: "prefab",
             declared: &prefab.declared,
             template: prefab.template,
+            extends: &prefab.extends,
             count: None,
         }),
     }
@@ -51,6 +53,7 @@ fn descendant<'a>(
         noun,
         declared: &child.declared,
         template: found.template,
+        extends: &program[found.template].extends,
         count: child.count.filter(|_| found.is_list),
     })
 }

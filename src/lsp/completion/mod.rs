@@ -201,14 +201,14 @@ fn item_kind(kind: Kind) -> u8 {
     match kind {
         Kind::Method => 2,
         Kind::Function | Kind::Test => FUNCTION,
-        Kind::Field => 5,
+        Kind::Field | Kind::Column => 5,
         Kind::Global | Kind::Parameter => 6,
         Kind::Component => 7,
         Kind::Entity => 12,
-        Kind::Enum => 13,
-        Kind::EnumValue | Kind::State => 20,
+        Kind::Enum | Kind::Table => 13,
+        Kind::EnumValue | Kind::Row | Kind::State => 20,
         Kind::Constant => 21,
-        Kind::Prefab => 22,
+        Kind::Prefab | Kind::Record => 22,
         Kind::Message => 23,
     }
 }

@@ -83,6 +83,10 @@ impl FixedKeys {
             "WorldFile" => "a world file".to_owned(),
             "Method" if self.narrowed.is_none() => "a function".to_owned(),
             "Entity" => "an entity".to_owned(),
+            "Enum" => "an enum".to_owned(),
+            "EnumValue" => "an enum's value".to_owned(),
+            "DataTable" => "a table".to_owned(),
+            "Edits" => "an `add` or a `remove`".to_owned(),
             name => format!("a {}", name.to_lowercase()),
         }
     }

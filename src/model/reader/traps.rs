@@ -7,7 +7,9 @@ use crate::diagnostic::{Code, Problem, Span};
 use crate::load::{Format, Include, Kind, Node, Pair};
 
 /// Tables in which every name stands for a table.
-const TABLES_OF_TABLES: [&str; 7] = [
+const TABLES_OF_TABLES: [&str; 9] = [
+    "records",
+    "tables",
     "messages",
     "components",
     "prefabs",

@@ -11,7 +11,7 @@ use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::super::form::ShortForm;
-use super::super::{Entry, Form, Handlers, List, OneOrMany, Spanned, Table, Text};
+use super::super::{Entry, EnumValue, Form, Handlers, List, OneOrMany, Spanned, Table, Text};
 use super::fault::REPORTED;
 use crate::diagnostic::{FileId, Span};
 
@@ -97,14 +97,20 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
     }
 }
 
-impl<'de> Deserialize<'de> for OneOrMany<String> {
+/// Something that is written as a name, and so never as `()`.
+trait Name {}
+
+impl Name for String {}
+impl Name for Form<EnumValue> {}
+
+impl<'de, T: Name + Deserialize<'de>> Deserialize<'de> for OneOrMany<T> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
         #[serde(rename = "$shape")]
-        enum Shape {
-            List(Box<[Text]>),
+        enum Shape<T> {
+            List(Box<[Spanned<T>]>),
             Empty(IgnoredAny),
-            Other(Text),
+            Other(Spanned<T>),
         }
         let items = match Shape::deserialize(reader)? {
             Shape::List(items) => items,

@@ -65,10 +65,6 @@ pub(crate) struct Function {
     pub constants: Box<[Word]>,
     /// The result, if that can be had without running it.
     pub answer: Option<Answer>,
-    #[cfg_attr(
-        not(any(feature = "cli", feature = "jit")),
-        expect(dead_code, reason = "read by `worldloom test` and by native code")
-    )]
     pub returns: Option<TypeId>,
     /// It writes fields of its own entity that a sleeping `always` reads.
     pub dirties: bool,
@@ -130,6 +126,8 @@ pub(crate) enum Note {
     None,
     /// A float is not finite.
     Field(FieldId),
+    /// This field of a table was read from `none`.
+    Cell(FieldId),
     /// A key of this type is not there.
     Key(TypeId),
     Message(&'static str),

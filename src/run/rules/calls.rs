@@ -190,7 +190,6 @@ pub(crate) fn release(machine: &mut Machine, at: usize, ty: TypeId) {
 }
 
 /// Runs a block that has no `self`, and leaves its result at the top of the stack.
-#[cfg(feature = "cli")]
 pub(crate) fn evaluate(machine: &mut Machine, id: BlockId) -> Flow {
     let word = run(machine, id.into(), Instance::default(), Fields::default())?;
     machine.reserve_stack(machine.top, 1)[0] = word;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::diagnostic::Span;
-use crate::program::FieldId;
+use crate::program::{FieldId, TemplateId, types};
 use crate::run::{Flow, Machine};
-use crate::state::{Exporter, Importer, Instance, TypeId};
-use crate::value::{EntityRef, Type, Value, Word};
+use crate::state::{Exporter, Importer, Instance, TypeId, names};
+use crate::value::{EntityRef, Value, Word};
 
 /// Values for some fields, side by side on the stack. They are borrowed.
 #[derive(Clone, Copy)]
@@ -114,7 +114,7 @@ pub(crate) fn restore(
 }
 
 fn names_functions(machine: &Machine, field: FieldId) -> bool {
-    matches!(machine.program[field].ty.innermost(), Type::Fn(_))
+    types::holds(machine.program, &machine.program[field].ty).functions
 }
 
 /// Makes each method that a field names without an entity that of the field's own.
@@ -130,43 +130,66 @@ pub(super) fn bind(
     entity: EntityRef,
     span: &Span,
 ) -> Flow {
-    match value {
-        Value::Fn(named) => {
-            let is_method = named
-                .function
-                .is_some_and(|id| machine.program[id].component.is_some());
-            if is_method && named.entity == EntityRef::NONE {
-                named.entity = entity;
-            }
-            Ok(())
+    rewrite(machine, value, span, &|machine, value| {
+        if let Value::Fn(named) = value
+            && named.entity == EntityRef::NONE
+            && (named.function).is_some_and(|id| machine.program[id].component.is_some())
+        {
+            named.entity = entity;
         }
-        Value::List(list) => {
-            machine.charge(
-                if Arc::strong_count(list) > 1 {
-                    list.len()
-                } else {
-                    0
-                },
-                span,
-            )?;
-            Arc::make_mut(list)
-                .iter_mut()
-                .try_for_each(|element| bind(machine, element, entity, span))
+    })
+}
+
+/// Follows the relative paths that a template wrote in an entity's fields. All that was made with
+/// the entity must exist.
+pub(super) fn wire(
+    machine: &mut Machine,
+    entity: EntityRef,
+    template: TemplateId,
+    span: &Span,
+) -> Flow {
+    for &field in &machine.layout.wires[template.index()] {
+        let Some(at) = machine.view().holder(entity, field) else {
+            continue;
+        };
+        let mut value = machine.view().read(at, field, &mut Exporter::unlimited());
+        rewrite(machine, &mut value, span, &|machine, value| {
+            if let Value::Entity(named) = value
+                && let Some(path) = named.as_relative()
+            {
+                let found = names::follow(machine.program, &machine.state.entities, entity, path);
+                *named = found.first().copied().unwrap_or(EntityRef::GONE);
+            }
+        })?;
+        restore(machine, at, field, &value, &mut Importer::default(), span)?;
+    }
+    Ok(())
+}
+
+/// Changes everything in a value that is not itself a list, a map or a record.
+fn rewrite(
+    machine: &mut Machine,
+    value: &mut Value,
+    span: &Span,
+    change: &impl Fn(&Machine, &mut Value),
+) -> Flow {
+    match value {
+        Value::List(list) | Value::Record(_, list) => {
+            let is_shared = Arc::strong_count(list) > 1;
+            machine.charge(list.len() * usize::from(is_shared), span)?;
+            let mut elements = Arc::make_mut(list).iter_mut();
+            elements.try_for_each(|element| rewrite(machine, element, span, change))
         }
         Value::Map(map) => {
-            machine.charge(
-                if Arc::strong_count(map) > 1 {
-                    map.len()
-                } else {
-                    0
-                },
-                span,
-            )?;
-            Arc::make_mut(map)
-                .values_mut()
-                .try_for_each(|element| bind(machine, element, entity, span))
+            let is_shared = Arc::strong_count(map) > 1;
+            machine.charge(map.len() * usize::from(is_shared), span)?;
+            let mut elements = Arc::make_mut(map).values_mut();
+            elements.try_for_each(|element| rewrite(machine, element, span, change))
         }
-        _ => Ok(()),
+        _ => {
+            change(machine, value);
+            Ok(())
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::fields::{self, Givens};
 use super::start;
 use crate::diagnostic::Span;
-use crate::program::{Child, Children, ComponentId, PrefabId, TemplateId};
+use crate::program::{Child, Children, ComponentId, PrefabId, TemplateId, admission};
 use crate::run::{Flow, Machine, Output, Subject, TraceKind};
 use crate::state::{Entities, Fate, Instance, NewEntity, Origin};
 use crate::value::{EntityRef, Stream, Word};
@@ -83,6 +83,22 @@ pub(crate) fn parent_refusal(
     }
     let levels = entities.lineage(parent).count() + 1 + height;
     (levels > limit).then(|| format!("passed the limit of {limit} nested entities"))
+}
+
+/// Faults if a prefab needs a value that it is not given.
+pub(crate) fn require_fields(
+    machine: &mut Machine,
+    prefab: PrefabId,
+    givens: Givens,
+    span: &Span,
+) -> Flow {
+    let program = machine.program;
+    let Some(why) = admission::spawn_refusal(program, prefab, |id| givens.fields.contains(&id))
+    else {
+        return Ok(());
+    };
+    let name = &program[prefab].declared.name;
+    Err(machine.fault(span, format!("cannot spawn `{name}`: {why}")))
 }
 
 /// Makes and starts an instance of a prefab. The values fit their fields.

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::calls::{self, Fields};
 use super::greeting::{self, Listening};
-use super::{transition, turn};
+use super::{fields, transition, turn};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, Template};
 use crate::run::{Flow, Machine};
-use crate::state::{Status, Topic};
+use crate::state::{Status, Topic, names};
 use crate::value::EntityRef;
 
 /// Registers, creates, starts and greets the entities made since `first`.
@@ -42,6 +42,12 @@ pub(super) fn prepare_newborn(
     listenings: &mut Vec<Listening>,
 ) -> Flow<Range<usize>> {
     let made = first..machine.work.rules.newborn.len();
+    if !machine.program.relatives.is_empty() {
+        for position in made.clone() {
+            let template = machine.work.rules.newborn[position].template;
+            fields::wire(machine, newborn(machine, position).0, template, span)?;
+        }
+    }
     for position in made.clone() {
         let (entity, template) = newborn(machine, position);
         register(machine, entity, components(template), listenings)?;
@@ -54,8 +60,11 @@ pub(super) fn prepare_newborn(
                 span,
             )?);
         }
-        for observed in template.observes.iter().flat_map(|group| group.members()) {
-            greeting::register(machine, entity, Topic::Observe(observed), None, span)?;
+        for &entry in &template.observes {
+            for observed in names::observed(machine.program, &machine.state.entities, entity, entry)
+            {
+                greeting::register(machine, entity, Topic::Observe(observed), None, span)?;
+            }
         }
         create(machine, entity, components(template))?;
     }

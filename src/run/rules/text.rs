@@ -18,13 +18,18 @@ pub(crate) enum Piece {
     Decimals(usize, usize),
 }
 
-fn write_piece(view: View, out: &mut Bounded, piece: &Piece, words: &[Word]) -> fmt::Result {
+pub(crate) fn write_piece(
+    view: View,
+    out: &mut Bounded,
+    piece: &Piece,
+    words: &[Word],
+) -> fmt::Result {
     let heap = &view.state.heap;
     match *piece {
         Piece::Text(ref text) => out.write_str(text),
         Piece::Value(offset, Types::TEXT) => out.write_str(text::read(heap.words(), words[offset])),
         Piece::Value(offset, ty) => {
-            let value = Exporter::limited(out.limit).value(heap, &words[offset..], ty);
+            let value = Exporter::limited(out.limit).value(view.state, &words[offset..], ty);
             view.write(out, &value)
         }
         Piece::Decimals(offset, decimals) => {
@@ -61,6 +66,24 @@ fn interpolate(
             .iter()
             .try_for_each(|piece| write_piece(machine.view(), out, piece, words))
     })
+}
+
+/// A new text of whatever is written.
+pub(crate) fn make(
+    machine: &mut Machine,
+    span: &Span,
+    content: impl FnOnce(&Machine, &mut Bounded) -> fmt::Result,
+) -> Flow<Handle> {
+    let buffer = std::mem::take(&mut machine.work.rules.text);
+    let mut content = write(machine, buffer, span, content)?;
+    machine.grow(
+        Heap::bytes_for(content.len().div_ceil(size_of::<Word>())),
+        span,
+    )?;
+    let made = text::create(&mut machine.state.heap, &content);
+    content.clear();
+    machine.work.rules.text = content;
+    Ok(made)
 }
 
 /// A value as it prints.
@@ -126,7 +149,7 @@ pub(crate) fn queue_command(machine: &mut Machine, pieces: &[Piece], args: Args)
         let printed = interpolate(machine, String::new(), std::slice::from_ref(piece), args)?;
         let value = match *piece {
             Piece::Value(offset, ty) => Exporter::unlimited().value(
-                &machine.state.heap,
+                machine.state,
                 &machine.work.stack[args.at + offset..],
                 ty,
             ),

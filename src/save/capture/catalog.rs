@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::program::{Children, Component, FieldId, Names, Program, TemplateId};
+use crate::program::{Children, Component, FieldId, Names, Observed, Program, TemplateId};
 use crate::run::View;
 use crate::save::snapshot::{self, Catalog};
 
@@ -39,7 +39,7 @@ pub(super) fn catalog(view: View) -> Catalog {
         enums: program
             .enums
             .iter()
-            .map(|declared| declared.values.clone())
+            .map(|declared| declared.values.iter().map(|it| it.name.clone()).collect())
             .collect(),
         globals: fields(program, &program.names.globals),
         messages: messages.collect(),
@@ -110,7 +110,10 @@ impl Templates<'_> {
             observes: template
                 .observes
                 .iter()
-                .map(|group| [group.first, group.count, group.stride])
+                .filter_map(|entry| match entry {
+                    Observed::Declared(group) => Some([group.first, group.count, group.stride]),
+                    Observed::Relative(_) => None,
+                })
                 .collect(),
             children: self.children(&template.children),
         };

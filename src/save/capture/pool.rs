@@ -81,7 +81,7 @@ impl<'a> Pool<'a> {
             Value::Timer(id) => Datum::Timer(*id),
             Value::Fn(named) => Datum::Fn(named.function.map(|id| id.0), self.who(named.entity)),
             Value::Text(text) => self.object(value, text, |_| Object::Text(text.to_string())),
-            Value::List(list) => self.object(value, list, |pool| {
+            Value::List(list) | Value::Record(_, list) => self.object(value, list, |pool| {
                 Object::List(list.iter().map(|element| pool.datum(element)).collect())
             }),
             Value::Map(map) => self.object(value, map, |pool| {

@@ -245,6 +245,10 @@ fn entry_difference(
     let observed = new
         .observes
         .iter()
+        .filter_map(|entry| match entry {
+            crate::program::Observed::Declared(group) => Some(group),
+            _ => None,
+        })
         .flat_map(|group| group.members())
         .map(Topic::Observe);
     let new = new

@@ -53,17 +53,12 @@ fn statement(statement: &Statement) -> String {
                 .map(|it| format!(" else {{{}}}", block(it)));
             branches + &otherwise.unwrap_or_default()
         }
-        StatementKind::For {
-            variable,
-            source,
-            body,
-        } => {
-            let source = match &**source {
-                LoopSource::List(list) => expr(list),
-                LoopSource::Range { from, until } => format!("{}..{}", expr(from), expr(until)),
-            };
-            format!("for {} in {source} {{{}}}", variable.text, block(body))
+        StatementKind::For { head, body } => format!("{} {{{}}}", loop_head(head), block(body)),
+        StatementKind::While(it) => {
+            format!("while {} {{{}}}", expr(&it.condition), block(&it.body))
         }
+        StatementKind::Break => "<break>".to_owned(),
+        StatementKind::Continue => "<continue>".to_owned(),
         StatementKind::Return(None) => "return".to_owned(),
         StatementKind::Return(Some(value)) => format!("return {}", right_side(value)),
         StatementKind::Call(call) => format!("call {}", expr(call)),
@@ -204,6 +199,16 @@ pub fn expr(expression: &Expr) -> String {
     }
 }
 
+fn loop_head(head: &LoopHead) -> String {
+    let source = match &head.source {
+        LoopSource::List(list) => expr(list),
+        LoopSource::Range { from, until } => format!("{}..{}", expr(from), expr(until)),
+    };
+    let position = head.position.as_ref().map(|it| format!("{}, ", it.text));
+    let position = position.unwrap_or_default();
+    format!("for {position}{} in {source}", head.variable.text)
+}
+
 fn text_part(part: &TextPart) -> String {
     match part {
         TextPart::Literal(text) => format!("«{text}»"),
@@ -216,6 +221,10 @@ fn text_part(part: &TextPart) -> String {
 fn step(step: &Step) -> String {
     match &step.kind {
         StepKind::Member(name) => format!(".{}", name.text),
+        StepKind::Fields(values) => {
+            let value = |it: &FieldValue| format!("{}: {}", it.name.text, expr(&it.value));
+            format!("({})", join(values, ", ", value))
+        }
         StepKind::Index(index) => format!("[{}]", expr(index)),
         StepKind::Call(arguments) => format!("({})", join(arguments, ", ", expr)),
     }
@@ -236,6 +245,9 @@ pub fn type_name(written: &TypeExpr) -> String {
                 join(parameters, ", ", type_name),
                 returns.unwrap_or_default()
             )
+        }
+        TypeKind::Prefab(needs) => {
+            format!("prefab<{}>", join(needs, ", ", |it| it.text.to_owned()))
         }
         TypeKind::Error => "?".to_owned(),
     }

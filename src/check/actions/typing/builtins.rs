@@ -1,7 +1,7 @@
 //! Calls of built-ins, checked by what their rows say.
 
 use super::postfix::Subject;
-use super::{Typer, calls, coercion, expressions, names, verbs};
+use super::{Typer, calls, coercion, data, expressions, names, operators, verbs};
 use crate::builtins::{self, Arguments, Effect};
 use crate::check::Namespace;
 use crate::check::actions::effects::EffectKind;
@@ -32,6 +32,11 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
     }
     let (terms, types) = match row.arguments {
         Arguments::Line => return command(typer, &args[0], span),
+        Arguments::Enumeration => return Subject::Value(data::listed(typer, &args[0], span)),
+        Arguments::Following(_) => {
+            let first = expressions::infer(typer, &args[0], None);
+            return call_on(typer, id, first, &args[1..], span);
+        }
         Arguments::Component => (
             vec![component_argument(typer, row.name, &args[0])],
             Vec::new(),
@@ -47,7 +52,7 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
             terms.extend(calls::arguments(typer, floats, [&Type::Float]));
             (terms, vec![ty; alike.len()])
         }
-        Arguments::Any => {
+        Arguments::Any | Arguments::Sorted => {
             let terms: Vec<Term> = args
                 .iter()
                 .map(|arg| expressions::shown(typer, arg))
@@ -56,7 +61,37 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
             (terms, types)
         }
     };
-    let Some(result) = (row.result)(&types) else {
+    finish(typer, id, terms, &types, span)
+}
+
+/// A call whose first argument has been checked, and decides the types of the rest.
+pub(super) fn call_on(
+    typer: &mut Typer,
+    id: BuiltinId,
+    first: Term,
+    rest: &[Expr],
+    span: Span,
+) -> Subject {
+    let wanted = match builtins::row(id).arguments {
+        Arguments::Following(wanted) => wanted(first.ty()),
+        _ => return Subject::invalid(span),
+    };
+    let mut terms = calls::arguments(typer, rest, &wanted);
+    let key = operators::as_key(terms.remove(0), first.ty());
+    terms.splice(0..0, [first, key]);
+    let types: Vec<Type> = terms.iter().map(|term| term.ty().clone()).collect();
+    finish(typer, id, terms, &types, span)
+}
+
+fn finish(
+    typer: &mut Typer,
+    id: BuiltinId,
+    terms: Vec<Term>,
+    types: &[Type],
+    span: Span,
+) -> Subject {
+    let row = builtins::row(id);
+    let Some(result) = (row.result)(types) else {
         if types[0] != Type::Unknown {
             let message = format!(
                 "`{}` takes {}, not {}",
@@ -70,8 +105,10 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
         }
         return Subject::invalid(span);
     };
-    if let (Arguments::Any, [_, weights]) = (row.arguments, &terms[..]) {
-        check_weights(typer, weights);
+    match (row.arguments, &terms[..]) {
+        (Arguments::Any, [_, weights]) => check_weights(typer, weights),
+        (Arguments::Sorted, [.., keys]) => check_order(typer, keys),
+        _ => {}
     }
     match row.effect {
         Effect::Acts => typer.note(EffectKind::Acts(row.name), span),
@@ -95,12 +132,38 @@ pub(super) fn builtin_statement(
 ) -> Option<Term> {
     match call_builtin(
         typer,
-        builtins::find_statement(word)?,
+        builtins::find_by_syntax(word)?,
         std::slice::from_ref(operand),
         span,
     ) {
         Subject::Nothing(term) => Some(term),
         _ => None,
+    }
+}
+
+/// A call of a built-in that is written in a way of its own, with arguments that have been checked.
+pub(super) fn by_syntax(name: &str, args: Vec<Term>, ty: Type, span: Span) -> Term {
+    match builtins::find_by_syntax(name) {
+        Some(id) => Term::new(Head::Builtin(id, args), ty, span),
+        None => Term::invalid(span),
+    }
+}
+
+fn check_order(typer: &mut Typer, keys: &Term) {
+    match keys.ty() {
+        Type::Unknown => {}
+        Type::List(key)
+            if matches!(**key, Type::Int | Type::Float | Type::Duration | Type::Text) => {}
+        other => {
+            let message = format!(
+                "`sorted` goes by a list of numbers, durations or text, not {}",
+                typer.quoted(other)
+            );
+            typer
+                .problems
+                .report(Code::TypeMismatch, keys.span(), message)
+                .help("give a key for each element, as in `sorted(xs, [x.price for x in xs])`");
+        }
     }
 }
 

@@ -1,10 +1,10 @@
-//! Calls of methods, functions and `fn` values, and the changes to lists and maps.
+//! Calls of methods, functions and `fn` values.
 
 use super::postfix::{self, Callable, Subject};
-use super::{Typer, builtins, coercion, places};
+use super::{Typer, builtins, coercion, data, edits};
 use crate::check::actions::effects::EffectKind;
 use crate::diagnostic::{Code, Problem, Span};
-use crate::program::tree::{Call, Change, Head, LinkKind, Term};
+use crate::program::tree::{Call, Head, LinkKind, Term};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::value::{FunctionId, Type};
 
@@ -14,8 +14,9 @@ pub(super) fn call(typer: &mut Typer, subject: Subject, args: &[Expr], span: Spa
             call_function(typer, entity, function, args, span)
         }
         Subject::Callable(Callable::Builtin(id)) => builtins::call_builtin(typer, id, args, span),
-        Subject::Callable(Callable::Edit(target, edit)) => {
-            check_edit(typer, target, edit, args, span)
+        Subject::Callable(Callable::Type(ty)) => data::call_type(typer, &ty, args, span),
+        Subject::Callable(Callable::Method(target, name)) => {
+            edits::call_method(typer, target, name, args, span)
         }
         Subject::Callable(Callable::Verb) => Subject::invalid(span),
         other => call_value(typer, other, args, span),
@@ -30,13 +31,17 @@ fn call_function(
     span: Span,
 ) -> Subject {
     let declared = &typer.program[function];
-    if args.len() != declared.params.len() {
+    if !declared.arity().contains(&args.len()) {
         if !typer.lost_params(function) {
             report_function_arity(typer, function, args.len(), span);
         }
         return abandon(typer, args, span);
     }
-    let args = arguments(typer, args, declared.params.iter().map(|param| &param.ty));
+    let mut args = arguments(typer, args, declared.params.iter().map(|param| &param.ty));
+    let left_out = declared.params[args.len()..].iter();
+    args.extend(
+        left_out.filter_map(|it| Some(Term::new(Head::Constant(it.default?), it.ty.clone(), span))),
+    );
     let own = entity.is_own_entity() && declared.component == typer.job.context.component;
     typer.note(EffectKind::Calls { function, own }, span);
     let returns = typer.result_of(function);
@@ -51,9 +56,15 @@ fn report_function_arity(typer: &mut Typer, function: FunctionId, given: usize, 
     let params: Vec<String> = params
         .map(|param| format!("{}: {}", param.name, typer.program.type_name(&param.ty)))
         .collect();
-    report_arity(typer, &format!("`{name}`"), &[params.len()], given, span)
-        .help(format!("it is `{name}({})`", params.join(", ")))
-        .related(declared.declared.span, "declared here");
+    report_arity(
+        typer,
+        &format!("`{name}`"),
+        &Vec::from_iter(declared.arity()),
+        given,
+        span,
+    )
+    .help(format!("it is `{name}({})`", params.join(", ")))
+    .related(declared.declared.span, "declared here");
 }
 
 fn call_value(typer: &mut Typer, subject: Subject, args: &[Expr], span: Span) -> Subject {
@@ -121,6 +132,9 @@ pub(super) fn report_arity<'t>(
     let wanted = match counts {
         [0] => "no arguments".to_owned(),
         [1] => "1 argument".to_owned(),
+        [first, _, .., last] if last - first + 1 == counts.len() => {
+            format!("{first} to {last} arguments")
+        }
         _ => {
             let counts: Vec<String> = counts.iter().map(usize::to_string).collect();
             format!("{} arguments", counts.join(" or "))
@@ -138,43 +152,6 @@ pub(super) fn callee_name(typer: &Typer, call: &Term) -> String {
             ..
         })) => format!("`{}`", typer.program.function_name(*function)),
         _ => "this call".to_owned(),
-    }
-}
-
-fn check_edit(typer: &mut Typer, target: Term, edit: &str, args: &[Expr], span: Span) -> Subject {
-    let (Type::List(item) | Type::Map(item, _)) = target.ty().clone() else {
-        return abandon(typer, args, span);
-    };
-    let change = match (edit, args) {
-        ("push", [arg]) => Change::Push(coercion::expect(typer, arg, &item)),
-        ("remove", [arg]) => Change::Remove(coercion::expect(typer, arg, &item)),
-        ("pop", []) => Change::Pop,
-        ("clear", []) => Change::Clear,
-        _ => {
-            let count = usize::from(matches!(edit, "push" | "remove"));
-            report_arity(typer, &format!("`{edit}`"), &[count], args.len(), span);
-            return abandon(typer, args, span);
-        }
-    };
-    apply_change(typer, target, change, &item, span)
-}
-
-fn apply_change(
-    typer: &mut Typer,
-    target: Term,
-    change: Change,
-    item: &Type,
-    span: Span,
-) -> Subject {
-    let Some(place) = places::place(typer, target) else {
-        return Subject::invalid(span);
-    };
-    let pops = matches!(change, Change::Pop);
-    let head = Head::Edit(Box::new(place), change);
-    if pops {
-        Subject::Value(Term::new(head, item.clone(), span))
-    } else {
-        Subject::Nothing(Term::new(head, Type::Unknown, span))
     }
 }
 

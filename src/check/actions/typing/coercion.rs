@@ -55,18 +55,36 @@ pub(super) fn same(a: &Type, b: &Type) -> bool {
     }
 }
 
+/// Whether a value of one type can stand for one of another as it is.
+fn is_within(a: &Type, b: &Type) -> bool {
+    match (a, b) {
+        (Type::Prefab(has), Type::Prefab(needs)) => {
+            needs.iter().all(|id| has.binary_search(id).is_ok())
+        }
+        (Type::List(a), Type::List(b)) => is_within(a, b),
+        (Type::Map(a_key, a), Type::Map(b_key, b)) => is_within(a_key, b_key) && is_within(a, b),
+        _ => same(a, b),
+    }
+}
+
 /// The type that both might widen to, or else the first.
 pub(super) fn wider(a: &Type, b: &Type) -> Type {
     match (a, b) {
         (Type::Unknown, _) | (Type::Int, Type::Float) => b.clone(),
         (Type::List(a), Type::List(b)) => Type::List(Arc::new(wider(a, b))),
+        (Type::Prefab(a), Type::Prefab(b)) => Type::Prefab(
+            a.iter()
+                .copied()
+                .filter(|id| b.binary_search(id).is_ok())
+                .collect(),
+        ),
         _ => a.clone(),
     }
 }
 
 /// Whether a term has this type, or has ints in plain sight that would give it by widening.
-fn fits(term: &Term, ty: &Type) -> bool {
-    if same(term.ty(), ty) {
+pub(super) fn fits(term: &Term, ty: &Type) -> bool {
+    if is_within(term.ty(), ty) {
         return true;
     }
     match (term.bare(), ty) {
@@ -83,7 +101,7 @@ fn fits(term: &Term, ty: &Type) -> bool {
 
 /// Gives a term a type that it [`fits`].
 fn widen(term: &mut Term, ty: &Type) {
-    if same(term.ty(), ty) {
+    if is_within(term.ty(), ty) {
         return;
     }
     match (&mut *term.head, ty) {
@@ -122,6 +140,12 @@ pub(super) fn coerce(typer: &mut Typer, mut term: Term, ty: &Type) -> Term {
     if fits(&term, ty) {
         widen(&mut term, ty);
         return term;
+    }
+    // `prefab('wolf')` has whatever components that prefab has.
+    if let (Some(Head::Literal(value)), Type::Prefab(_), Type::Prefab(_)) =
+        (term.bare(), term.ty(), ty)
+    {
+        return expressions::admitted(typer, value.clone(), ty, term.span());
     }
     report_mismatch(typer, &term, ty);
     Term::invalid(term.span())
@@ -190,7 +214,12 @@ fn conversion_help(term: &Term, wanted: &Type) -> Option<String> {
         (Type::Int | Type::Float, Type::Bool) => "compare it, as in `x != 0`",
         (Type::Entity | Type::Timer | Type::Fn(_), Type::Bool) => "compare it, as in `x != none`",
         (Type::Text, Type::Entity) => "a declared entity is written `@name`",
-        (Type::Text, Type::Enum(_) | Type::Fn(_)) => "only a plain text literal can name one",
+        (Type::Prefab(_), Type::Prefab(_)) => {
+            "only a prefab whose type lists those components is sure to have them"
+        }
+        (Type::Text, Type::Enum(_) | Type::Prefab(_) | Type::Fn(_)) => {
+            "only a plain text literal can name one"
+        }
         (Type::List(_), Type::Entity) if matches!(term.bare(), Some(Head::Group(_))) => {
             "this has a `count`, so pick one with an index such as `[0]`"
         }

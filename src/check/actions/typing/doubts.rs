@@ -5,7 +5,7 @@
 
 use super::Typer;
 use crate::check::job::Role;
-use crate::program::{Component, ComponentId, MessageId, TemplateId};
+use crate::program::{Component, ComponentId, Owner, TemplateId};
 use crate::value::{FunctionId, Type};
 
 impl<'p> Typer<'_, 'p> {
@@ -15,7 +15,9 @@ impl<'p> Typer<'_, 'p> {
     }
 
     pub(super) fn lost_fields(&self, id: ComponentId) -> bool {
-        self.settings.doubts.lost_fields(self.program, id)
+        self.settings
+            .doubts
+            .lost_fields(self.program, Owner::Component(id))
     }
 
     pub(super) fn lost_methods(&self, id: ComponentId) -> bool {
@@ -26,10 +28,6 @@ impl<'p> Typer<'_, 'p> {
 
     pub(super) fn lost_requires(&self, id: ComponentId) -> bool {
         self.damaged(id).is_some_and(|it| it.requires.is_empty())
-    }
-
-    pub(super) fn lost_message_fields(&self, id: MessageId) -> bool {
-        self.settings.doubts.lost_message_fields(self.program, id)
     }
 
     pub(super) fn lost_contents(&self, id: TemplateId) -> bool {

@@ -5,10 +5,12 @@
 use std::sync::Arc;
 
 use super::coercion::{self, same};
-use super::{Typer, operators, postfix};
+use super::{Typer, loops, operators, postfix};
 use crate::check::Namespace;
+use crate::check::values::unknown_value;
 use crate::diagnostic::{Code, Span, one_of};
 use crate::program::tree::{Fragment, Head, Term};
+use crate::program::{EnumKind, types};
 use crate::syntax::ast::{Branch, Expr, ExprKind, TextPart};
 use crate::value::{DurationError, EntityRef, EnumId, FnRef, FunctionId, Type, Value};
 
@@ -23,17 +25,20 @@ pub(super) fn infer(typer: &mut Typer, expr: &Expr, hint: Option<&Type>) -> Term
             branches,
             otherwise,
         } => choice(typer, branches, otherwise, hint, span),
-        _ => self_typed(typer, expr, span),
+        _ => self_typed(typer, expr, hint, span),
     }
 }
 
-fn self_typed(typer: &mut Typer, expr: &Expr, span: Span) -> Term {
+fn self_typed(typer: &mut Typer, expr: &Expr, hint: Option<&Type>, span: Span) -> Term {
     let receiver = typer.receiver.take();
     let term = match &expr.kind {
         ExprKind::Interpolated(parts) => interpolation(typer, parts, span),
         ExprKind::Negate { count, operand } => operators::negation(typer, *count, operand, span),
         ExprKind::Not { count, operand } => not(typer, *count, operand, span),
-        ExprKind::Arithmetic { first, rest } => operators::arithmetic(typer, first, rest),
+        ExprKind::Arithmetic { first, rest } => operators::arithmetic(typer, first, rest, hint),
+        ExprKind::Comprehension(written) => {
+            loops::comprehension(typer, written, element_hint(hint), span)
+        }
         ExprKind::Compare {
             left,
             comparison,
@@ -77,8 +82,8 @@ fn duration(typer: &mut Typer, written: &str, span: Span) -> Term {
 
 fn none(typer: &mut Typer, hint: Option<&Type>, span: Span) -> Term {
     match hint {
-        Some(ty @ (Type::Entity | Type::Timer | Type::Fn(_))) => {
-            return Term::literal(ty.zero(), ty.clone(), span);
+        Some(ty) if types::has_none(typer.program, ty) => {
+            return Term::literal(types::zero(typer.program, ty), ty.clone(), span);
         }
         Some(Type::Unknown) => {}
         Some(ty) => {
@@ -86,7 +91,9 @@ fn none(typer: &mut Typer, hint: Option<&Type>, span: Span) -> Term {
             typer
                 .problems
                 .report(Code::TypeMismatch, span, message)
-                .help("only an entity, a timer or a `fn` can be `none`");
+                .help(
+                    "only an entity, a row, a prefab, a component, a timer or a `fn` can be `none`",
+                );
         }
         None => report_untyped(typer, "none", "entity", span),
     }
@@ -96,7 +103,7 @@ fn none(typer: &mut Typer, hint: Option<&Type>, span: Span) -> Term {
 fn empty(typer: &mut Typer, hint: Option<&Type>, span: Span) -> Term {
     match hint {
         Some(ty @ (Type::List(_) | Type::Map(..))) => {
-            return Term::literal(ty.zero(), ty.clone(), span);
+            return Term::literal(types::zero(typer.program, ty), ty.clone(), span);
         }
         Some(Type::Unknown) => {}
         Some(ty) => {
@@ -118,7 +125,7 @@ fn report_untyped(typer: &mut Typer, literal: &str, example: &str, span: Span) {
 
 fn text_literal(typer: &mut Typer, text: &str, hint: Option<&Type>, span: Span) -> Term {
     let term = match hint {
-        Some(Type::Enum(id)) => enum_literal(typer, text, *id, span),
+        Some(ty) if let Some(id) = ty.enumeration() => enum_literal(typer, text, (id, ty), span),
         Some(ty @ Type::Fn(_)) => fn_literal(typer, text, ty, span),
         Some(Type::Unknown) => None,
         _ => Some(Term::literal(Value::text(text), Type::Text, span)),
@@ -126,26 +133,52 @@ fn text_literal(typer: &mut Typer, text: &str, hint: Option<&Type>, span: Span) 
     term.unwrap_or_else(|| Term::invalid(span))
 }
 
-fn enum_literal(typer: &mut Typer, text: &str, id: EnumId, span: Span) -> Option<Term> {
+fn enum_literal(
+    typer: &mut Typer,
+    text: &str,
+    (id, ty): (EnumId, &Type),
+    span: Span,
+) -> Option<Term> {
     typer
         .settings
         .mentions
-        .note(Namespace::Values(id), text, span);
+        .note(Namespace::of_values(id), text, span);
     let declared = &typer.program[id];
     if let Some(position) = declared.positions.get(text) {
-        let value = Value::Enum(id, position);
-        return Some(Term::literal(value, Type::Enum(id), span));
+        return Some(admitted(typer, Value::Enum(id, position), ty, span));
     }
-    // An enum without values has been reported.
-    let values = declared.positions.names();
-    values.clone().next()?;
-    let message = format!("`{text}` is not a value of `{}`", declared.declared.name);
-    typer
-        .problems
-        .report_unknown(Code::InvalidValue, span, message, text, values.clone())
-        .help
-        .get_or_insert_with(|| format!("use {}", one_of(values)));
+    if typer.settings.doubts.enums.contains(&id) {
+        return None;
+    }
+    let (noun, values) = (declared.noun(), declared.positions.names());
+    let message = match declared.kind {
+        EnumKind::Plain | EnumKind::Table => {
+            format!("`{text}` is not a {noun} of `{}`", declared.declared.name)
+        }
+        _ => format!("unknown {noun} `{text}`"),
+    };
+    let problem =
+        typer
+            .problems
+            .report_unknown(unknown_value(id), span, message, text, values.clone());
+    if declared.find(text).is_some() {
+        problem.help("write `none` without quotes");
+    } else if problem.help.is_none() && values.clone().next().is_some() {
+        problem.help(format!("use {}", one_of(values)));
+    }
     None
+}
+
+/// A named value as a literal of a type, which may ask more of a prefab or a component.
+pub(super) fn admitted(typer: &mut Typer, value: Value, ty: &Type, span: Span) -> Term {
+    let refusal = typer
+        .settings
+        .doubts
+        .name_refusal(typer.program, &value, ty);
+    if let Some(message) = refusal.filter(|_| !typer.settings.is_early) {
+        typer.problems.report(Code::TypeMismatch, span, message);
+    }
+    Term::literal(value, ty.clone(), span)
 }
 
 fn fn_literal(typer: &mut Typer, text: &str, ty: &Type, span: Span) -> Option<Term> {
@@ -206,17 +239,23 @@ fn list(typer: &mut Typer, elements: &[Expr], hint: Option<&Type>, span: Span) -
     if elements.is_empty() {
         return empty(typer, hint, span);
     }
-    let hint = match hint {
+    let elements: Vec<&Expr> = elements.iter().collect();
+    let (elements, ty) = coercion::unify(typer, &elements, element_hint(hint));
+    match list_type(typer, ty, span) {
+        Some(ty) => Term::new(Head::List(elements), ty, span),
+        None => Term::invalid(span),
+    }
+}
+
+fn element_hint(hint: Option<&Type>) -> Option<&Type> {
+    match hint {
         Some(Type::List(element)) => Some(&**element),
         Some(Type::Unknown) => hint,
         _ => None,
-    };
-    let elements: Vec<&Expr> = elements.iter().collect();
-    let (elements, ty) = coercion::unify(typer, &elements, hint);
-    list_of(typer, elements, ty, span)
+    }
 }
 
-fn list_of(typer: &mut Typer, elements: Vec<Term>, element: Type, span: Span) -> Term {
+pub(super) fn list_type(typer: &mut Typer, element: Type, span: Span) -> Option<Type> {
     let levels = std::iter::successors(Some(&element), |ty| match ty {
         Type::List(inner) | Type::Map(_, inner) => Some(inner),
         _ => None,
@@ -225,12 +264,9 @@ fn list_of(typer: &mut Typer, elements: Vec<Term>, element: Type, span: Span) ->
     if levels.count() > limit {
         let message = format!("this list's type is nested more than {limit} deep");
         typer.problems.report(Code::Limit, span, message);
-        return Term::invalid(span);
+        return None;
     }
-    match element {
-        Type::Unknown => Term::invalid(span),
-        known => Term::new(Head::List(elements), Type::List(Arc::new(known)), span),
-    }
+    (element != Type::Unknown).then(|| Type::List(Arc::new(element)))
 }
 
 fn choice(

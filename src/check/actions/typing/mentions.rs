@@ -44,6 +44,7 @@ pub(super) fn mention_unknown(typer: &Typer, name: Name) {
         Namespace::Constants,
         Namespace::Functions,
         Namespace::Builtins,
+        Namespace::Types,
         Namespace::Words(&CLOCK_NAMES),
         Namespace::Keywords,
     ];

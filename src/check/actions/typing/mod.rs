@@ -3,8 +3,11 @@
 mod builtins;
 mod calls;
 mod coercion;
+mod data;
 mod doubts;
+mod edits;
 mod expressions;
+mod loops;
 mod mentions;
 mod names;
 mod operators;
@@ -25,9 +28,9 @@ use crate::check::values::example;
 use crate::diagnostic::{Code, Problem, Problems, Span};
 use crate::load::LiteralMap;
 use crate::program::tree::{Body, Statement, Term};
-use crate::program::{Component, ComponentId, Function, Program};
-use crate::syntax::ast::{Expr, ExprKind, Name, SyntaxError, TextRange, TypeExpr};
-use crate::syntax::{parse_block, parse_expression};
+use crate::program::{Component, ComponentId, Function, Program, types};
+use crate::syntax::ast::{Expr, ExprKind, Name, Parsed, SyntaxError, TextRange, TypeExpr};
+use crate::syntax::{parse_block, parse_expression, parse_parameter, parse_value};
 use crate::value::{FunctionId, Type};
 use scope::Scope;
 
@@ -55,6 +58,7 @@ pub(super) fn check<'a, 'p>(
         scope: Scope::default(),
         returns: None,
         receiver: None,
+        loops: 0,
         effects: Vec::new(),
         operands: Vec::new(),
     };
@@ -83,20 +87,23 @@ struct Typer<'a, 'p> {
     returns: Option<Type>,
     /// In a value of an `attach` or a `spawn`: the component whose methods a literal may name.
     receiver: Option<ComponentId>,
+    /// How many loops the present statement is in.
+    loops: usize,
     effects: Vec<Effect>,
     operands: Vec<(String, Body)>,
 }
 
 impl<'p> Typer<'_, 'p> {
     fn whole_job(&mut self) -> Vec<Statement> {
-        let role = self.job.role;
-        match role {
+        match self.job.role {
+            Role::Value(ref ty) | Role::Default(ref ty) => self.whole_expression(ty.clone()),
             Role::Guard | Role::AlwaysGuard | Role::Expect => self.whole_expression(Type::Bool),
             Role::Delay | Role::Period => self.whole_expression(Type::Duration),
-            Role::BareHandler if self.refuse_bare_state() => Vec::new(),
-            Role::Actions | Role::BareHandler | Role::OnCreate | Role::Body(_) => {
-                self.whole_block()
-            }
+            Role::BareHandler => match self.refuse_bare_state() {
+                true => Vec::new(),
+                false => self.whole_block(),
+            },
+            Role::Actions | Role::OnCreate | Role::Body(_) => self.whole_block(),
         }
     }
 
@@ -129,7 +136,7 @@ impl<'p> Typer<'_, 'p> {
 
     fn return_zero(&self) -> Vec<Statement> {
         let span = self.job.span;
-        let zero = |ty: &Type| Term::literal(ty.zero(), ty.clone(), span);
+        let zero = |ty: &Type| Term::literal(types::zero(self.program, ty), ty.clone(), span);
         vec![Statement::Return(self.returns.as_ref().map(zero))]
     }
 
@@ -139,7 +146,20 @@ impl<'p> Typer<'_, 'p> {
             return Vec::new();
         };
         let errors_before = self.problems.errors();
-        let parsed = parse_expression(text, self.settings.nesting);
+        let parsed = match self.job.role {
+            Role::Value(_) => parse_value(text, self.settings.nesting),
+            Role::Default(_) => match parse_parameter(text, self.settings.nesting)
+                .tree
+                .and_then(|it| it.default)
+            {
+                Some(tree) => Parsed {
+                    tree,
+                    errors: Vec::new(),
+                },
+                None => return Vec::new(),
+            },
+            _ => parse_expression(text, self.settings.nesting),
+        };
         self.report_syntax(parsed.errors);
         let value = coercion::expect(self, &parsed.tree, &ty);
         if self.job.role == Role::Expect && self.problems.errors() == errors_before {
@@ -170,10 +190,12 @@ impl<'p> Typer<'_, 'p> {
         if is_literal(side) || coercion::takes_type_from_context(side) {
             return;
         }
+        let outer = std::mem::take(&mut self.scope);
         let value = expressions::infer(self, side, None);
         let body = Body {
             returns: Some(value.ty().clone()),
             statements: vec![Statement::Return(Some(value))],
+            locals: std::mem::replace(&mut self.scope, outer).into_locals(),
             ..Body::default()
         };
         let written = text.get(side.range.start..side.range.end);

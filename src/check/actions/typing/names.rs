@@ -5,9 +5,10 @@ use super::{Typer, mentions};
 use crate::builtins;
 use crate::check::Namespace;
 use crate::check::job::Trigger;
+use crate::check::type_text::{callable_type, callable_types};
 use crate::diagnostic::{Code, Span};
-use crate::program::tree::{Head, LinkKind, Term};
-use crate::program::{ComponentId, FieldId, MessageId, Names, StateId};
+use crate::program::tree::{Chosen, Head, LinkKind, Term};
+use crate::program::{ComponentId, FieldId, MessageId, Names, Owner, StateId};
 use crate::syntax::ast::Name;
 use crate::syntax::{foreign_name_hint, is_verb};
 use crate::value::{Type, Value};
@@ -49,13 +50,8 @@ pub(super) fn bare_name(typer: &mut Typer, name: Name, span: Span) -> Subject {
 }
 
 pub(super) fn called_name(typer: &mut Typer, name: Name, span: Span) -> Subject {
-    let values = [
-        local(typer, name, span).zip(typer.scope.place(name.text).map(Namespace::Local)),
-        own_field(typer, name, span).zip(mentions::own_fields(typer)),
-        constant(typer, name, span).zip(Some(Namespace::Constants)),
-    ];
     let mut uncallable = None;
-    for (value, among) in values.into_iter().flatten() {
+    for (value, among) in values_named(typer, name, span) {
         if matches!(value.ty(), Type::Fn(_) | Type::Unknown) {
             mentions::mention(typer, [among], name);
             return Subject::Value(value);
@@ -71,7 +67,16 @@ pub(super) fn called_name(typer: &mut Typer, name: Name, span: Span) -> Subject 
         );
         return Subject::Callable(Callable::Function(Term::own_entity(span), function));
     }
-    if let Some(builtin) = builtins::find(name.text) {
+    let builtin = builtins::find(name.text);
+    let is_hidden = |ty: &Type| {
+        let is_enum = matches!(*ty, Type::Enum(id) if !typer.program[id].has_none());
+        is_enum && builtin.is_some_and(|id| !builtins::row(id).yields_to_enum)
+    };
+    if let Some(ty) = callable_type(typer.program, name.text).filter(|ty| !is_hidden(ty)) {
+        mentions::mention(typer, [Namespace::Types], name);
+        return Subject::Callable(Callable::Type(ty));
+    }
+    if let Some(builtin) = builtin {
         return Subject::Callable(Callable::Builtin(builtin));
     }
     mentions::mention_unknown(typer, name);
@@ -84,6 +89,41 @@ pub(super) fn called_name(typer: &mut Typer, name: Name, span: Span) -> Subject 
     }
     report_unknown_function(typer, name);
     Subject::invalid(span)
+}
+
+/// The local, the field and the constant with a name, as far as there are any.
+fn values_named(
+    typer: &Typer,
+    name: Name,
+    span: Span,
+) -> impl Iterator<Item = (Term, Namespace)> + use<> {
+    let values = [
+        local(typer, name, span).zip(typer.scope.place(name.text).map(Namespace::Local)),
+        own_field(typer, name, span).zip(mentions::own_fields(typer)),
+        constant(typer, name, span).zip(Some(Namespace::Constants)),
+    ];
+    values.into_iter().flatten()
+}
+
+/// A name after a verb or `has`: a value of a fitting type, or else a declaration.
+pub(super) fn chosen<Id>(
+    typer: &mut Typer,
+    name: Name,
+    fits: fn(&Type) -> bool,
+    declared: impl FnOnce(&mut Typer, Name) -> Option<Id>,
+) -> Option<Chosen<Id>> {
+    let mut values = values_named(typer, name, typer.span(name.range));
+    match values.find(|(value, _)| fits(value.ty()) || *value.ty() == Type::Unknown) {
+        Some((value, among)) => {
+            mentions::mention(typer, [among], name);
+            fits(value.ty()).then_some(Chosen::Value(value))
+        }
+        None => declared(typer, name).map(Chosen::Declared),
+    }
+}
+
+pub(super) fn chosen_component(typer: &mut Typer, name: Name) -> Option<Chosen<ComponentId>> {
+    chosen(typer, name, |ty| *ty == Type::COMPONENT, component_named)
 }
 
 fn local(typer: &Typer, name: Name, span: Span) -> Option<Term> {
@@ -230,7 +270,14 @@ fn misplaced_name_help(typer: &mut Typer, word: &str) -> Option<String> {
     }
     let mut enums = program.enums.iter().take(SEARCHED);
     if enums.any(|it| it.positions.get(word).is_some()) {
-        return Some(format!("an enum's value is written in quotes: `'{word}'`"));
+        return Some(format!(
+            "an enum's value or a row is written in quotes: `'{word}'`"
+        ));
+    }
+    if program.names.prefabs.get(word).is_some() {
+        return Some(format!(
+            "a prefab as a value is written in quotes: `'{word}'`"
+        ));
     }
     foreign_name_hint(word).map(Into::into)
 }
@@ -263,7 +310,10 @@ fn report_unknown_function(typer: &mut Typer, name: Name) {
     }
     let methods = typer.own().into_iter().flat_map(|own| own.methods.names());
     let functions = typer.program.names.functions.names();
-    let candidates = methods.chain(functions).chain(builtins::names());
+    let candidates = methods
+        .chain(functions)
+        .chain(builtins::names())
+        .chain(callable_types(typer.program));
     let help = other_component_help(typer, name.text);
     let nearest = help
         .is_none()
@@ -339,33 +389,16 @@ pub(super) fn state_named(typer: &mut Typer, id: ComponentId, name: Name) -> Opt
     None
 }
 
-pub(super) fn component_field(typer: &mut Typer, id: ComponentId, name: Name) -> Option<FieldId> {
-    mentions::mention(typer, [Namespace::Fields(id)], name);
-    if typer.lost_fields(id) {
+/// A field of a component, a message, a record or a table.
+pub(super) fn field_named(typer: &mut Typer, owner: Owner, name: Name) -> Option<FieldId> {
+    mentions::mention(typer, [Namespace::of(owner)], name);
+    let (declared, fields) = typer.program.fields_of(owner)?;
+    if typer.settings.doubts.lost_fields(typer.program, owner) {
         return None;
     }
-    let component = &typer.program[id];
-    field_named(typer, &component.declared.name, &component.fields, name)
-}
-
-pub(super) fn message_field(typer: &mut Typer, id: MessageId, name: Name) -> Option<FieldId> {
-    mentions::mention(typer, [Namespace::Payload(id)], name);
-    if typer.lost_message_fields(id) {
-        return None;
-    }
-    let message = &typer.program[id];
-    field_named(typer, &message.declared.name, &message.fields, name)
-}
-
-fn field_named(
-    typer: &mut Typer,
-    owner: &str,
-    fields: &Names<FieldId>,
-    name: Name,
-) -> Option<FieldId> {
     let found = fields.get(name.text);
     if found.is_none() {
-        let message = format!("`{owner}` has no field `{}`", name.text);
+        let message = format!("`{}` has no field `{}`", declared.name, name.text);
         typer.report_unknown(Code::UnknownField, name, message, fields.names());
     }
     found

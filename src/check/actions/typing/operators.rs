@@ -1,12 +1,12 @@
 //! Arithmetic, comparisons, `in`, `has` and `is`.
 
-use super::coercion::{self, floated, need, unit_help, wider};
-use super::{Typer, expressions, names};
+use super::coercion::{self, Need, floated, need, unit_help, wider};
+use super::{Typer, builtins, expressions, names};
 use crate::diagnostic::{Code, Span};
-use crate::program::tree::{Head, Link, LinkKind, Order, Term};
+use crate::program::tree::{Chosen, Head, Link, LinkKind, Order, Term};
 use crate::program::{Binary, Unary};
-use crate::syntax::ast::{Arithmetic, Comparison, Expr, Name, Operator, StateTest};
-use crate::value::Type;
+use crate::syntax::ast::{Arithmetic, Comparison, Expr, ExprKind, Name, Operator, StateTest};
+use crate::value::{Type, Value};
 
 /// How an operator applies to two types.
 struct Choice {
@@ -69,14 +69,34 @@ impl Choice {
     }
 }
 
-pub(super) fn arithmetic(typer: &mut Typer, first: &Expr, rest: &[(Operator, Expr)]) -> Term {
-    let mut term = expressions::infer(typer, first, None);
+pub(super) fn arithmetic(
+    typer: &mut Typer,
+    first: &Expr,
+    rest: &[(Operator, Expr)],
+    hint: Option<&Type>,
+) -> Term {
+    // A list of names, or an empty one, takes its type from the list that it is joined to.
+    let is_needy = |it: &Expr| matches!(it.kind, ExprKind::List(_)) && need(it) != Need::Nothing;
+    let second = rest
+        .first()
+        .filter(|(_, second)| is_needy(first) && !is_needy(second));
+    let mut second = second.map(|(_, second)| expressions::infer(typer, second, list_hint(hint)));
+    let mut term = expressions::infer(
+        typer,
+        first,
+        list_hint(second.as_ref().map(Term::ty).or(hint)),
+    );
     for (operator, operand) in rest {
-        let right = expressions::infer(typer, operand, None);
+        let right = (second.take())
+            .unwrap_or_else(|| expressions::infer(typer, operand, list_hint(Some(term.ty()))));
         let span = typer.span(first.range.to(operand.range));
         term = apply(typer, term, *operator, right, span);
     }
     term
+}
+
+fn list_hint(ty: Option<&Type>) -> Option<&Type> {
+    ty.filter(|ty| matches!(ty, Type::List(_)))
 }
 
 pub(super) fn apply(
@@ -88,7 +108,14 @@ pub(super) fn apply(
 ) -> Term {
     match (left.ty(), operator.kind, right.ty()) {
         (Type::Unknown, ..) | (.., Type::Unknown) => return Term::invalid(span),
-        (Type::Text, Arithmetic::Add, Type::Text) => return join(left, right, span),
+        (Type::Text, Arithmetic::Add, Type::Text) => return join(left, right, Type::Text, span),
+        (Type::List(_), Arithmetic::Add, Type::List(_)) => {
+            let ty = wider(left.ty(), right.ty());
+            if coercion::fits(&left, &ty) && coercion::fits(&right, &ty) {
+                let [left, right] = [left, right].map(|side| coercion::coerce(typer, side, &ty));
+                return join(left, right, ty, span);
+            }
+        }
         _ => {}
     }
     let Some(choice) = choose(operator.kind, left.ty(), right.ty()) else {
@@ -112,9 +139,10 @@ fn report_operands(typer: &mut Typer, left: &Term, operator: Operator, right: &T
         (Type::Text, _) | (_, Type::Text) if adds => {
             Some("put a value into text with braces: `'total: {x}'`".to_owned())
         }
-        (Type::List(_), _) if adds => {
-            Some("change a list with `.push(x)` and `.remove(x)`".to_owned())
-        }
+        (Type::List(_), _) if adds => Some(
+            "`+` joins two lists of one type; change a list with `.push(x)` and `.remove(x)`"
+                .to_owned(),
+        ),
         _ => None,
     };
     let message = format!("`{symbol}` does not work on {a} and {b}");
@@ -207,6 +235,7 @@ fn membership(typer: &mut Typer, item: &Expr, collection: &Expr, span: Span) -> 
     let collection = expressions::infer(typer, collection, None);
     let hint = match collection.ty() {
         Type::List(sought) | Type::Map(sought, _) => sought,
+        Type::Text => &Type::Text,
         _ => &Type::Unknown,
     };
     let item = expressions::infer(typer, item, Some(hint));
@@ -221,25 +250,48 @@ fn contains(typer: &mut Typer, item: Term, mut collection: Term, span: Span) -> 
             element
         }
         (Type::List(sought) | Type::Map(sought, _), _) => Type::clone(sought),
+        (Type::Text, _) => Type::Text,
         (Type::Unknown, _) => return Term::invalid(span),
         (other, _) => {
-            let message = format!("`in` needs a list or a map, not {}", typer.quoted(other));
+            let message = format!(
+                "`in` needs a list, a map or text, not {}",
+                typer.quoted(other)
+            );
             typer
                 .problems
                 .report(Code::TypeMismatch, collection.span(), message);
             return Term::invalid(span);
         }
     };
-    let link = LinkKind::In(collection);
-    coercion::coerce(typer, item, &sought).then(link, Type::Bool, span)
+    let item = as_key(coercion::coerce(typer, item, &sought), collection.ty());
+    item.then(LinkKind::In(collection), Type::Bool, span)
+}
+
+/// What is looked for in a collection. In a map, a removed entity is looked for as `none`.
+pub(super) fn as_key(key: Term, collection: &Type) -> Term {
+    let span = key.span();
+    match collection {
+        Type::Map(ty, _) if **ty == Type::Entity => key.then(LinkKind::Live, Type::Entity, span),
+        _ => key,
+    }
 }
 
 pub(super) fn has(typer: &mut Typer, entity: &Expr, component: &Name, span: Span) -> Term {
-    let entity = coercion::expect(typer, entity, &Type::Entity);
-    match names::component_named(typer, *component) {
-        Some(component) => entity.then(LinkKind::Has(component), Type::Bool, span),
-        None => Term::invalid(span),
-    }
+    let subject = match expressions::infer(typer, entity, Some(&Type::Entity)) {
+        prefab if matches!(prefab.ty(), Type::Prefab(_)) => prefab,
+        entity => coercion::coerce(typer, entity, &Type::Entity),
+    };
+    let component = match (names::chosen_component(typer, *component), subject.ty()) {
+        (None, _) => return Term::invalid(span),
+        (Some(Chosen::Value(component)), _) => component,
+        (Some(Chosen::Declared(id)), Type::Prefab(_)) => {
+            Term::literal(Value::component(id), Type::COMPONENT, span)
+        }
+        (Some(Chosen::Declared(id)), _) => {
+            return subject.then(LinkKind::Has(id), Type::Bool, span);
+        }
+    };
+    builtins::by_syntax("has", vec![subject, component], Type::Bool, span)
 }
 
 pub(super) fn state_test(typer: &mut Typer, test: &StateTest, span: Span) -> Term {
@@ -267,18 +319,18 @@ fn state_link(typer: &mut Typer, test: &StateTest) -> Option<LinkKind> {
 }
 
 /// A run of `+` is one link, so that its text is built once.
-fn join(mut left: Term, right: Term, span: Span) -> Term {
+fn join(mut left: Term, right: Term, ty: Type, span: Span) -> Term {
     match left.links.last_mut() {
         Some(Link {
             kind: LinkKind::Join(rest),
             span: whole,
-            ..
+            ty: joined,
         }) => {
             rest.push(right);
-            *whole = span;
+            (*whole, *joined) = (span, ty);
             left
         }
-        _ => left.then(LinkKind::Join(vec![right]), Type::Text, span),
+        _ => left.then(LinkKind::Join(vec![right]), ty, span),
     }
 }
 
@@ -294,9 +346,13 @@ fn equality(left: Term, equal: bool, right: Term, span: Span) -> Term {
     };
     let live = |entity: Term| entity.then(LinkKind::Live, Type::Entity, span);
     let test = match left.ty() {
-        Type::Vec2 | Type::Vec3 | Type::Text | Type::List(_) | Type::Map(..) | Type::Fn(_) => {
-            left.then(LinkKind::Equal(right), Type::Bool, span)
-        }
+        Type::Vec2
+        | Type::Vec3
+        | Type::Text
+        | Type::List(_)
+        | Type::Map(..)
+        | Type::Record(_)
+        | Type::Fn(_) => left.then(LinkKind::Equal(right), Type::Bool, span),
         Type::Float => return by_words(left, right, Binary::EqualFloat, Binary::NotEqualFloat),
         Type::Entity => return by_words(live(left), live(right), Binary::Equal, Binary::NotEqual),
         _ => return by_words(left, right, Binary::Equal, Binary::NotEqual),

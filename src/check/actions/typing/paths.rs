@@ -1,9 +1,9 @@
-//! Paths to declared entities, such as `@wolf[3]/tail`.
+//! Paths to declared entities, such as `@wolf[3]/tail`, and names in quotes.
 
-use super::Typer;
+use super::{Typer, builtins, coercion};
 use crate::diagnostic::{Code, Span, did_you_mean};
 use crate::program::tree::{Head, Term};
-use crate::syntax::ast::{Name, TextRange};
+use crate::syntax::ast::{Expr, Name, TextRange};
 use crate::value::{EntityRef, Type, Value};
 
 pub(super) fn entity_path(typer: &mut Typer, path: Name, span: Span) -> Term {
@@ -15,8 +15,28 @@ pub(super) fn entity_path(typer: &mut Typer, path: Name, span: Span) -> Term {
         .note_path(program, None, path.text, |bytes| {
             typer.literal.span(start + bytes.start..start + bytes.end)
         });
-    let Some(found) = program.find_path(&program.entities, path.text) else {
-        report_unknown_path(typer, path);
+    let number = spawn_number(typer, path);
+    let meant =
+        number.map(|number| format!("for a spawned entity, write `@'{}#{number}'`", path.text));
+    let found = program.find_path(&program.entities, path.text);
+    match (found, meant) {
+        (Some(_), Some(help)) => {
+            let message = format!("this is `@{}` and a comment", path.text);
+            typer
+                .problems
+                .report(Code::CommentInName, span, message)
+                .help(help);
+        }
+        (None, Some(help)) => {
+            let message = format!("unknown entity `{}`", path.text);
+            typer
+                .report(Code::UnknownEntity, path.range, message)
+                .help(help);
+        }
+        (None, None) => report_unknown_path(typer, path),
+        (Some(_), None) => {}
+    }
+    let Some(found) = found else {
         return Term::invalid(span);
     };
     if found.is_list {
@@ -25,6 +45,19 @@ pub(super) fn entity_path(typer: &mut Typer, path: Name, span: Span) -> Term {
     }
     let entity = EntityRef::declared(found.group.first);
     Term::literal(Value::Entity(entity), Type::Entity, span)
+}
+
+/// The digits of a `#1` that follows a path directly, and so starts a comment.
+fn spawn_number<'a>(typer: &Typer<'a, '_>, path: Name) -> Option<&'a str> {
+    let rest = typer.job.text?.get(path.range.end..)?.strip_prefix('#')?;
+    let digits = rest.split(|letter: char| !letter.is_ascii_digit()).next();
+    digits.filter(|digits| !digits.is_empty())
+}
+
+/// `@'wolf#1'`, which is looked up as it runs.
+pub(super) fn named_entity(typer: &mut Typer, name: &Expr, span: Span) -> Term {
+    let name = coercion::expect(typer, name, &Type::Text);
+    builtins::by_syntax("@", vec![name], Type::Entity, span)
 }
 
 /// Reports the first part of a path that leads nowhere.

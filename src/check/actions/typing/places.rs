@@ -3,7 +3,7 @@
 use super::Typer;
 use crate::check::actions::effects::EffectKind;
 use crate::diagnostic::{Code, Span};
-use crate::program::tree::{Head, LinkKind, Place, Root, Term};
+use crate::program::tree::{Head, LinkKind, Place, Root, Step, Term};
 use crate::program::{FieldId, Owner};
 use crate::value::Type;
 
@@ -20,7 +20,10 @@ pub(super) fn place(typer: &mut Typer, mut term: Term) -> Option<Place> {
         };
         match link.kind {
             LinkKind::Part(index) => part = Some(index),
-            LinkKind::Element(key) => path.push((key, link.ty)),
+            LinkKind::Element(key) => path.push((Step::Key(key), link.ty)),
+            LinkKind::Field(field) if matches!(typer.program[field].owner, Owner::Record(_)) => {
+                path.push((Step::Field(field), link.ty))
+            }
             LinkKind::Field(field) => break field_root(typer, term, field, span)?,
             _ => return refuse_write(typer, span),
         }
@@ -70,7 +73,23 @@ fn field_root(typer: &mut Typer, entity: Term, field: FieldId, span: Span) -> Op
         Owner::Component(component) => {
             entity.is_own_entity() && typer.job.context.component == Some(component)
         }
-        Owner::Global | Owner::Constant => false,
+        Owner::Table(table) => {
+            let (declared, table) = (
+                &typer.program[field].declared,
+                &typer.program[table].declared.name,
+            );
+            let message = format!(
+                "`{}` is a cell of table `{table}`, and cannot be changed",
+                declared.name
+            );
+            typer
+                .problems
+                .report(Code::NotAssignable, span, message)
+                .help("keep what changes in a record or a component, beside the row")
+                .related(declared.span, "declared here");
+            return None;
+        }
+        _ => false,
     };
     typer.note(EffectKind::Writes { field, own }, span);
     Some(Root::Field(entity, field))

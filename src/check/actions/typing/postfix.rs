@@ -1,24 +1,33 @@
 //! Chains of `.name`, `[index]` and calls, which pass through things that are not values.
 
-use super::{Typer, calls, coercion, expressions, mentions, names, paths};
+use super::{Typer, calls, coercion, data, expressions, mentions, names, operators, paths};
 use crate::builtins;
 use crate::check::Namespace;
 use crate::check::job::Trigger;
 use crate::diagnostic::{Code, Span};
 use crate::program::tree::{BuiltinId, Head, LinkKind, Term};
-use crate::program::{ComponentId, FieldId, MessageId};
+use crate::program::{ComponentId, EnumKind, FieldId, MessageId, Owner};
 use crate::syntax::ast::{Expr, ExprKind, Name, Step, StepKind};
 use crate::value::{FunctionId, Type};
 
 const PARTS: [&str; 3] = ["x", "y", "z"];
-const EDITS: [&str; 4] = ["push", "pop", "remove", "clear"];
+/// Maps have the last three.
+const METHODS: [&str; 7] = [
+    "push",
+    "pop",
+    "insert",
+    "remove_at",
+    "remove",
+    "clear",
+    "get",
+];
 
 /// What a chain has come to so far.
 pub(super) enum Subject {
     Value(Term),
     /// A call that gives no value.
     Nothing(Term),
-    /// A component of an entity.
+    /// A component of an entity or a prefab.
     Component(Term, ComponentId),
     World,
     Message(MessageId),
@@ -30,8 +39,10 @@ pub(super) enum Callable {
     /// With the entity whose method it is.
     Function(Term, FunctionId),
     Builtin(BuiltinId),
-    /// One of the ways to change a list or a map.
-    Edit(Term, &'static str),
+    /// A record to make, or the type that a name is to be read as.
+    Type(Type),
+    /// One of the methods of a list or a map.
+    Method(Term, &'static str),
     /// A verb, by a mistake that has been reported. What its brackets hold may be anything.
     Verb,
 }
@@ -43,7 +54,7 @@ impl Subject {
 }
 
 fn is_call(step: Option<&Step>) -> bool {
-    step.is_some_and(|step| matches!(step.kind, StepKind::Call(_)))
+    step.is_some_and(|step| matches!(step.kind, StepKind::Call(_) | StepKind::Fields(_)))
 }
 
 pub(super) fn chain_value(typer: &mut Typer, expr: &Expr) -> Term {
@@ -64,6 +75,7 @@ pub(super) fn chain(typer: &mut Typer, expr: &Expr) -> Subject {
             }
             StepKind::Index(index) => check_index(typer, subject, index, span),
             StepKind::Call(args) => calls::call(typer, subject, args, span),
+            StepKind::Fields(values) => data::with_fields(typer, subject, values, span),
         };
     }
     subject
@@ -95,6 +107,7 @@ fn single_word(typer: &mut Typer, expr: &Expr, called: bool) -> Option<Subject> 
             None => Term::invalid(span),
         },
         (ExprKind::Entity(path), _) => paths::entity_path(typer, *path, span),
+        (ExprKind::NamedEntity(name), _) => paths::named_entity(typer, name, span),
         (ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Duration(_) | ExprKind::Bool(_), _) => {
             expressions::plain_literal(typer, &expr.kind, span)
         }
@@ -147,11 +160,14 @@ pub(super) fn value_of(typer: &mut Typer, subject: Subject, span: Span) -> Term 
 
 fn member(typer: &mut Typer, subject: Subject, name: &Name, called: bool, span: Span) -> Subject {
     let field = match subject {
+        Subject::Component(prefab, component) if *prefab.ty() != Type::Entity => {
+            return data::preset(typer, prefab, component, *name, span);
+        }
         Subject::Component(entity, component) => {
             return component_member(typer, entity, component, *name, called, span);
         }
         Subject::World => global(typer, *name),
-        Subject::Message(message) => names::message_field(typer, message, *name),
+        Subject::Message(message) => names::field_named(typer, Owner::Message(message), *name),
         other => {
             let value = value_of(typer, other, span);
             return value_member(typer, value, *name, called, span);
@@ -215,7 +231,7 @@ fn component_member(
             typer.report_unknown(Code::UnknownFunction, name, message, names);
         }
         (None, None) => {
-            names::component_field(typer, id, name);
+            names::field_named(typer, Owner::Component(id), name);
         }
     }
     Subject::invalid(span)
@@ -224,11 +240,15 @@ fn component_member(
 fn value_member(typer: &mut Typer, value: Term, name: Name, called: bool, span: Span) -> Subject {
     let members: &'static [&'static str] = match value.ty() {
         Type::Unknown => return Subject::invalid(span),
-        Type::Entity => return entity_member(typer, value, name, span),
+        Type::Entity | Type::Prefab(_) => return entity_member(typer, value, name, span),
+        &Type::Record(id) => return data::field(typer, value, Owner::Record(id), name, span),
+        &Type::Enum(id) if typer.program[id].kind == EnumKind::Table => {
+            return data::field(typer, value, Owner::Table(id), name, span);
+        }
         Type::Vec2 => &PARTS[..2],
         Type::Vec3 => &PARTS,
-        Type::List(_) if called => &EDITS,
-        Type::Map(..) if called => &EDITS[2..],
+        Type::List(_) if called => &METHODS,
+        Type::Map(..) if called => &METHODS[4..],
         _ => &[],
     };
     mentions::mention(typer, [Namespace::Words(members)], name);
@@ -237,7 +257,7 @@ fn value_member(typer: &mut Typer, value: Term, name: Name, called: bool, span: 
         (Some(part), Type::Vec2 | Type::Vec3) => {
             Subject::Value(value.then(LinkKind::Part(part), Type::Float, span))
         }
-        (Some(edit), _) => Subject::Callable(Callable::Edit(value, members[edit])),
+        (Some(edit), _) => Subject::Callable(Callable::Method(value, members[edit])),
         (None, ty) => {
             report_unknown_member(typer, ty, name, members);
             Subject::invalid(span)
@@ -254,7 +274,11 @@ fn report_unknown_member(typer: &mut Typer, ty: &Type, name: Name, members: &[&s
         }
         (Type::List(_) | Type::Map(..), "contains") => Some("use `x in y`".to_owned()),
         (Type::List(_), "append" | "add") => Some("use `.push(x)`".to_owned()),
+        (Type::Text, "contains") => Some("use `x in y`".to_owned()),
         _ if builtins::find(word).is_some() => Some(format!("write `{word}(x)`")),
+        (Type::Text, _) => {
+            Some("to name a row or a prefab here, write its type: `item('coin')`".to_owned())
+        }
         (Type::Map(..), _) if members.is_empty() => {
             Some(format!("look up a key with `['{word}']`"))
         }
@@ -289,7 +313,7 @@ fn check_index(typer: &mut Typer, subject: Subject, index: &Expr, span: Span) ->
         Type::Map(key, _) => key,
         _ => &Type::Unknown,
     };
-    let key = coercion::expect(typer, index, key);
+    let key = operators::as_key(coercion::expect(typer, index, key), collection.ty());
     Subject::Value(element(typer, collection, key, span))
 }
 

@@ -18,15 +18,17 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn declare(&mut self, name: &str, place: Span, ty: Type) -> LocalId {
-        self.places.push(place);
-        let id = LocalId::from(self.locals.len());
-        self.locals.push(Local {
-            ty,
-            assigned: false,
-        });
+        let id = self.unnamed(place, ty, false);
         let hidden = self.visible.insert(name.to_owned(), id);
         self.declared.push((name.to_owned(), hidden));
         id
+    }
+
+    /// One that no action can name.
+    pub fn unnamed(&mut self, place: Span, ty: Type, assigned: bool) -> LocalId {
+        self.places.push(place);
+        self.locals.push(Local { ty, assigned });
+        LocalId::from(self.locals.len() - 1)
     }
 
     pub fn find(&self, name: &str) -> Option<(LocalId, &Type)> {

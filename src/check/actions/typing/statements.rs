@@ -1,12 +1,12 @@
 //! Locals, assignment and the flow of control.
 
 use super::postfix::{self, Subject};
-use super::{Typer, coercion, expressions, mentions, names, operators, places, verbs};
+use super::{Typer, coercion, expressions, loops, mentions, names, operators, places, verbs};
 use crate::builtins::{self, Effect};
 use crate::diagnostic::{Code, Span};
-use crate::program::tree::{Assignment, Change, Head, LinkKind, Loop, Source, Statement, Term};
+use crate::program::tree::{Assignment, Change, Head, LinkKind, Statement, Term};
 use crate::syntax::ast::{
-    self, Block, Branch, Expr, LoopSource, Name, Operator, RightSide, StatementKind, TypeExpr,
+    self, Arithmetic, Block, Branch, Expr, Name, Operator, RightSide, StatementKind, TypeExpr,
 };
 use crate::value::Type;
 
@@ -37,11 +37,21 @@ fn check_statement(typer: &mut Typer, statement: &ast::Statement) -> Option<Stat
             branches,
             otherwise,
         } => Some(conditional(typer, branches, otherwise.as_ref())),
-        StatementKind::For {
-            variable,
-            source,
-            body,
-        } => Some(repetition(typer, *variable, source, body, span)),
+        StatementKind::For { head, body } => Some(loops::repetition(typer, head, span, |typer| {
+            loops::body(typer, body)
+        })),
+        StatementKind::While(written) => {
+            let condition = coercion::expect(typer, &written.condition, &Type::Bool);
+            Some(Statement::While(
+                condition,
+                loops::body(typer, &written.body),
+                span,
+            ))
+        }
+        StatementKind::Break => loops::leave(typer, "break", span).then_some(Statement::Break),
+        StatementKind::Continue => {
+            loops::leave(typer, "continue", span).then_some(Statement::Continue)
+        }
         StatementKind::Return(value) => Some(returning(typer, value.as_ref(), span)),
         StatementKind::Call(call) => call_statement(typer, call, span),
         verb => Some(Statement::Do(
@@ -50,11 +60,15 @@ fn check_statement(typer: &mut Typer, statement: &ast::Statement) -> Option<Stat
     }
 }
 
-fn right_side(typer: &mut Typer, value: &RightSide, ty: Option<&Type>) -> Term {
-    let term = match value {
-        RightSide::Expr(expr) => expressions::infer(typer, expr, ty),
+fn infer_right_side(typer: &mut Typer, value: &RightSide, hint: Option<&Type>) -> Term {
+    match value {
+        RightSide::Expr(expr) => expressions::infer(typer, expr, hint),
         RightSide::Effect(effect) => verbs::check_effect(typer, effect),
-    };
+    }
+}
+
+fn right_side(typer: &mut Typer, value: &RightSide, ty: Option<&Type>) -> Term {
+    let term = infer_right_side(typer, value, ty);
     match ty {
         Some(ty) => coercion::coerce(typer, term, ty),
         None => term,
@@ -101,7 +115,13 @@ fn assignment(
         None => right_side(typer, value, Some(&ty)),
         Some(operator) => {
             let current = Term::new(Head::Current, ty.clone(), place.span);
-            let right = right_side(typer, value, None);
+            let is_list = matches!(ty, Type::List(_));
+            let right = infer_right_side(typer, value, is_list.then_some(&ty));
+            if is_list && operator.kind == Arithmetic::Add && coercion::fits(&right, &ty) {
+                let change = Change::Extend(coercion::coerce(typer, right, &ty));
+                let edit = Head::Edit(Box::new(place), change);
+                return Some(Statement::Do(Term::new(edit, Type::Unknown, span)));
+            }
             let result = operators::apply(typer, current, operator, right, span);
             coercion::coerce(typer, result, &ty)
         }
@@ -126,55 +146,6 @@ fn conditional(
     }
     let otherwise = otherwise.map(|block| check_block(typer, block));
     Statement::If(checked, otherwise.unwrap_or_default())
-}
-
-fn repetition(
-    typer: &mut Typer,
-    variable: Name,
-    source: &LoopSource,
-    body: &Block,
-    span: Span,
-) -> Statement {
-    let (source, ty) = loop_source(typer, source);
-    let mark = typer.scope.mark();
-    let variable = mentions::declare_local(typer, variable.text, typer.span(variable.range), ty);
-    let body = check_block(typer, body);
-    typer.scope.leave(mark);
-    Statement::For(Box::new(Loop {
-        variable,
-        source,
-        body,
-        span,
-    }))
-}
-
-/// What a loop goes over, and the type of its variable.
-fn loop_source(typer: &mut Typer, source: &LoopSource) -> (Source, Type) {
-    let list = match source {
-        LoopSource::Range { from, until } => {
-            let from = coercion::expect(typer, from, &Type::Int);
-            let until = coercion::expect(typer, until, &Type::Int);
-            return (Source::Range(from, until), Type::Int);
-        }
-        LoopSource::List(list) => expressions::infer(typer, list, None),
-    };
-    let element = match list.ty() {
-        Type::List(element) => Type::clone(element),
-        Type::Unknown => Type::Unknown,
-        other => {
-            let message = format!("`for` needs a list or a range, not {}", typer.quoted(other));
-            let problem = typer
-                .problems
-                .report(Code::TypeMismatch, list.span(), message);
-            problem.help = match other {
-                Type::Map(..) => Some("go over its keys: `for key in keys(map)`".to_owned()),
-                Type::Int => Some("count with a range: `for i in 0..n`".to_owned()),
-                _ => None,
-            };
-            Type::Unknown
-        }
-    };
-    (Source::List(list), element)
 }
 
 fn returning(typer: &mut Typer, value: Option<&RightSide>, span: Span) -> Statement {
@@ -252,7 +223,7 @@ fn has_effect(call: &Term) -> bool {
     match (call.links.last(), &*call.head) {
         (Some(link), _) => matches!(link.kind, LinkKind::Call(_)),
         (None, Head::Builtin(id, _)) => builtins::row(*id).effect == Effect::Draws,
-        (None, head) => matches!(head, Head::Edit(_, Change::Pop)),
+        (None, head) => matches!(head, Head::Edit(_, Change::Pop | Change::RemoveAt(_))),
     }
 }
 
@@ -263,7 +234,28 @@ fn always_returns(block: &Block) -> bool {
             branches,
             otherwise: Some(otherwise),
         } => always_returns(otherwise) && branches.iter().all(|it| always_returns(&it.body)),
+        StatementKind::While(written) => {
+            written.condition.kind == ast::ExprKind::Bool(true) && !may_break(&written.body)
+        }
         _ => false,
     };
     block.statements.iter().any(returns)
+}
+
+/// Whether the body of a loop has a `break` of its own.
+fn may_break(body: &Block) -> bool {
+    body.statements
+        .iter()
+        .any(|statement| match &statement.kind {
+            StatementKind::Break => true,
+            StatementKind::If {
+                branches,
+                otherwise,
+            } => branches
+                .iter()
+                .map(|it| &it.body)
+                .chain(otherwise)
+                .any(may_break),
+            _ => false,
+        })
 }

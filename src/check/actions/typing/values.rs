@@ -1,12 +1,12 @@
-//! The values in the brackets of a telegram, an `attach` or a `spawn`.
+//! The values in the brackets of a record, a telegram, an `attach` or a `spawn`.
 
 use std::collections::BTreeMap;
 
 use super::{Typer, coercion, names};
 use crate::diagnostic::{Code, Span};
-use crate::program::tree::Values;
-use crate::program::{ComponentId, FieldId, MessageId, Owner, PrefabId, Template, TemplateId};
-use crate::syntax::ast::{ComponentValue, Expr, FieldValue, Name, Spawn, Telegram};
+use crate::program::tree::{Chosen, Values};
+use crate::program::{FieldId, Owner, PrefabId, Template, lineage};
+use crate::syntax::ast::{ComponentValue, Expr, FieldValue, Name, Spawn};
 use crate::value::Type;
 
 /// How many missing fields one message names.
@@ -20,75 +20,96 @@ struct Given {
     has_unknown: bool,
 }
 
-pub(super) fn message_values(
+/// The values for a message, a component or a record, which has this name and is named here.
+pub(super) fn field_values(
     typer: &mut Typer,
-    id: Option<MessageId>,
-    telegram: &Telegram,
-) -> Values {
-    let message = id.map(|id| &typer.program[id]);
-    let mut given = Given::default();
-    for FieldValue { field: name, value } in &telegram.fields {
-        let field = id.and_then(|id| names::message_field(typer, id, *name));
-        give(typer, &mut given, field, *name, value);
-    }
-    let fields = message.into_iter().flat_map(|it| it.fields.ids());
-    let required: Vec<FieldId> = fields.filter(|&it| typer.program[it].required).collect();
-    require_values(typer, &given, &required, telegram.message, false);
-    given.values
-}
-
-pub(super) fn component_values(
-    typer: &mut Typer,
-    id: Option<ComponentId>,
-    component_name: Name,
+    owner: Option<Owner>,
+    of: (&str, Span),
     written: &[FieldValue],
 ) -> Values {
     let mut given = Given::default();
     for FieldValue { field: name, value } in written {
-        let field = id.and_then(|id| names::component_field(typer, id, *name));
+        let field = owner.and_then(|owner| names::field_named(typer, owner, *name));
         give(typer, &mut given, field, *name, value);
     }
-    if let Some(id) = id {
-        let required = typer.catalog.required_fields(id).to_vec();
-        require_values(typer, &given, &required, component_name, false);
-    }
+    let program = typer.program;
+    let required: Vec<FieldId> = match owner {
+        Some(Owner::Component(id)) => typer.catalog.required_fields(id).to_vec(),
+        _ => {
+            let fields = owner
+                .and_then(|it| program.fields_of(it))
+                .into_iter()
+                .flat_map(|it| it.1.ids());
+            fields.filter(|&it| program[it].required).collect()
+        }
+    };
+    require_values(typer, &given, &required, of, false);
     given.values
 }
 
-pub(super) fn prefab_values(typer: &mut Typer, prefab: Option<PrefabId>, spawn: &Spawn) -> Values {
+pub(super) fn prefab_values(
+    typer: &mut Typer,
+    prefab: Option<&Chosen<PrefabId>>,
+    spawn: &Spawn,
+) -> Values {
     let program = typer.program;
-    let template = prefab.map(|id| program[id].template);
     let mut given = Given::default();
     for written in &spawn.fields {
-        let field = template.and_then(|it| prefab_field(typer, it, spawn.prefab, written));
+        let field = prefab.and_then(|it| prefab_field(typer, it, spawn.prefab, written));
         give(typer, &mut given, field, written.field, &written.value);
     }
-    if let Some(template) = template.filter(|&it| !typer.lost_contents(it)) {
-        let open = typer.catalog.open_fields(template).to_vec();
-        require_values(typer, &given, &open, spawn.prefab, true);
-        require_complete_children(typer, &program[template], spawn.prefab);
+    if let Some(&Chosen::Declared(id)) = prefab
+        && !typer.lost_contents(program[id].template)
+    {
+        let open = typer.catalog.open_fields(program[id].template).to_vec();
+        require_values(
+            typer,
+            &given,
+            &open,
+            (spawn.prefab.text, typer.span(spawn.prefab.range)),
+            true,
+        );
+        require_complete_children(typer, &program[program[id].template], spawn.prefab);
     }
     given.values
 }
 
 fn prefab_field(
     typer: &mut Typer,
-    template: TemplateId,
-    prefab: Name,
+    prefab: &Chosen<PrefabId>,
+    prefab_name: Name,
     written: &ComponentValue,
 ) -> Option<FieldId> {
-    let name = written.component;
-    let component = names::component_named(typer, name)?;
-    let parts = &typer.program[template].parts;
-    let found = parts.binary_search_by_key(&component, |part| part.component);
-    if found.is_err() && !typer.lost_contents(template) {
-        let message = format!("prefab `{}` has no component `{}`", prefab.text, name.text);
-        typer
-            .report(Code::UnknownComponent, name.range, message)
-            .help("add it to the prefab, or `attach` it to the new entity");
-        return None;
-    }
-    names::component_field(typer, component, written.field)
+    let (program, prefab_name, name) = (typer.program, prefab_name.text, written.component.text);
+    let component = names::component_named(typer, written.component)?;
+    let (message, help) = match prefab {
+        &Chosen::Declared(id)
+            if lineage::position(program, id, component).is_none()
+                && !typer.lost_contents(program[id].template) =>
+        {
+            let help = "add it to the prefab, or `attach` it to the new entity".to_owned();
+            (
+                format!("prefab `{prefab_name}` has no component `{name}`"),
+                help,
+            )
+        }
+        Chosen::Value(value) if matches!(value.ty(), Type::Prefab(has) if !has.contains(&component)) =>
+        {
+            let message = format!(
+                "`{prefab_name}` is {}, which may have no `{name}`",
+                typer.quoted(value.ty())
+            );
+            (
+                message,
+                format!("list the component in its type, as in `prefab<{name}>`"),
+            )
+        }
+        _ => return names::field_named(typer, Owner::Component(component), written.field),
+    };
+    typer
+        .report(Code::UnknownComponent, written.component.range, message)
+        .help(help);
+    None
 }
 
 fn give(typer: &mut Typer, given: &mut Given, field: Option<FieldId>, name: Name, value: &Expr) {
@@ -117,7 +138,7 @@ fn require_values(
     typer: &mut Typer,
     given: &Given,
     required: &[FieldId],
-    of: Name,
+    (of, span): (&str, Span),
     qualified: bool,
 ) {
     let missing = required.iter().filter(|it| !given.places.contains_key(it));
@@ -127,11 +148,12 @@ fn require_values(
     };
     let names = missing.iter().map(|&it| field_name(typer, it, qualified));
     let names: Vec<String> = names.collect();
-    let message = format!("`{}` needs a value for `{}`", of.text, names.join("`, `"));
+    let message = format!("`{of}` needs a value for `{}`", names.join("`, `"));
     let declared = typer.program[first].declared.span;
     typer
-        .report(Code::MissingValue, of.range, message)
-        .help(format!("write `{}({}: ...)`", of.text, names[0]))
+        .problems
+        .report(Code::MissingValue, span, message)
+        .help(format!("write `{of}({}: ...)`", names[0]))
         .related(declared, "this field is required");
 }
 

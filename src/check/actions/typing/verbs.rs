@@ -7,8 +7,8 @@ use crate::check::Namespace;
 use crate::check::actions::effects::EffectKind;
 use crate::check::targets::check_targets;
 use crate::diagnostic::{Code, Span};
-use crate::program::tree::{Deferred, Head, LinkKind, Schedule, Telegram, Term, Verb};
-use crate::program::{Route, Target};
+use crate::program::tree::{Chosen, Deferred, Head, LinkKind, Schedule, Telegram, Term, Verb};
+use crate::program::{Owner, Route, Target};
 use crate::syntax::ast::{self, Expr, FieldValue, Name, StatementKind};
 use crate::value::Type;
 
@@ -49,7 +49,7 @@ pub(super) fn verb_statement(typer: &mut Typer, kind: &StatementKind, span: Span
         ),
         StatementKind::Detach { component, from } => {
             let entity = entity_or_self(typer, from.as_deref(), "`detach` without `from`", span);
-            let component = names::component_named(typer, *component)?;
+            let component = names::chosen_component(typer, *component)?;
             ("detach", Verb::Detach(component, entity))
         }
         StatementKind::Despawn(entity) => {
@@ -123,17 +123,34 @@ fn attach(
     to: Option<&Expr>,
     span: Span,
 ) -> Option<Verb> {
-    let component = names::component_named(typer, name);
-    let values = values::component_values(typer, component, name, fields);
+    let component = names::chosen_component(typer, name);
+    let owner = match (&component, fields.first()) {
+        (&Some(Chosen::Declared(id)), _) => Some(Owner::Component(id)),
+        (Some(Chosen::Value(_)), Some(first)) => {
+            let message = format!(
+                "`{}` could be any component, so it takes no fields",
+                name.text
+            );
+            typer
+                .report(Code::UnknownField, first.field.range, message)
+                .help("attach the component by its own name to give it values");
+            None
+        }
+        _ => None,
+    };
+    let values = values::field_values(typer, owner, (name.text, typer.span(name.range)), fields);
     let entity = entity_or_self(typer, to, "`attach` without `to`", span);
     Some(Verb::Attach(component?, values, entity))
 }
 
 fn check_spawn(typer: &mut Typer, spawn: &ast::Spawn) -> Option<Verb> {
-    mentions::mention(typer, [Namespace::Prefabs], spawn.prefab);
-    let prefabs = &typer.program.names.prefabs;
-    let prefab = names::declared(typer, prefabs, "prefab", Code::UnknownPrefab, spawn.prefab);
-    let values = values::prefab_values(typer, prefab, spawn);
+    let is_prefab = |ty: &Type| matches!(ty, Type::Prefab(_));
+    let prefab = names::chosen(typer, spawn.prefab, is_prefab, |typer, name| {
+        mentions::mention(typer, [Namespace::Prefabs], name);
+        let prefabs = &typer.program.names.prefabs;
+        names::declared(typer, prefabs, "prefab", Code::UnknownPrefab, name)
+    });
+    let values = values::prefab_values(typer, prefab.as_ref(), spawn);
     let parent = spawn.under.as_ref();
     let parent = parent.map(|parent| coercion::expect(typer, parent, &Type::Entity));
     Some(Verb::Spawn(prefab?, values, parent))
@@ -141,7 +158,8 @@ fn check_spawn(typer: &mut Typer, spawn: &ast::Spawn) -> Option<Verb> {
 
 fn send(typer: &mut Typer, telegram: &ast::Telegram, span: Span) -> Option<Verb> {
     let message = names::message_named(typer, telegram.message);
-    let values = values::message_values(typer, message, telegram);
+    let name = (telegram.message.text, typer.span(telegram.message.range));
+    let values = values::field_values(typer, message.map(Owner::Message), name, &telegram.fields);
     let route = match &telegram.route {
         ast::Route::Send(entity) => Route::Direct(coercion::expect(typer, entity, &Type::Entity)),
         ast::Route::Cascade(entity) => {

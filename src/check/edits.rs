@@ -1,0 +1,146 @@
+//! What a prefab or an entity changes in the values and subscriptions that it inherits.
+
+use std::sync::Arc;
+
+use super::contents::Contents;
+use super::given::{self, Change};
+use super::names::words;
+use super::patches::{self, Edit};
+use super::values::Setting;
+use super::{Checker, paths};
+use crate::diagnostic::{Code, Span};
+use crate::model;
+use crate::program::{Given, MessageId, Observed, Owner, Part, Reason};
+
+/// Each list is in the order that it applies in.
+#[derive(Default)]
+pub(super) struct Edits {
+    pub values: Vec<Change>,
+    listens: Vec<(Edit, MessageId, Span)>,
+    observes: Vec<(Edit, Observed, Span)>,
+}
+
+impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.listens.is_empty() && self.observes.is_empty()
+    }
+
+    pub fn read<'a>(&mut self, checker: &mut Checker<'a>, edit: Edit, written: &'a model::Edits) {
+        for entry in &written.components {
+            let component = checker.find_component(&entry.name, entry.span).exact();
+            let Some((component, fields)) = component.zip(entry.value.get()) else {
+                continue;
+            };
+            let (owner, setting) = (Owner::Component(component), Setting::in_entity(component));
+            for entry in fields {
+                let field = given::find_field(checker, owner, &entry.name, entry.span);
+                let Some(field) = field.exact() else { continue };
+                self.values.push(Change {
+                    field,
+                    patch: patches::read_edit(checker, edit, field, entry, setting),
+                    span: entry.value.span,
+                });
+            }
+        }
+        for (word, span) in words(&written.listens) {
+            let message = checker.find_message(word, span).exact();
+            self.listens.extend(message.map(|it| (edit, it, span)));
+        }
+        for (path, span) in words(&written.observes) {
+            let observed = paths::read_observed(checker, path, span);
+            self.observes.extend(observed.map(|it| (edit, it, span)));
+        }
+    }
+
+    pub fn apply(&self, checker: &mut Checker, name: &str, contents: &mut Contents) {
+        let is_sure = !contents.is_doubtful;
+        if !self.values.is_empty() {
+            let mut parts = contents.parts.to_vec();
+            for change in &self.values {
+                change_value(checker, (name, is_sure), change, &mut parts);
+            }
+            contents.parts = parts.into();
+        }
+        edit_list(
+            checker,
+            is_sure,
+            &self.listens,
+            &mut contents.listens,
+            |_, a, b| a == b,
+        );
+        edit_list(
+            checker,
+            is_sure,
+            &self.observes,
+            &mut contents.observes,
+            paths::is_same,
+        );
+    }
+}
+
+fn change_value(
+    checker: &mut Checker,
+    (name, is_sure): (&str, bool),
+    change: &Change,
+    parts: &mut [Part],
+) {
+    let &Change { field, span, .. } = change;
+    let component = checker.program[field].owner.component().unwrap_or_default();
+    let Ok(at) = parts.binary_search_by_key(&component, |part| part.component) else {
+        if is_sure && checker.reported.insert(span) {
+            let component = &checker.program[component].declared.name;
+            let message = format!("`{name}` has no `{component}` to edit");
+            checker
+                .problems
+                .report(Code::InvalidEdit, span, message)
+                .help("`add` and `remove` change the values of components that are already there");
+        }
+        return;
+    };
+    let part = &mut parts[at];
+    if !checker.afford(part.values.len(), span) {
+        return;
+    }
+    let mut values = part.values.to_vec();
+    let position = values.binary_search_by_key(&field, |it| it.field);
+    let inherited = match position {
+        Ok(at) => Some(values.remove(at).value),
+        Err(_) => given::start(checker, field),
+    };
+    let value = patches::apply(checker, &change.patch, (field, inherited), is_sure);
+    let value = value.unwrap_or_else(|| checker.program[field].default.clone());
+    values.insert(
+        position.unwrap_or_else(|at| at),
+        Given { field, value, span },
+    );
+    part.values = values.into();
+    // One that is only required would lose its values in the next layer.
+    if let Reason::RequiredBy(_) = part.reason {
+        part.reason = Reason::Written(span);
+    }
+}
+
+fn edit_list<T: Copy>(
+    checker: &mut Checker,
+    is_sure: bool,
+    edits: &[(Edit, T, Span)],
+    list: &mut Arc<[T]>,
+    is_same: fn(&Checker, T, T) -> bool,
+) {
+    for &(edit, item, span) in edits {
+        if !checker.afford(list.len(), span) {
+            return;
+        }
+        let others = list
+            .iter()
+            .copied()
+            .filter(|&it| !is_same(checker, it, item));
+        match (edit, others.collect::<Vec<T>>()) {
+            (Edit::Add, others) if others.len() < list.len() => {}
+            (Edit::Add, others) => *list = [others, vec![item]].concat().into(),
+            (Edit::Remove, others) if others.len() < list.len() => *list = others.into(),
+            (Edit::Remove, _) if is_sure => patches::report_absent(checker, span, "list"),
+            (Edit::Remove, _) => {}
+        }
+    }
+}
