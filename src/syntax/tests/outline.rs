@@ -155,6 +155,12 @@ pub fn expr(expression: &Expr) -> String {
         ExprKind::Text(text) => format!("«{text}»"),
         ExprKind::Interpolated(parts) => format!("text({})", join(parts, " ", text_part)),
         ExprKind::List(items) => format!("[{}]", join(items, ", ", expr)),
+        ExprKind::Comprehension(it) => {
+            let condition = it.condition.as_ref().map(|it| format!(" if {}", expr(it)));
+            let condition = condition.unwrap_or_default();
+            format!("[{} {}{condition}]", expr(&it.element), loop_head(&it.head))
+        }
+        ExprKind::NamedEntity(name) => format!("@{}", expr(name)),
         ExprKind::Name(name) => name.text.to_owned(),
         ExprKind::Entity(path) => format!("<@{}>", path.text),
         ExprKind::Postfix { base, steps } => expr(base) + &join(steps, "", step),

@@ -125,17 +125,16 @@ pub(super) fn listed(typer: &mut Typer, argument: &Expr, span: Span) -> Term {
         || typer
             .own()
             .is_some_and(|own| own.fields.get(name.text).is_some());
-    if is_value && enums.get(name.text).is_none() {
+    let is_record = typer.program.names.records.get(name.text).is_some();
+    if (is_value || is_record) && enums.get(name.text).is_none() {
+        let message = "`values` takes the name of an enum or a table";
+        let help = match is_value {
+            true => format!("for a map's values, write `[v for k, v in {}]`", name.text),
+            false => format!("`{}` is a record, and has no rows", name.text),
+        };
         typer
-            .report(
-                Code::WrongArguments,
-                name.range,
-                "`values` takes the name of an enum or a table",
-            )
-            .help(format!(
-                "for a map's values, write `[v for k, v in {}]`",
-                name.text
-            ));
+            .report(Code::WrongArguments, name.range, message)
+            .help(help);
         return Term::invalid(span);
     }
     match names::declared(typer, enums, "enum or table", Code::UnknownType, name) {

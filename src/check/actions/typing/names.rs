@@ -268,6 +268,16 @@ fn misplaced_name_help(typer: &mut Typer, word: &str) -> Option<String> {
     if program.find_path(&program.entities, word).is_some() {
         return Some(format!("a declared entity is written `@{word}`"));
     }
+    if let Some(id) = program.names.enums.get(word) {
+        let (noun, first) = (program[id].noun(), program[id].positions.names().next());
+        let first = first.unwrap_or_default();
+        return Some(format!(
+            "it is a type: name a {noun} as in `{word}('{first}')`, or all of them with `values({word})`"
+        ));
+    }
+    if program.names.records.get(word).is_some() {
+        return Some(format!("it is a record: make one with `{word}()`"));
+    }
     let mut enums = program.enums.iter().take(SEARCHED);
     if enums.any(|it| it.positions.get(word).is_some()) {
         return Some(format!(

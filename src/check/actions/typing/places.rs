@@ -25,6 +25,14 @@ pub(super) fn place(typer: &mut Typer, mut term: Term) -> Option<Place> {
                 path.push((Step::Field(field), link.ty))
             }
             LinkKind::Field(field) => break field_root(typer, term, field, span)?,
+            LinkKind::Preset(_) => {
+                let message = "this is what the files give a prefab, and cannot be changed";
+                typer
+                    .problems
+                    .report(Code::NotAssignable, span, message)
+                    .help("give the value in the `spawn`, or change the entity afterwards");
+                return None;
+            }
             _ => return refuse_write(typer, span),
         }
     };
