@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, MessageId, Program, Route, StateId};
-use crate::value::{EntityRef, FnRef, FunctionId, Stream, Value};
+use crate::value::{EntityRef, FnRef, FunctionId, Key, Stream, Value};
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Frame<'p> {
@@ -187,8 +187,14 @@ impl<'a, 'p> Recorder<'a, 'p> {
                 ..*named
             }),
             Value::List(list) => Value::list(self.exact_all(list)),
+            Value::Record(id, fields) => Value::Record(*id, Arc::new(self.exact_all(fields))),
             Value::Map(map) => {
-                let entries = map.iter().map(|(key, it)| (key.clone(), self.exact(it)));
+                let entries =
+                    map.iter()
+                        .filter_map(|(key, it)| match self.exact(&key.to_value()) {
+                            Value::Entity(EntityRef::NONE) => None,
+                            key => Some((Key::of(&key)?, self.exact(it))),
+                        });
                 Value::Map(Arc::new(entries.collect()))
             }
             _ => value.clone(),

@@ -2,13 +2,20 @@
 
 use super::values::{entity, entity_list, float, from_parts, int, parts, show, text};
 use super::world::{Flow, World};
-use super::{life_cycle, timers, tree};
+use super::{collections, life_cycle, prefabs, timers, tree};
 use crate::diagnostic::Span;
 use crate::differential::fact::Event;
 use crate::program::{Binary, ComponentId, Unary};
-use crate::value::{EntityRef, Key, Stream, Value};
+use crate::value::{EntityRef, Stream, Type, Value};
 
-pub(super) fn call(world: &mut World, name: &str, args: &[Value], span: Span) -> Flow<Value> {
+/// `ty` is the type of the result.
+pub(super) fn call(
+    world: &mut World,
+    name: &str,
+    args: &[Value],
+    ty: &Type,
+    span: Span,
+) -> Flow<Value> {
     let (this, second) = (world.this, world.program.clock.second());
     let result = match (name, args) {
         ("print" | "despawn" | "cancel" | "cancel_all", [arg]) => {
@@ -29,9 +36,14 @@ pub(super) fn call(world: &mut World, name: &str, args: &[Value], span: Span) ->
             let due = timers::due(world, id).unwrap_or(0);
             Some(Value::Duration((due - world.now()).max(0)))
         }
-        ("len", [Value::Text(text)]) => Some(Value::Int(text.chars().count() as i64)),
-        ("len", [collection]) => Some(Value::Int(collection.elements().count() as i64)),
-        ("keys", [Value::Map(map)]) => Some(Value::list(map.keys().map(Key::to_value).collect())),
+        ("@", [name]) => {
+            let found = world.everyone().find(|&it| world[it].name == text(name));
+            Some(Value::Entity(found.unwrap_or(EntityRef::NONE)))
+        }
+        ("prefab_of" | "is_a" | "has", _) => Some(prefabs::call(world, name, args)),
+        (_, [Value::Text(_) | Value::List(_) | Value::Map(_), ..]) => {
+            collections::call(world, name, args, ty)?
+        }
         ("seconds", [duration]) => Some(Value::Float(float(duration) / second as f64)),
         ("vec2" | "vec3", _) => Some(from_parts(&args.iter().map(float).collect::<Vec<_>>())),
         ("length" | "distance" | "dot" | "normalize" | "lerp" | "move_toward", _) => Some(
@@ -138,7 +150,7 @@ fn like(model: &Value, word: u64) -> Value {
     }
 }
 
-fn on_numbers(name: &str, args: &[Value]) -> Option<Value> {
+pub(super) fn on_numbers(name: &str, args: &[Value]) -> Option<Value> {
     let first = &args[0];
     let word = |position: usize| args[position].words()[0];
     let unary = |op: Unary| op.apply(word(0)).ok();

@@ -1,13 +1,15 @@
 //! Evaluating expressions.
 
+use std::sync::Arc;
+
 use super::statements::{self, Scope};
 use super::values::{self, entity, entity_list, int, is_true, show, text};
 use super::world::{Flow, World};
-use super::{builtins, places, verbs};
+use super::{builtins, places, prefabs, verbs};
 use crate::diagnostic::Span;
 use crate::program::Arithmetic;
 use crate::program::tree::{Call, Fragment, Head, Link, LinkKind, Term};
-use crate::value::{EntityRef, FnRef, Key, Type, Value, Word};
+use crate::value::{EntityRef, FnRef, Type, Value, Word};
 
 pub(super) fn evaluate(world: &mut World, scope: &mut Scope, term: &Term) -> Flow<Value> {
     let mut value = head(world, scope, term)?;
@@ -55,6 +57,21 @@ fn head(world: &mut World, scope: &mut Scope, term: &Term) -> Flow<Value> {
             world.charge(elements.len())?;
             Value::list(evaluate_all(world, scope, elements)?)
         }
+        Head::Comprehension(list, building) => {
+            scope.locals[list.index()] = Value::list(Vec::new());
+            statements::execute(world, scope, building).map(drop)?;
+            scope.locals[list.index()].clone()
+        }
+        Head::Record(given) => {
+            let Type::Record(id) = term.head_type else {
+                panic!("{:?} is not a record", term.head_type);
+            };
+            let given = verbs::evaluate_given(world, scope, given)?;
+            let given = verbs::admit_all(world, given, span)?;
+            let fields = values::with_defaults(world.program, &world.program[id].fields, given);
+            world.charge(1)?;
+            Value::Record(id, Arc::new(fields.into_values().collect()))
+        }
         Head::Text(fragments) => interpolate(world, scope, fragments)?,
         Head::Not(operand) => Value::Bool(!holds(world, scope, operand)?),
         Head::Logic { stops_at, operands } => {
@@ -75,7 +92,8 @@ fn head(world: &mut World, scope: &mut Scope, term: &Term) -> Flow<Value> {
         }
         Head::Builtin(id, args) => {
             let args = evaluate_all(world, scope, args)?;
-            builtins::call(world, crate::builtins::row(*id).name, &args, span)?
+            let name = crate::builtins::row(*id).name;
+            builtins::call(world, name, &args, &term.head_type, span)?
         }
         Head::Edit(place, change) => places::edit(world, scope, place, change, span)?,
         Head::Verb(verb) => verbs::perform(world, scope, verb, span)?,
@@ -115,13 +133,13 @@ fn follow(world: &mut World, scope: &mut Scope, value: Value, link: &Link) -> Fl
         }
         LinkKind::Element(key) => {
             let key = evaluate(world, scope, key)?;
-            let found = places::element(&value, &key).cloned();
+            let found = places::element(&value, &values::as_key(world, &key)).cloned();
             found.ok_or_else(|| world.fault(span))?
         }
         LinkKind::In(collection) => Value::Bool(match evaluate(world, scope, collection)? {
             Value::List(list) => values::position(world, &list, &value)?.is_some(),
-            Value::Map(map) => Key::of(&value).is_some_and(|key| map.contains_key(&key)),
-            other => panic!("nothing is in {other:?}"),
+            Value::Text(whole) => whole.contains(text(&value)),
+            map => places::element(&map, &values::as_key(world, &value)).is_some(),
         }),
         LinkKind::Equal(right) => {
             let right = evaluate(world, scope, right)?;
@@ -131,6 +149,12 @@ fn follow(world: &mut World, scope: &mut Scope, value: Value, link: &Link) -> Fl
             let (a, b) = order.arrange(value, evaluate(world, scope, right)?);
             Value::Bool(text(&a) < text(&b))
         }
+        LinkKind::Join(rest) if link.ty != Type::Text => {
+            let lists = [vec![value], evaluate_all(world, scope, rest)?].concat();
+            let whole = Vec::from_iter(lists.iter().flat_map(Value::elements).cloned());
+            world.charge(whole.len())?;
+            Value::list(whole)
+        }
         LinkKind::Join(rest) => {
             let more: String = evaluate_all(world, scope, rest)?.iter().map(text).collect();
             world.charge(more.len())?;
@@ -138,6 +162,9 @@ fn follow(world: &mut World, scope: &mut Scope, value: Value, link: &Link) -> Fl
         }
         LinkKind::Part(part) => Value::Float(values::parts(&value)[*part]),
         LinkKind::Field(field) => places::read_field(world, scope, &value, *field, span)?,
+        LinkKind::Preset(field) => {
+            prefabs::preset(world.program, &value, *field).ok_or_else(|| world.fault(span))?
+        }
         LinkKind::Call(call) => {
             let args = evaluate_all(world, scope, &call.args)?;
             let FnRef { function, entity } = callee(&value, call);

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::statements::act;
 use super::subscriptions::{self, Subscription};
 use super::turns::{self, Deferred, Inbox, Mail};
-use super::values::{Fields, bind, with_defaults};
+use super::values::{Fields, bind, rewrite, with_defaults};
 use super::world::{At, Entity, Fate, Flow, Instance, Stop, World};
-use super::{timers, transitions, tree};
+use super::{prefabs, timers, transitions, tree};
 use crate::diagnostic::Span;
 use crate::differential::fact::Topic;
-use crate::program::{Children, ComponentId, PrefabId, StateId, Template};
-use crate::value::EntityRef;
+use crate::program::{Children, ComponentId, Observed, PrefabId, StateId, Template};
+use crate::value::{EntityRef, Value};
 
 /// Entities that have been made and not yet started, in tree order.
 type Newborn<'p> = Vec<(EntityRef, &'p Template)>;
@@ -24,6 +24,7 @@ pub(super) fn start_declared(world: &mut World) -> Flow {
         EntityRef::NONE,
         &mut newborn,
     )?;
+    wire(world, &newborn);
     start_entities(world, &newborn)
 }
 
@@ -36,6 +37,7 @@ pub(super) fn spawn(
 ) -> Flow<EntityRef> {
     let (program, spawner, parent) = (world.program, world.this, world.live(parent));
     let template = &program[program[prefab].template];
+    world.require(prefabs::is_complete(program, template, &values), span)?;
     world.require(
         tree::has_room(world, parent, template.children.height as usize),
         span,
@@ -56,12 +58,14 @@ pub(super) fn spawn(
         template,
         &mut newborn,
     )?;
+    world[entity].prefabs = vec![prefab];
+    wire(world, &newborn);
     store(world, entity, values);
     start_entities(world, &newborn)?;
     Ok(entity)
 }
 
-/// Makes an entity and its descendants, with their field values.
+/// Makes an entity and its descendants, with their defaults.
 fn make<'p>(
     world: &mut World<'p>,
     new: Entity,
@@ -71,6 +75,7 @@ fn make<'p>(
     let entity = EntityRef(world.entities.len() as u64);
     world.entities.push(Entity {
         order: template.order,
+        prefabs: template.extends.to_vec(),
         ..new
     });
     world.population += 1;
@@ -83,8 +88,6 @@ fn make<'p>(
                 component: part.component,
             },
         );
-        let values = part.values.iter().map(|it| (it.field, it.value.clone()));
-        store(world, entity, values.collect());
     }
     newborn.push((entity, template));
     make_children(world, &template.children, entity, newborn)?;
@@ -118,6 +121,21 @@ fn make_children<'p>(
     Ok(())
 }
 
+/// Stores the values that the files give, now that all that a relative path may lead to exists.
+fn wire(world: &mut World, newborn: &Newborn) {
+    for &(entity, template) in newborn {
+        let follow = |value: &Value| match value {
+            Value::Entity(named) if let Some(path) = named.as_relative() => {
+                Value::Entity(tree::follow(world, entity, &world.program[path])[0])
+            }
+            _ => value.clone(),
+        };
+        let given = template.parts.iter().flat_map(|part| part.values.iter());
+        let values = given.map(|it| (it.field, rewrite(&it.value, &follow)));
+        store(world, entity, values.collect());
+    }
+}
+
 fn add_component(world: &mut World, at: At) {
     let instance = Instance {
         serial: world.next_serial(),
@@ -144,8 +162,12 @@ fn start_entities(world: &mut World, newborn: &Newborn) -> Flow {
         let instances = world.instances(entity);
         new.extend(register(world, &instances));
         let listened = template.listens.iter().copied().map(Topic::Listen);
-        let observed = template.observes.iter().flat_map(|group| group.members());
-        for topic in listened.chain(observed.map(Topic::Observe)) {
+        let observed = template.observes.iter().flat_map(|entry| match *entry {
+            Observed::Declared(group) => group.members().collect(),
+            Observed::Relative(path) => tree::follow(world, entity, &world.program[path]),
+        });
+        let topics = Vec::from_iter(listened.chain(observed.map(Topic::Observe)));
+        for topic in topics {
             new.extend(subscriptions::join(world, entity, topic, None));
         }
         create(world, &instances)?;

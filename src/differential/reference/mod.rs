@@ -6,11 +6,13 @@
 
 mod builtins;
 mod charts;
+mod collections;
 mod commands;
 mod expressions;
 mod facts;
 mod life_cycle;
 mod places;
+mod prefabs;
 mod statements;
 mod subscriptions;
 mod telegrams;

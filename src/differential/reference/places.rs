@@ -7,7 +7,7 @@ use super::statements::Scope;
 use super::values::{self, admit, entity, float, from_parts, int, parts};
 use super::world::{Flow, World};
 use crate::diagnostic::Span;
-use crate::program::tree::{Assignment, Change, Place, Root};
+use crate::program::tree::{Assignment, Change, Place, Root, Step};
 use crate::program::{FieldId, Owner};
 use crate::value::{Key, Value};
 
@@ -15,6 +15,7 @@ use crate::value::{Key, Value};
 struct Address<'a> {
     root: &'a Root,
     holder: Value,
+    /// A field of a record has its position here.
     keys: Vec<Value>,
 }
 
@@ -26,11 +27,22 @@ pub(super) fn read_field(
     span: Span,
 ) -> Flow<Value> {
     let found = match world.program[field].owner {
-        Owner::Constant => Some(&world.program[field].default),
+        Owner::Constant | Owner::Parameter => Some(&world.program[field].default),
+        Owner::Record(_) => element(holder, &position(world, field)),
+        Owner::Table(_) => match *holder {
+            Value::Enum(_, row @ 1..) => Some(&world.program[field].cells[row as usize]),
+            _ => None,
+        },
         Owner::Message(_) => Some(&scope.stimulus.fields[&field]),
         Owner::Global | Owner::Component(_) => field_mut(world, holder, field).map(|it| &*it),
     };
     found.cloned().ok_or_else(|| world.fault(span))
+}
+
+/// Where a field of a record is among its values.
+fn position(world: &World, field: FieldId) -> Value {
+    let (_, fields) = world.program.fields_of(world.program[field].owner).unwrap();
+    Value::Int(fields.ids().position(|it| it == field).unwrap() as i64)
 }
 
 fn field_mut<'w>(world: &'w mut World, holder: &Value, field: FieldId) -> Option<&'w mut Value> {
@@ -43,7 +55,7 @@ fn field_mut<'w>(world: &'w mut World, holder: &Value, field: FieldId) -> Option
 
 pub(super) fn element<'v>(collection: &'v Value, key: &Value) -> Option<&'v Value> {
     match collection {
-        Value::List(list) => list.get(usize::try_from(int(key)).ok()?),
+        Value::List(list) | Value::Record(_, list) => list.get(usize::try_from(int(key)).ok()?),
         Value::Map(map) => map.get(&Key::of(key)?),
         _ => None,
     }
@@ -51,21 +63,29 @@ pub(super) fn element<'v>(collection: &'v Value, key: &Value) -> Option<&'v Valu
 
 fn element_mut<'v>(collection: &'v mut Value, key: &Value) -> Option<&'v mut Value> {
     match collection {
-        Value::List(list) => Arc::make_mut(list).get_mut(usize::try_from(int(key)).ok()?),
+        Value::List(list) | Value::Record(_, list) => {
+            Arc::make_mut(list).get_mut(usize::try_from(int(key)).ok()?)
+        }
         Value::Map(map) => Arc::make_mut(map).get_mut(&Key::of(key)?),
         _ => None,
     }
 }
 
 fn locate<'a>(world: &mut World, scope: &mut Scope, place: &'a Place) -> Flow<Address<'a>> {
-    Ok(Address {
-        root: &place.root,
-        holder: match &place.root {
-            Root::Local(_) => Value::default(),
-            Root::Field(entity, _) => evaluate(world, scope, entity)?,
-        },
-        keys: evaluate_all(world, scope, place.path.iter().map(|(key, _)| key))?,
-    })
+    let holder = match &place.root {
+        Root::Local(_) => Value::default(),
+        Root::Field(entity, _) => evaluate(world, scope, entity)?,
+    };
+    let mut keys = Vec::new();
+    for (step, _) in &place.path {
+        let key = match step {
+            Step::Key(key) => evaluate(world, scope, key)?,
+            Step::Field(field) => position(world, *field),
+        };
+        keys.push(values::as_key(world, &key));
+    }
+    let root = &place.root;
+    Ok(Address { root, holder, keys })
 }
 
 /// Does something to what is at an address. It is a fault if nothing is, or if the action fails.
@@ -84,11 +104,20 @@ fn visit<T>(
     found.and_then(action).ok_or_else(|| world.fault(span))
 }
 
-/// A value as a place will hold it. A local takes anything.
+/// A value as a place will hold it. The innermost field decides, and a local takes anything.
 fn fit(world: &mut World, place: &Place, value: Value, span: Span) -> Flow<Value> {
-    match place.root {
-        Root::Local(_) => Ok(value),
-        Root::Field(_, field) => admit(world, field, value, span),
+    let mut innermost = match place.root {
+        Root::Local(_) => None,
+        Root::Field(_, field) => Some(field),
+    };
+    for (step, _) in &place.path {
+        if let Step::Field(field) = step {
+            innermost = Some(*field);
+        }
+    }
+    match innermost {
+        Some(field) => admit(world, field, value, span),
+        None => Ok(value),
     }
 }
 
@@ -112,6 +141,8 @@ pub(super) fn assign(world: &mut World, scope: &mut Scope, assignment: &Assignme
         });
     }
     let last_key = address.keys.pop();
+    let is_none = |key| values::is_none(world, key);
+    world.require(!last_key.as_ref().is_some_and(is_none), *span)?;
     visit(world, scope, &address, *span, |target| {
         match (target, last_key) {
             (Value::Map(map), Some(key)) => drop(Arc::make_mut(map).insert(Key::of(&key)?, new)),
@@ -122,7 +153,7 @@ pub(super) fn assign(world: &mut World, scope: &mut Scope, assignment: &Assignme
     })
 }
 
-/// `push`, `pop`, `remove` or `clear`.
+/// A method that changes a list or a map, or `+=` on a list.
 pub(super) fn edit(
     world: &mut World,
     scope: &mut Scope,
@@ -131,30 +162,57 @@ pub(super) fn edit(
     span: Span,
 ) -> Flow<Value> {
     let address = locate(world, scope, place)?;
-    let mut operand = Value::default();
-    if let Change::Push(term) | Change::Remove(term) = change {
-        operand = evaluate(world, scope, term)?;
+    let terms = match change {
+        Change::Pop | Change::Clear => vec![],
+        Change::Push(it) | Change::Extend(it) | Change::RemoveAt(it) | Change::Remove(it) => {
+            vec![it]
+        }
+        Change::Insert(index, element) => vec![index, element],
+    };
+    let mut operands = evaluate_all(world, scope, terms)?;
+    let mut operand = operands.pop().unwrap_or_default();
+    if let Change::Push(_) | Change::Extend(_) | Change::Insert(..) = change {
+        operand = fit(world, place, operand, span)?;
     }
     let mut position = None;
-    if let Change::Push(_) = change {
-        operand = fit(world, place, operand, span)?;
-    } else if let Change::Remove(_) = change
-        && let Value::List(list) = visit(world, scope, &address, span, |it| Some(it.clone()))?
-    {
-        position = values::position(world, &list, &operand)?;
+    match change {
+        Change::Insert(..) => position = usize::try_from(int(&operands[0])).ok(),
+        Change::RemoveAt(_) => position = usize::try_from(int(&operand)).ok(),
+        Change::Extend(_) => world.charge(operand.elements().count())?,
+        Change::Remove(_) => {
+            if let Value::List(list) = visit(world, scope, &address, span, |it| Some(it.clone()))? {
+                position = values::position(world, &list, &operand)?;
+            }
+        }
+        _ => {}
     }
     visit(world, scope, &address, span, |collection| {
         match (collection, change) {
-            (Value::List(list), Change::Pop) => return Arc::make_mut(list).pop(),
-            (Value::List(list), Change::Push(_)) => Arc::make_mut(list).push(operand),
-            (Value::List(list), Change::Remove(_)) => {
-                position.map(|position| Arc::make_mut(list).remove(position));
+            (Value::List(list), _) => {
+                return edit_list(Arc::make_mut(list), change, position, operand);
             }
-            (Value::List(list), Change::Clear) => *list = Arc::default(),
             (Value::Map(map), Change::Clear) => *map = Arc::default(),
             (Value::Map(map), _) => drop(Arc::make_mut(map).remove(&Key::of(&operand)?)),
             (other, _) => panic!("{other:?} cannot be edited"),
         }
         Some(Value::default())
     })
+}
+
+fn edit_list(
+    list: &mut Vec<Value>,
+    change: &Change,
+    position: Option<usize>,
+    operand: Value,
+) -> Option<Value> {
+    match change {
+        Change::Pop => return list.pop(),
+        Change::RemoveAt(_) => return Some(list.remove(position.filter(|&at| at < list.len())?)),
+        Change::Push(_) => list.push(operand),
+        Change::Extend(_) => list.extend(operand.elements().cloned()),
+        Change::Insert(..) => list.insert(position.filter(|&at| at <= list.len())?, operand),
+        Change::Remove(_) => drop(position.map(|at| list.remove(at))),
+        Change::Clear => list.clear(),
+    }
+    Some(Value::default())
 }

@@ -27,8 +27,14 @@ pub(super) struct Scope<'a> {
     pub current: Value,
 }
 
-/// `Break` is a `return`.
-type Outcome = Flow<ControlFlow<Value>>;
+/// Why statements were left before their end.
+pub(super) enum Jump {
+    Return(Value),
+    OutOfLoop,
+    ToNextRound,
+}
+
+type Outcome = Flow<ControlFlow<Jump>>;
 
 /// Runs a block with an entity as its `self`.
 pub(super) fn run(
@@ -49,7 +55,10 @@ pub(super) fn run(
     let outer = std::mem::replace(&mut world.this, this);
     let outcome = execute_all(world, &mut scope, &block.body.statements);
     world.this = outer;
-    Ok(outcome?.break_value().unwrap_or_default())
+    match outcome? {
+        Break(Jump::Return(value)) => Ok(value),
+        _ => Ok(Value::default()),
+    }
 }
 
 /// Runs a handler's actions, if it has any. A fault ends only them.
@@ -99,20 +108,31 @@ pub(super) fn call(
 
 fn execute_all(world: &mut World, scope: &mut Scope, statements: &[Statement]) -> Outcome {
     for statement in statements {
-        if let returned @ Break(_) = execute(world, scope, statement)? {
-            return Ok(returned);
+        if let jump @ Break(_) = execute(world, scope, statement)? {
+            return Ok(jump);
         }
     }
     Ok(Continue(()))
 }
 
-fn execute(world: &mut World, scope: &mut Scope, statement: &Statement) -> Outcome {
+pub(super) fn execute(world: &mut World, scope: &mut Scope, statement: &Statement) -> Outcome {
     match statement {
         Statement::Let(local, term) => scope.locals[local.index()] = evaluate(world, scope, term)?,
         Statement::Assign(assignment) => places::assign(world, scope, assignment)?,
         Statement::Do(term) => drop(evaluate(world, scope, term)?),
-        Statement::Return(None) => return Ok(Break(Value::default())),
-        Statement::Return(Some(term)) => return evaluate(world, scope, term).map(Break),
+        Statement::Return(None) => return Ok(Break(Jump::Return(Value::default()))),
+        Statement::Return(Some(term)) => {
+            return Ok(Break(Jump::Return(evaluate(world, scope, term)?)));
+        }
+        Statement::Break => return Ok(Break(Jump::OutOfLoop)),
+        Statement::Continue => return Ok(Break(Jump::ToNextRound)),
+        Statement::While(condition, body, _) => {
+            while holds(world, scope, condition)? {
+                if let Some(outcome) = round(world, scope, body)? {
+                    return Ok(outcome);
+                }
+            }
+        }
         Statement::For(repetition) => return repeat(world, scope, repetition),
         Statement::If(branches, otherwise) => {
             for (condition, body) in branches {
@@ -140,11 +160,24 @@ fn repeat(world: &mut World, scope: &mut Scope, repetition: &Loop) -> Outcome {
         }
     };
     for item in items {
-        world.charge(1)?;
         scope.locals[repetition.variable.index()] = item;
-        if let returned @ Break(_) = execute_all(world, scope, &repetition.body)? {
-            return Ok(returned);
+        if let Some(outcome) = round(world, scope, &repetition.body)? {
+            return Ok(outcome);
         }
     }
     Ok(Continue(()))
+}
+
+/// Runs a loop's body once. If that ends the loop, it gives the loop's outcome.
+fn round(
+    world: &mut World,
+    scope: &mut Scope,
+    body: &[Statement],
+) -> Flow<Option<ControlFlow<Jump>>> {
+    world.charge(1)?;
+    Ok(match execute_all(world, scope, body)? {
+        Continue(()) | Break(Jump::ToNextRound) => None,
+        Break(Jump::OutOfLoop) => Some(Continue(())),
+        returned => Some(returned),
+    })
 }

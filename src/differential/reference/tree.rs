@@ -1,6 +1,7 @@
 //! The tree of entities, found by scanning them all.
 
 use super::world::{Fate, World};
+use crate::program::Relative;
 use crate::value::EntityRef;
 
 /// By `order` and then oldest first. Doomed ones are among them.
@@ -19,6 +20,21 @@ pub(super) fn cascade_order(world: &World, top: EntityRef) -> Vec<EntityRef> {
     let children = children(world, top).into_iter().rev();
     let below = children.flat_map(|child| cascade_order(world, child));
     [top].into_iter().chain(below).collect()
+}
+
+/// Those that a relative path leads to. It goes by names, which moving an entity does not change.
+pub(super) fn follow(world: &World, from: EntityRef, path: &Relative) -> Vec<EntityRef> {
+    let mut wanted: Vec<&str> = world[from].name.split('/').collect();
+    wanted.truncate(wanted.len() - path.up);
+    wanted.extend(path.down.split_terminator('/'));
+    // Without an index, a name stands for every instance of a `count`.
+    let fits =
+        |(part, wanted): (&str, &&str)| part == *wanted || part.split('[').next() == Some(wanted);
+    let is_wanted = |&entity: &EntityRef| {
+        let parts = || world[entity].name.split('/');
+        parts().count() == wanted.len() && parts().zip(&wanted).all(fits)
+    };
+    world.everyone().filter(is_wanted).collect()
 }
 
 /// An entity and those above it.

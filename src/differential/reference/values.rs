@@ -65,13 +65,46 @@ pub(super) fn entity_list(entities: impl IntoIterator<Item = EntityRef>) -> Valu
     Value::list(entities.into_iter().map(Value::Entity).collect())
 }
 
+/// The keys of a map with their values, in order. Those of removed entities are gone.
+pub(super) fn entries(world: &World, map: &Value) -> Vec<(Value, Value)> {
+    let Value::Map(map) = map else {
+        panic!("{map:?} is not a map");
+    };
+    let all = map.iter().map(|(key, it)| (key.to_value(), it.clone()));
+    all.filter(|(key, _)| !is_none(world, key)).collect()
+}
+
+/// Whether it is the `none` of a type that can key a map.
+pub(super) fn is_none(world: &World, value: &Value) -> bool {
+    match *value {
+        Value::Entity(entity) => !world.exists(entity),
+        Value::Enum(id, position) => position == 0 && world.program[id].has_none(),
+        _ => false,
+    }
+}
+
+/// A removed entity is looked up as `none`, which no map has.
+pub(super) fn as_key(world: &World, value: &Value) -> Value {
+    match *value {
+        Value::Entity(entity) => Value::Entity(world.live(entity)),
+        _ => value.clone(),
+    }
+}
+
 /// The language's `==`, for which every removed entity is `none`.
 pub(super) fn equal(world: &mut World, a: &Value, b: &Value) -> Flow<bool> {
     world.charge(1)?;
     let have_same_shape = match (a, b) {
         (Value::Entity(a), Value::Entity(b)) => return Ok(world.live(*a) == world.live(*b)),
         (Value::List(a), Value::List(b)) => a.len() == b.len(),
-        (Value::Map(a), Value::Map(b)) => a.keys().eq(b.keys()),
+        (Value::Record(..), Value::Record(..)) => true,
+        (Value::Map(_), Value::Map(_)) => {
+            let [a, b] = [a, b].map(|map| {
+                let pairs = entries(world, map).into_iter();
+                Value::list(pairs.flat_map(|(key, value)| [key, value]).collect())
+            });
+            return equal(world, &a, &b);
+        }
         _ => return Ok(a == b),
     };
     if !have_same_shape {
@@ -105,7 +138,7 @@ pub(super) fn show(world: &mut World, value: &Value) -> Flow<String> {
         Value::Duration(units) => program.clock.format(*units),
         Value::Vec2([x, y]) => format!("({x:?}, {y:?})"),
         Value::Vec3([x, y, z]) => format!("({x:?}, {y:?}, {z:?})"),
-        Value::Enum(id, position) => program[*id].values[*position as usize].clone(),
+        Value::Enum(id, position) => program[*id].values[*position as usize].name.clone(),
         Value::Entity(entity) if world.exists(*entity) => world[*entity].name.clone(),
         Value::Timer(id @ 1..) => id.to_string(),
         Value::Fn(FnRef {
@@ -120,17 +153,27 @@ pub(super) fn show(world: &mut World, value: &Value) -> Flow<String> {
                 elements.collect::<Flow<Vec<_>>>()?.join(", ")
             ));
         }
-        Value::Map(map) => {
-            let mut entries = Vec::new();
-            for (key, element) in map.iter() {
-                let key = show(world, &key.to_value())?;
-                entries.push(format!("{key}: {}", show(world, element)?));
-            }
-            return Ok(format!("{{{}}}", entries.join(", ")));
+        Value::Map(_) => {
+            let pairs = show_pairs(world, entries(world, value))?;
+            return Ok(format!("{{{pairs}}}"));
+        }
+        Value::Record(id, values) => {
+            let fields = program[*id].fields.ids();
+            let names = fields.map(|field| Value::text(&program[field].declared.name));
+            let pairs = show_pairs(world, names.zip(values.iter().cloned()).collect())?;
+            return Ok(format!("{}({pairs})", program[*id].declared.name));
         }
     };
     world.charge(shown.len())?;
     Ok(shown)
+}
+
+fn show_pairs(world: &mut World, pairs: Vec<(Value, Value)>) -> Flow<String> {
+    let mut shown = Vec::new();
+    for (key, value) in pairs {
+        shown.push(format!("{}: {}", show(world, &key)?, show(world, &value)?));
+    }
+    Ok(shown.join(", "))
 }
 
 pub(super) fn is_finite(value: &Value) -> bool {
@@ -151,18 +194,28 @@ pub(super) fn admit(world: &mut World, field: FieldId, value: Value, span: Span)
 
 /// Makes each method that a value names without an entity that entity's.
 pub(super) fn bind(world: &World, value: &Value, entity: EntityRef) -> Value {
-    let within = |element| bind(world, element, entity);
-    match value {
-        &Value::Fn(FnRef {
+    rewrite(value, &|inner| match *inner {
+        Value::Fn(FnRef {
             function: function @ Some(id),
             entity: EntityRef::NONE,
         }) if world.program[id].component.is_some() => Value::Fn(FnRef { function, entity }),
+        _ => inner.clone(),
+    })
+}
+
+/// Changes everything in a value that is not itself a list, a map or a record.
+pub(super) fn rewrite(value: &Value, change: &dyn Fn(&Value) -> Value) -> Value {
+    let within = |element| rewrite(element, change);
+    match value {
         Value::List(list) => Value::list(list.iter().map(within).collect()),
+        Value::Record(id, fields) => {
+            Value::Record(*id, Arc::new(fields.iter().map(within).collect()))
+        }
         Value::Map(map) => {
             let entries = map.iter().map(|(key, it)| (key.clone(), within(it)));
             Value::Map(Arc::new(entries.collect()))
         }
-        _ => value.clone(),
+        _ => change(value),
     }
 }
 

@@ -10,7 +10,7 @@ use super::world::{At, Flow, World};
 use super::{life_cycle, subscriptions};
 use crate::diagnostic::Span;
 use crate::differential::fact::Topic;
-use crate::program::tree::{self, Deferred, Schedule, Term, Values, Verb};
+use crate::program::tree::{self, Chosen, Deferred, Schedule, Term, Values, Verb};
 use crate::value::{EntityRef, FnRef, Value};
 
 pub(super) fn perform(
@@ -42,41 +42,45 @@ pub(super) fn perform(
             }
         }
         Verb::Attach(component, given, to) => {
+            let component = choose(world, scope, component, Value::as_component)?;
             let values = evaluate_given(world, scope, given)?;
-            let to = entity(&evaluate(world, scope, to)?);
+            let entity = entity(&evaluate(world, scope, to)?);
             let values = admit_all(world, values, span)?;
-            life_cycle::attach(
-                world,
-                At {
-                    entity: to,
-                    component: *component,
-                },
-                values,
-                span,
-            )?;
+            let component = component.ok_or_else(|| world.fault(span))?;
+            life_cycle::attach(world, At { entity, component }, values, span)?;
         }
         Verb::Detach(component, from) => {
-            let from = entity(&evaluate(world, scope, from)?);
-            life_cycle::detach(
-                world,
-                At {
-                    entity: from,
-                    component: *component,
-                },
-                span,
-            )?;
+            let component = choose(world, scope, component, Value::as_component)?;
+            let entity = entity(&evaluate(world, scope, from)?);
+            let component = component.ok_or_else(|| world.fault(span))?;
+            life_cycle::detach(world, At { entity, component }, span)?;
         }
         Verb::Spawn(prefab, given, parent) => {
+            let prefab = choose(world, scope, prefab, Value::as_prefab)?;
             let values = evaluate_given(world, scope, given)?;
             let parent = optional(world, scope, parent.as_ref(), entity)?.unwrap_or_default();
             let values = admit_all(world, values, span)?;
-            return life_cycle::spawn(world, *prefab, values, parent, span).map(Value::Entity);
+            let prefab = prefab.ok_or_else(|| world.fault(span))?;
+            return life_cycle::spawn(world, prefab, values, parent, span).map(Value::Entity);
         }
         Verb::Send(telegram) => return send(world, scope, telegram, span).map(Value::Timer),
         Verb::Schedule(call) => return schedule(world, scope, call, span).map(Value::Timer),
         Verb::Command(_) => panic!("the reference queues no commands"),
     }
     Ok(Value::default())
+}
+
+/// The prefab or the component that a verb acts on, unless that is `none`.
+fn choose<Id: Copy>(
+    world: &mut World,
+    scope: &mut Scope,
+    chosen: &Chosen<Id>,
+    convert: fn(&Value) -> Option<Id>,
+) -> Flow<Option<Id>> {
+    match chosen {
+        Chosen::Declared(id) => Ok(Some(*id)),
+        Chosen::Value(term) => Ok(convert(&evaluate(world, scope, term)?)),
+    }
 }
 
 fn optional<T>(
@@ -88,12 +92,12 @@ fn optional<T>(
     Ok(evaluate_all(world, scope, term)?.first().map(convert))
 }
 
-fn evaluate_given(world: &mut World, scope: &mut Scope, given: &Values) -> Flow<Fields> {
+pub(super) fn evaluate_given(world: &mut World, scope: &mut Scope, given: &Values) -> Flow<Fields> {
     let values = evaluate_all(world, scope, given.iter().map(|(_, term)| term))?;
     Ok(given.iter().map(|(field, _)| *field).zip(values).collect())
 }
 
-fn admit_all(world: &mut World, values: Fields, span: Span) -> Flow<Fields> {
+pub(super) fn admit_all(world: &mut World, values: Fields, span: Span) -> Flow<Fields> {
     let admit_one = |(field, value)| Ok((field, admit(world, field, value, span)?));
     values.into_iter().map(admit_one).collect()
 }

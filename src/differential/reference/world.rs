@@ -63,6 +63,8 @@ pub(super) enum Fate {
 
 pub(super) struct Entity {
     pub name: String,
+    /// The one that it was spawned from, or else those that it extends.
+    pub prefabs: Vec<PrefabId>,
     pub index: u32,
     pub parent: EntityRef,
     pub order: i64,
@@ -79,6 +81,7 @@ impl Entity {
     pub fn new(name: String, parent: EntityRef, stream: Stream) -> Entity {
         Entity {
             name,
+            prefabs: Vec::new(),
             index: 0,
             parent,
             order: 0,

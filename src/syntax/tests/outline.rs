@@ -228,7 +228,7 @@ fn step(step: &Step) -> String {
     match &step.kind {
         StepKind::Member(name) => format!(".{}", name.text),
         StepKind::Fields(values) => {
-            let value = |it: &FieldValue| format!("{}: {}", it.name.text, expr(&it.value));
+            let value = |it: &FieldValue| format!("{}: {}", it.field.text, expr(&it.value));
             format!("({})", join(values, ", ", value))
         }
         StepKind::Index(index) => format!("[{}]", expr(index)),
