@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::names::Kind;
-use super::{Checker, Declarations, is_damaged, rows};
+use super::{Checker, Declarations, Namespace, is_damaged, rows};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry, Form};
 use crate::program::{Declared, Enum, EnumKind, Record};
@@ -139,6 +139,10 @@ fn declare_table<'a>(
         .filter(|entry| entry.value.get().is_some_and(|it| !it.fields.is_empty()));
     let home = with_fields.next().unwrap_or(&parts[0]);
     is_free(checker, &home.name, home.span).then_some(())?;
+    for part in parts.iter().filter(|part| part.span != home.span) {
+        let mentions = checker.mentions;
+        mentions.note(Namespace::Types, &part.name, part.span);
+    }
     let mut declared = checker.named(Kind::Table, home);
     for notes in written() {
         declared = checker.with_notes(declared, notes);

@@ -103,6 +103,9 @@ fn change_value(
     }
     let mut values = part.values.to_vec();
     let position = values.binary_search_by_key(&field, |it| it.field);
+    let base = Some(checker.program.bases.len().into());
+    let earlier = position.ok().map(|at| (values[at].span, values[at].base));
+    checker.program.bases.push(earlier);
     let inherited = match position {
         Ok(at) => Some(values.remove(at).value),
         Err(_) => given::start(checker, field),
@@ -111,7 +114,12 @@ fn change_value(
     let value = value.unwrap_or_else(|| checker.program[field].default.clone());
     values.insert(
         position.unwrap_or_else(|at| at),
-        Given { field, value, span },
+        Given {
+            field,
+            value,
+            span,
+            base,
+        },
     );
     part.values = values.into();
     // One that is only required would lose its values in the next layer.

@@ -139,14 +139,17 @@ fn add_with_children<'a>(
     let mut edited: IndexMap<&str, (Span, Vec<_>)> = IndexMap::new();
     for &(edit, edits) in &written.edits {
         for child in &edits.children {
-            let (_, list) = edited
+            let (first, list) = edited
                 .entry(&child.name)
                 .or_insert((child.span, Vec::new()));
+            checker.mentions.note_merge(*first, child.span);
             list.extend(child.value.get().map(|edits| (edit, edits)));
         }
     }
     for child in written.keys.into_iter().flat_map(|keys| &keys.children) {
-        let (_, edits) = edited.swap_remove(&*child.name).unwrap_or_default();
+        let edits = edited.swap_remove(&*child.name);
+        let (first, edits) = edits.unwrap_or((child.span, Vec::new()));
+        checker.mentions.note_merge(first, child.span);
         let child = read_entry(checker, entries, child, Kind::Entity, written.within, edits);
         written.children.push(child);
     }

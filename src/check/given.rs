@@ -58,7 +58,12 @@ pub(super) fn read_given<'a>(
             }
         };
         let value = value.unwrap_or_else(|| checker.program[field].default.clone());
-        values.push(Given { field, value, span });
+        values.push(Given {
+            field,
+            value,
+            span,
+            base: None,
+        });
     }
     values.sort_by_key(|given| given.field);
     values.dedup_by_key(|given| given.field);

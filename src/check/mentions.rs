@@ -1,16 +1,21 @@
 //! Where names are looked up, and among which names. Only an editor asks for this.
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, MessageId, Owner, Program, TemplateId};
-use crate::value::{EnumId, RecordId, Type};
+use crate::program::{ComponentId, FieldId, MessageId, Owner, Program, TemplateId};
+use crate::value::{EnumId, RecordId, RelativeId, Type};
 
 /// A set of names in which none is there twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Namespace {
     Types,
+    /// The types whose names can be called.
+    CallableTypes,
+    /// Enums and tables.
+    Enums,
     Values(EnumId),
     Constants,
     Globals,
@@ -34,6 +39,8 @@ pub(crate) enum Namespace {
     AnyEntity,
     /// The one local or parameter that is declared here.
     Local(Span),
+    /// One field or constant.
+    Field(FieldId),
     Builtins,
     /// Words of the language.
     Words(&'static [&'static str]),
@@ -89,6 +96,10 @@ pub(crate) struct Record {
     pub merged_children: Vec<[Span; 2]>,
     /// The literals that actions give to `command`, each with the component that it is in.
     pub commands: Vec<(Span, Option<ComponentId>)>,
+    /// The literals after `@`.
+    pub entity_names: Vec<Span>,
+    /// For a relative path, those in edits that matched it, which are never followed themselves.
+    pub same_paths: BTreeMap<RelativeId, BTreeSet<RelativeId>>,
 }
 
 /// By default it keeps nothing, and costs next to nothing.
@@ -137,6 +148,39 @@ impl Mentions {
 
     pub fn note(&self, among: Namespace, name: &str, span: Span) {
         self.record(|record| record.uses.push(Mention::new(among, name, span)));
+    }
+
+    /// Notes the name that RON allows before a record's brackets, if it is that record's.
+    pub fn note_struct(&self, program: &Program, id: RecordId, value: Span) {
+        self.record(|record| {
+            let name = &program[id].declared.name;
+            let rest = program.sources.text(value).strip_prefix(name.as_str());
+            if rest.is_some_and(|rest| rest.trim_start().starts_with('(')) {
+                let end = value.start + name.len() as u32;
+                let mention = Mention::new(Namespace::Types, name, Span { end, ..value });
+                record.uses.push(mention);
+            }
+        });
+    }
+
+    /// Notes that two keys name one child.
+    pub fn note_merge(&self, one: Span, other: Span) {
+        if one != other {
+            self.record(|record| record.merged_children.push([one, other]));
+        }
+    }
+
+    pub fn note_same_paths(&self, one: RelativeId, other: RelativeId) {
+        self.record(|record| {
+            record.same_paths.entry(one).or_default().insert(other);
+            record.same_paths.entry(other).or_default().insert(one);
+        });
+    }
+
+    /// The paths that were noted as the same as one. They are given only once.
+    pub fn take_same_paths(&self, path: RelativeId) -> BTreeSet<RelativeId> {
+        let take = |record: &RefCell<Record>| record.borrow_mut().same_paths.remove(&path);
+        self.0.as_ref().and_then(take).unwrap_or_default()
     }
 
     /// Notes each segment of a path, as far as it leads. `place` finds some of the path's bytes.

@@ -166,13 +166,9 @@ impl<'a> Merger<'a, '_> {
     ) -> Slot {
         let written = &self.entries[entry];
         if let Some(slot) = inherited {
-            let keys = [
-                self.entries[slot.entry].declared.span,
-                written.declared.span,
-            ];
-            self.checker
-                .mentions
-                .record(|it| it.merged_children.push(keys));
+            let first = self.entries[slot.entry].declared.span;
+            let mentions = self.checker.mentions;
+            mentions.note_merge(first, written.declared.span);
         }
         if written.is_only_edited && inherited.is_none() {
             self.report_missing_child(written);

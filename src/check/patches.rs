@@ -76,6 +76,7 @@ fn read_fields<'a>(
     (entries, span): (&'a [Entry<Raw>], Span),
     read: impl Fn(&mut Checker<'a>, FieldId, &'a Entry<Raw>) -> Patch,
 ) -> Patch {
+    checker.mentions.note_struct(&checker.program, id, span);
     let patches = values::all(entries.iter().map(|entry| {
         let field =
             given::find_field(checker, Owner::Record(id), &entry.name, entry.span).exact()?;

@@ -47,7 +47,10 @@ pub(super) fn read_observed(checker: &mut Checker, path: &str, span: Span) -> Op
 pub(super) fn is_same(checker: &Checker, a: Observed, b: Observed) -> bool {
     let way = |id: RelativeId| (checker.program[id].up, &checker.program[id].down);
     match (a, b) {
-        (Observed::Relative(a), Observed::Relative(b)) => way(a) == way(b),
+        (Observed::Relative(a), Observed::Relative(b)) if way(a) == way(b) => {
+            checker.mentions.note_same_paths(a, b);
+            true
+        }
         _ => a == b,
     }
 }
@@ -62,6 +65,17 @@ pub(super) fn find_entity(checker: &mut Checker, path: &str, span: Span) -> Opti
     find(checker, None, (path, 0), span, false)
 }
 
+/// Tells an editor of the names in a path, from some byte of it on.
+fn note(checker: &Checker, parent: Parent, (written, from): (&str, usize), span: Span) {
+    let program = &checker.program;
+    let place = |bytes: std::ops::Range<usize>| {
+        LiteralMap::new(&program.sources, span).span(from + bytes.start..from + bytes.end)
+    };
+    checker
+        .mentions
+        .note_path(program, parent, &written[from..], place);
+}
+
 /// Follows a path down from some byte of it on.
 fn find(
     checker: &mut Checker,
@@ -70,13 +84,8 @@ fn find(
     span: Span,
     may_be_many: bool,
 ) -> Option<Found> {
+    note(checker, parent, (written, from), span);
     let program = &checker.program;
-    let place = |bytes: std::ops::Range<usize>| {
-        LiteralMap::new(&program.sources, span).span(from + bytes.start..from + bytes.end)
-    };
-    checker
-        .mentions
-        .note_path(program, parent, &written[from..], place);
     let path = written.strip_prefix('@').unwrap_or(written);
     let siblings = parent.map_or(&program.entities, |id| &program[id].children);
     match program.find_path(siblings, &path[from..]) {
@@ -156,6 +165,11 @@ pub(super) fn check_relative_paths(checker: &mut Checker) {
 }
 
 fn follow_down(checker: &mut Checker, parent: Parent, id: RelativeId) {
+    for same in checker.mentions.take_same_paths(id) {
+        let path = &checker.program[same];
+        let from = path.written.len() - path.down.len();
+        note(checker, parent, (&path.written, from), path.span);
+    }
     let Relative {
         written,
         down,

@@ -104,6 +104,8 @@ pub(super) fn read_rows<'a>(
             checker.afford(steps, span);
         }
     }
+    let bases = |row: &Row| row.base.iter().chain(&row.layers).copied().collect();
+    checker.program.enums[table.index()].bases = rows.iter().map(bases).collect();
     rows
 }
 

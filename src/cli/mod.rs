@@ -49,7 +49,7 @@ enum Command {
     Console(console::Arguments),
     /// Run the tests written in worlds
     Test(test::Arguments),
-    /// Show a prefab or an entity after merging, and where each value came from
+    /// Show a prefab, an entity, a table or a row after merging, and where each value came from
     Show(show::Arguments),
     /// Write one HTML page with a world's graphs, and a run to step through
     View(view::Arguments),

@@ -1,5 +1,5 @@
-//! The names in terminal lines. The terminal reads a line against a running world, so this can
-//! only say what each word may mean: a word with several meanings gets a mention for each.
+//! The names in terminal lines, and in `@'wolf#1'`. These are read against a running world, so this
+//! can only say what each word may mean: a word with several meanings gets a mention for each.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use crate::check::{Mention, Namespace, Record};
 use crate::diagnostic::Span;
 use crate::line::{self, Letter};
 use crate::program::{Component, ComponentId, FieldId, Names, Program, Step, TemplateId};
-use crate::value::Type;
+use crate::value::{RecordId, Type};
 
 /// The names of the built-in commands of an entity, and of the world.
 static VERBS: LazyLock<[Vec<&str>; 2]> = LazyLock::new(|| {
@@ -31,18 +31,17 @@ pub(super) fn add_mentions(program: &Program, record: &mut Record) {
         .iter()
         .chain(tested)
         .map(|line| (line.span, None));
+    let mut reader = LineReader {
+        program,
+        own: None,
+        uses: &mut record.uses,
+    };
+    for &literal in &record.entity_names {
+        reader.entity(Word::inside(program, literal));
+    }
     for (literal, own) in written.chain(record.commands.iter().copied()) {
-        let span = unquoted(&program.sources, literal);
-        let line = Word {
-            text: program.sources.text(span),
-            span,
-        };
-        let mut reader = LineReader {
-            program,
-            own,
-            uses: &mut record.uses,
-        };
-        reader.line(&line.words());
+        reader.own = own;
+        reader.line(&Word::inside(program, literal).words());
     }
 }
 
@@ -54,6 +53,13 @@ struct Word<'a> {
 }
 
 impl<'a> Word<'a> {
+    /// What stands between the quotes of a literal.
+    fn inside(program: &'a Program, literal: Span) -> Word<'a> {
+        let span = unquoted(&program.sources, literal);
+        let text = program.sources.text(span);
+        Word { text, span }
+    }
+
     fn part(self, start: usize, end: usize) -> Word<'a> {
         let base = self.span.start as usize;
         Word {
@@ -281,10 +287,26 @@ impl LineReader<'_> {
         self.value(word, &field.ty, field.owner.component());
     }
 
+    /// `drop(item: coin, weight: 5)`
+    fn record(&mut self, word: Word, id: RecordId, receiver: Option<ComponentId>) {
+        let (program, end) = (self.program, word.text.len());
+        let open = word.text.find('(').unwrap_or(end);
+        self.note(Namespace::Types, word.part(0, open).trimmed());
+        for entry in word.part(open, end).elements('(', ')').unwrap_or_default() {
+            let (name, value) = entry.split_once(&[':', '=']).unzip();
+            let name = name.unwrap_or(entry).trimmed();
+            let field = self.look_up(Namespace::Members(id), &program[id].fields, name);
+            if let Some((field, value)) = field.zip(value) {
+                self.value(value, &program[field].ty, receiver);
+            }
+        }
+    }
+
     fn value(&mut self, word: Word, ty: &Type, receiver: Option<ComponentId>) {
         let word = word.trimmed();
         match ty {
-            Type::Enum(id) => self.note(Namespace::Values(*id), word),
+            _ if let Some(id) = ty.enumeration() => self.note(Namespace::of_values(id), word),
+            Type::Record(id) => self.record(word, *id, receiver),
             Type::Entity => {
                 self.entity(word);
             }

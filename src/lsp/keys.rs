@@ -67,6 +67,12 @@ impl Shapes {
             .filter_map(|&it| Some((it["const"].as_str()?, description(it))))
     }
 
+    /// Whether it may have keys beside the fixed ones.
+    pub fn is_open(&self) -> bool {
+        let mut others = self.0.iter().map(|shape| &shape["additionalProperties"]);
+        others.any(Value::is_object)
+    }
+
     pub fn is_flag(&self) -> bool {
         self.0.iter().any(|shape| shape["type"] == "boolean")
     }

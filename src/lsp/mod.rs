@@ -14,6 +14,7 @@ mod navigation;
 mod rename;
 mod repeats;
 mod server;
+mod signatures;
 mod symbols;
 mod transport;
 mod workspace;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::analysis::Analysis;
 use super::index::{Index, Occurrence, unquoted};
 use super::keys::{self, KeyOrValue};
+use super::signatures;
 use crate::check::Kind;
 use crate::diagnostic::{FileId, Span};
 use crate::limits::Limits;
@@ -45,8 +46,12 @@ impl<'a> Cursor<'a> {
     fn about_name(self) -> Option<(Span, String)> {
         let name = self.name()?;
         let symbol = self.index.symbol(name.symbol);
-        let doc = symbol.doc.as_ref().map(|doc| format!("\n\n{doc}"));
-        Some((name.span, symbol.summary() + &doc.unwrap_or_default()))
+        // An error may have left any cell unknown.
+        let row = symbol.row.filter(|_| self.world.is_sound);
+        let cells = row.map(|row| signatures::cells(&self.world.program, row));
+        let parts = [Some(symbol.summary()), symbol.doc.clone(), cells];
+        let parts = parts.into_iter().flatten().filter(|it| !it.is_empty());
+        Some((name.span, parts.collect::<Vec<String>>().join("\n\n")))
     }
 
     fn about_key(self) -> Option<(Span, String)> {

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use super::signatures;
 use crate::check::{Kind, Mention, Namespace, Record};
 use crate::diagnostic::Span;
 use crate::program::{Children, Declared, EnumKind, Owner, Program};
-use crate::value::FunctionId;
+use crate::value::EnumId;
 
 pub(super) type SymbolId = usize;
 
@@ -21,6 +22,8 @@ pub(super) struct Symbol {
     /// What follows its name in a declaration, such as `: int`.
     pub signature: String,
     pub doc: Option<String>,
+    /// For a row: its table and its position.
+    pub row: Option<(EnumId, u32)>,
     /// A child is declared again by each entry that adds to it.
     pub declarations: Vec<Span>,
 }
@@ -59,6 +62,7 @@ pub(super) struct Symbols {
 impl Symbols {
     pub fn new(program: &Program, record: &Record) -> Symbols {
         let mut symbols = Symbols::default();
+        symbols.add_types(program);
         symbols.add_top_level(program);
         symbols.add_fields(program);
         symbols.add_functions(program, record);
@@ -85,6 +89,7 @@ impl Symbols {
             owner: None,
             signature: String::new(),
             doc: declared.doc.clone(),
+            row: None,
             declarations: vec![declared.span],
         })
     }
@@ -98,31 +103,42 @@ impl Symbols {
         self.add(mention.among, kind, &declared)
     }
 
-    fn add_top_level(&mut self, program: &Program) {
-        for (id, declared) in program.enums.iter().enumerate() {
-            let (kind, value_kind) = match declared.kind {
-                EnumKind::Table => (Kind::Table, Kind::Row),
-                _ => (Kind::Enum, Kind::EnumValue),
+    fn add_types(&mut self, program: &Program) {
+        for (id, values) in program.enums.iter().enumerate() {
+            let (id, is_table) = (EnumId::from(id), values.kind == EnumKind::Table);
+            let (kind, value_kind, signature) = match is_table {
+                true => (Kind::Table, Kind::Row, signatures::table(program, values)),
+                false => (Kind::Enum, Kind::EnumValue, signatures::values(values)),
             };
-            let names: Vec<&str> = declared.positions.names().collect();
-            self.add(Namespace::Types, kind, &declared.declared)
-                .signature = format!(": {}", names.join(" | "));
-            for at in declared.positions.ids() {
-                let value = &declared.values[at as usize];
-                self.add(Namespace::Values(id.into()), value_kind, value)
-                    .owner = Some(declared.declared.name.clone());
+            self.add(Namespace::Types, kind, &values.declared).signature = signature;
+            self.share_newest(&[Namespace::CallableTypes, Namespace::Enums]);
+            for at in values.positions.ids() {
+                let value = &values.values[at as usize];
+                let symbol = self.add(Namespace::Values(id), value_kind, value);
+                symbol.owner = Some(values.declared.name.clone());
+                symbol.row = is_table.then_some((id, at));
             }
         }
         for record in &program.records {
-            self.add(Namespace::Types, Kind::Record, &record.declared);
+            self.add(Namespace::Types, Kind::Record, &record.declared)
+                .signature = signatures::fields(program, &record.fields);
+            self.share_newest(&[Namespace::CallableTypes]);
         }
+    }
+
+    /// Puts the last symbol that was added into more namespaces.
+    fn share_newest(&mut self, namespaces: &[Namespace]) {
+        let id = self.all.len() - 1;
+        for &among in namespaces {
+            let names = self.namespaces.entry(among).or_default();
+            names.entry(self.all[id].name.clone()).or_insert(id);
+        }
+    }
+
+    fn add_top_level(&mut self, program: &Program) {
         for message in &program.messages {
-            let fields = message.fields.ids().map(|id| &program[id]);
-            let fields =
-                fields.map(|it| format!("{}: {}", it.declared.name, program.type_name(&it.ty)));
-            let signature = format!("({})", fields.collect::<Vec<String>>().join(", "));
             self.add(Namespace::Messages, Kind::Message, &message.declared)
-                .signature = signature;
+                .signature = signatures::fields(program, &message.fields);
         }
         for (id, component) in program.components.iter().enumerate() {
             self.add(Namespace::Components, Kind::Component, &component.declared);
@@ -158,7 +174,7 @@ impl Symbols {
 
     fn add_functions(&mut self, program: &Program, record: &Record) {
         let mut parameters = std::collections::HashSet::new();
-        for (id, function) in program.functions.iter().enumerate() {
+        for function in &program.functions {
             let kind = function.component.map_or(Kind::Function, |_| Kind::Method);
             let symbol = self.add(
                 Namespace::of_callee(function.component),
@@ -168,10 +184,7 @@ impl Symbols {
             symbol.owner = function
                 .component
                 .map(|id| program[id].declared.name.clone());
-            symbol.signature = format!("({})", program.parameter_list(FunctionId::from(id)));
-            if let Some(ty) = &function.returns {
-                symbol.signature += &format!(" -> {}", program.type_name(ty));
-            }
+            symbol.signature = signatures::function(program, function);
             parameters.extend(function.params.iter().map(|param| param.span));
         }
         for (local, ty) in &record.locals {

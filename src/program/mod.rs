@@ -8,6 +8,8 @@ pub(crate) mod lookup;
 mod meta;
 mod names;
 mod operator;
+#[cfg(feature = "cli")]
+mod spelling;
 mod start;
 mod template;
 pub(crate) mod tree;
@@ -25,7 +27,7 @@ pub(crate) use names::Names;
 pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
 pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
 pub(crate) use template::{
-    Child, Children, Found, Given, Group, Observed, Part, Prefab, PrefabId, Reason, Relative,
+    Base, Child, Children, Found, Given, Group, Observed, Part, Prefab, PrefabId, Reason, Relative,
     Template, TemplateId,
 };
 pub(crate) use tree::Route;
@@ -61,6 +63,8 @@ pub(crate) struct Program {
     /// The declared top-level entities.
     pub entities: Children,
     pub relatives: Vec<Relative>,
+    /// By the IDs in [`Given::base`].
+    pub bases: Vec<Base>,
     pub names: TopLevelNames,
     pub blocks: Vec<Block>,
 

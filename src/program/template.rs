@@ -83,7 +83,17 @@ pub(crate) struct Given {
     pub field: FieldId,
     pub value: Value,
     pub span: Span,
+    /// What it builds on, if `span` holds only an edit or some fields of a record.
+    pub base: Option<BaseId>,
 }
+
+id! {
+    /// A value that an edit, or some fields of a record, built on.
+    BaseId
+}
+
+/// Where such a value was written, and what it built on in turn. `None` is the field's default.
+pub(crate) type Base = Option<(Span, Option<BaseId>)>;
 
 impl Given {
     /// The relative paths in its value.

@@ -25,6 +25,9 @@ pub(crate) struct Enum {
     pub positions: Names<u32>,
     /// The columns of a table.
     pub fields: Names<FieldId>,
+    /// For each row of a table, from position 1: its first base, then the rows laid over that one.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "read by `show`"))]
+    pub bases: Vec<Vec<u32>>,
     listed: OnceLock<Value>,
 }
 

@@ -1,6 +1,6 @@
 //! The parsed tree, with what the schema says of each table and each `()`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value as Json;
 
@@ -24,22 +24,28 @@ pub(super) type Entry<'a> = (&'a str, Item<'a>);
 /// What a table's keys are.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keys {
-    /// The format's own, or the fields of a component or a message.
+    /// The format's own, or the fields of a component, a message, a record or a row.
     Fixed,
     /// The names of things.
     Named,
     /// Those of a map, or of a table that the schema does not know.
     Data,
+    /// Those of a map whose keys are ints.
+    Numbers,
 }
 
 /// What is wanted in one place.
 #[derive(Clone, Copy)]
 struct Wanted<'a> {
     schema: &'a Json,
+    /// The key that leads here.
+    key: &'a str,
     /// The declared type of a value, where this file gives it.
     ty: Option<&'a str>,
-    /// The component or message that the keys here are fields of.
+    /// The component, message or table whose fields are given here, or further down.
     owner: Option<Owner<'a>>,
+    /// It is under `remove`, where a list of keys stands for a map.
+    is_removal: bool,
 }
 
 /// A top-level key, and a name under it.
@@ -48,6 +54,7 @@ type Owner<'a> = (&'a str, &'a str);
 pub(super) struct Shaper<'a> {
     definitions: &'a Json,
     field_types: HashMap<(Owner<'a>, &'a str), &'a str>,
+    records: HashSet<&'a str>,
     guesses: Vec<Span>,
 }
 
@@ -58,12 +65,18 @@ impl<'a> Shaper<'a> {
         let mut shaper = Shaper {
             definitions: &schema["definitions"],
             field_types: field_types(root),
+            records: pairs_at(root, "records")
+                .iter()
+                .map(|it| &*it.key)
+                .collect(),
             guesses: Vec::new(),
         };
         let wanted = Wanted {
             schema,
+            key: "",
             ty: None,
             owner: None,
+            is_removal: false,
         };
         (shaper.item(root, wanted), shaper.guesses)
     }
@@ -97,8 +110,10 @@ impl<'a> Shaper<'a> {
                 let list = self.of_type(wanted.schema, "array").unwrap_or(&Json::Null);
                 let inner = Wanted {
                     schema: &list["items"],
+                    key: "",
                     ty: wanted.ty.and_then(element_type),
                     owner: None,
+                    is_removal: false,
                 };
                 Item::List(items.iter().map(|item| self.item(item, inner)).collect())
             }
@@ -109,8 +124,9 @@ impl<'a> Shaper<'a> {
     }
 
     fn empty(&mut self, node: &'a Node<'a>, wanted: Wanted<'a>) -> Item<'a> {
-        let is_map = wanted.ty.is_some_and(|ty| ty.trim().starts_with("map"));
-        if is_map || self.of_type(wanted.schema, "object").is_some() {
+        let is_map = wanted.ty.and_then(map_types).is_some() && !wanted.is_removal;
+        let is_record = self.record(wanted).is_some();
+        if is_map || is_record || self.of_type(wanted.schema, "object").is_some() {
             return self.table(node, wanted);
         }
         if wanted.ty.is_none() && self.of_type(wanted.schema, "array").is_none() {
@@ -119,31 +135,45 @@ impl<'a> Shaper<'a> {
         Item::List(Vec::new())
     }
 
+    /// The record that is wanted, if this file declares it.
+    fn record(&self, wanted: Wanted<'a>) -> Option<Owner<'a>> {
+        let name = wanted.ty?.trim();
+        self.records.contains(name).then_some(("records", name))
+    }
+
     fn table(&mut self, node: &'a Node<'a>, wanted: Wanted<'a>) -> Item<'a> {
         let schema = self.of_type(wanted.schema, "object").unwrap_or(&Json::Null);
-        let others = &schema["additionalProperties"];
+        let (others, record) = (&schema["additionalProperties"], self.record(wanted));
+        let key_type = wanted.ty.and_then(map_types).map(|(key, _)| key.trim());
         let keys = match others {
+            _ if record.is_some() => Keys::Fixed,
+            Json::Null if key_type == Some("int") => Keys::Numbers,
             Json::Null => Keys::Data,
             // Only the values of fields may have any of several types.
             _ if others == false || others["type"].is_array() => Keys::Fixed,
             _ => Keys::Named,
         };
-        let (ty, message) = (text_at(node, "type"), text_at(node, "message"));
+        let own_text = |key| text_at(node, key).filter(|_| others == false);
+        let message = own_text("message").map(|name| ("messages", name));
+        let (ty, owner) = (own_text("type"), record.or(message).or(wanted.owner));
         let entries = pairs(node).iter().map(|pair| {
             let key = &*pair.key;
+            let fixed = schema["properties"].get(key);
             let inner = Wanted {
-                schema: schema["properties"].get(key).unwrap_or(others),
-                ty: match (keys, wanted.owner) {
-                    (Keys::Data, _) => wanted.ty.and_then(element_type),
-                    (_, Some(owner)) if others != false => {
-                        self.field_types.get(&(owner, key)).copied()
+                schema: fixed.unwrap_or(others),
+                key,
+                ty: match (keys, fixed) {
+                    (Keys::Data | Keys::Numbers, _) => wanted.ty.and_then(element_type),
+                    (Keys::Fixed, None) => {
+                        owner.and_then(|owner| self.field_types.get(&(owner, key)).copied())
                     }
                     _ => ty.filter(|_| key == "default"),
                 },
-                owner: match keys {
-                    Keys::Named => Some(("components", key)),
-                    _ => message.map(|name| ("messages", name)),
+                owner: match (keys, wanted.key) {
+                    (Keys::Named, section @ ("components" | "tables")) => Some((section, key)),
+                    _ => owner,
                 },
+                is_removal: wanted.is_removal || (key == "remove" && fixed.is_some()),
             };
             (key, self.item(&pair.value, inner))
         });
@@ -160,7 +190,7 @@ fn text_at<'a>(node: &'a Node<'a>, key: &str) -> Option<&'a str> {
 
 fn field_types<'a>(root: &'a Node<'a>) -> HashMap<(Owner<'a>, &'a str), &'a str> {
     let mut types = HashMap::new();
-    for section in ["components", "messages"] {
+    for section in ["components", "messages", "records", "tables"] {
         for owner in pairs_at(root, section) {
             for field in pairs_at(&owner.value, "fields") {
                 let place = ((section, &*owner.key), &*field.key);
@@ -171,11 +201,23 @@ fn field_types<'a>(root: &'a Node<'a>) -> HashMap<(Owner<'a>, &'a str), &'a str>
     types
 }
 
+/// What stands between the brackets of a type such as `list<T>`.
+fn arguments<'a>(ty: &'a str, wanted: &str) -> Option<&'a str> {
+    let (name, inside) = ty.trim().strip_suffix('>')?.split_once('<')?;
+    (name.trim() == wanted).then_some(inside)
+}
+
+/// The `K` and `T` of `map<K, T>`.
+fn map_types(ty: &str) -> Option<(&str, &str)> {
+    let inside = arguments(ty, "map")?;
+    // A key such as `prefab<a, b>` has commas of its own.
+    let has_brackets = inside.split(',').next()?.contains('<');
+    let from = if has_brackets { inside.find('>')? } else { 0 };
+    let comma = from + inside[from..].find(',')?;
+    Some((&inside[..comma], &inside[comma + 1..]))
+}
+
 /// The `T` of `list<T>` or `map<K, T>`.
 fn element_type(ty: &str) -> Option<&str> {
-    let (name, inside) = ty.trim().strip_suffix('>')?.split_once('<')?;
-    match name.trim() {
-        "map" => Some(inside.split_once(',')?.1),
-        _ => Some(inside),
-    }
+    arguments(ty, "list").or_else(|| Some(map_types(ty)?.1))
 }

@@ -54,7 +54,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     for span in converted.guesses {
         let place = Location::new(&sources, span);
         output.remark(format_args!(
-            "warning: {place}: this `()` became `[]`; write `{{}}` instead if it is a map"
+            "warning: {place}: this `()` became `[]`; write `{{}}` instead if it is a map or a record"
         ))?;
     }
     output.remark("note: comments are not carried over")?;

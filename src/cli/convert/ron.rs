@@ -24,6 +24,9 @@ fn value(item: &Item, depth: usize, taken: usize) -> String {
         Item::Table(Keys::Fixed, entries) if entries.iter().all(|entry| is_word(entry.0)) => {
             ('(', ')', keyed(entries, str::to_owned, depth))
         }
+        Item::Table(Keys::Numbers, entries) if entries.iter().all(|entry| is_int(entry.0)) => {
+            ('{', '}', keyed(entries, str::to_owned, depth))
+        }
         Item::Table(_, entries) => ('{', '}', keyed(entries, quoted, depth)),
     };
     let margin = INDENT.repeat(depth);
@@ -49,6 +52,10 @@ fn keyed(entries: &[Entry], spell: fn(&str) -> String, depth: usize) -> Vec<Stri
 fn is_word(key: &str) -> bool {
     key.starts_with(|c: char| !c.is_ascii_digit())
         && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+fn is_int(key: &str) -> bool {
+    key.parse::<i64>().is_ok_and(|it| it.to_string() == key)
 }
 
 /// Text is raw where that saves escapes.

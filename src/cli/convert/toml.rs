@@ -74,6 +74,7 @@ fn wants_header(parent_name: &str, parent: &Item, (name, item): &Entry) -> bool 
         Item::Table(Keys::Fixed, _) => matches!(*name, "states" | "children"),
         Item::Table(Keys::Named, _) => match parent_name {
             "components" | "prefabs" | "entities" | "tests" | "states" | "children" => true,
+            "records" | "tables" => true,
             _ => !fits(&inline(item), name.len() + 3),
         },
         _ => false,

@@ -1,7 +1,7 @@
-//! From a name to the prefabs and entities that it stands for.
+//! From a name to the prefabs, entities, tables and rows that it stands for.
 
 use crate::diagnostic::{did_you_mean, nearest};
-use crate::program::{Children, Declared, PrefabId, Program, TemplateId};
+use crate::program::{Children, Declared, Enum, EnumKind, PrefabId, Program, TemplateId};
 
 pub(super) struct Subject<'a> {
     /// `prefab` or `entity`.
@@ -31,6 +31,18 @@ pub(super) fn prefab<'a>(program: &'a Program, path: &str) -> Option<Subject<'a>
 
 pub(super) fn entity<'a>(program: &'a Program, path: &str) -> Option<Subject<'a>> {
     descendant(program, "entity", &program.entities, path)
+}
+
+pub(super) fn table<'a>(program: &'a Program, name: &str) -> Option<&'a Enum> {
+    let found = &program[program.names.enums.get(name)?];
+    (found.kind == EnumKind::Table).then_some(found)
+}
+
+/// The table and the position of `item/coin`.
+pub(super) fn row<'a>(program: &'a Program, path: &str) -> Option<(&'a Enum, u32)> {
+    let (name, row) = path.split_once('/')?;
+    let table = table(program, name)?;
+    Some((table, table.positions.get(row)?))
 }
 
 fn descendant<'a>(
@@ -65,8 +77,24 @@ pub(super) fn bare(segment: &str) -> &str {
 
 /// A hint about the first step of a path that leads nowhere.
 pub(super) fn hint(program: &Program, path: &str) -> Option<String> {
+    row_hint(program, path).or_else(|| path_hint(program, path))
+}
+
+/// For a misspelt row, or one that is written as an action might write it.
+fn row_hint(program: &Program, path: &str) -> Option<String> {
+    let (name, row) = path.split_once(['/', '.'])?;
+    let rows = &table(program, name)?.positions;
+    let near = rows
+        .get(row)
+        .map_or_else(|| nearest(row, rows.names()), |_| Some(row))?;
+    Some(did_you_mean(&format!("{name}/{near}")))
+}
+
+fn path_hint(program: &Program, path: &str) -> Option<String> {
     let mut names: Vec<&str> = names_of(&program.entities).collect();
     names.extend(program.names.prefabs.names());
+    let types = program.names.enums.names();
+    names.extend(types.filter(|name| table(program, name).is_some()));
     let find = |path: &str| entity(program, path).or_else(|| prefab(program, path));
     let mut start = 0;
     for segment in path.split('/') {

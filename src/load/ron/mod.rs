@@ -174,6 +174,10 @@ impl<'a> Parser<'a> {
             problem.help("write `(key: value)` or `{\"key\": value}`");
             return Err(problem);
         }
+        if may_be_quoted && let Ok(Some(Kind::Int(number))) = self.scanner.number() {
+            return Ok((number.to_string().into(), self.scanner.span_from(start)));
+        }
+        self.scanner.rewind(start);
         let Some(word) = self.scanner.word()? else {
             let mut problem = self.scanner.expected("a key");
             problem.help("a key that is not a plain word needs quotes and braces: `{\"3s\": ...}`");

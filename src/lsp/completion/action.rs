@@ -2,7 +2,7 @@
 
 use super::surroundings::closer_of;
 use crate::limits::Limits;
-use crate::syntax::{parse_block, parse_expression};
+use crate::syntax::{parse_block, parse_expression, parse_value};
 
 /// What the grammar may still want after a name or a closing bracket.
 const FILLERS: [&str; 10] = [
@@ -28,11 +28,15 @@ pub(super) fn endings(text: &str) -> Vec<String> {
     let mut endings = vec![
         String::new(),
         best_ending(text, &closers, |it| parse_block(it, nesting).errors.len()),
-        best_ending(text, &closers, |it| {
-            parse_expression(it, nesting).errors.len()
+        best_ending(text, &closers, |it| match it.starts_with('=') {
+            true => parse_value(it, nesting).errors.len(),
+            false => parse_expression(it, nesting).errors.len(),
         }),
     ];
-    if text.contains("list<") || text.contains("map<") {
+    if ["list<", "map<", "prefab<"]
+        .iter()
+        .any(|it| text.contains(it))
+    {
         let open = text
             .matches('<')
             .count()
@@ -41,6 +45,12 @@ pub(super) fn endings(text: &str) -> Vec<String> {
     }
     let distinct: indexmap::IndexSet<String> = endings.into_iter().collect();
     distinct.into_iter().collect()
+}
+
+/// Whether `text` may end in the element of a list that is built by a `for` in `rest`.
+pub(super) fn is_before_loop(text: &str, rest: &str) -> bool {
+    let mut words = rest.split(|letter| !unicode_ident::is_xid_continue(letter));
+    closers(text).contains(&']') && words.any(|word| word == "for")
 }
 
 /// What closes each open bracket, quote and interpolation, innermost first.

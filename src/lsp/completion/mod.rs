@@ -25,6 +25,8 @@ use crate::value::Type;
 use repair::Gap;
 
 const PROBE: &str = "qz9cursor7probe";
+/// The built-in types whose values are written by name.
+const NAMING_TYPES: [&str; 2] = ["prefab", "component"];
 
 /// The protocol's `CompletionItemKind`s for what is no symbol.
 const FUNCTION: u8 = 3;
@@ -51,14 +53,18 @@ pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Opt
         let place = text
             .find(PROBE)
             .and_then(|at| keys::locate(&parsed.root, at))?;
-        items.add_fixed(&place);
+        let mut fixed = Items::default();
+        fixed.add_fixed(&place);
         let is_flag = matches!(&place, KeyOrValue::Value(shapes) if shapes.is_flag());
         let is_key = matches!(place, KeyOrValue::Key { .. });
-        if items.0.is_empty() {
+        // A row has its cells beside its fixed keys.
+        let is_open = matches!(&place, KeyOrValue::Key { table, .. } if table.is_open());
+        if fixed.0.is_empty() || is_open {
             let mut source = Overlay::new(&workspace.documents);
             source.trials.insert(real.to_owned(), text.clone());
             items.add_names(&Analysis::indexed(&source, root), gap.may_start_statement());
         }
+        items.0.extend(fixed.0);
         if items.0.is_empty() && format == Format::Toml {
             items.add_tables(&place);
         }
@@ -163,6 +169,15 @@ impl Items {
                 let words =
                     all_words().filter(|word| may_start_statement || !opens_statement(word));
                 self.add_words(words, KEYWORD, "");
+                if may_start_statement {
+                    self.add_words(["while", "break", "continue"], KEYWORD, "");
+                }
+            }
+        }
+        // A key that names a child may be meant for one that is inherited.
+        for (&among, names) in &index.symbols.namespaces {
+            if matches!(among, Namespace::Entities(Some(_))) && names.contains_key(PROBE) {
+                self.add_namespace(&world.program, index, among);
             }
         }
     }
@@ -187,7 +202,14 @@ impl Items {
             }
             Namespace::Types => {
                 let simple = Type::SIMPLE.map(|(name, _)| name).into_iter();
-                self.add_words(simple.chain(["list", "map", "fn"]), KEYWORD, "type");
+                let others = ["list", "map", "fn"].into_iter().chain(NAMING_TYPES);
+                self.add_words(simple.chain(others), KEYWORD, "type");
+            }
+            Namespace::CallableTypes => self.add_words(NAMING_TYPES, KEYWORD, "type"),
+            Namespace::Field(id) => {
+                let field = &program[id];
+                let found = symbols.find(Namespace::of(field.owner), &field.declared.name);
+                self.add_symbols(found.iter().map(|&id| index.symbol(id)));
             }
             Namespace::Builtins => self.add_words(crate::builtins::names(), FUNCTION, "built-in"),
             Namespace::Words(words) => self.add_words(words.iter().copied(), KEYWORD, "built-in"),

@@ -94,13 +94,16 @@ impl<'a> Gap<'a> {
         let (words, after) = match &self.around.string {
             None => (vec![PROBE.to_owned()], self.after),
             Some(string) => {
-                // What follows the cursor in a string cannot change what is in sight there.
-                let endings = action::endings(&(self.content(string) + PROBE)).into_iter();
+                let content = self.content(string) + PROBE;
+                let end = string.end(self.after).and_then(Result::ok);
+                let (rest, after) = self.after.split_at(end.unwrap_or(0));
+                // Only a list's own `for` can follow the cursor and change what is in sight there.
+                let whole = action::is_before_loop(&content, rest).then(|| PROBE.to_owned() + rest);
                 let quote = if string.has_escapes { "\\\"" } else { "\"" };
                 let word =
                     |it: String| format!("{PROBE}{}{}", it.replace('"', quote), string.closer);
-                let end = string.end(self.after).and_then(Result::ok);
-                (endings.map(word).collect(), &self.after[end.unwrap_or(0)..])
+                let ended = action::endings(&content).into_iter().map(word);
+                (whole.into_iter().chain(ended).collect(), after)
             }
         };
         let tails = self.tails(after);

@@ -58,7 +58,14 @@ pub(super) fn call_type(typer: &mut Typer, ty: &Type, args: &[Expr], span: Span)
                     format!("each value of a `{name}` needs its field's name"),
                 )
                 .help(format!("write `{name}({field}: ...)`"));
-            calls::abandon(typer, args, span)
+            let mark = typer.settings.mentions.mark();
+            let abandoned = calls::abandon(typer, args, span);
+            // A lone name is most likely a field's, with its value yet to be written.
+            if let (ExprKind::Name(name), 1) = (&first.kind, args.len()) {
+                typer.settings.mentions.rewind(mark);
+                mentions::mention(typer, [Namespace::Members(id)], *name);
+            }
+            abandoned
         }
         (_, [name]) => {
             let mut value = coercion::expect(typer, name, ty);
@@ -119,7 +126,7 @@ pub(super) fn listed(typer: &mut Typer, argument: &Expr, span: Span) -> Term {
         }
         return Term::invalid(span);
     };
-    mentions::mention(typer, [Namespace::Types], name);
+    mentions::mention(typer, [Namespace::Enums], name);
     let enums = &typer.program.names.enums;
     let is_value = typer.scope.find(name.text).is_some()
         || typer

@@ -118,7 +118,13 @@ pub(super) fn chosen<Id>(
             mentions::mention(typer, [among], name);
             fits(value.ty()).then_some(Chosen::Value(value))
         }
-        None => declared(typer, name).map(Chosen::Declared),
+        None => {
+            let found = declared(typer, name);
+            if found.is_none() {
+                mentions::mention_fitting(typer, name, fits);
+            }
+            found.map(Chosen::Declared)
+        }
     }
 }
 

@@ -56,6 +56,9 @@ fn spawn_number<'a>(typer: &Typer<'a, '_>, path: Name) -> Option<&'a str> {
 
 /// `@'wolf#1'`, which is looked up as it runs.
 pub(super) fn named_entity(typer: &mut Typer, name: &Expr, span: Span) -> Term {
+    let literal = typer.span(name.range);
+    let mentions = typer.settings.mentions;
+    mentions.record(|it| it.entity_names.push(literal));
     let name = coercion::expect(typer, name, &Type::Text);
     builtins::by_syntax("@", vec![name], Type::Entity, span)
 }

@@ -1,0 +1,172 @@
+//! `worldloom schema`.
+
+mod pieces;
+mod values;
+
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+
+use self::pieces::{closed, one_of, one_or_many, reference, wrapped};
+use self::values::{Purpose, Values};
+use super::output::{Failure, Output, Verdict};
+use super::roots;
+use crate::model;
+use crate::program::{EnumKind, Program};
+use crate::value::EnumId;
+
+/// Each key that holds names: the definitions that have it, and the definition of its names.
+const NAME_LISTS: [(&[&str], &str, &str); 5] = [
+    (&["Component"], "requires", "ComponentName"),
+    (&["Component"], "excludes", "ComponentName"),
+    (&["Entity", "Prefab"], "without", "ComponentName"),
+    (&["Entity", "Prefab"], "extends", "PrefabName"),
+    (
+        &["Component", "Entity", "Prefab", "Additions", "Removals"],
+        "listens",
+        "MessageName",
+    ),
+];
+
+/// Each key that holds a table of names, in the same form.
+const NAME_TABLES: [(&[&str], &str, &str); 8] = [
+    (&["Entity", "Prefab"], "components", "ComponentValues"),
+    (&["Entity", "Prefab"], "add", "Additions"),
+    (&["Entity", "Prefab"], "remove", "Removals"),
+    (&["Additions"], "components", "ComponentAdditions"),
+    (&["Removals"], "components", "ComponentRemovals"),
+    (&["Component", "State"], "on", "MessageHandlers"),
+    (&["Component", "State"], "on_receipt", "MessageHandlers"),
+    (&["Component"], "provides", "MessageHandlers"),
+];
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A world whose components, fields, messages, prefabs and data the schema is to know
+    world: Option<PathBuf>,
+}
+
+pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
+    let schema = match &arguments.world {
+        None => model::schema().clone(),
+        Some(path) => match roots::load(&roots::only_root(path)?, output)? {
+            Ok(world) => for_world(&world.program),
+            Err(verdict) => return Ok(verdict),
+        },
+    };
+    output.result(format_args!("{schema:#}"))?;
+    Ok(Verdict::Fine)
+}
+
+fn for_world(program: &Program) -> Json {
+    let mut schema = model::schema().clone();
+    schema["title"] = json!(format!("The world `{}`", program.name));
+    let mut values = Values::new(program);
+    schema["properties"]["tables"]["properties"] = tables(&schema["definitions"], &mut values);
+    let definitions = &mut schema["definitions"];
+    define_names(definitions, program);
+    define_components(definitions, &mut values);
+    define_handlers(definitions, program);
+    define_edits(definitions);
+    for (owners, key, name) in NAME_LISTS {
+        narrow(definitions, owners, key, &one_or_many(name));
+    }
+    for (owners, key, name) in NAME_TABLES {
+        narrow(definitions, owners, key, &wrapped(name));
+    }
+    narrow_telegrams(definitions, &mut values);
+    values.define(definitions);
+    schema
+}
+
+fn define_names(definitions: &mut Json, program: &Program) {
+    let names = &program.names;
+    definitions["ComponentName"] = one_of(names.components.names());
+    definitions["MessageName"] = one_of(names.messages.names());
+    definitions["PrefabName"] = one_of(names.prefabs.names());
+}
+
+fn define_components(definitions: &mut Json, values: &mut Values) {
+    for purpose in Purpose::ALL {
+        let components = values.program.components.iter();
+        definitions[format!("Component{}", purpose.name())] =
+            closed(components.map(|it| (&it.declared, values.fields(&it.fields, purpose))));
+    }
+}
+
+fn define_handlers(definitions: &mut Json, program: &Program) {
+    let handlers = &definitions["State"]["properties"]["on"]["additionalProperties"];
+    definitions["Handlers"] = handlers.clone();
+    let messages = program.messages.iter();
+    definitions["MessageHandlers"] = closed(messages.map(|it| (&it.declared, wrapped("Handlers"))));
+}
+
+/// `add` and `remove` have the same keys, but take different values for a map.
+fn define_edits(definitions: &mut Json) {
+    for name in [Purpose::Add, Purpose::Remove].map(Purpose::name) {
+        let mut edits = definitions["Edits"].clone();
+        edits["properties"]["children"]["additionalProperties"] = reference(name);
+        definitions[name] = edits;
+    }
+}
+
+/// Each of the world's tables, with the cells that its rows may have.
+fn tables(definitions: &Json, values: &mut Values) -> Json {
+    let (program, mut tables) = (values.program, json!({}));
+    let ids = program.names.enums.ids();
+    for id in ids.filter(|&id| program[id].kind == EnumKind::Table) {
+        let (declared, mut table) = (&program[id].declared, definitions["Table"].clone());
+        let rows = &mut table["properties"]["rows"]["additionalProperties"];
+        *rows = row(rows, id, values);
+        if let Some(doc) = &declared.doc {
+            table["description"] = json!(doc);
+        }
+        tables[&declared.name] = table;
+    }
+    tables
+}
+
+fn row(general: &Json, table: EnumId, values: &mut Values) -> Json {
+    let fields = &values.program[table].fields;
+    let mut row = values.fields(fields, Purpose::Set);
+    for key in model::Row::KEYS {
+        let place = &mut row["properties"][key];
+        *place = general["properties"][key].clone();
+        match key {
+            "extends" => replace(place, one_or_many(&values.names_of(table))),
+            "add" => replace(place, values.fields(fields, Purpose::Add)),
+            "remove" => replace(place, values.fields(fields, Purpose::Remove)),
+            _ => {}
+        }
+    }
+    row
+}
+
+fn narrow_telegrams(definitions: &mut Json, values: &mut Values) {
+    let (program, name) = (values.program, wrapped("MessageName"));
+    narrow(definitions, &["Telegram"], "message", &name);
+    let payloads = program.messages.iter().map(|message| {
+        json!({
+            "if": { "properties": { "message": { "const": message.declared.name } } },
+            "then": { "properties": { "data": values.fields(&message.fields, Purpose::Set) } },
+        })
+    });
+    if !program.messages.is_empty() {
+        definitions["Telegram"]["allOf"] = payloads.collect();
+    }
+}
+
+/// Replaces the schema of a key in some definitions.
+fn narrow(definitions: &mut Json, owners: &[&str], key: &str, schema: &Json) {
+    for &owner in owners {
+        replace(&mut definitions[owner]["properties"][key], schema.clone());
+    }
+}
+
+/// Replaces a schema, and keeps its description.
+fn replace(place: &mut Json, schema: Json) {
+    let wide = std::mem::replace(place, schema);
+    if let Some(description) = wide.get("description") {
+        place["description"] = description.clone();
+    }
+}

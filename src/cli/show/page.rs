@@ -1,0 +1,85 @@
+//! The lines that `show` prints, and the parts that all its subjects share.
+
+use super::origins::Origins;
+use crate::diagnostic::Span;
+use crate::program::{Declared, Field, Program};
+use crate::value::Value;
+
+/// A longer value pushes its own origin aside, and not those of the other fields.
+pub(super) const WIDEST_COLUMN: usize = 40;
+/// How many letters of one value are shown.
+const LONGEST_VALUE: usize = 100_000;
+
+pub(super) struct Page<'a> {
+    pub program: &'a Program,
+    pub origins: Origins<'a>,
+    pub lines: Vec<String>,
+}
+
+/// A field's value, and how it came to be.
+pub(super) struct Traced<'a> {
+    pub field: &'a Field,
+    /// `None` if it has yet to be given one.
+    pub value: Option<&'a Value>,
+    /// Where it was last written whole. Without that it starts from the default.
+    pub source: Option<Span>,
+    /// What was then laid over it, in order.
+    pub changes: Vec<Span>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(program: &'a Program, origins: Origins<'a>) -> Page<'a> {
+        Page {
+            program,
+            origins,
+            lines: Vec::new(),
+        }
+    }
+
+    pub fn heading(&mut self, noun: &str, name: &str, declared: &Declared) {
+        if !self.lines.is_empty() {
+            self.lines.push(String::new());
+        }
+        let place = self.origins.line(declared.span);
+        self.lines.push(format!("{noun} {name} ({place})"));
+        let doc = declared.doc.iter().flat_map(|doc| doc.lines());
+        self.lines.extend(doc.map(|line| format!("  # {line}")));
+    }
+
+    pub fn list(&mut self, label: &str, items: impl IntoIterator<Item = String>) {
+        let items: Vec<String> = items.into_iter().collect();
+        if !items.is_empty() {
+            self.lines.push(format!("  {label}: {}", items.join(", ")));
+        }
+    }
+
+    /// Each value with its origins beside it.
+    pub fn values(&mut self, indent: &str, values: &[Traced]) {
+        let mut rows = Vec::new();
+        for traced in values {
+            let field = traced.field;
+            let spelt = traced.value.map(|it| self.program.spell(it, LONGEST_VALUE));
+            let value = format!(
+                "{} = {}",
+                field.declared.name,
+                spelt.as_deref().unwrap_or("?")
+            );
+            let declared = self.origins.line(field.declared.span);
+            let origin = match traced.source {
+                Some(span) => self.origins.source(span),
+                None if spelt.is_none() => format!("needs a value, {declared}"),
+                None if field.required => format!("required, {declared}"),
+                None => format!("default, {declared}"),
+            };
+            rows.push((value, origin));
+            for &span in &traced.changes {
+                rows.push((String::new(), self.origins.change(span)));
+            }
+        }
+        let widths = rows.iter().map(|row| row.0.chars().count());
+        let width = widths.max().unwrap_or(0).min(WIDEST_COLUMN);
+        for (value, origin) in rows {
+            self.lines.push(format!("{indent}{value:width$}  {origin}"));
+        }
+    }
+}
