@@ -40,6 +40,28 @@ fn generated_worlds_run_the_same_from_a_snapshot() {
     }
 }
 
+/// The halt comes while a removal and a telegram wait, and while an entity is half made.
+#[test]
+fn a_snapshot_from_before_a_halt_runs_the_same() {
+    let text = r#"
+world = "halting"
+messages.Ping = {}
+entities.a.components.c = {}
+entities.b = {}
+prefabs.pebble = {}
+prefabs.egg.components.stuck = {}
+components.stuck.on_create = "while true { }"
+
+[components.c]
+on.Ping = "print('ping')"
+update = "print(@b); if frame == 3 { despawn @b; send Ping to self; spawn egg }; let made = spawn pebble; despawn made"
+"#;
+    let world = load(text).unwrap();
+    for seed in 0..16 {
+        go_back(&world, 3, seed).unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+    }
+}
+
 #[test]
 fn shipped_worlds_run_the_same_from_a_snapshot() {
     for (seed, path) in (0..).zip(shipped_worlds()) {

@@ -84,6 +84,9 @@ impl Engine {
     /// The machine for one frame or one call from the game, with a fresh allowance of steps.
     #[inline]
     pub fn machine<'a>(&'a mut self, host: &'a mut dyn Host) -> Machine<'a> {
+        if self.work.is_abandoned && self.state.halt.is_none() {
+            self.work.clear();
+        }
         self.state.changed_since_update = true;
         Machine {
             program: &self.program,

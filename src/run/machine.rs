@@ -53,6 +53,19 @@ pub(super) struct Work {
     /// How many bytes the world may still grow by before it is measured. Growth is only added up,
     /// since measuring takes time.
     unmeasured: i64,
+    /// A halt cut an operation short, and left what that had begun in here.
+    pub is_abandoned: bool,
+}
+
+impl Work {
+    /// Forgets what a halt left behind, which means nothing to another state.
+    #[cold]
+    pub fn clear(&mut self) {
+        *self = Work {
+            profile: self.profile.take(),
+            ..Work::default()
+        };
+    }
 }
 
 /// A running world, for the length of one frame or one call from the game.
@@ -239,6 +252,7 @@ impl Machine<'_> {
     pub(super) fn halt(&mut self, span: &Span, message: String) -> Stop {
         let halt = self.incident(self.this, span, &message);
         self.state.halt.get_or_insert(halt);
+        self.work.is_abandoned = true;
         Stop::Halt
     }
 
