@@ -52,6 +52,7 @@ pub(super) fn start_declared(machine: &mut Machine, span: &Span) -> Flow {
         spawn: 0,
     };
     make_children(machine, declared, EntityRef::NONE, &mut origin)?;
+    start::wire_newborn(machine, 0, span)?;
     start::start_newborn(machine, 0, span)?;
     machine.work.rules.newborn = Vec::new();
     Ok(())
@@ -136,6 +137,8 @@ pub(crate) fn spawn(
     };
     let first = machine.work.rules.newborn.len();
     let entity = make(machine, plan, &mut origin, span)?;
+    // A given value may have been read from a prefab, and its paths must then stay `none`.
+    start::wire_newborn(machine, first, span)?;
     fields::give(machine, entity, givens, span)?;
     let outer = machine.cause;
     machine.trace(TraceKind::Spawn, entity, span, |view| {

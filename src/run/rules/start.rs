@@ -34,6 +34,19 @@ fn components(template: &Template) -> impl Iterator<Item = ComponentId> {
     template.parts.iter().map(|part| part.component)
 }
 
+/// Follows the relative paths in the fields of the entities made since `first`.
+#[inline]
+pub(super) fn wire_newborn(machine: &mut Machine, first: usize, span: &Span) -> Flow {
+    if machine.program.relatives.is_empty() {
+        return Ok(());
+    }
+    for position in first..machine.work.rules.newborn.len() {
+        let template = machine.work.rules.newborn[position].template;
+        fields::wire(machine, newborn(machine, position).0, template, span)?;
+    }
+    Ok(())
+}
+
 /// Registers and creates the entities made since `first`, and gives their range.
 pub(super) fn prepare_newborn(
     machine: &mut Machine,
@@ -42,12 +55,6 @@ pub(super) fn prepare_newborn(
     listenings: &mut Vec<Listening>,
 ) -> Flow<Range<usize>> {
     let made = first..machine.work.rules.newborn.len();
-    if !machine.program.relatives.is_empty() {
-        for position in made.clone() {
-            let template = machine.work.rules.newborn[position].template;
-            fields::wire(machine, newborn(machine, position).0, template, span)?;
-        }
-    }
     for position in made.clone() {
         let (entity, template) = newborn(machine, position);
         register(machine, entity, components(template), listenings)?;
