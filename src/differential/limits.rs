@@ -88,6 +88,22 @@ fn the_entity_limit_is_exact() {
 }
 
 #[test]
+fn a_map_that_is_always_shared_sheds_its_removed_keys() {
+    let text = r#"
+world = "shedding"
+prefabs.egg = {}
+entities.hen.components.layer = {}
+
+[components.layer]
+fields.laid = { type = "map<entity, int>" }
+update = "for i in 0..10 { let before = laid; let made = spawn egg; laid[made] = i; despawn made }"
+"#;
+    let mut world = load(text).unwrap();
+    (world.limits.steps, world.limits.steps_per_entity) = (STEPS, 0);
+    assert_eq!(compare(&world, 60).unwrap().halt, None);
+}
+
+#[test]
 fn generated_worlds_halt_together_under_tight_limits() {
     let mut halts = 0;
     for seed in seeds() {

@@ -199,13 +199,18 @@ pub(crate) fn insert(
     span: &Span,
 ) -> Flow<(Handle, Address)> {
     let (heap, mut more) = (&mut machine.state.heap, 1);
-    let is_full = heap.holders(map) == 1 && !map::has_room(heap, map, ty, 1);
+    let is_shared = heap.holders(map) != 1;
+    let is_full = !is_shared && !map::has_room(heap, map, ty, 1);
     if is_full && heap.types()[ty].is_keyed_by_entity() {
         map::sweep(heap, &machine.state.entities, map, ty);
         // The next sweep must be far enough off to be paid for.
         more += heap.len(map) / 4;
     }
     let map = unshare(machine, map, ty, more, span)?;
+    // One that is copied for every new key is never found full. The copy has paid for this.
+    if is_shared {
+        map::sweep(&mut machine.state.heap, &machine.state.entities, map, ty);
+    }
     Ok((map, map::entry(&mut machine.state.heap, map, ty, key)))
 }
 
