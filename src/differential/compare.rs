@@ -64,6 +64,14 @@ pub(super) fn compare(world: &World, frames: u64) -> Result<Agreement, String> {
 fn run_engines(world: &World, frames: u64) -> Result<Runs<'_>, String> {
     let run = |variant| engine::run(world, &mut engine::configure(world, variant), 0..=frames);
     let runs = Variant::ALL.map(|variant| (variant, run(variant)));
+    for (variant, run) in &runs {
+        if let Some(it) = run.iter().find(|it| !it.miscounted.is_empty()) {
+            let (frame, objects) = (it.number, &it.miscounted);
+            return Err(format!(
+                "{variant:?}, frame {frame}: miscounted {objects:?}"
+            ));
+        }
+    }
     let (first, wanted) = &runs[0];
     for (variant, run) in &runs[1..] {
         between_engines(world, wanted, run)

@@ -8,7 +8,7 @@ use super::is_large;
 use crate::api::World;
 use crate::program::{MessageId, Program, StateId};
 use crate::run::{Engine, Jit, Output, StandIns, Task, View};
-use crate::state::{self, Exporter, Instance};
+use crate::state::{self, Exporter, Instance, audit};
 use crate::value::EntityRef;
 use crate::{save, terminal};
 
@@ -55,6 +55,8 @@ pub(super) struct Observation<'p> {
     pub output: Vec<String>,
     /// Of all that a save holds.
     pub hash: Option<u64>,
+    /// The objects that have leaked, or that have more holders than they count.
+    pub miscounted: Vec<String>,
     /// What only native code must match too: the trace, the steps that are left, and any halt.
     pub details: Vec<String>,
 }
@@ -106,6 +108,9 @@ fn observe<'p>(program: &'p Program, engine: &mut Engine, steps_left: usize) -> 
         },
         output: output.iter().map(|it| format!("{it:?}")).collect(),
         hash: view.map(save::hash),
+        miscounted: view.map_or(Vec::new(), |view| {
+            audit::miscounted(program, view.layout, view.state)
+        }),
         details,
     }
 }

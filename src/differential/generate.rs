@@ -3,7 +3,7 @@
 use super::grammar::{Dice, MESSAGES, Place};
 
 /// Each world does without some of these, so that no kind of trouble always hides another.
-const FEATURES: [&[&str]; 18] = [
+const FEATURES: [&[&str]; 19] = [
     &["$other"],
     &[
         "$other.body.a",
@@ -14,7 +14,7 @@ const FEATURES: [&[&str]; 18] = [
     ],
     &["$mishap"],
     &["world."],
-    &["for ", "$repetition"],
+    &["for ", "while ", "$repetition"],
     &["broadcast $telegram }"],
     &["goto", "jump"],
     &["attach", "detach"],
@@ -25,21 +25,22 @@ const FEATURES: [&[&str]; 18] = [
     &["$near.", "pal.mind.a =", "pal.extra.nudge"],
     &["alarm", "schedule"],
     &["receipt"],
-    &["$edit", "$count", "$repetition"],
+    &["$edit", "$reshape", "$count", "$repetition"],
     &["$effect"],
+    &["mint("],
     &["all(", "children(", "child(", "$entities"],
 ];
-const DRAWS: &[&str] = &["random", "chance", "roll(", "pick("];
+const DRAWS: &[&str] = &["random", "chance", "roll(", "pick(", "shuffled("];
 /// What a guard may not do.
 const EFFECTS: &[&str] = &["$effect"];
 /// What only a `Pong` carries.
-const CARGO: &[&str] = &["msg.items", "msg.tag", "msg.sums"];
+const CARGO: &[&str] = &["msg.items", "msg.tag", "msg.sums", "msg.cargo", "msg.marks"];
 const TELEGRAM: &[&str] = &["msg.", "sender"];
 const LOCALS: &[&str] = &["tmp_"];
 const SENDS: &[&str] = &["$telegram", "$message", "forward("];
 const MOVES: &[&str] = &["goto", "jump"];
 /// A new entity enters states and settles, so spawning there would go on without end.
-const SPAWNS: &[&str] = &["spawn sprite"];
+const SPAWNS: &[&str] = &["spawn sprite", "spawn kind", "spawn each"];
 /// What keeps an `always` from sleeping.
 const OUTSIDE: &[&str] = &["$other", "pal", "world.", "frame", "time", "dt"];
 
@@ -61,6 +62,8 @@ f = 0.5
 tag = "pong"
 items = { type = "list<int>", default = [4] }
 sums = { type = "map<string, int>" }
+cargo = { type = "pack" }
+marks = { type = "map<entity, int>" }
 
 [globals]
 level = 3
@@ -69,6 +72,8 @@ log = 0
 diary = ""
 trail = { type = "list<int>" }
 ledger = { type = "map<string, int>", default = { ada = 1 } }
+vault = { type = "pack", default = { top = "= restocked(slot(n: base))" } }
+census = { type = "map<entity, int>" }
 
 [functions]
 twist = { params = ["m: int", "n: int"], returns = "int", do = "if m > n { return m - n }; return (m + n) % 7" }
@@ -86,14 +91,14 @@ spoil = { params = ["xs: list<int>"], returns = "int", do = "world.trail.clear()
 nth = { params = ["xs: list<int>", "n: int"], returns = "int", do = "if len(xs) == 0 { return 0 }; return xs[n % len(xs)]" }
 find = { params = ["xs: list<int>", "n: int"], returns = "int", do = "for i in 0..len(xs) { if xs[i] >= n { return i } }; return -1" }
 grown = { params = ["xs: list<int>", "n: int"], returns = "list<int>", do = "if len(xs) > 8 { return [n] }; xs.push(n); return xs" }
-reversed = { params = ["xs: list<int>"], returns = "list<int>", do = "let out: list<int> = []; for x in xs { out.push(xs.pop()) }; return out" }
+backwards = { params = ["xs: list<int>"], returns = "list<int>", do = "let out: list<int> = []; for x in xs { out.push(xs.pop()) }; return out" }
 lookup = { params = ["m: map<string, int>", "key: string"], returns = "int", do = "if key in m { return m[key] }; return 0" }
 counted = { params = ["m: map<string, int>", "key: string"], returns = "map<string, int>", do = "m[key] = lookup(m, key) + 1; return m" }
 clip = { params = ["text: string"], returns = "string", do = "return if len(text) > 40 { 'long' } else { text }" }
 repeated = { params = ["text: string", "n: int"], returns = "string", do = "if n <= 0 { return '' }; return text + repeated(text, n - 1)" }
 keep = { params = ["xs: list<int>", "text: string"], do = "world.trail = xs; xs.push(0); world.ledger[text] = len(xs)" }
 
-[functions.sorted]
+[functions.ordered]
 params = ["xs: list<int>"]
 returns = "list<int>"
 do = """
@@ -101,7 +106,7 @@ if len(xs) < 2 or len(xs) > 8 { return xs }
 let most = xs[0]
 for x in xs { most = max(most, x) }
 xs.remove(most)
-let rest = sorted(xs)
+let rest = ordered(xs)
 rest.push(most)
 return rest
 """
@@ -110,8 +115,11 @@ return rest
 components = { body = {}, mind = {} }
 "#;
 
+/// Records, a table, and prefabs that use them.
+const DATA: &str = include_str!("data.toml");
+
 /// `fuel` is what an `always` or a `done` uses up, so that settling ends soon. Only trouble writes
-/// `mark`, so a guard that reads it can sleep for long. `churn` and `stir` change what
+/// `mark`, so a guard that reads it can sleep for long. `churn`, `stir` and `shake` change what
 /// their callers may be reading.
 const FIELDS: &str = r#"fields.a = 1
 fields.b = 2
@@ -138,6 +146,19 @@ fields.tally = { type = "map<string, int>", default = { bram = 2 } }
 fields.bins = { type = "map<string, list<int>>" }
 fields.rule = { type = "fn(int) -> int", default = "double" }
 fields.rules = { type = "list<fn(int) -> int>", default = ["double", "churn"] }
+fields.bag = { type = "pack", default = { hook = "churn" } }
+fields.slots = { type = "list<slot>", default = [{ n = 4 }, { ware = "pearl", bits = [] }] }
+fields.held = { type = "ware", default = "pearl" }
+fields.kind = { type = "prefab<body>", default = "imp" }
+fields.brood = { type = "list<prefab<body>>", default = ["ghost", "nest", "thrall", "imp"] }
+fields.boon = { type = "component", default = "glow" }
+fields.link = { type = "entity" }
+fields.marks = { type = "map<entity, int>" }
+fields.wards = { type = "map<entity, slot>" }
+fields.ranks = { type = "map<int, int>", default = { 3 = 1, -2 = 5 } }
+fields.hoard = { type = "map<ware, list<int>>", default = { gem = [1] } }
+fields.kinds = { type = "map<prefab, int>" }
+methods.shake = { params = ["n: int = 2"], returns = "int", do = "bag.top.n += 1; bag.top.bits = [n % 9]; bag.top.tag = '{n % 9}'; slots = slice([bag.top] + slots, 0, 4); slots[0].n -= 1; marks[self] = n % 9; return n % 5" }
 methods.churn = { params = ["n: int"], returns = "int", do = "xs = grown(xs, n % 9); xs[0] += 1; grid[0] = xs; note = clip(note + '+'); tally['ada'] = n; a = (a + 1) % 97; return n % 5" }
 methods.stir = { params = ["ys: list<int>", "text: string"], returns = "int", do = "xs[0] += 1; grid[0].push(1); note += '~'; names[0] = '{a}'; return total(ys) + len(text)" }
 methods.sink = { params = ["n: int"], returns = "int", do = "if n <= 0 { return 0 }; let held = [n]; mark = n; return pal.body.sink(n - 1) + held[0]" }
@@ -148,7 +169,10 @@ let tmp_float = $float_leaf
 let tmp_list = $list_leaf
 let tmp_grid = $grid_leaf
 let tmp_text = $text_leaf
-let tmp_map = $map";
+let tmp_map = $map
+let tmp_slot = $slot_leaf
+let tmp_pack = $pack_leaf
+let tmp_marks = $marks";
 
 /// States by their paths, each with the keys that shape the chart. The first is the component.
 type Chart = &'static [(&'static str, &'static str)];
@@ -242,6 +266,7 @@ pub(super) fn world(seed: u64) -> String {
         lines: vec![format!("seed = {seed}"), PRELUDE.to_owned()],
         dice,
     };
+    writer.line(&place, DATA);
     for component in ["body", "mind", "extra"] {
         writer.component(Place {
             component,
@@ -470,9 +495,16 @@ impl Writer {
     /// One entity with dense code on collections. Each region has a block, so a fault stops little.
     fn drills(&mut self, place: &Place) {
         let mut place = place.without(&["return"]);
-        place
-            .banned
-            .retain(|word| !["$edit", "$count", "$repetition", "$effect", "for "].contains(word));
+        let wanted = [
+            "$edit",
+            "$reshape",
+            "$count",
+            "$repetition",
+            "$effect",
+            "for ",
+            "while ",
+        ];
+        place.banned.retain(|word| !wanted.contains(word));
         self.line(&place, "\n[entities.clerk]\ncomponents.clerk = {}");
         self.line(&place, "[components.clerk]\ntype = 'parallel'");
         self.members(&place.without(LOCALS));
@@ -484,6 +516,7 @@ impl Writer {
                 &place,
                 "print('{a} {b} {tmp_list} {tmp_grid} {tmp_text} {tmp_map}')",
             );
+            self.line(&place, "print('{tmp_slot} {tmp_pack} {tmp_marks}')");
             self.line(&place, "\"\"\"");
         }
     }
@@ -501,11 +534,14 @@ impl Writer {
 
         self.line(
             place,
-            "[entities.crowd]\ncount = $size\ncomponents.body = {}",
+            "[entities.crowd]\ncount = $size\ncomponents.body.b = 2",
         );
         self.maybe(60, place, "components.mind = {}");
         self.maybe(70, place, "observes = 'boss'");
         self.maybe(20, place, "children.pet.components.body = {}");
+        self.maybe(30, place, "extends = 'ghost'");
+        self.maybe(30, place, "components.body.link = '../clerk'");
+        self.maybe(60, place, "[entities.roost]\nextends = 'nest'");
         if self.dice.chance(40) {
             self.line(
                 place,

@@ -14,11 +14,15 @@ pub(super) const MESSAGES: [&str; 3] = ["Ping", "Pong", "Tap"];
 /// How many rules deep an expression may go on growing.
 const DEEPEST: usize = 3;
 
-/// Each rule's productions. The rule `name_leaf`, if there is one, replaces `name` deep down.
+/// Each rule's productions, from both files. The rule `name_leaf`, if there is one, replaces `name` deep down.
 static RULES: LazyLock<BTreeMap<&str, Vec<&str>>> = LazyLock::new(|| {
     let mut rules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     let mut name = "";
-    for line in include_str!("grammar.txt").lines() {
+    let files = [
+        include_str!("grammar.txt"),
+        include_str!("data_grammar.txt"),
+    ];
+    for line in files.into_iter().flat_map(str::lines) {
         match line.strip_prefix("    ") {
             Some(production) => rules.entry(name).or_default().push(production),
             None => name = line.trim_end_matches(':'),

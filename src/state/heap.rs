@@ -55,6 +55,9 @@ pub(crate) struct Heap {
     pub(super) types: Arc<Types>,
     /// Objects that are being freed.
     dying: Vec<Handle>,
+    /// Every object, so that tests can find one that nothing holds.
+    #[cfg(test)]
+    pub(super) objects: std::collections::BTreeSet<Handle>,
 }
 
 impl Heap {
@@ -66,6 +69,8 @@ impl Heap {
             memory: Memory::new(&words),
             types: Arc::new(Types::new()),
             dying: Vec::new(),
+            #[cfg(test)]
+            objects: Default::default(),
         }
     }
 
@@ -154,7 +159,17 @@ impl Heap {
         let block = self.memory.allocate(SIZE + words);
         let meta = Word::from(block.class) | Word::from(ty.0) << 8;
         self.words_mut()[block.address..][..SIZE].copy_from_slice(&[1, 0, meta, 0]);
+        #[cfg(test)]
+        self.objects.insert(block.address as Handle);
         block.address as Handle
+    }
+
+    /// Gives back an object's memory, without looking at what it holds.
+    #[inline]
+    fn discard(&mut self, object: Handle) {
+        #[cfg(test)]
+        self.objects.remove(&object);
+        self.memory.free(self.block(object));
     }
 
     #[inline]
@@ -166,6 +181,11 @@ impl Heap {
     /// Makes an object a constant.
     pub fn keep_for_ever(&mut self, object: Handle) {
         *self.at(object, REFS) = IMMORTAL;
+    }
+
+    #[cfg(test)]
+    pub(super) fn is_constant(&self, object: Handle) -> bool {
+        self.holders(object) > IMMORTAL / 2
     }
 
     #[inline]
@@ -202,7 +222,7 @@ impl Heap {
                     self.dying.push(inner);
                 }
             }
-            self.memory.free(self.block(object));
+            self.discard(object);
             next = self.dying.pop();
         }
     }
@@ -218,7 +238,7 @@ impl Heap {
     /// Lets go of an object whose entries have been copied to another, which now holds them.
     pub(super) fn hand_over(&mut self, old: Handle, new: Handle, entries: usize, ty: TypeId) {
         if self.holders(old) == 1 {
-            return self.memory.free(self.block(old));
+            return self.discard(old);
         }
         self.retain_entries(new, 0..entries, ty);
         self.release(old);

@@ -138,6 +138,11 @@ pub(crate) fn remove(heap: &mut Heap, list: Handle, ty: TypeId, index: usize) ->
     *heap.at(list, META) |= SHIFTED;
     *heap.at(list, EXTRA) += stride as Word;
     heap.words_mut().copy_within(start..at, start + stride);
+    #[cfg(test)]
+    {
+        heap.objects.remove(&list);
+        heap.objects.insert(list + stride as Word);
+    }
     list + stride as Word
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Nothing here runs code, or knows the game or the trace.
 
+#[cfg(test)]
+pub(crate) mod audit;
 mod convert;
 mod entities;
 mod heap;

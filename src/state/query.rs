@@ -25,7 +25,7 @@ pub(super) struct Member {
 pub(crate) struct Query {
     members: SortedSet<Member>,
     /// The members as a list, if that has been asked for since they last changed; or else 0.
-    list: Handle,
+    pub(super) list: Handle,
 }
 
 impl Query {

@@ -43,6 +43,11 @@ fn named(program: &Program, entities: &Entities, member: Member) -> (String, Mem
 }
 
 impl Tree {
+    #[cfg(test)]
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        self.families.iter().map(|family| &family.living)
+    }
+
     fn family(&self, entities: &Entities, parent: EntityRef) -> Option<&Family> {
         let position = entities.record(parent).family.checked_sub(1)?;
         Some(&self.families[position as usize])

@@ -326,6 +326,13 @@ impl State {
         query
     }
 
+    /// The lists that queries keep.
+    #[cfg(test)]
+    pub(super) fn query_lists(&self) -> impl Iterator<Item = Handle> {
+        let all = self.queries.iter().flatten().chain(self.tree.queries());
+        all.map(|query| query.list)
+    }
+
     pub fn has_group_list(&self, group: Group) -> bool {
         self.groups.contains_key(&(group.first, group.count))
     }
