@@ -1,6 +1,6 @@
 //! What a line will do, as far as can be told before the world runs.
 
-use super::{Letter, Word, letters, split};
+use super::{Letter, Word, built_in_commands, letters, split};
 use crate::program::tree::Fragment;
 use crate::program::{ComponentId, MessageId, Names, PrefabId, Program, StateId};
 use crate::state::{LinePiece, QueuedLine};
@@ -82,6 +82,33 @@ pub(crate) fn intent(
         }),
         _ => return None,
     })
+}
+
+/// Whatever could be a name in the values that a line gives. Their types may be known only in a run.
+pub(crate) fn names_in_values(
+    program: &Program,
+    line: &QueuedLine,
+    own: Option<ComponentId>,
+) -> Vec<String> {
+    let letters = letters(line);
+    let words = split(&letters).words;
+    let [object, verb, ref arguments @ ..] = words[..] else {
+        return Vec::new();
+    };
+    let verb = verb.text();
+    let mut built_in = built_in_commands(object.text() == "world").iter();
+    let found = built_in.find(|(name, _)| *name == verb);
+    let first_value = match found.filter(|_| !is_declared(program, object, &verb, own)) {
+        Some((_, usage)) if usage.contains("VALUE") => 1,
+        Some(_) => arguments.len(),
+        None => 0,
+    };
+    let is_separator = |letter: char| letter.is_whitespace() || "()[]{},:='\"".contains(letter);
+    let mut names = Vec::new();
+    for word in arguments.iter().skip(first_value) {
+        names.extend(word.text().split(is_separator).map(str::to_owned));
+    }
+    names
 }
 
 /// Whether an object is known to have a function or a method of a name.

@@ -4,7 +4,7 @@
 mod intent;
 mod words;
 
-pub(crate) use intent::{Intent, intent, queued_by};
+pub(crate) use intent::{Intent, intent, names_in_values, queued_by};
 pub(crate) use words::{Letter, Word, letters, split};
 
 /// The built-in commands of the world or of an entity, each with what follows it. A function or a

@@ -156,20 +156,45 @@ impl<'a> Word<'a> {
         Some((Word(&self.0[..at]).trim(), Word(&self.0[at + 1..]).trim()))
     }
 
-    /// What stands between the commas, if the word is one pair of these brackets.
-    pub fn elements(self, open: char, close: char) -> Option<Vec<Word<'a>>> {
-        let [Letter::Typed(first), inside @ .., Letter::Typed(last)] = self.0 else {
+    /// What stands before its first round bracket, and the rest from there: `drop` and `(weight: 5)`.
+    pub fn applied(self) -> Option<(Word<'a>, Word<'a>)> {
+        let at = self.roles().position(|(_, role)| role == Role::Bare('('))?;
+        Some((Word(&self.0[..at]).trim(), Word(&self.0[at..])))
+    }
+
+    /// The elements so far and the last of them, if the word starts with a bracket that it leaves open.
+    pub fn unfinished(self, open: char) -> Option<(Vec<Word<'a>>, Word<'a>)> {
+        Some(self.inside(open)?.between_commas())
+    }
+
+    /// What follows its first letter, if that is this bracket and nothing follows the one that closes it.
+    fn inside(self, open: char) -> Option<Word<'a>> {
+        let [Letter::Typed(first), inside @ ..] = self.0 else {
             return None;
         };
         let closes_early = self.roles().skip(1).any(|(_, role)| role != Role::Content);
-        if (*first, *last) != (open, close) || closes_early {
-            return None;
-        }
-        let (mut elements, mut rest) = (Vec::new(), Word(inside).trim());
+        (*first == open && !closes_early).then_some(Word(inside))
+    }
+
+    /// What stands before each comma, and after the last.
+    fn between_commas(self) -> (Vec<Word<'a>>, Word<'a>) {
+        let (mut elements, mut rest) = (Vec::new(), self.trim());
         while let Some((element, after)) = rest.split_once(&[',']) {
             elements.push(element);
             rest = after;
         }
+        (elements, rest)
+    }
+
+    /// What stands between the commas, if the word is one pair of these brackets.
+    pub fn elements(self, open: char, close: char) -> Option<Vec<Word<'a>>> {
+        let [inside @ .., Letter::Typed(last)] = self.inside(open)?.0 else {
+            return None;
+        };
+        if *last != close {
+            return None;
+        }
+        let (mut elements, rest) = Word(inside).between_commas();
         elements.extend((!rest.0.is_empty()).then_some(rest));
         Some(elements)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{ComponentId, Field, FieldId, PrefabId, Program, Template, lineage, types};
-use crate::value::{Type, Value};
+use crate::value::{Key, RecordId, Type, Value};
 
 /// Whether a value has a type, holds no NaN and no infinity, and keeps the ranges of its records.
 pub(crate) fn is_storable(program: &Program, value: &Value, ty: &Type) -> bool {
@@ -50,6 +50,28 @@ pub(crate) fn is_storable(program: &Program, value: &Value, ty: &Type) -> bool {
 /// Whether a value of a type is `none`, which cannot be a key.
 pub(crate) fn is_none(program: &Program, value: &Value, ty: &Type) -> bool {
     types::has_none(program, ty) && value.words()[0] == 0
+}
+
+/// A value of a type that can key a map, as a key.
+pub(crate) fn key(program: &Program, value: &Value, ty: &Type) -> Result<Key, String> {
+    let key = Key::of(value).filter(|_| !is_none(program, value, ty));
+    key.ok_or_else(|| "`none` cannot be a key".to_owned())
+}
+
+/// A record with values for some of its fields, unless a required one has none.
+pub(crate) fn record(
+    program: &Program,
+    id: RecordId,
+    given: Vec<(FieldId, Value)>,
+) -> Result<Value, String> {
+    let record = &program[id];
+    unfilled(program, record.fields.ids(), &given).map_or(Ok(()), Err)?;
+    let defaults = record.fields.ids().map(|it| program[it].default.clone());
+    let mut values: Vec<Value> = defaults.collect();
+    for (field, value) in given {
+        values[record.position(field)] = value;
+    }
+    Ok(Value::Record(id, values.into()))
 }
 
 /// Why a prefab or a component is no value of a type, if it is not.

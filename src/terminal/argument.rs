@@ -1,13 +1,16 @@
 //! Reading a word by the type that is expected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::command::Reader;
-use crate::diagnostic::{did_you_mean, nearest, one_of};
+use crate::diagnostic::{did_you_mean, nearest, one_of, unknown};
 use crate::line::{Letter, Word};
-use crate::program::{ComponentId, Field, admission, lookup, types};
-use crate::value::{DurationError, EntityRef, Key, Type, Value};
+use crate::program::{ComponentId, EnumKind, Field, admission, lookup, types};
+use crate::value::{DurationError, EntityRef, EnumId, RecordId, Type, Value};
+
+/// The most fields that the records of one line may have between them.
+const MOST_RECORD_FIELDS: usize = 1 << 20;
 
 /// Whose methods a `fn` argument may name.
 pub(super) type Receiver = Option<(EntityRef, ComponentId)>;
@@ -24,23 +27,32 @@ impl Reader<'_> {
         admission::range_refusal(self.program, field, &value).map_or(Ok(value), Err)
     }
 
-    /// The arguments of a call. A last parameter that is a list takes the remaining words.
+    /// The arguments of a call, without those that are left to their defaults. A last parameter
+    /// that is a list takes the remaining words.
     pub fn arguments(
         &self,
         params: &[Type],
+        needed: usize,
         words: &[Word],
         receiver: Receiver,
         usage: impl Fn() -> String,
     ) -> Result<Vec<Value>, String> {
-        let (single, rest) = match params.split_last() {
-            Some((Type::List(element), others)) => (others, Some(element)),
-            _ => (params, None),
+        let given = words.len();
+        let filled = &params[..given.clamp(needed, params.len())];
+        let (single, rest) = match filled.split_last() {
+            Some((Type::List(element), others)) if filled.len() == params.len() => {
+                (others, Some(element))
+            }
+            _ => (filled, None),
         };
-        if words.len() < single.len() || rest.is_none() && words.len() > single.len() {
-            let (wanted, given) = (params.len(), words.len());
-            let plural = if wanted == 1 { "" } else { "s" };
+        if given < single.len() || rest.is_none() && given > single.len() {
+            let wanted = match params.len() {
+                most if most > needed => format!("{needed} to {most} arguments"),
+                1 => "1 argument".to_owned(),
+                most => format!("{most} arguments"),
+            };
             return Err(format!(
-                "`{}` takes {wanted} argument{plural}, but was given {given}",
+                "`{}` takes {wanted}, but was given {given}",
                 usage()
             ));
         }
@@ -66,7 +78,13 @@ impl Reader<'_> {
             .iter()
             .map(|&word| self.argument(word, element, receiver));
         match (elements.collect::<Result<Vec<Value>, String>>(), words) {
-            (Err(why), [only]) => self.argument(*only, &list, receiver).or(Err(why)),
+            (Err(why), [only]) => {
+                // A word in square brackets was meant as the list, unless an element may have them.
+                let is_whole = only.elements('[', ']').is_some()
+                    && !matches!(element, Type::List(_) | Type::Vec2 | Type::Vec3);
+                let whole = self.argument(*only, &list, receiver);
+                if is_whole { whole } else { whole.or(Err(why)) }
+            }
             (elements, _) => elements.map(Value::list),
         }
     }
@@ -122,23 +140,8 @@ impl Reader<'_> {
             Type::Vec3 => parts()
                 .and_then(|parts| parts.try_into().ok())
                 .map(Value::Vec3),
-            Type::Enum(id) => {
-                let (positions, name) = (
-                    &self.program[*id].positions,
-                    &self.program[*id].declared.name,
-                );
-                let listed = || {
-                    format!(
-                        "`{name}` has no value `{text}`; it is {}",
-                        one_of(positions.names())
-                    )
-                };
-                let unknown = || match nearest(&text, positions.names()) {
-                    Some(near) => format!("`{name}` has no value `{text}`; {}", did_you_mean(near)),
-                    None => listed(),
-                };
-                Some(Value::Enum(*id, positions.get(&text).ok_or_else(unknown)?))
-            }
+            Type::Enum(id) => Some(self.named(&text, *id, ty)?),
+            Type::Prefab(_) => Some(self.named(&text, EnumId::PREFABS, ty)?),
             Type::Entity | Type::Timer | Type::Fn(_) if text == "none" => {
                 Some(types::zero(self.program, ty))
             }
@@ -154,7 +157,7 @@ impl Reader<'_> {
                 signature,
                 receiver,
             )?),
-            Type::Prefab(_) | Type::Record(_) => None,
+            Type::Record(id) => Some(self.record(word, *id, receiver)?),
             Type::List(element) => self.list(word, element, receiver)?,
             Type::Map(key, element) => self.map(word, [key, element], receiver)?,
             Type::Unknown => None,
@@ -165,6 +168,61 @@ impl Reader<'_> {
                 self.program.type_name(ty)
             )
         })
+    }
+
+    /// An enum's value, a row, a prefab or a component.
+    fn named(&self, text: &str, id: EnumId, ty: &Type) -> Result<Value, String> {
+        let set = &self.program[id];
+        let position = set.find(text).ok_or_else(|| {
+            let (names, noun) = (set.positions.names(), set.noun());
+            if matches!(set.kind, EnumKind::Prefabs | EnumKind::Components) {
+                return unknown(&format!("there is no {noun}"), text, names);
+            }
+            let hint = match nearest(text, names.clone()) {
+                Some(near) => did_you_mean(near),
+                None => format!("it is {}", one_of(names)),
+            };
+            format!("`{}` has no {noun} `{text}`; {hint}", set.declared.name)
+        })?;
+        let value = Value::Enum(id, position);
+        admission::name_refusal(self.program, &value, ty).map_or(Ok(value), Err)
+    }
+
+    /// `drop(item: coin, weight: 5)`.
+    fn record(&self, word: Word, id: RecordId, receiver: Receiver) -> Result<Value, String> {
+        let (name, fields) = (&self.program[id].declared.name, &self.program[id].fields);
+        let misshapen = || {
+            format!(
+                "`{}` is not a value of type `{name}`; write it as `{name}(FIELD: VALUE, ...)`",
+                word.text()
+            )
+        };
+        let applied = word.applied().filter(|(head, _)| head.text() == *name);
+        let entries = applied.and_then(|(_, rest)| rest.elements('(', ')'));
+        let entries = entries.ok_or_else(misshapen)?;
+        self.record_fields
+            .update(|count| count + fields.ids().len());
+        if self.record_fields.get() > MOST_RECORD_FIELDS {
+            return Err(format!(
+                "the records of one line may have at most {MOST_RECORD_FIELDS} fields"
+            ));
+        }
+        let (mut given, mut seen) = (Vec::new(), BTreeSet::new());
+        for entry in entries {
+            let (label, value) = entry.split_once(&[':', '=']).ok_or_else(misshapen)?;
+            let label = label.text();
+            let field = fields.get(&label).ok_or_else(|| {
+                unknown(&format!("`{name}` has no field"), &label, fields.names())
+            })?;
+            if !seen.insert(field) {
+                return Err(format!("`{label}` is given twice"));
+            }
+            let declared = &self.program[field];
+            let value = self.exactly(value, &declared.ty, receiver)?;
+            admission::range_refusal(self.program, declared, &value).map_or(Ok(()), Err)?;
+            given.push((field, value));
+        }
+        admission::record(self.program, id, given).map_err(|why| format!("in `{name}`, {why}"))
     }
 
     fn list(
@@ -193,18 +251,22 @@ impl Reader<'_> {
         let Some(entries) = word.elements('{', '}') else {
             return Ok(None);
         };
-        let mut map = BTreeMap::new();
+        let (mut map, mut entities) = (BTreeMap::new(), BTreeSet::new());
         for entry in entries {
             let Some((name, value)) = entry.split_once(&[':', '=']) else {
                 return Ok(None);
             };
-            let Some(key) = Key::of(&self.exactly(name, key, receiver)?) else {
-                return Ok(None);
+            let read = self.exactly(name, key, receiver)?;
+            let read = admission::key(self.program, &read, key)?;
+            let is_known = map
+                .insert(read, self.exactly(value, element, receiver)?)
+                .is_some();
+            // Before a run, all the spawns of a prefab are one entity, and only their names differ.
+            let is_repeated = match key {
+                Type::Entity => !entities.insert(name.text().trim_start_matches('@').to_owned()),
+                _ => is_known,
             };
-            if map
-                .insert(key, self.exactly(value, element, receiver)?)
-                .is_some()
-            {
+            if is_repeated {
                 return Err(format!("the key `{}` is given twice", name.text()));
             }
         }

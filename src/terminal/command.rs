@@ -1,5 +1,7 @@
 //! Reading a line into a command. Nothing here changes the world.
 
+use std::cell::Cell;
+
 use super::argument::Receiver;
 use super::offered;
 use crate::diagnostic::unknown;
@@ -50,6 +52,8 @@ pub(super) struct Reader<'a> {
     pub program: &'a Program,
     pub directory: &'a dyn Directory,
     pub offers: &'a [Offer],
+    /// The fields of the records that it has read. A short word can stand for very many.
+    pub record_fields: Cell<usize>,
 }
 
 fn look_up<T: Copy>(names: &Names<T>, word: Word, start: &str) -> Result<T, String> {
@@ -66,7 +70,16 @@ pub(super) struct Object {
     pub components: Vec<ComponentId>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(program: &'a Program, directory: &'a dyn Directory, offers: &'a [Offer]) -> Self {
+        Reader {
+            program,
+            directory,
+            offers,
+            record_fields: Cell::new(0),
+        }
+    }
+
     /// `None` for a line with no words.
     pub fn read(&self, line: &QueuedLine) -> Result<Option<Command>, String> {
         let letters = line::letters(line);
@@ -197,7 +210,9 @@ impl Reader<'_> {
                 self.program.parameter_list(id)
             )
         };
-        let args = self.arguments(&function.signature().params, words, receiver, usage)?;
+        let (params, needed) = (function.signature().params, *function.arity().start());
+        let mut args = self.arguments(&params, needed, words, receiver, usage)?;
+        args.extend(self.program.default_arguments(id, args.len()));
         Ok(Command::Call(object.entity, id, args))
     }
 

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::command::{Object, Reader};
 use super::offered;
+use super::opening::{self, Next};
 use crate::line::{self, Word};
-use crate::program::{ComponentId, FieldId, Names, lookup};
+use crate::program::{ComponentId, FieldId, Names, admission, lookup};
 use crate::run::{Offer, Role, View};
 use crate::state::QueuedLine;
-use crate::value::{EntityRef, Type};
+use crate::value::{EntityRef, Type, Value};
 
 const MOST_WORDS: usize = 1000;
 /// How many of a crowd stand for it. Two have only the crowd's name in common.
@@ -16,40 +17,50 @@ const SHOWN_OF_A_CROWD: usize = 2;
 
 /// Where the last word starts, and what may replace it.
 pub(crate) fn complete(view: View, offers: &[Offer], partial: &str) -> (usize, Vec<String>) {
-    let head = partial.trim_end_matches(|letter: char| !letter.is_whitespace());
-    // A stand-in for the last word is lost in a comment, and refused in a quote or a bracket.
-    let line = QueuedLine::typed(&format!("{head}_"), None);
+    // A stand-in for the next letter makes the last word reach the end, unless it is in a comment.
+    let line = QueuedLine::typed(&format!("{partial}_"), None);
     let letters = line::letters(&line);
-    let words = line::split(&letters).whole().unwrap_or_default();
+    let words = line::split(&letters).words;
     let is_at_the_end = |word: &Word| word.0.as_ptr_range().end == letters.as_ptr_range().end;
-    let Some((_, before)) = words.split_last().filter(|(last, _)| is_at_the_end(last)) else {
+    let Some((&last, before)) = words.split_last().filter(|(last, _)| is_at_the_end(last)) else {
+        let head = partial.trim_end_matches(|letter: char| !letter.is_whitespace());
         return (head.len(), Vec::new());
     };
+    // What has been typed of a word that reaches the end.
+    let tail = |word: Word| {
+        let mut starts = partial.char_indices().map(|(at, _)| at);
+        let start = starts.nth(letters.len() - word.0.len());
+        &partial[start.unwrap_or(partial.len())..]
+    };
     // In `mood=ha` only the value is completed.
-    let word = &partial[head.len()..];
-    let (named, value) = match word.split_once('=') {
-        Some((name, value)) if takes_fields(before) => (Some(name), value),
-        _ => (None, word),
+    let (named, word) = match last.split_once(&['=']) {
+        Some((name, value)) if takes_fields(before) => (Some(name.text()), value),
+        _ => (None, last),
     };
-    let typed = value.strip_prefix(['"', '\'', '@']).unwrap_or(value);
-    let opening = &value[..value.len() - typed.len()];
-    let reader = Reader {
-        program: view.program,
-        directory: &view,
-        offers,
-    };
-    let completer = Completer {
-        reader,
+    let mut completer = Completer {
+        reader: Reader::new(view.program, &view, offers),
         view,
-        typed,
-        named,
+        typed: unopened(tail(word)),
+        named: named.as_deref(),
     };
-    let mut found = completer.after(before).unwrap_or_default();
+    let next = completer.after(before);
+    let (next, word) = opening::innermost(view.program, next, word);
+    let (value, typed) = (tail(word), unopened(tail(word)));
+    let opening = &value[..value.len() - typed.len()];
+    completer.typed = typed;
+    let mut found = match next {
+        Next::Words(words) => words,
+        Next::Value(ty) | Next::Rest(ty) => completer.values(&ty),
+        Next::Key(ty) => {
+            let keys = completer.values(&ty).into_iter();
+            keys.filter(|key| key != "none").collect()
+        }
+    };
     found.retain(|word| word.starts_with(typed));
     match opening {
         "" => {}
         "@" => found.retain(|word| view.find(word).is_some()),
-        _ => found.retain(|word| !word.ends_with('=')),
+        _ => found.retain(|word| !word.ends_with(['=', ':', '('])),
     }
     found.sort_unstable();
     found.dedup();
@@ -57,6 +68,10 @@ pub(crate) fn complete(view: View, offers: &[Offer], partial: &str) -> (usize, V
     let closing = opening.trim_start_matches('@');
     let found = found.iter().map(|word| format!("{opening}{word}{closing}"));
     (partial.len() - value.len(), found.collect())
+}
+
+fn unopened(word: &str) -> &str {
+    word.strip_prefix(['"', '\'', '@']).unwrap_or(word)
 }
 
 /// Whether the next word is of the form `FIELD=VALUE`.
@@ -88,19 +103,30 @@ fn owned<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     names.into_iter().map(str::to_owned).collect()
 }
 
+fn next_argument(params: &[Type], given: usize) -> Option<Next> {
+    match (params.get(given), params.last()) {
+        (Some(_), Some(Type::List(element))) if given + 1 == params.len() => {
+            Some(Next::Rest(Type::clone(element)))
+        }
+        (None, Some(Type::List(element))) => Some(Next::Value(Type::clone(element))),
+        (param, _) => param.cloned().map(Next::Value),
+    }
+}
+
 impl Completer<'_> {
-    fn after(&self, before: &[Word]) -> Option<Vec<String>> {
+    fn after(&self, before: &[Word]) -> Next {
         let offers = self.reader.offers;
         let Some((object, words)) = before.split_first() else {
             let others = offers
                 .iter()
                 .map(|offer| offer.object.as_str())
                 .chain(["world"]);
-            return Some([self.entities(), owned(others)].concat());
+            return Next::Words([self.entities(), owned(others)].concat());
         };
         let name = object.text();
         if let Some((at, given)) = offered::offer_in(&self.reader, &name, words) {
-            return self.next_argument(&offers[at].signature.params, given.len());
+            let next = next_argument(&offers[at].signature.params, given.len());
+            return next.unwrap_or(Next::Words(Vec::new()));
         }
         let offered = |role: Role| {
             owned(
@@ -115,15 +141,18 @@ impl Completer<'_> {
             ["get" | "set"] => offered(Role::Get),
             _ => Vec::new(),
         };
-        if let Ok(object) = self.reader.object(name.clone()) {
-            found.extend(self.of_object(&object, &words).unwrap_or_default());
+        let object = self.reader.object(name.clone()).ok();
+        match object.and_then(|object| self.of_object(&object, &words)) {
+            Some(Next::Words(words)) => found.extend(words),
+            Some(value) => return value,
+            None => {}
         }
         // A field cannot be given twice.
         found.retain(|it| !it.ends_with('=') || !words.iter().any(|word| word.starts_with(it)));
-        Some(found)
+        Next::Words(found)
     }
 
-    fn of_object(&self, object: &Object, words: &[&str]) -> Option<Vec<String>> {
+    fn of_object(&self, object: &Object, words: &[&str]) -> Option<Next> {
         let (program, names) = (self.view.program, &self.view.program.names);
         let is_world = object.entity == EntityRef::NONE;
         let Some((&verb, given)) = words.split_first() else {
@@ -132,10 +161,11 @@ impl Completer<'_> {
                 true => owned(names.functions.names()),
                 false => self.members(&object.components, |it| &it.methods),
             };
-            return Some([owned(built_in.iter().map(|(name, _)| *name)), own].concat());
+            let built_in = owned(built_in.iter().map(|(name, _)| *name));
+            return Some(Next::Words([built_in, own].concat()));
         };
         if let Some(function) = self.reader.function(object, verb).ok()? {
-            return self.next_argument(&program[function].signature().params, given.len());
+            return next_argument(&program[function].signature().params, given.len());
         }
         let attached = || {
             object
@@ -143,15 +173,14 @@ impl Completer<'_> {
                 .iter()
                 .map(|&id| program[id].declared.name.as_str())
         };
-        Some(match (verb, given, is_world) {
+        let value = |field: FieldId| Some(Next::Value(program[field].ty.clone()));
+        Some(Next::Words(match (verb, given, is_world) {
             ("get" | "set", [], true) => owned(names.globals.names()),
             ("get" | "set", [], false) => self.members(&object.components, |it| &it.fields),
-            ("set", [name], _) => {
-                self.values(&program[self.reader.attribute(object, name).ok()?].ty)
-            }
+            ("set", [name], _) => return value(self.reader.attribute(object, name).ok()?),
             ("send", [], false) | ("broadcast", [], true) => owned(names.messages.names()),
             ("send" | "broadcast", [name, ..], _) => {
-                self.fields(&program[names.messages.get(name)?].fields)?
+                return self.fields(&program[names.messages.get(name)?].fields);
             }
             ("goto", [], false) => {
                 let components = object.components.iter().map(|&id| &program[id]);
@@ -164,7 +193,7 @@ impl Completer<'_> {
             }
             ("attach", [], false) => owned(names.components.names()),
             ("attach", [name, ..], false) => {
-                self.fields(&program[names.components.get(name)?].fields)?
+                return self.fields(&program[names.components.get(name)?].fields);
             }
             ("spawn", [], true) => owned(names.prefabs.names()),
             ("spawn", [name, ..], true) => {
@@ -173,11 +202,10 @@ impl Completer<'_> {
                     .iter();
                 let components: Vec<ComponentId> = parts.map(|part| part.component).collect();
                 match self.named {
-                    Some(name) => self.values(
-                        &program[lookup::member(program, &components, name, |it| &it.fields)
-                            .ok()??]
-                        .ty,
-                    ),
+                    Some(name) => {
+                        let field = lookup::member(program, &components, name, |it| &it.fields);
+                        return value(field.ok()??);
+                    }
                     None => self
                         .members(&components, |it| &it.fields)
                         .into_iter()
@@ -187,7 +215,7 @@ impl Completer<'_> {
             }
             ("cancel", [], true) => self.values(&Type::Timer),
             _ => return None,
-        })
+        }))
     }
 
     /// Bare names where they are not ambiguous, and full ones once something has been typed.
@@ -215,31 +243,29 @@ impl Completer<'_> {
         names
     }
 
-    fn fields(&self, fields: &Names<FieldId>) -> Option<Vec<String>> {
+    fn fields(&self, fields: &Names<FieldId>) -> Option<Next> {
         Some(match self.named {
-            Some(name) => self.values(&self.view.program[fields.get(name)?].ty),
-            None => fields.names().map(|name| format!("{name}=")).collect(),
+            Some(name) => Next::Value(self.view.program[fields.get(name)?].ty.clone()),
+            None => Next::Words(fields.names().map(|name| format!("{name}=")).collect()),
         })
-    }
-
-    fn next_argument(&self, params: &[Type], given: usize) -> Option<Vec<String>> {
-        match (params.get(given), params.last()) {
-            (_, Some(Type::List(element))) if given + 1 >= params.len() => {
-                Some(self.values(element))
-            }
-            (param, _) => param.map(|ty| self.values(ty)),
-        }
     }
 
     fn values(&self, ty: &Type) -> Vec<String> {
         let program = self.view.program;
         match ty {
             Type::Bool => owned(["false", "true"]),
-            Type::Enum(id) => program[*id]
-                .values
-                .iter()
-                .map(|it| it.name.clone())
-                .collect(),
+            _ if let Some(id) = ty.enumeration() => {
+                let fits =
+                    |at: u32| admission::name_refusal(program, &Value::Enum(id, at), ty).is_none();
+                let names = program[id]
+                    .values
+                    .iter()
+                    .map(|it| it.name.as_str())
+                    .zip(0..);
+                let names = names.filter(|&(name, at)| name.starts_with(self.typed) && fits(at));
+                owned(names.map(|(name, _)| name))
+            }
+            Type::Record(id) => vec![format!("{}(", program[*id].declared.name)],
             Type::Entity => [self.entities(), owned(["none"])].concat(),
             Type::Timer => self
                 .view

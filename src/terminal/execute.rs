@@ -43,15 +43,13 @@ pub(crate) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Out
     })?;
     machine.follow_from(cause);
     let view = machine.view();
-    let reader = Reader {
-        program: view.program,
-        directory: &view,
-        offers: machine.host.offers(),
-    };
-    match reader
+    let reader = Reader::new(view.program, &view, machine.host.offers());
+    let command = reader
         .read(line)
-        .and_then(|command| permitted(view, command))
-    {
+        .and_then(|command| permitted(view, command));
+    let record_fields = reader.record_fields.get();
+    machine.charge(record_fields, &span)?;
+    match command {
         Ok(Some(Command::Offered(offer, args))) => Ok(take_up(machine, offer, &args)),
         Ok(Some(Command::ShowOffered(getters))) => Ok(show_offered(machine, &getters)),
         Ok(Some(command)) => run(machine, command, line.span).map(Ok),

@@ -7,11 +7,7 @@ use crate::state::QueuedLine;
 
 /// The reply to a line that only looks, which even a halted world can give.
 pub(crate) fn inspect(view: View, line: &str) -> Outcome {
-    let reader = Reader {
-        program: view.program,
-        directory: &view,
-        offers: &[],
-    };
+    let reader = Reader::new(view.program, &view, &[]);
     let lines = match reader.read(&QueuedLine::typed(line, None))? {
         None => Vec::new(),
         Some(Command::Get(entity, field)) => {

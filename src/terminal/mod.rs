@@ -8,6 +8,7 @@ mod execute;
 mod inspect;
 mod listing;
 mod offered;
+mod opening;
 mod preview;
 
 pub(crate) use complete::complete;

@@ -52,7 +52,8 @@ pub(super) fn offered(
                 .map(|ty: &Type| reader.program.type_name(ty));
             format!("{name}({})", types.collect::<Vec<String>>().join(", "))
         };
-        let args = reader.arguments(&signature.params, arguments, None, usage);
+        let params = &signature.params;
+        let args = reader.arguments(params, params.len(), arguments, None, usage);
         return Some(args.map(|args| Command::Offered(at, args)));
     }
     let is_the_games = reader.offers.iter().any(|offer| offer.object == object);

@@ -81,12 +81,7 @@ impl Preview<'_> {
     }
 
     fn read(&self, line: &QueuedLine) -> Result<Option<Command>, String> {
-        let reader = Reader {
-            program: self.program,
-            directory: self,
-            offers: &[],
-        };
-        reader.read(line)
+        Reader::new(self.program, self, &[]).read(line)
     }
 
     /// Reads a line, and remembers what it makes.

@@ -100,7 +100,7 @@ fn accents_quotes_brackets_and_comments() {
         ("alice set mood \"s", "\"sad\""),
         ("alice send Hit mood='s", "mood='sad'"),
         ("alice greet 'some al", ""),
-        ("alice greet [alice, al", ""),
+        ("alice greet [alice, al", "alice alice/sword"),
         ("alice greet (", ""),
         ("alice # ", ""),
         ("alice # g", ""),
@@ -111,6 +111,71 @@ fn accents_quotes_brackets_and_comments() {
         game().complete("éloïse\u{a0}sh").start,
         "éloïse\u{a0}".len()
     );
+}
+
+const DATA: &str = r#"
+tables.item = { fields.price = 1, rows = { coin = {}, pearl = {} } }
+records.drop.fields = { item.type = "item", weight = 1, "größe" = false }
+prefabs = { wolf.components.health = {}, rock = {} }
+components = { health = {}, keyed.fields.code = { type = "int", required = true } }
+messages.Found.fields.drop.type = "drop"
+functions.rake = { params = ["n: int", "drops: list<drop>"], do = "print(drops)" }
+
+[globals]
+held.type = "item"
+pet.type = "prefab<health>"
+curse.type = "component"
+drop.type = "drop"
+loot.type = "map<item, list<drop>>"
+"#;
+
+#[test]
+fn rows_prefabs_components_and_the_inside_of_a_record() {
+    let cases = [
+        ("world set held ", "coin none pearl"),
+        ("world set pet ", "none wolf"),
+        ("world set curse ", "health none"),
+        ("world set drop ", "drop("),
+        ("world set drop '", ""),
+        ("world set drop drop(i", "drop(item:"),
+        ("world set drop drop(item: ", "coin none pearl"),
+        ("world set drop drop(item:p", "drop(item:pearl"),
+        ("world set drop drop(item: coin, ", "größe: weight:"),
+        ("world set drop drop(größe: t", "true"),
+        ("world set drop drop(item: coin)", ""),
+        ("world set drop other(", ""),
+        ("world set loot { ", "coin pearl"),
+        (
+            "world set loot {coin: [], pearl: [drop(), drop(item: c",
+            "coin",
+        ),
+        (
+            "world broadcast Found drop=drop(item=c",
+            "drop=drop(item=coin",
+        ),
+        ("world rake 1 ", "drop("),
+        ("world rake 1 [d", "[drop("),
+        ("world rake 1 drop() drop(w", "drop(weight:"),
+    ];
+    check(
+        &Runtime::start(&crate::support::world(DATA)).unwrap(),
+        &cases,
+    );
+}
+
+#[test]
+fn any_partial_value_is_safe_and_is_only_extended() {
+    let game = Runtime::start(&crate::support::world(DATA)).unwrap();
+    let pieces =
+        r#"world (set loot |set drop |rake 1 )(drop\(|item|größe|coin|[ :,=#'\[\]{}()]){0,10}"#;
+    let mut runner = proptest::test_runner::TestRunner::deterministic();
+    let outcome = runner.run(&pieces, |partial| {
+        let found = game.complete(&partial);
+        let typed = &partial[found.start..];
+        prop_assert!(found.words.iter().all(|word| word.starts_with(typed)));
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
 #[test]

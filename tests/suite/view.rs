@@ -71,6 +71,28 @@ fn a_halt_is_recorded_and_the_page_still_written() {
 }
 
 #[test]
+fn a_record_is_followed_as_it_prints_and_a_removed_key_goes() {
+    let (_, _, recording) = view(
+        r#"
+tables.item = { fields.price = 1, rows.coin = {} }
+records.slot.fields = { item.type = "item", n = 0 }
+entities = { a.components.bag = {}, b = {} }
+[components.bag]
+fields = { slot.type = "slot", grudges.type = "map<entity, int>" }
+on_attach = "grudges[@b] = 1"
+after.1s = "slot.item = 'coin'; slot.n += 1; despawn @b"
+"#,
+    );
+    let fields = &recording["entities"][0]["parts"][0]["fields"];
+    let slots = json!([
+        [0, "slot(item: none, n: 0)"],
+        [60, "slot(item: coin, n: 1)"]
+    ]);
+    assert_eq!(fields[0]["values"], slots);
+    assert_eq!(fields[1]["values"], json!([[0, "{b: 1}"], [60, "{}"]]));
+}
+
+#[test]
 fn text_cannot_end_the_recording() {
     let text = "</script><!-- {{script}}";
     let (_, page, recording) = view(&format!("world = '{text}'"));

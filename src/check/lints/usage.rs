@@ -9,7 +9,7 @@ use crate::program::{
     Block, ComponentId, MessageId, Node, PrefabId, Program, Route, StateId, Step, Target,
 };
 use crate::state::QueuedLine;
-use crate::value::Value;
+use crate::value::{EnumId, Type, Value};
 
 /// How one message is sent.
 #[derive(Clone, Default)]
@@ -48,6 +48,9 @@ pub(super) struct Usage {
     pub sought: HashSet<ComponentId>,
     pub spawned: HashSet<PrefabId>,
     pub open: Open,
+    /// Whether any field or parameter could be given one by a line.
+    takes_prefabs: bool,
+    takes_components: bool,
 }
 
 impl Usage {
@@ -57,6 +60,8 @@ impl Usage {
             sendings: vec![Sending::default(); program.messages.len()],
             listens: components.map(|it| it.listens.clone()).collect(),
             gotos: vec![Vec::new(); program.components.len()],
+            takes_prefabs: is_taken(program, EnumId::PREFABS),
+            takes_components: is_taken(program, EnumId::COMPONENTS),
             ..Usage::default()
         };
         usage.note_templates(program);
@@ -78,10 +83,8 @@ impl Usage {
                 _ => None,
             });
         for line in program.commands.iter().chain(tested) {
-            usage.note_line(
-                line::intent(program, &QueuedLine::typed(&line.text, None), None),
-                line.span,
-            );
+            let queued = QueuedLine::typed(&line.text, None);
+            usage.note_line(program, &queued, None, line.span);
         }
         let attached = program.with_requirements(usage.attached.drain());
         usage.attached.extend(attached);
@@ -171,17 +174,29 @@ impl Usage {
                     self.attached.extend([component])
                 }
                 (Verb::Spawn(Chosen::Declared(prefab), ..), _) => self.spawned.extend([prefab]),
-                (Verb::Command(fragments), own) => self.note_line(
-                    line::intent(program, &line::queued_by(fragments), own),
-                    span,
-                ),
+                (Verb::Command(fragments), own) => {
+                    self.note_line(program, &line::queued_by(fragments), own, span)
+                }
                 _ => {}
             }
         }
     }
 
-    fn note_line(&mut self, intent: Option<Intent>, span: Span) {
-        match intent {
+    fn note_line(
+        &mut self,
+        program: &Program,
+        queued: &QueuedLine,
+        own: Option<ComponentId>,
+        span: Span,
+    ) {
+        for name in line::names_in_values(program, queued, own) {
+            let prefab = program.names.prefabs.get(&name);
+            self.spawned.extend(prefab.filter(|_| self.takes_prefabs));
+            let component = program.names.components.get(&name);
+            self.attached
+                .extend(component.filter(|_| self.takes_components));
+        }
+        match line::intent(program, queued, own) {
             Some(Intent::Send(Some(message))) => self.note_send(message, span).is_addressed = true,
             Some(Intent::Broadcast(Some(message))) => _ = self.note_send(message, span),
             Some(Intent::Attach(Some(component))) => self.attached.extend([component]),
@@ -205,6 +220,20 @@ impl Usage {
             None => {}
         }
     }
+}
+
+fn is_taken(program: &Program, set: EnumId) -> bool {
+    fn holds(ty: &Type, set: EnumId) -> bool {
+        match ty {
+            Type::List(element) => holds(element, set),
+            Type::Map(key, element) => holds(key, set) || holds(element, set),
+            _ => ty.enumeration() == Some(set),
+        }
+    }
+    let params = program.functions.iter().flat_map(|it| &it.params);
+    let fields = program.fields.iter().map(|field| &field.ty);
+    let mut types = fields.chain(params.map(|param| &param.ty));
+    types.any(|ty| holds(ty, set))
 }
 
 fn sought_by(node: Node) -> Option<ComponentId> {

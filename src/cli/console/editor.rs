@@ -84,7 +84,7 @@ impl Completer for Helper {
         let Completions { start, words } = self.ask(partial).unwrap_or_default();
         let is_settled = words.len() == 1 && after.is_empty();
         let pairs = words.into_iter().map(|word| Pair {
-            replacement: match is_settled && !word.ends_with('=') {
+            replacement: match is_settled && !word.ends_with(['=', '(']) {
                 true => format!("{word} "),
                 false => word.clone(),
             },
