@@ -38,8 +38,8 @@ mod watch;
 pub use api::{
     Builder, Callee, Completions, ComponentMeta, Entity, Error, ErrorKind, Event, Fault, Field,
     FieldMeta, Function, FunctionMeta, HostFn, Line, Loss, MessageMeta, NameOrId, Pending,
-    PrefabMeta, Reply, Route, Runtime, Sent, StateMeta, Task, Telegram, Timer, Timing, Topic,
-    Trace, ValueType, World, WorldView,
+    PrefabMeta, RecordMeta, Reply, Route, RowMeta, Runtime, Sent, Serde, StateMeta, TableMeta,
+    Task, Telegram, Timer, Timing, Topic, Trace, ValueType, World, WorldView,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;

@@ -11,13 +11,13 @@ use super::data::{self, Values};
 use super::error::look_up;
 use super::identities::Identities;
 use super::scope::{Scope, for_a_frame};
-use super::typed::fits;
+use super::shape::advice;
 use super::{Entity, Error, ErrorKind};
 use crate::diagnostic::Location;
 use crate::limits::Limits;
 use crate::program::{MessageId, Program};
 use crate::run::{Host, Offer, Role, View};
-use crate::value::{EntityRef, FunctionId, Signature, Type, Value, Word};
+use crate::value::{EntityRef, FunctionId, Type, Value, Word};
 
 type Provider<S> = dyn FnMut(&mut S, Entity) -> Option<Result<Data, Error>> + Send;
 
@@ -73,11 +73,17 @@ impl<S> Bindings<S> {
         role: Role,
         closure: Closure<S>,
     ) -> Result<(), Error> {
+        let signature = closure.shapes.own_signature().ok_or_else(|| {
+            let why = format!(
+                "the world declares no types for `{object} {name}`, so it cannot have a `Serde<T>` or an `Option<String>`"
+            );
+            Error::new(ErrorKind::Refused, why)
+        })?;
         let offer = Offer {
             object: object.to_owned(),
             name: name.to_owned(),
             role,
-            signature: closure.signature.clone(),
+            signature,
         };
         if let Some(why) = offer.refusal() {
             return Err(Error::new(ErrorKind::Refused, why));
@@ -115,21 +121,26 @@ impl<S> Bindings<S> {
         let (mut bound, mut errors) = (vec![None; program.functions.len()], Vec::new());
         for id in program.names.functions.ids().filter(|&id| program[id].host) {
             let (name, declared) = (&program[id].declared.name, program[id].signature());
-            let show =
-                |signature: &Signature| program.type_name(&Type::Fn(Arc::new(signature.clone())));
+            let written = || program.type_name(&Type::Fn(Arc::new(declared.clone())));
             bound[id.index()] = self.function_names.get(name).copied();
-            let why = match bound[id.index()].map(|at| &self.functions[at].signature) {
+            let why = match bound[id.index()].map(|at| &self.functions[at].shapes) {
                 None if self.has_stand_ins => continue,
                 None => format!(
                     "the game has not bound the host function `{name}`, a `{}`",
-                    show(&declared)
+                    written()
                 ),
-                Some(offered) if is_compatible(offered, &declared) => continue,
-                Some(offered) => format!(
-                    "`{name}` is declared as `{}`, but bound as `{}`",
-                    show(&declared),
-                    show(offered)
-                ),
+                Some(offered) if offered.fit(program, &declared) => continue,
+                Some(offered) => {
+                    let types = declared.params.iter().chain(&declared.returns);
+                    let pairs = offered.params.iter().chain(&offered.returns).zip(types);
+                    let mut misfits = pairs.filter(|(shape, ty)| !shape.fits(program, ty));
+                    format!(
+                        "`{name}` is declared as `{}`, but bound as `{}`{}",
+                        written(),
+                        offered.name(program),
+                        misfits.next().map_or("", |(_, ty)| advice(ty))
+                    )
+                }
             };
             let place = Location::new(&program.sources, program[id].declared.span);
             errors.push(Error::new(ErrorKind::Binding, why).at(place));
@@ -144,16 +155,6 @@ impl<S> Bindings<S> {
             .map(|message| self.watched.contains(&message.declared.name))
             .collect()
     }
-}
-
-fn is_compatible(offered: &Signature, declared: &Signature) -> bool {
-    let mut params = offered.params.iter().zip(&declared.params);
-    offered.params.len() == declared.params.len()
-        && params.all(|(offered, declared)| fits(offered, declared))
-        && match (&offered.returns, &declared.returns) {
-            (Some(offered), Some(declared)) => fits(offered, declared),
-            (offered, declared) => offered == declared,
-        }
 }
 
 /// The game, for the length of one frame or call.
@@ -212,11 +213,10 @@ impl<S> Host for Game<'_, S> {
     }
 
     fn take_up(&mut self, offer: usize, args: &[Value], view: View) -> Outcome {
-        let Closure { signature, run } = &mut self.bindings.offered[offer];
-        run(
+        (self.bindings.offered[offer].run)(
             self.state,
             args,
-            signature.returns.as_ref(),
+            self.bindings.offers[offer].signature.returns.as_ref(),
             &Scope::new(view, self.identities, &self.limits),
         )
     }

@@ -189,18 +189,22 @@ fn prepare<S>(
         .as_array()
         .map(Vec::as_slice)
         .or(data.is_null().then_some(&[]));
-    let given = given.filter(|given| given.len() == params.len());
+    let arity = program[id].arity();
+    let given = given.filter(|given| arity.contains(&given.len()));
     let given = given.ok_or_else(|| {
-        wrong(&format!(
-            "takes the tuple `({})`",
-            program.parameter_list(id)
-        ))
+        let optional = match params.get(*arity.start()) {
+            Some(first) => format!(", which may end before `{}`", first.name),
+            None => String::new(),
+        };
+        let all = program.parameter_list(id);
+        wrong(&format!("takes the tuple `({all})`{optional}"))
     })?;
     let args = params.iter().zip(given).map(|(param, data)| {
         scope
             .import(data, &param.ty, None)
             .map_err(|error| error.within(&param.name))
     });
+    let args = args.chain(program.default_arguments(id, given.len()).map(Ok));
     let call = Call {
         function: Some(id),
         entity: reference,

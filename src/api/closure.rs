@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use super::scope::Scope;
+use super::shape::{Shape, Shapes};
 use super::typed::Convert;
 use super::{ValueType, WorldView};
-use crate::value::{Signature, Type, Value};
+use crate::value::{Type, Value};
 
 /// A closure that a world can call.
 ///
@@ -28,8 +29,7 @@ pub(super) type Outcome = Result<Option<Value>, String>;
 type Run<S> = dyn FnMut(&mut S, &[Value], Option<&Type>, &Scope) -> Outcome + Send;
 
 pub(super) struct Closure<S> {
-    /// In terms of [`Convert::ty`].
-    pub signature: Signature,
+    pub shapes: Shapes,
     pub run: Box<Run<S>>,
 }
 
@@ -38,12 +38,12 @@ pub(super) trait IntoClosure<S, Params> {
 }
 
 trait Returned {
-    fn ty() -> Option<Type>;
+    fn shape() -> Option<Shape>;
     fn give(self, ty: Option<&Type>, scope: &Scope) -> Outcome;
 }
 
 impl Returned for () {
-    fn ty() -> Option<Type> {
+    fn shape() -> Option<Shape> {
         None
     }
 
@@ -53,8 +53,8 @@ impl Returned for () {
 }
 
 impl<T: Convert> Returned for T {
-    fn ty() -> Option<Type> {
-        Some(T::ty())
+    fn shape() -> Option<Shape> {
+        Some(T::shape())
     }
 
     fn give(self, ty: Option<&Type>, scope: &Scope) -> Outcome {
@@ -64,8 +64,8 @@ impl<T: Convert> Returned for T {
 }
 
 impl<T: Returned, E: Display> Returned for Result<T, E> {
-    fn ty() -> Option<Type> {
-        T::ty()
+    fn shape() -> Option<Shape> {
+        T::shape()
     }
 
     fn give(self, ty: Option<&Type>, scope: &Scope) -> Outcome {
@@ -87,7 +87,7 @@ macro_rules! closures {
         {
             fn into_closure(mut self) -> Closure<S> {
                 Closure {
-                    signature: Signature { params: vec![$($param::ty()),*], returns: Gives::ty() },
+                    shapes: Shapes { params: vec![$($param::shape()),*], returns: Gives::shape() },
                     run: Box::new(move |state, _args, returns, scope| {
                         self(state, $(argument::<$param>(_args, $at, scope)?),*).give(returns, scope)
                     }),
@@ -102,7 +102,7 @@ macro_rules! closures {
         {
             fn into_closure(mut self) -> Closure<S> {
                 Closure {
-                    signature: Signature { params: vec![$($param::ty()),*], returns: Gives::ty() },
+                    shapes: Shapes { params: vec![$($param::shape()),*], returns: Gives::shape() },
                     run: Box::new(move |state, _args, returns, scope| {
                         let world = WorldView(scope.clone());
                         self(state, &world, $(argument::<$param>(_args, $at, scope)?),*).give(returns, scope)

@@ -9,9 +9,9 @@ use serde_json::{Value as Data, json};
 use super::error::look_up;
 use super::scope::Scope;
 use super::typed::{Convert, finite, write_map};
-use super::{Entity, Error, ErrorKind, Timer};
+use super::{Entity, Error, ErrorKind, Serde, Timer};
 use crate::program::{ComponentId, FieldId, Names, admission, lookup, types};
-use crate::value::{EntityRef, Type, Value};
+use crate::value::{EntityRef, Key, Type, Value};
 
 pub(super) type Values = Vec<(FieldId, Value)>;
 
@@ -20,7 +20,7 @@ fn wrong(why: impl ToString) -> Error {
 }
 
 pub(super) fn encode(given: impl Serialize) -> Result<Data, Error> {
-    serde_json::to_value(given).map_err(wrong)
+    serde_json::to_value(Serde(given)).map_err(wrong)
 }
 
 pub(super) fn decode<T: DeserializeOwned>(data: &Data) -> Result<T, Error> {
@@ -47,7 +47,7 @@ impl Scope<'_> {
             Value::Vec2(parts) => json!(parts),
             Value::Vec3(parts) => json!(parts),
             Value::Duration(units) => json!(self.duration(*units)),
-            Value::Text(_) | Value::Enum(..) => String::read(value, self)?.into(),
+            Value::Text(_) | Value::Enum(..) => Option::<String>::read(value, self)?.into(),
             Value::Entity(reference) => json!(self.entity(*reference)),
             Value::Timer(_) => json!(Option::<Timer>::read(value, self)?),
             Value::Fn(named) => json!(
@@ -66,12 +66,24 @@ impl Scope<'_> {
             }
             Value::Map(map) => {
                 self.charge(map.len())?;
-                let entries = map.iter().map(|(key, element)| {
-                    Ok((String::read(&key.to_value(), self)?, self.export(element)?))
-                });
-                entries.collect::<Result<Data, Error>>()?
+                let mut entries = serde_json::Map::new();
+                for (key, element) in map.iter() {
+                    if let Some(key) = self.export_key(key)? {
+                        entries.insert(key, self.export(element)?);
+                    }
+                }
+                entries.into()
             }
         })
+    }
+
+    /// An entity that has been removed is no longer a key.
+    fn export_key(&self, key: &Key) -> Result<Option<String>, Error> {
+        match *key {
+            Key::Int(number) => Ok(Some(number.to_string())),
+            Key::Entity(_, reference) => Ok(self.entity(reference).map(Entity::to_key)),
+            Key::Text(_) | Key::Enum(..) => Option::<String>::read(&key.to_value(), self),
+        }
     }
 
     pub fn export_fields(&self, fields: &Names<FieldId>, values: &[Value]) -> Result<Data, Error> {
@@ -92,7 +104,7 @@ impl Scope<'_> {
         match (ty, data) {
             // A float that is not finite has become null on its way here.
             (Type::Float, Data::Null) => f64::NAN.write(ty, self),
-            (Type::Entity | Type::Timer | Type::Fn(_), Data::Null) => Ok(types::zero(program, ty)),
+            (_, Data::Null) if types::has_none(program, ty) => Ok(types::zero(program, ty)),
             (Type::Duration, Data::String(text)) => program
                 .clock
                 .parse(text)
@@ -127,6 +139,10 @@ impl Scope<'_> {
                     self.import(data, element, owner)
                 })
             }
+            (&Type::Record(id), Data::Object(_)) => {
+                let given = self.import_members(&program[id].fields, data, owner)?;
+                admission::record(program, id, given).map_err(wrong)
+            }
             (Type::Int, Data::Number(number)) if number.is_u64() && !number.is_i64() => {
                 Err(Error::new(
                     ErrorKind::OutOfRange,
@@ -138,7 +154,7 @@ impl Scope<'_> {
             (Type::Float, _) => self.import_as::<f64>(data, ty),
             (Type::Vec2, _) => self.import_as::<[f64; 2]>(data, ty),
             (Type::Vec3, _) => self.import_as::<[f64; 3]>(data, ty),
-            (Type::Text | Type::Enum(_), _) => self.import_as::<String>(data, ty),
+            (Type::Text | Type::Enum(_) | Type::Prefab(_), _) => self.import_as::<String>(data, ty),
             (Type::Duration, _) => self.import_as::<Duration>(data, ty),
             (Type::Entity, _) => self.import_as::<Entity>(data, ty),
             (Type::Timer, _) => self.import_as::<Option<Timer>>(data, ty),
@@ -158,10 +174,20 @@ impl Scope<'_> {
 
     /// Values for some of a component's or a message's fields, each within its range.
     pub fn import_fields(&self, fields: &Names<FieldId>, data: &Data) -> Result<Values, Error> {
+        self.import_members(fields, data, None)
+    }
+
+    /// A record's fields belong to no component, so they come with that of what holds the record.
+    fn import_members(
+        &self,
+        fields: &Names<FieldId>,
+        data: &Data,
+        holder: Option<ComponentId>,
+    ) -> Result<Values, Error> {
         let import = |(name, data): (&String, &Data)| {
             let id = look_up(fields, "field", name)?;
             let field = &self.view.program[id];
-            let value = self.import(data, &field.ty, field.owner.component());
+            let value = self.import(data, &field.ty, field.owner.component().or(holder));
             let value = value.map_err(|error| error.within(name))?;
             self.check_range(id, &value)?;
             Ok((id, value))

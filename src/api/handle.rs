@@ -6,7 +6,8 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::atomic::{self, AtomicU32};
 
-use serde::{Deserialize, Serialize};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::value::Word;
 
@@ -29,15 +30,65 @@ impl RuntimeId {
 /// A restore takes time back. If it undoes a spawn and the very same spawn happens again, the old handle
 /// stays stale but equals the new one, so drop it from your tables at its `Despawned` event.
 ///
-/// It has serde's traits so that it can be a field of a payload or of an extracted component.
+/// It has serde's traits so that it can be a field or a key in a payload or an extracted component.
 /// It means nothing to another process: store the entity's [name](crate::Runtime::name) instead.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Entity {
     pub(crate) runtime: RuntimeId,
     pub(crate) identity: u64,
     /// Where it was, and how often the runtime's state had been replaced, when this was made.
     pub(crate) reference: Word,
     pub(crate) era: u32,
+}
+
+impl Entity {
+    /// Text that stands for it as a key, where JSON takes nothing else. No name starts as it does.
+    pub(super) fn to_key(self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    pub(super) fn from_key(key: &str) -> Option<Entity> {
+        serde_json::from_str(key).ok()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Entity")]
+struct EntityParts {
+    runtime: RuntimeId,
+    identity: u64,
+    reference: Word,
+    era: u32,
+}
+
+/// Reads the struct, or the text that a key has.
+struct EntityVisitor;
+
+impl<'de> de::Visitor<'de> for EntityVisitor {
+    type Value = Entity;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("struct Entity")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, parts: A) -> Result<Entity, A::Error> {
+        EntityParts::deserialize(MapAccessDeserializer::new(parts))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, parts: A) -> Result<Entity, A::Error> {
+        EntityParts::deserialize(SeqAccessDeserializer::new(parts))
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<Entity, E> {
+        Entity::from_key(key).ok_or_else(|| E::invalid_type(de::Unexpected::Str(key), &self))
+    }
+}
+
+impl<'de> Deserialize<'de> for Entity {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Entity, D::Error> {
+        let fields = &["runtime", "identity", "reference", "era"];
+        deserializer.deserialize_struct("Entity", fields, EntityVisitor)
+    }
 }
 
 /// A scheduled call or a delayed telegram of one runtime. It prints as its ID in the terminal.

@@ -1,13 +1,15 @@
 //! Reading what a world declares.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use super::World;
 use crate::diagnostic::Location;
 use crate::program::{
-    ComponentId, Declared, FieldId, MessageId, Names, PrefabId, Program, StateId, StateKind,
+    ComponentId, Declared, EnumKind, FieldId, MessageId, Names, PrefabId, Program, StateId,
+    StateKind,
 };
-use crate::value::FunctionId;
+use crate::value::{EnumId, FunctionId, RecordId};
 
 /// A name as a `&str`, or an ID as a `usize`.
 ///
@@ -76,7 +78,7 @@ meta! {
     ComponentMeta(ComponentId), |program, id| program[id].declared
 }
 meta! {
-    /// A declared field of a component or a message, or a global.
+    /// A declared field of a component, a message, a record or a table, or a global.
     FieldMeta(FieldId), |program, id| program[id].declared
 }
 meta! {
@@ -90,6 +92,18 @@ meta! {
 meta! {
     /// A declared prefab.
     PrefabMeta(PrefabId), |program, id| program[id].declared
+}
+meta! {
+    /// A declared record.
+    RecordMeta(RecordId), |program, id| program[id].declared
+}
+meta! {
+    /// A declared table.
+    TableMeta(EnumId), |program, id| program[id].declared
+}
+meta! {
+    /// A declared row of a table. [`Runtime::row`](crate::Runtime::row) reads its cells.
+    RowMeta((EnumId, u32)), |program, (table, at)| program[table].values[at as usize]
 }
 meta! {
     /// A declared state.
@@ -172,6 +186,30 @@ impl World {
             program,
             key.find(&program.names.functions, program.functions.len())?,
         ))
+    }
+
+    /// Every record, in written order.
+    pub fn records(&self) -> impl ExactSizeIterator<Item = RecordMeta<'_>> {
+        let ids = self.program.names.records.ids();
+        ids.map(|id| RecordMeta(&self.program, id))
+    }
+
+    /// A record, by its name.
+    pub fn record(&self, name: &str) -> Option<RecordMeta<'_>> {
+        let id = self.program.names.records.get(name)?;
+        Some(RecordMeta(&self.program, id))
+    }
+
+    /// Every table, in written order.
+    pub fn tables(&self) -> impl Iterator<Item = TableMeta<'_>> {
+        let names = self.program.names.enums.names();
+        names.filter_map(|name| self.table(name))
+    }
+
+    /// A table, by its name.
+    pub fn table(&self, name: &str) -> Option<TableMeta<'_>> {
+        let id = self.program.names.enums.get(name)?;
+        (self.program[id].kind == EnumKind::Table).then(|| TableMeta(&self.program, id))
     }
 
     /// Every global, in written order.
@@ -268,6 +306,11 @@ impl<'w> FunctionMeta<'w> {
             .map(move |param| (param.name.as_str(), program.type_name(&param.ty)))
     }
 
+    /// How many arguments it can be given. Parameters that are left out have their defaults.
+    pub fn arity(&self) -> RangeInclusive<usize> {
+        self.0[self.1].arity()
+    }
+
     /// The type of its result, if it has one.
     pub fn returns(&self) -> Option<String> {
         self.0[self.1]
@@ -321,6 +364,27 @@ impl<'w> PrefabMeta<'w> {
             .parts
             .iter()
             .map(move |part| ComponentMeta(program, part.component))
+    }
+}
+
+impl<'w> RecordMeta<'w> {
+    /// Its fields, in written order.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = FieldMeta<'w>> + use<'w> {
+        fields(self.0, &self.0[self.1].fields)
+    }
+}
+
+impl<'w> TableMeta<'w> {
+    /// The fields that each row has a cell for, in written order.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = FieldMeta<'w>> + use<'w> {
+        fields(self.0, &self.0[self.1].fields)
+    }
+
+    /// Its rows, in written order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = RowMeta<'w>> + use<'w> {
+        let TableMeta(program, table) = *self;
+        let positions = program[table].positions.ids();
+        positions.map(move |at| RowMeta(program, (table, at)))
     }
 }
 

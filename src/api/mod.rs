@@ -20,10 +20,12 @@ mod meta;
 mod runtime;
 mod saving;
 mod scope;
+mod shape;
 mod telegram;
 mod typed;
 mod view;
 mod world;
+mod wrapper;
 
 pub use builder::Builder;
 pub use calls::{Callee, Pending, Task, Timing};
@@ -34,7 +36,8 @@ pub use event::{Event, Fault, Reply, Trace};
 pub use handle::{Entity, Field, Function, Timer};
 pub use messaging::{Sent, Topic};
 pub use meta::{
-    ComponentMeta, FieldMeta, FunctionMeta, MessageMeta, NameOrId, PrefabMeta, StateMeta,
+    ComponentMeta, FieldMeta, FunctionMeta, MessageMeta, NameOrId, PrefabMeta, RecordMeta, RowMeta,
+    StateMeta, TableMeta,
 };
 pub use runtime::Runtime;
 pub use saving::Loss;
@@ -44,3 +47,4 @@ pub use view::WorldView;
 #[cfg(feature = "cli")]
 pub(crate) use world::Compiled;
 pub use world::World;
+pub use wrapper::Serde;

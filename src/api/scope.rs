@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::error::look_up;
 use super::identities::Identities;
-use super::typed::fits;
+use super::shape::{Shape, advice};
 use super::{Entity, Error, ErrorKind, Field, ValueType};
 use crate::limits::Limits;
 use crate::program::{ComponentId, FieldId, StateId};
@@ -182,21 +182,20 @@ impl Scope<'_> {
         if T::SCALAR.is_some() && T::SCALAR == self.view.program[id].ty.scalar() {
             return Ok(());
         }
-        self.check_fit(id, T::ty())
+        self.check_fit(id, T::shape())
     }
 
-    fn check_fit(&self, id: FieldId, offered: Type) -> Result<(), Error> {
-        let program = self.view.program;
-        if fits(&offered, &program[id].ty) {
+    fn check_fit(&self, id: FieldId, offered: Shape) -> Result<(), Error> {
+        let (program, field) = (self.view.program, &self.view.program[id]);
+        if offered.fits(program, &field.ty) {
             return Ok(());
         }
-        let (declared, offered) = (
-            program.type_name(&program[id].ty),
-            program.type_name(&offered),
-        );
         let why = format!(
-            "`{}` is of type `{declared}`, not `{offered}`",
-            program[id].declared.name
+            "`{}` is of type `{}`, not `{}`{}",
+            field.declared.name,
+            program.type_name(&field.ty),
+            offered.name(program),
+            advice(&field.ty)
         );
         Err(Error::new(ErrorKind::WrongType, why))
     }

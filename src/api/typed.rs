@@ -4,8 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::scope::Scope;
-use super::{Entity, Error, ErrorKind, Timer};
+use super::shape::Shape;
+use super::{Entity, Error, ErrorKind, Serde, Timer, data};
+use crate::program::{EnumKind, admission, types};
 use crate::value::{EntityRef, Key, Scalar, Type, Value};
 
 /// A Rust type that a [`Field`](crate::Field) is read as, or that a bound closure takes or gives.
@@ -16,14 +21,17 @@ use crate::value::{EntityRef, Key, Scalar, Type, Value};
 /// | `float` | `f64` or `f32` |
 /// | `vec2`, `vec3` | An array of two or three of either |
 /// | `string`, an enum | `String` |
+/// | A row, `prefab`, `component` | `Option<String>`, or `String` where `none` is an error |
 /// | `duration` | [`Duration`]. A negative one reads as zero. |
 /// | `entity` | `Option<Entity>`, or [`Entity`] where `none` is an error |
 /// | `timer` | `Option<Timer>` |
 /// | `list<T>`, `map<K, T>` | `Vec<T>`, `BTreeMap<String, T>` |
+/// | A record, `map<int, T>`, `map<entity, T>`, or anything else | [`Serde<T>`] |
 #[expect(private_bounds, reason = "the trait is sealed")]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not stand for a type of a world",
-    note = "use bool, i64, f64, f32, String, Duration, Entity, an array of floats, a Vec or a BTreeMap"
+    note = "use bool, i64, f64, f32, String, Duration, Entity, an array of floats, a Vec or a BTreeMap with String keys",
+    note = "wrap any other serde type in `worldloom::Serde`"
 )]
 pub trait ValueType: Convert {}
 
@@ -33,24 +41,14 @@ pub(super) trait Convert: Sized + 'static {
     /// How it is held, unless it may be an object.
     const SCALAR: Option<Scalar> = None;
 
-    /// The type that it stands for. Text also stands for any enum.
-    fn ty() -> Type;
+    /// The types that it stands for.
+    fn shape() -> Shape;
 
     /// Takes a value of a type that it fits.
     fn read(value: &Value, scope: &Scope) -> Result<Self, Error>;
 
     /// Gives a value of a type that it fits.
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error>;
-}
-
-/// Whether a Rust type's [`Convert::ty`] can stand for a declared type.
-pub(super) fn fits(offered: &Type, declared: &Type) -> bool {
-    match (offered, declared) {
-        (Type::Text, Type::Enum(_)) => true,
-        (Type::List(offered), Type::List(declared))
-        | (Type::Map(_, offered), Type::Map(_, declared)) => fits(offered, declared),
-        _ => offered == declared,
-    }
 }
 
 pub(super) fn finite(number: f64) -> Result<f64, Error> {
@@ -75,8 +73,8 @@ macro_rules! convert {
             const SCALAR: Option<Scalar> = Some(Scalar::$variant);
 
             #[inline]
-            fn ty() -> Type {
-                Type::$variant
+            fn shape() -> Shape {
+                Shape::Exactly(Type::$variant)
             }
 
             #[inline]
@@ -120,36 +118,74 @@ fn someone(reference: EntityRef, scope: &Scope) -> Result<Entity, Error> {
 }
 
 impl Convert for String {
-    fn ty() -> Type {
-        Type::Text
+    fn shape() -> Shape {
+        Shape::Text
     }
 
     fn read(value: &Value, scope: &Scope) -> Result<String, Error> {
-        let text: &str = match value {
-            Value::Text(text) => text,
-            Value::Enum(id, at) => &scope.view.program[*id].values[*at as usize].name,
-            _ => return Err(scope.mismatch(&Type::Text)),
-        };
-        scope.charge(text.len() / size_of::<Value>())?;
-        Ok(text.to_owned())
+        let why = "this is `none`, which takes an `Option<String>`";
+        Option::<String>::read(value, scope)?.ok_or_else(|| Error::new(ErrorKind::WrongType, why))
     }
 
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
-        let Type::Enum(id) = *ty else {
+        let Some(id) = ty.enumeration() else {
             return Ok(Value::Text(self.into()));
         };
-        let positions = &scope.view.program[id].positions;
-        let what = format!("`{}` called", scope.view.program[id].declared.name);
-        Ok(Value::Enum(
-            id,
-            super::error::look_up(positions, &what, &self)?,
-        ))
+        let (program, set) = (scope.view.program, &scope.view.program[id]);
+        let position = set.find(&self).ok_or_else(|| {
+            let what = match set.kind {
+                EnumKind::Plain | EnumKind::Table => format!("`{}` called", set.declared.name),
+                EnumKind::Prefabs | EnumKind::Components => set.noun().to_owned(),
+            };
+            Error::unknown(&what, &self, set.positions.names())
+        })?;
+        let value = Value::Enum(id, position);
+        let refusal = admission::name_refusal(program, &value, ty);
+        refusal.map_or(Ok(value), |why| Err(Error::new(ErrorKind::WrongType, why)))
+    }
+}
+
+impl Convert for Option<String> {
+    fn shape() -> Shape {
+        Shape::OptionalName
+    }
+
+    fn read(value: &Value, scope: &Scope) -> Result<Option<String>, Error> {
+        let text: &str = match *value {
+            Value::Text(ref text) => text,
+            Value::Enum(id, 0) if scope.view.program[id].has_none() => return Ok(None),
+            Value::Enum(id, at) => &scope.view.program[id].values[at as usize].name,
+            _ => return Err(scope.mismatch(&Type::Text)),
+        };
+        scope.charge(text.len() / size_of::<Value>())?;
+        Ok(Some(text.to_owned()))
+    }
+
+    fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
+        match self {
+            Some(name) => name.write(ty, scope),
+            None => Ok(types::zero(scope.view.program, ty)),
+        }
+    }
+}
+
+impl<T: Serialize + DeserializeOwned + 'static> Convert for Serde<T> {
+    fn shape() -> Shape {
+        Shape::Any
+    }
+
+    fn read(value: &Value, scope: &Scope) -> Result<Serde<T>, Error> {
+        data::decode(&scope.export(value)?).map(Serde)
+    }
+
+    fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
+        scope.import(&data::encode(self.0)?, ty, None)
     }
 }
 
 impl<T: Convert> Convert for Vec<T> {
-    fn ty() -> Type {
-        Type::List(Arc::new(T::ty()))
+    fn shape() -> Shape {
+        Shape::List(Box::new(T::shape()))
     }
 
     fn read(value: &Value, scope: &Scope) -> Result<Vec<T>, Error> {
@@ -169,13 +205,13 @@ impl<T: Convert> Convert for Vec<T> {
 }
 
 impl<T: Convert> Convert for BTreeMap<String, T> {
-    fn ty() -> Type {
-        Type::Map(Arc::new(Type::Text), Arc::new(T::ty()))
+    fn shape() -> Shape {
+        Shape::Map(Box::new(T::shape()))
     }
 
     fn read(value: &Value, scope: &Scope) -> Result<BTreeMap<String, T>, Error> {
         let Value::Map(map) = value else {
-            return Err(scope.mismatch(&Self::ty()));
+            return Err(Error::new(ErrorKind::WrongType, "this is not a map"));
         };
         scope.charge(map.len())?;
         let read = |(key, element): (&Key, &Value)| {
@@ -205,8 +241,25 @@ pub(super) fn write_map<T>(
     };
     let mut map = BTreeMap::new();
     for (name, given) in entries {
-        let key = Key::of(&name.write(key, scope)?).ok_or_else(|| scope.mismatch(ty))?;
+        let key = read_key(name, key, scope)?;
         map.insert(key, write(given, element)?);
     }
     Ok(Value::Map(Arc::new(map)))
+}
+
+/// Every key comes from the game as text.
+fn read_key(text: String, ty: &Type, scope: &Scope) -> Result<Key, Error> {
+    let value = match ty {
+        Type::Int => {
+            let number = text.parse().map_err(|_| scope.mismatch(ty).within(&text))?;
+            Value::Int(number)
+        }
+        Type::Entity => match Entity::from_key(&text) {
+            Some(entity) => entity.write(ty, scope)?,
+            None => Value::Entity(scope.find(&text)?),
+        },
+        _ => text.write(ty, scope)?,
+    };
+    let key = admission::key(scope.view.program, &value, ty);
+    key.map_err(|why| Error::new(ErrorKind::WrongType, why))
 }

@@ -2,9 +2,13 @@
 
 use std::fmt;
 
+use serde::de::DeserializeOwned;
+
 use super::error::look_up;
 use super::scope::Scope;
-use super::{Entity, Error, ErrorKind, Field, ValueType};
+use super::{Entity, Error, ErrorKind, Field, ValueType, data};
+use crate::program::{Enum, EnumKind};
+use crate::value::Value;
 
 /// A running world as it is at this moment, for a host function to read.
 ///
@@ -126,6 +130,33 @@ impl<'a> WorldView<'a> {
         };
         self.0.check_type::<T>(id)?;
         T::read(&value, &self.0)
+    }
+
+    /// Copies the cells of a table's row into any serde type.
+    pub fn row<T: DeserializeOwned>(&self, table: &str, row: &str) -> Result<T, Error> {
+        let (program, (table, row)) = (self.0.view.program, self.find_row(table, row)?);
+        let cells = table.fields.ids().map(|id| program[id].cells[row].clone());
+        let cells: Vec<Value> = cells.collect();
+        data::decode(&self.0.export_fields(&table.fields, &cells)?)
+    }
+
+    /// Reads one cell of a table.
+    pub fn cell<T: ValueType>(&self, table: &str, row: &str, field: &str) -> Result<T, Error> {
+        let (table, row) = self.find_row(table, row)?;
+        let id = look_up(&table.fields, "field", field)?;
+        self.0.check_type::<T>(id)?;
+        T::read(&self.0.view.program[id].cells[row], &self.0)
+    }
+
+    fn find_row(&self, table: &str, row: &str) -> Result<(&'a Enum, usize), Error> {
+        let program = self.0.view.program;
+        let is_table = |set: &&Enum| set.kind == EnumKind::Table;
+        let found = program.names.enums.get(table).map(|id| &program[id]);
+        let found = found.filter(is_table).ok_or_else(|| {
+            let tables = program.enums.iter().filter(is_table);
+            Error::unknown("table", table, tables.map(|it| it.declared.name.as_str()))
+        })?;
+        Ok((found, look_up(&found.positions, "row", row)? as usize))
     }
 }
 

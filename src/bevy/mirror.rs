@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Data;
 
 use super::{Host, LOG, WorldEntity, links, or_marker};
-use crate::{Entity, Error, ErrorKind, Runtime};
+use crate::{Entity, Error, ErrorKind, FieldMeta, Runtime, Serde, World};
 
 pub(super) trait Mirror: Send + Sync {
     /// From the world to Bevy.
@@ -164,12 +164,43 @@ fn store_changes<T: Serialize>(
     if runtime.has(entity, component) != Ok(true) {
         return Ok(());
     }
-    let (before, mut now) = (serde_json::to_value(before)?, serde_json::to_value(now)?);
+    let before = serde_json::to_value(Serde(before))?;
+    let mut now = serde_json::to_value(Serde(now))?;
     if let Data::Object(fields) = &mut now {
         fields.retain(|name, value| before.get(name) != Some(value));
+    }
+    let (world, mut held) = (runtime.world(), None);
+    let declared = world.component(component).into_iter();
+    for field in declared.flat_map(|component| component.fields()) {
+        let name = field.name();
+        if let Some(changed) = now.get_mut(name)
+            && world.record(&field.type_name()).is_some()
+        {
+            let held: &Data = match &mut held {
+                Some(held) => held,
+                unread => unread.insert(runtime.extract(entity, component)?),
+            };
+            keep_unchanged(world, field, &held[name], &before[name], changed);
+        }
     }
     match runtime.attach(entity, component, now) {
         Err(why) if why.kind() != ErrorKind::Halted => Err(why.into()),
         _ => Ok(()),
+    }
+}
+
+/// A record is stored whole, so what the game has not changed or does not know of is taken from `held`.
+fn keep_unchanged(world: &World, field: FieldMeta, held: &Data, before: &Data, now: &mut Data) {
+    let (Some(record), Data::Object(now)) = (world.record(&field.type_name()), now) else {
+        return;
+    };
+    for field in record.fields() {
+        let name = field.name();
+        match now.get_mut(name) {
+            Some(changed) if before.get(name) != Some(changed) => {
+                keep_unchanged(world, field, &held[name], &before[name], changed);
+            }
+            _ => drop(now.insert(name.to_owned(), held[name].clone())),
+        }
     }
 }

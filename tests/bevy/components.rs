@@ -1,5 +1,7 @@
 //! Mirrored components.
 
+use std::collections::BTreeMap;
+
 use bevy_app::FixedUpdate;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -174,4 +176,61 @@ fn a_spawn_after_a_restore_is_not_the_one_that_was_undone() {
     game.ecs().get_mut::<Health>(imp).unwrap().hp = 2;
     game.frames(1);
     assert_eq!(game.command("imp#1 get hp"), "2");
+}
+
+const BAGS: &str = "
+tables.item = { fields.price = 1, rows = { coin = {}, pearl = {} } }
+records.stack.fields = { n = 1, weight = 0.1, hidden = 0 }
+records.slot.fields = { item.type = 'item', stack.type = 'stack' }
+components.bag.fields = { slot.type = 'slot', grudges.type = 'map<entity, int>' }
+entities.alice.components.bag.slot.stack.hidden = 7
+entities.bob = {}
+";
+
+#[derive(Component, Deserialize, Serialize, Clone, Debug, PartialEq)]
+struct Bag {
+    slot: Slot,
+    grudges: BTreeMap<worldloom::Entity, i64>,
+}
+
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+struct Slot {
+    item: Option<String>,
+    stack: Stack,
+}
+
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+struct Stack {
+    n: u32,
+    weight: f32,
+}
+
+#[test]
+fn a_record_keeps_the_fields_that_a_system_leaves_alone() {
+    let mut game = Game::start(plugin().mirror_both_ways::<Bag>("bag"), BAGS);
+    let alice = game.twin("alice");
+    assert_eq!(game.get::<Bag>("alice").unwrap().slot.item, None);
+    let mut bag = game.ecs().get_mut::<Bag>(alice).unwrap();
+    bag.slot.item = Some("pearl".to_owned());
+    bag.slot.stack.n = 2;
+    game.frames(1);
+    assert_eq!(
+        game.command("alice get slot"),
+        "slot(item: pearl, stack: stack(n: 2, weight: 0.1, hidden: 7))"
+    );
+}
+
+#[test]
+fn a_map_keyed_by_entities_goes_both_ways() {
+    let mut game = Game::start(plugin().mirror_both_ways::<Bag>("bag"), BAGS);
+    let (alice, bob) = (game.twin("alice"), game.runtime().entity("bob").unwrap());
+    let mut bag = game.ecs().get_mut::<Bag>(alice).unwrap();
+    bag.grudges.insert(bob, 3);
+    game.frames(1);
+    assert_eq!(game.command("alice get grudges"), "{bob: 3}");
+    assert_eq!(game.get::<Bag>("alice").unwrap().grudges, [(bob, 3)].into());
+
+    game.command("bob despawn");
+    game.frames(1);
+    assert!(game.get::<Bag>("alice").unwrap().grudges.is_empty());
 }

@@ -242,8 +242,8 @@ impl<S> Runtime<S> {
     ///
     /// # Errors
     ///
-    /// The entity lacks the component, an [`Entity`] is `none`, or the value has more elements
-    /// than [`Limits::steps`](crate::Limits::steps).
+    /// The entity lacks the component, `T` cannot hold the value, as an [`Entity`] cannot hold
+    /// `none`, or the value has more elements than [`Limits::steps`](crate::Limits::steps).
     #[inline]
     pub fn get<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
         self.view().get(entity, field)
@@ -266,8 +266,9 @@ impl<S> Runtime<S> {
     }
 
     /// Every entity that has a field, with its value, in the order of storage. For the order of
-    /// age use [`Runtime::all`]. It leaves out what it cannot give: `none` in a `Field<Entity>`,
-    /// and lists, maps and long text once it has copied as many elements as a frame has steps.
+    /// age use [`Runtime::all`]. It leaves out what it cannot give: `none` in a `Field<Entity>`
+    /// or a `Field<String>`, a value that does not fit a [`Serde`](crate::Serde), and lists, maps,
+    /// records and long text once it has copied as many elements as a frame has steps.
     #[inline]
     pub fn iter<T: ValueType>(
         &self,
@@ -280,8 +281,10 @@ impl<S> Runtime<S> {
 
     /// Copies a component's fields into any serde type. A struct may leave some out.
     ///
-    /// Types are as for [`ValueType`]. An enum's value also fits a Rust enum's variant of that
-    /// name, a vector any sequence or tuple, and a `fn` gives its name.
+    /// Types are as for [`ValueType`]. A record is a struct, which may leave some fields out too.
+    /// An enum's value, a row, a prefab or a component also fits a Rust enum's variant of that
+    /// name, in an `Option` if it may be `none`. A vector fits any sequence or tuple, a map's keys
+    /// may be integers or [`Entity`], and a `fn` gives its name.
     ///
     /// ```
     /// # let world = worldloom::World::load("worlds/outpost/world.toml")?;
@@ -327,6 +330,45 @@ impl<S> Runtime<S> {
     }
 }
 
+/// Tables. [`World::tables`](crate::World::tables) lists them, with their rows.
+impl<S> Runtime<S> {
+    /// Copies the cells of a table's row into any serde type, as [`Runtime::extract`] does a component.
+    ///
+    /// ```
+    /// # use worldloom::{Files, Runtime, World};
+    /// let text = r#"
+    /// [tables.item]
+    /// fields = { price = 1, icon = "" }
+    /// rows.pearl = { price = 40, icon = "pearl.png" }
+    /// "#;
+    /// #[derive(serde::Deserialize)]
+    /// struct Item {
+    ///     icon: String,
+    /// }
+    /// # let world = World::load_from(&Files::new().with("w.toml", text), "w.toml")?;
+    /// # let game = Runtime::start(&world)?;
+    /// assert_eq!(game.row::<Item>("item", "pearl")?.icon, "pearl.png");
+    /// assert_eq!(game.cell::<i64>("item", "pearl", "price")?, 40);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The table or the row is unknown, or its cells do not fit `T`.
+    pub fn row<T: DeserializeOwned>(&self, table: &str, row: &str) -> Result<T, Error> {
+        self.view().row(table, row)
+    }
+
+    /// Reads one cell of a table.
+    ///
+    /// # Errors
+    ///
+    /// A name is unknown, or `T` does not stand for the field's type.
+    pub fn cell<T: ValueType>(&self, table: &str, row: &str, field: &str) -> Result<T, Error> {
+        self.view().cell(table, row, field)
+    }
+}
+
 /// Calls.
 impl<S> Runtime<S> {
     /// Finds a function, or a method written as `health.heal`, to call without looking it up again.
@@ -342,8 +384,9 @@ impl<S> Runtime<S> {
 
     /// Calls an entity's method, or with `None` a function, and gives its result.
     ///
-    /// `args` is a tuple, or `()`. The arguments and the result are any serde types, as for
-    /// [`Runtime::extract`]. Ask for `()` to ignore the result.
+    /// `args` is a tuple, or `()`, and may leave out the last parameters if they have defaults. The
+    /// arguments and the result are any serde types, as for [`Runtime::extract`]. Ask for `()` to
+    /// ignore the result.
     ///
     /// ```
     /// # use worldloom::{Files, Runtime, World};

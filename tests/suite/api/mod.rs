@@ -2,6 +2,8 @@
 
 mod bindings;
 mod calls;
+mod data;
+mod data_lines;
 mod entities;
 mod fields;
 mod handles;
