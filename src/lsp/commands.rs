@@ -108,9 +108,16 @@ impl<'a> Word<'a> {
         words.into_iter().flatten().map(Word::trimmed).collect()
     }
 
-    /// What stands between the commas inside a pair of brackets.
+    /// What stands between the commas inside a pair of brackets, which may not be closed yet.
     fn elements(self, open: char, close: char) -> Option<Vec<Word<'a>>> {
-        self.parts(|letters| line::Word(letters).elements(open, close))
+        self.parts(|letters| {
+            let word = line::Word(letters);
+            word.elements(open, close).or_else(|| {
+                let (mut elements, last) = word.unfinished(open)?;
+                elements.push(last);
+                Some(elements)
+            })
+        })
     }
 }
 
@@ -223,6 +230,10 @@ impl LineReader<'_> {
 
     /// Follows `fort/bell`, `wolf[2]` or `wolf#1/tail`.
     fn entity(&mut self, path: Word) -> Option<TemplateId> {
+        if path.text.starts_with('{') {
+            self.descendants(path);
+            return None;
+        }
         let (program, mut parent) = (self.program, None);
         let mut rest = Some(path);
         while let Some(path) = rest.filter(|rest| !rest.text.is_empty()) {
@@ -242,6 +253,17 @@ impl LineReader<'_> {
             });
         }
         parent
+    }
+
+    /// The children in `{e}/arm/hand`, which may be those of any entity.
+    fn descendants(&mut self, path: Word) {
+        let start = path.text.rfind('}').unwrap_or(path.text.len());
+        let mut rest = path.part(start, path.text.len());
+        while let Some((_, below)) = rest.split_once(&['/']) {
+            let name = below.split_once(&['/', '[']).map_or(below, |it| it.0);
+            self.note(Namespace::AnyEntity, name);
+            rest = below;
+        }
     }
 
     fn field(&mut self, components: &[ComponentId], word: Word) -> Option<FieldId> {

@@ -190,7 +190,8 @@ fn check_name(
     {
         let place = other.declarations.first().map(|&span| world.place(span));
         return Err(format!(
-            "the {noun} `{name}` already exists, at {}",
+            "the {} `{name}` already exists, at {}",
+            other.noun(),
             place.unwrap_or_default()
         ));
     }

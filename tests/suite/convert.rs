@@ -160,3 +160,89 @@ fn a_file_that_does_not_parse_gives_its_diagnostic_and_no_output() {
     let missing = worldloom(&repository(""), &["convert", "none.toml", "--to", "ron"]);
     assert_eq!(missing.status, 2);
 }
+
+const DATA_TOML: &str = r#"[enums]
+season = { values = ["wet", { name = "dry", was = "arid" }] }
+
+[records.mapping]
+fields.item = { type = "item" }
+fields.odds = { type = "map<season, int>" }
+
+[tables.item]
+fields.best = { type = "mapping" }
+fields.message = { type = "list<mapping>" }
+fields.tiers = { type = "map<int, item>" }
+rows.coin.best = {}
+rows.coin.tiers = { -1 = "coin", 3 = "none" }
+rows.pearl = { extends = "coin", message = [{ odds = {} }] }
+rows.amber.remove = { tiers = [] }
+rows.amber.add.tiers = {}
+
+[components.bag]
+fields.best = { type = "mapping" }
+fields.stock = { type = "map<prefab<a, b>, list<int>>" }
+
+[prefabs.crab]
+remove.components.bag.best = { odds = [] }
+add.components.bag.stock = { crab = [] }
+"#;
+
+const DATA_RON: &str = r#"(
+    enums: {
+        "season": (values: ["wet", (name: "dry", was: "arid")]),
+    },
+    records: {
+        "mapping": (fields: {"item": (type: "item"), "odds": (type: "map<season, int>")}),
+    },
+    tables: {
+        "item": (
+            fields: {
+                "best": (type: "mapping"),
+                "message": (type: "list<mapping>"),
+                "tiers": (type: "map<int, item>"),
+            },
+            rows: {
+                "coin": (best: (), tiers: {-1: "coin", 3: "none"}),
+                "pearl": (extends: "coin", message: [(odds: {})]),
+                "amber": (remove: (tiers: []), add: (tiers: {})),
+            },
+        ),
+    },
+    components: {
+        "bag": (
+            fields: {"best": (type: "mapping"), "stock": (type: "map<prefab<a, b>, list<int>>")},
+        ),
+    },
+    prefabs: {
+        "crab": (
+            remove: (components: {"bag": (best: (odds: []))}),
+            add: (components: {"bag": (stock: {"crab": []})}),
+        ),
+    },
+)
+"#;
+
+#[test]
+fn records_become_structs_and_empty_ones_stay_records() {
+    assert_eq!(converted(DATA_TOML, "toml", "ron"), DATA_RON);
+    assert_eq!(converted(DATA_RON, "ron", "toml"), DATA_TOML);
+    let vague = DATA_RON.replace("[]", "()").replace("{}", "()");
+    let run = convert_text("w.ron", &vague, "toml");
+    assert_eq!(run.stdout, DATA_TOML);
+    assert!(!run.stderr.contains("warning"), "{}", run.stderr);
+}
+
+#[test]
+fn a_key_of_a_ron_map_may_be_an_int() {
+    let toml = converted("(constants: {-1: 1, 0x10: 2, inf: 3})", "ron", "toml");
+    assert_eq!(toml, "[constants]\n-1 = 1\n16 = 2\ninf = 3\n");
+    for (ron, why) in [
+        ("{3: 1, \"3\": 2}", "duplicate-key"),
+        ("{1.5: 1}", "needs quotes and braces"),
+        ("{3s: 1}", "needs quotes and braces"),
+        ("(3: 1)", "needs quotes and braces"),
+    ] {
+        let run = convert_text("w.ron", ron, "toml");
+        assert!(run.stderr.contains(why), "{ron}: {}", run.stderr);
+    }
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jsonschema::Validator;
 use serde_json::Value;
+use worldloom::{Files, World};
 
 use crate::support::{files_under, marks, repository, worldloom};
 
@@ -84,6 +85,24 @@ world = "w"
 enums.mood = ["calm", "wild"]
 messages.Hit.fields.damage = 1
 prefabs.beast = {}
+prefabs.wolf.components.body = {}
+components.wet = {}
+components.led.fields.by = { type = "entity", required = true }
+records.drop.fields = { item.type = "item", weight = { default = 1, max = 9 }, tags.type = "list<mood>" }
+tables.item.fields = { price = 1, next.type = "item", odds.type = "map<mood, int>" }
+tables.item.rows.coin = {}
+prefabs.full.children.c.components.bag.stock.coin = 1
+prefabs.full.components.bag = { drops = [{ item = "coin" }], stock.coin = 1, tiers.1 = "a", best.tags = ["calm"] }
+
+[components.bag.fields]
+label = ""
+gun.type = "item"
+best.type = "drop"
+drops.type = "list<drop>"
+stock.type = "map<item, int>"
+tiers.type = "map<int, string>"
+summons.type = "prefab<body>"
+leaves.type = "component"
 
 [components.body]
 doc = "Flesh and bone."
@@ -117,6 +136,14 @@ fn structural_mistakes_fail_both_schemas() {
         "components.c.states.s.type = 'last'",
         "components.c.on.Hit.too = 's'",
         "[[telegrams]]\nto = 'e'",
+        "enums.e = { valeus = ['a'] }",
+        "enums.e = [{ was = 'a' }]",
+        "records.r.feilds.a = 1",
+        "tables.item.row.tin = {}",
+        "tables.item.rows.tin = 1",
+        "tables.item.rows.tin.add = 1",
+        "prefabs.p.add.order = 1",
+        "prefabs.p.remove.children.c.extends = 'beast'",
     ] {
         assert!(!passes(&general, text) && !passes(&own, text), "{text}");
     }
@@ -157,4 +184,71 @@ fn docs_become_descriptions() {
     assert_eq!(body["description"], "Flesh and bone.");
     let hp = &body["properties"]["hp"];
     assert_eq!(hp["description"], "Hit points.\n\n`int`");
+}
+
+#[test]
+fn a_worlds_schema_and_the_checker_agree_on_data() {
+    let own = jsonschema::validator_for(&sample_schema()).unwrap();
+    let general = validator(None);
+    for (form, right, wrong) in [
+        ("components.body.hp = '?'", "= 1 + 1", "1 + 1"),
+        ("components.body.at = [1, '?']", "= 2", "2"),
+        ("components.body.rest = '?'", "= 1s * 2", "1s * 2"),
+        ("components.body.mood = \"?\"", "= 'wild'", "none"),
+        ("components.bag.gun = '?'", "coin", "cion"),
+        ("components.bag.gun = '?'", "none", "nil"),
+        ("components.bag.drops = '?'", "= [drop()]", "[]"),
+        ("components.bag.drops = ['?']", "= drop()", "drop"),
+        ("components.bag.best.? = 2", "weight", "wieght"),
+        ("components.bag.drops = [{ weight = ? }]", "9", "10"),
+        ("components.bag.stock.? = 1", "coin", "none"),
+        ("components.bag.tiers.? = ''", "-12", "012"),
+        ("components.bag.summons = '?'", "wolf", "beast"),
+        ("components.bag.leaves = '?'", "wet", "led"),
+        ("add.components.bag.? = []", "drops", "dorps"),
+        ("add.components.bag.drops = '?'", "= [drop()]", "drop"),
+        ("add.components.bag.? = { 2 = 'b' }", "tiers", "label"),
+        ("add.components.bag.best.tags = ['?']", "wild", "sad"),
+        ("add.listens = '?'", "Hit", "Hot"),
+        (
+            "remove.components.bag.stock = ?",
+            "['coin']",
+            "{ coin = 1 }",
+        ),
+        ("remove.components.bag.tiers = [?]", "1", "'1'"),
+        (
+            "remove.components.bag.drops = [{ item = '?' }]",
+            "coin",
+            "cion",
+        ),
+        ("remove.components.bag.best.? = ['calm']", "tags", "weight"),
+        (
+            "remove.children.c.components.bag.stock = ['?']",
+            "coin",
+            "tin",
+        ),
+        ("tables.item.rows.tin.? = 2", "price", "prize"),
+        ("tables.item.rows.tin.price = '?'", "= 2", "2"),
+        ("tables.item.rows.tin.extends = ['?']", "coin", "none"),
+        ("tables.item.rows.tin.add.odds.? = 1", "calm", "sad"),
+    ] {
+        let start = if form.starts_with("tables") {
+            ""
+        } else {
+            "prefabs.p."
+        };
+        for (word, is_sound) in [(right, true), (wrong, false)] {
+            let text = format!(
+                "prefabs.p.extends = 'full'\n{start}{}",
+                form.replace('?', word)
+            );
+            let files = Files::new()
+                .with("w.toml", format!("include = 'part.toml'\n{WORLD}"))
+                .with("part.toml", text.clone());
+            let loaded = World::load_from(&files, "w.toml");
+            assert_eq!(loaded.is_ok(), is_sound, "{form}: {:?}", loaded.err());
+            assert_eq!(passes(&own, &text), is_sound, "{form} with {word}");
+            assert!(passes(&general, &text), "{form} with {word}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! `worldloom show`.
 
-use crate::support::{Finished, worldloom};
+use crate::support::{Finished, repository, worldloom};
 
 const WORLD: &str = r#"world = "den"
 messages = { Howl = {}, Dawn = {} }
@@ -61,4 +61,56 @@ fn an_unknown_name_gets_a_hint() {
         assert_eq!((run.status, &*run.stdout), (2, ""));
         assert!(run.stderr.contains(hint), "{}", run.stderr);
     }
+}
+
+fn show_data(name: &str) -> Finished {
+    let folder = repository("tests/cases/run/data/two_formats");
+    worldloom(&folder, &["show", "world.toml", name])
+}
+
+#[test]
+fn data_is_shown_with_each_edit() {
+    let names = ["old_crab", "north/crank", "goods", "goods/amber"];
+    insta::assert_snapshot!(names.map(|name| show_data(name).stdout).join("\n"));
+}
+
+#[test]
+fn an_unknown_table_or_row_gets_a_hint() {
+    for (name, meant) in [
+        ("godos", "goods"),
+        ("goods/cion", "goods/coin"),
+        ("goods.coin", "goods/coin"),
+    ] {
+        let run = show_data(name);
+        assert_eq!(run.status, 2);
+        assert!(
+            run.stderr.contains(&format!("did you mean `{meant}`?")),
+            "{}",
+            run.stderr
+        );
+    }
+}
+
+#[test]
+fn the_rows_of_a_diamond_apply_once_and_in_order() {
+    let world = "world = 'w'
+        prefabs.t = {}
+        [tables.t]
+        fields.xs.type = 'list<int>'
+        rows.top.add.xs = [1]
+        rows.left = { extends = 'top', add.xs = [2] }
+        rows.right = { extends = 'top', add.xs = [3] }
+        rows.both.extends = ['left', 'right']";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("w.toml"), world).unwrap();
+    let wanted = "row t/both (w.toml:8)
+  builds on: top, left, right
+  xs = [1, 2, 3]  default, w.toml:4
+                  then `add` in row top, w.toml:5
+                  then `add` in row left, w.toml:6
+                  then `add` in row right, w.toml:7
+";
+    let show = |name| worldloom(folder.path(), &["show", "w.toml", name]);
+    assert_eq!(show("t/both").stdout, wanted);
+    assert_eq!(show("t").stderr, "note: `t` is both a prefab and a table\n");
 }

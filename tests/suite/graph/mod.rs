@@ -202,6 +202,29 @@ fn calls_and_commands_are_followed_but_not_tests() {
 }
 
 #[test]
+fn loops_built_lists_and_records_are_looked_into() {
+    let world = r#"
+        world = "w"
+        messages = { A = {}, B = {}, C = {} }
+        records.pair.fields.n = 0
+        functions.each = { returns = "int", do = "broadcast B; return 1" }
+        functions.once = { returns = "int", do = "broadcast C; return 1" }
+        entities.it.components.c = {}
+
+        [components.c]
+        initial = "a"
+        on.B = "while true { broadcast A; goto b; break }"
+        on.A = "print([each() for i in 0..2]); print(pair(n: once()))"
+        states = { a = {}, b = {} }
+    "#;
+    let messages = try_text("world.toml", world, "messages", "mermaid").stdout;
+    assert_eq!(messages.matches("broadcast").count(), 3, "{messages}");
+    assert_eq!(messages.matches("calls").count(), 2, "{messages}");
+    let chart = try_text("world.toml", world, "c", "mermaid").stdout;
+    assert!(chart.contains("B<br>(goto)"), "{chart}");
+}
+
+#[test]
 fn subjects_are_found_by_name() {
     let defaults = worldloom(&repository(""), &["graph", "worlds/outpost"]);
     assert_eq!(

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::client::{Editor, PART, ROOT, SAMPLE};
 
 /// The items at the `|` of a file's new text.
-fn items(editor: &mut Editor, name: &str, marked: &str) -> Vec<Value> {
+pub fn items(editor: &mut Editor, name: &str, marked: &str) -> Vec<Value> {
     editor.set(name, &marked.replace('|', ""));
     let at = editor.at_offset(name, marked.find('|').unwrap());
     let found = editor.request("textDocument/completion", at).unwrap();
@@ -13,7 +13,7 @@ fn items(editor: &mut Editor, name: &str, marked: &str) -> Vec<Value> {
 }
 
 /// `expected` is the whole list or, after `~`, some labels that are there and (with `!`) are not.
-fn assert_offers(found: &[Value], expected: &str, case: &str) {
+pub fn assert_offers(found: &[Value], expected: &str, case: &str) {
     let labels: Vec<&str> = found
         .iter()
         .map(|it| it["label"].as_str().unwrap())
@@ -59,7 +59,10 @@ fn inside_actions_in_every_kind_of_string() {
         ("cry = '|", "cheer"),
         ("let x: |", "~mood int list"),
         ("let v = vec2(1, 2); v.|", "x y"),
-        ("let all = [1]; all.|", "push pop remove clear"),
+        (
+            "let all = [1]; all.|",
+            "push pop insert remove_at remove clear get",
+        ),
         ("command('{self} set |", "~temper hp"),
         ("print(1) # so |", ""),
     ] {

@@ -3,6 +3,7 @@
 mod abilities;
 mod client;
 mod completion;
+mod data;
 mod diagnostics;
 mod navigation;
 mod protocol;

@@ -6,7 +6,7 @@ use super::client::{Editor, SAMPLE};
 
 const GUARD: &str = "parts/guard.ron";
 
-fn shown(editor: &Editor, locations: &Value) -> Vec<String> {
+pub fn shown(editor: &Editor, locations: &Value) -> Vec<String> {
     locations
         .as_array()
         .unwrap()
@@ -71,7 +71,7 @@ fn hover_shows_types_and_docs() {
         ("on.H|it", "message Hit(damage: int)"),
         (
             "p|arams",
-            "Each parameter's name and type, such as `\"amount: int\"`.",
+            "Each parameter's name and type, such as `\"amount: int\"`. The last ones may have defaults: `\"n: int = 1\"`.",
         ),
         (
             "[c|omponents.health.methods",

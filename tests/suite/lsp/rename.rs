@@ -3,13 +3,13 @@
 use super::client::{Editor, PART, ROOT, SAMPLE};
 
 /// Replaces a word wherever it stands whole.
-fn with_word(text: &str, old: &str, new: &str) -> String {
-    let pieces = text.split_inclusive(|letter: char| !letter.is_alphanumeric());
-    let swap = |piece: &str| match piece.trim_end_matches(|it: char| !it.is_alphanumeric()) == old {
+pub fn with_word(text: &str, old: &str, new: &str) -> String {
+    let is_apart = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let swap = |piece: &str| match piece.trim_end_matches(is_apart) == old {
         true => piece.replacen(old, new, 1),
         false => piece.to_owned(),
     };
-    pieces.map(swap).collect()
+    text.split_inclusive(is_apart).map(swap).collect()
 }
 
 #[test]
