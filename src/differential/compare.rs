@@ -36,10 +36,7 @@ pub(super) fn compare(world: &World, frames: u64) -> Result<Agreement, String> {
             halt,
         });
     }
-    let mut limited = world.clone();
-    if world.limits.steps > PATIENCE {
-        (limited.limits.steps, limited.limits.steps_per_entity) = (PATIENCE, 0);
-    }
+    let limited = within_patience(world);
     let runs = run_engines(&limited, frames)?;
     let wanted = run_reference(&limited, frames);
     for (variant, run) in &runs {
@@ -60,17 +57,45 @@ pub(super) fn compare(world: &World, frames: u64) -> Result<Agreement, String> {
     Ok(agreement)
 }
 
+/// Compares only the interpreter with the reference, which saves the time of compiling.
+pub(super) fn compare_interpreter(world: &World, frames: u64) -> Result<(), String> {
+    let world = &within_patience(world);
+    let run = engine::run(
+        world,
+        &mut engine::configure(world, Variant::Plain),
+        0..=frames,
+    );
+    counts_hold(&run)?;
+    match reference::can_run(&world.program) {
+        true => against_reference(world, &run_reference(world, frames), &run),
+        false => Ok(()),
+    }
+}
+
+fn within_patience(world: &World) -> World {
+    let mut limited = world.clone();
+    if world.limits.steps > PATIENCE {
+        (limited.limits.steps, limited.limits.steps_per_entity) = (PATIENCE, 0);
+    }
+    limited
+}
+
+fn counts_hold(run: &[Observation]) -> Result<(), String> {
+    match run.iter().find(|it| !it.miscounted.is_empty()) {
+        Some(it) => Err(format!(
+            "frame {}: miscounted {:?}",
+            it.number, it.miscounted
+        )),
+        None => Ok(()),
+    }
+}
+
 /// Runs each variant, and checks that they agree.
 fn run_engines(world: &World, frames: u64) -> Result<Runs<'_>, String> {
     let run = |variant| engine::run(world, &mut engine::configure(world, variant), 0..=frames);
     let runs = Variant::ALL.map(|variant| (variant, run(variant)));
     for (variant, run) in &runs {
-        if let Some(it) = run.iter().find(|it| !it.miscounted.is_empty()) {
-            let (frame, objects) = (it.number, &it.miscounted);
-            return Err(format!(
-                "{variant:?}, frame {frame}: miscounted {objects:?}"
-            ));
-        }
+        counts_hold(run).map_err(|why| format!("{variant:?}, {why}"))?;
     }
     let (first, wanted) = &runs[0];
     for (variant, run) in &runs[1..] {

@@ -22,7 +22,7 @@ use crate::api::World;
 use crate::diagnostic::Diagnostics;
 use crate::limits::Limits;
 use crate::load::Files;
-use compare::compare;
+use compare::{compare, compare_interpreter};
 
 const SEEDS: Range<u64> = 0..10;
 const GENERATED_FRAMES: u64 = 8;
@@ -129,6 +129,21 @@ fn generated_worlds_run_the_same() {
         took_part.push(agreement.has_reference);
     }
     assert_reference_ran(&took_part);
+}
+
+/// `WORLDLOOM_SEEDS=0..1000 cargo test --lib many_worlds -- --ignored` tries more worlds in less time.
+#[test]
+#[ignore = "a part of `generated_worlds_run_the_same`"]
+fn many_worlds_are_interpreted_as_the_reference_says() {
+    let mut differing = Vec::new();
+    for seed in seeds() {
+        let world = load(&generate::world(seed)).map_err(|problems| problems.to_string());
+        if let Err(why) = world.and_then(|world| compare_interpreter(&world, GENERATED_FRAMES)) {
+            eprintln!("seed {seed}: {why}");
+            differing.push(seed);
+        }
+    }
+    assert!(differing.is_empty(), "seeds {differing:?}");
 }
 
 #[test]
