@@ -157,6 +157,7 @@ fields.marks = { type = "map<entity, int>" }
 fields.wards = { type = "map<entity, slot>" }
 fields.ranks = { type = "map<int, int>", default = { 3 = 1, -2 = 5 } }
 fields.hoard = { type = "map<ware, list<int>>", default = { gem = [1] } }
+fields.labels = { type = "map<int, string>" }
 fields.kinds = { type = "map<prefab, int>" }
 methods.shake = { params = ["n: int = 2"], returns = "int", do = "bag.top.n += 1; bag.top.bits = [n % 9]; bag.top.tag = '{n % 9}'; slots = slice([bag.top] + slots, 0, 4); slots[0].n -= 1; marks[self] = n % 9; return n % 5" }
 methods.churn = { params = ["n: int"], returns = "int", do = "xs = grown(xs, n % 9); xs[0] += 1; grid[0] = xs; note = clip(note + '+'); tally['ada'] = n; a = (a + 1) % 97; return n % 5" }

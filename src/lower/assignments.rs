@@ -4,7 +4,7 @@ use super::expressions::{self, evaluate, evaluate_held};
 use super::facts::may_write;
 use super::places::{Base, Slot, Target, load, object_in, store, unshare};
 use super::{Lowerer, fields, text};
-use crate::program::tree::{Assignment, LinkKind, Order};
+use crate::program::tree::{Assignment, LinkKind, Order, Term};
 use crate::program::{Binary, FieldId};
 use crate::run::code::{Note, Op, Operand};
 use crate::value::Type;
@@ -40,7 +40,7 @@ pub(super) fn assign(lowerer: &mut Lowerer, assignment: &Assignment) {
                 root(lowerer, &target).plus(place.part.unwrap_or(0))
             });
         }
-        (_, None) => match text::parts(lowerer, value) {
+        (_, None) => match text_parts(lowerer, &target, value) {
             Some(parts) => {
                 lowerer.out.span = assignment.span;
                 let slot = root(lowerer, &target);
@@ -59,6 +59,15 @@ pub(super) fn assign(lowerer: &mut Lowerer, assignment: &Assignment) {
         },
     }
     target.close(lowerer);
+}
+
+/// The parts of a text, if they can be put together after its place has been opened. That may add
+/// a key to a map, so a text that could show the map is made first.
+fn text_parts(lowerer: &mut Lowerer, target: &Target, value: &Term) -> Option<text::Parts> {
+    if !target.keys.is_empty() && text::shows_collection(value) {
+        return None;
+    }
+    text::parts(lowerer, value)
 }
 
 /// Writes `+=` or `-=` on a number in a field as one instruction, if that is all there is to it.

@@ -61,6 +61,15 @@ pub(super) fn parts(lowerer: &mut Lowerer, term: &Term) -> Option<Parts> {
     }
 }
 
+/// Whether a term puts a list, a map or a record into text.
+pub(super) fn shows_collection(term: &Term) -> bool {
+    let Some(Head::Text(fragments)) = term.bare() else {
+        return false;
+    };
+    let mut types = fragments.iter().filter_map(Fragment::term).map(Term::ty);
+    types.any(|ty| matches!(ty, Type::List(_) | Type::Map(..) | Type::Record(_)))
+}
+
 pub(super) fn joined(lowerer: &mut Lowerer, start: Operand, rest: &[Term], span: Span) -> Parts {
     let start = lowerer.out.retain(start, &Type::Text);
     let (mut pieces, mut terms) = (Vec::new(), Vec::new());
