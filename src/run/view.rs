@@ -8,7 +8,7 @@ use crate::state::{
     Callee, Cause, Envelope, Exporter, Instance, Job, Layout, State, StateAlarm, Telegram, TypeId,
     Waiting, list, names,
 };
-use crate::value::{EntityRef, FnRef, FunctionId, Value, Word};
+use crate::value::{EntityRef, FnRef, FunctionId, Key, Value, Word};
 
 /// Bytes of a value that a message, a listing or a trace shows.
 const SHOWN: usize = 1 << 20;
@@ -302,7 +302,9 @@ impl<'a> View<'a> {
             }
             Value::Map(map) => {
                 out.write_char('{')?;
-                for (at, (key, element)) in map.iter().enumerate() {
+                // A scheduled `print` keeps its value while entities are removed.
+                let entries = map.iter().filter(|(key, _)| !self.is_removed(key));
+                for (at, (key, element)) in entries.enumerate() {
                     out.write_str(if at == 0 { "" } else { ", " })?;
                     self.write(out, &key.to_value())?;
                     out.write_str(": ")?;
@@ -320,6 +322,11 @@ impl<'a> View<'a> {
                 out.write_char(')')
             }
         }
+    }
+
+    /// Whether a key is an entity that has been removed, so that its entry has gone.
+    pub fn is_removed(&self, key: &Key) -> bool {
+        matches!(key.to_value(), Value::Entity(entity) if !self.state.entities.exists(entity))
     }
 
     /// A value as it prints, cut short if it is huge.
