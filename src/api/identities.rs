@@ -21,6 +21,8 @@ pub(super) struct Identities {
     era: u32,
     /// By position, the identity of each declared entity. Until a reload it is the position.
     declared: Vec<u64>,
+    /// The identity of each spawned entity whose tag a reload has changed, by that tag.
+    retagged: BTreeMap<u64, u64>,
     /// The highest identity that a declared entity has had.
     last_declared: u64,
     /// The entities that came with the last replacement, sorted by identity.
@@ -55,6 +57,7 @@ impl Identities {
             runtime: RuntimeId::fresh(),
             era: 0,
             declared: Vec::new(),
+            retagged: BTreeMap::new(),
             last_declared: program.entities.size,
             carried: Vec::new(),
             timer_cuts: Vec::new(),
@@ -74,6 +77,7 @@ impl Identities {
         let position = usize::try_from(tag.0).ok();
         position
             .and_then(|at| self.declared.get(at))
+            .or_else(|| self.retagged.get(&tag.0))
             .copied()
             .unwrap_or(tag.0)
     }
@@ -185,6 +189,18 @@ impl Identities {
         self.declared = declared;
         self.fields.follow_fields(old, new);
         self.functions.follow_functions(old, new);
+    }
+
+    /// Follows spawned entities into the prefab that theirs has been merged with. The two lists
+    /// have the same entities, before and after a reload.
+    pub fn follow_merges(&mut self, before: &[Entity], after: &[EntityRef], view: View) {
+        let entities = &view.state.entities;
+        for (old, &new) in before.iter().zip(after) {
+            let tag = entities.exists(new).then(|| entities.tag(new));
+            if let Some(tag) = tag.filter(|&tag| self.identity(tag) != old.identity) {
+                self.retagged.insert(tag.0, old.identity);
+            }
+        }
     }
 
     /// Every entity, oldest first.

@@ -1,9 +1,10 @@
 //! Saving, restoring and reloading.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Entity, Error, ErrorKind, Event, Runtime, World};
+use crate::program::Program;
 use crate::run::Engine;
 use crate::run::rules::resume::resume;
 use crate::save::{self, Change, Checked, Rebuilt, Refusal};
@@ -67,6 +68,53 @@ fn carry_marks(old: &Engine, new: &mut Engine) {
     }
 }
 
+/// An old name, and the new one.
+type Rename = [String; 2];
+
+/// Those that have been merged come last.
+fn renamed_messages(old: &Program, new: &Program) -> Vec<Rename> {
+    let names = old.messages.iter().map(|it| it.declared.name.as_str());
+    let heirs = save::find_merged(names.clone(), new.messages.iter().map(|it| &it.declared));
+    let pairs = names.zip(heirs).filter_map(|(old, it)| Some((old, it?)));
+    let mut pairs: Vec<_> = pairs.collect();
+    pairs.sort_by_key(|(_, heir)| heir.is_merged);
+    let renames = pairs
+        .into_iter()
+        .map(|(old, heir)| [old, &new.messages[heir.to].declared.name]);
+    renames
+        .filter(|[old, new]| old != new)
+        .map(|names| names.map(str::to_owned))
+        .collect()
+}
+
+/// Gives what was watched before.
+fn follow_watches(watched: &mut BTreeSet<String>, renames: &[Rename]) -> BTreeSet<String> {
+    let before = watched.clone();
+    for [old, new] in renames {
+        if watched.remove(old) {
+            watched.insert(new.clone());
+        }
+    }
+    before
+}
+
+/// Moves entries to names that have none, and gives those that have moved.
+fn move_entries<T>(
+    map: &mut BTreeMap<String, T>,
+    renames: impl IntoIterator<Item = Rename>,
+) -> Vec<Rename> {
+    let mut moved = Vec::new();
+    for [old, new] in renames {
+        if !map.contains_key(&new)
+            && let Some(entry) = map.remove(&old)
+        {
+            map.insert(new.clone(), entry);
+            moved.push([old, new]);
+        }
+    }
+    moved
+}
+
 pub(super) fn save_to<S>(runtime: &Runtime<S>, path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     save::write_whole(path, &runtime.save()?).map_err(|why| {
@@ -87,7 +135,11 @@ pub(super) fn replace<S>(
     let (bound, unlinked) = runtime.bindings.link(&world.program);
     Error::gather(unlinked)?;
     let mut engine = world.engine();
-    let Rebuilt { changes, additions } = save::rebuild(saved, &mut engine)?;
+    let Rebuilt {
+        changes,
+        additions,
+        entities,
+    } = save::rebuild(saved, &mut engine)?;
     carry_marks(&runtime.engine, &mut engine);
     if loss == Loss::Refuse {
         refuse_losses(&changes)?;
@@ -96,7 +148,6 @@ pub(super) fn replace<S>(
     let (outbox, old) = (&mut engine.outbox, &runtime.engine.outbox);
     (outbox.tracing, outbox.reports_spawns) = (old.tracing, old.reports_spawns);
     engine.jit = runtime.engine.jit;
-    engine.watched = runtime.bindings.watch_list(&world.program);
 
     let (before, mut identities) = (
         runtime.identities.all_entities(runtime.engine.view()),
@@ -108,10 +159,15 @@ pub(super) fn replace<S>(
             &world.program,
             &saved.declared_successors(&world.program),
         );
+        identities.follow_merges(&before, &entities, engine.view());
     }
     identities.follow_restore(&before, engine.view());
     let after = identities.all_entities(engine.view());
 
+    let renames = renamed_messages(&runtime.world.program, &world.program);
+    let watched = follow_watches(&mut runtime.bindings.watched, &renames);
+    let moved = move_entries(&mut runtime.bindings.providers, renames);
+    engine.watched = runtime.bindings.watch_list(&world.program);
     let old = (
         std::mem::replace(&mut runtime.engine, engine),
         std::mem::replace(&mut runtime.identities, identities),
@@ -120,6 +176,9 @@ pub(super) fn replace<S>(
     runtime.work(|machine| resume(machine, &additions));
     if let Err(halt) = runtime.check_running() {
         (runtime.engine, runtime.identities, runtime.bindings.bound) = old;
+        runtime.bindings.watched = watched;
+        let back = moved.into_iter().map(|[from, to]| [to, from]);
+        move_entries(&mut runtime.bindings.providers, back);
         return Err(halt);
     }
     runtime.world = world;

@@ -25,7 +25,7 @@ pub(crate) struct Declared {
     pub was: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Owner {
     Component(ComponentId),
     Message(MessageId),

@@ -3,6 +3,7 @@
 pub(crate) mod admission;
 mod block;
 mod chart;
+mod known;
 pub(crate) mod lineage;
 pub(crate) mod lookup;
 mod meta;
@@ -20,6 +21,7 @@ use std::ops::Index;
 
 pub(crate) use block::{Block, BlockId};
 pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer, Target};
+pub(crate) use known::known;
 pub(crate) use meta::{
     Component, Declared, Field, FieldId, Function, Message, MessageId, Owner, Param,
 };

@@ -277,7 +277,7 @@ impl Program {
             down => self.find_path(children, down)?.group,
         };
         Some(Group {
-            first: first + group.first,
+            first: first.wrapping_add(group.first),
             ..group
         })
     }

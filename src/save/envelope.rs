@@ -1,10 +1,10 @@
 //! The bytes of a save. What surrounds the body is the same in every format.
 
-use super::Refusal;
 use super::snapshot::Snapshot;
+use super::{Refusal, format1};
 
 const MAGIC: &[u8; 8] = b"WRLDLOOM";
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 /// The magic number, the format, and the body's length.
 const HEADER: usize = 8 + 4 + 8;
 
@@ -59,13 +59,21 @@ pub(super) fn unwrap(bytes: &[u8]) -> Result<(u32, &[u8]), Refusal> {
     Ok((format, body))
 }
 
-pub(super) fn open(bytes: &[u8]) -> Result<Snapshot, Refusal> {
-    match unwrap(bytes)? {
-        (FORMAT, body) => match postcard::take_from_bytes(body) {
-            Ok((snapshot, [])) => Ok(snapshot),
-            _ => Err(Refusal::Damaged("its contents cannot be read")),
-        },
-        (0, _) => Err(Refusal::Damaged("there is no format 0")),
-        (format, _) => Err(Refusal::Newer(format)),
+pub(super) fn decode<T: serde::de::DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
+    match postcard::take_from_bytes(body) {
+        Ok((data, [])) => Ok(data),
+        _ => Err(Refusal::Damaged("its contents cannot be read")),
     }
+}
+
+/// The format that a save was written in, and its contents in today's.
+pub(super) fn open(bytes: &[u8]) -> Result<(u32, Snapshot), Refusal> {
+    let (format, body) = unwrap(bytes)?;
+    let snapshot = match format {
+        0 => Err(Refusal::Damaged("there is no format 0")),
+        1 => format1::read(body),
+        FORMAT => decode(body),
+        _ => Err(Refusal::Newer(format)),
+    };
+    Ok((format, snapshot?))
 }

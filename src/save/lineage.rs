@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::matching::find_renamed;
+use super::changes::brief;
+use super::renaming::{find_merged, refusal_to_merge};
 use crate::program::{Children, Program, TemplateId};
 
 /// An old template and its successor, or with `None` the two worlds' declared entities.
@@ -36,6 +37,8 @@ pub(super) struct Lineage<'a> {
     old: &'a Program,
     new: &'a Program,
     kinships: HashMap<Pair, Rc<Kinship>>,
+    /// What there is to say of each `was` that has been met and could not be followed.
+    pub remarks: Vec<String>,
 }
 
 impl<'a> Lineage<'a> {
@@ -44,6 +47,7 @@ impl<'a> Lineage<'a> {
             old,
             new,
             kinships: HashMap::new(),
+            remarks: Vec::new(),
         }
     }
 
@@ -59,7 +63,16 @@ impl<'a> Lineage<'a> {
         );
         let kinship = self.kinships.entry(pair).or_insert_with(|| {
             let names = old.iter().map(|child| child.declared.name.as_str());
-            let mut successors = find_renamed(names, new.iter().map(|child| &child.declared));
+            let heirs = find_merged(names, new.iter().map(|child| &child.declared));
+            let mut successors = Vec::new();
+            for (child, heir) in old.iter().zip(heirs) {
+                if let Some(heir) = heir.filter(|heir| heir.is_merged) {
+                    let subject = format!("the entity `{}`", brief(&child.declared.name));
+                    let remark = refusal_to_merge(&subject, &new[heir.to].declared.name);
+                    self.remarks.push(remark);
+                }
+                successors.push(heir.filter(|heir| !heir.is_merged).map(|heir| heir.to));
+            }
             let mut inherited = vec![0; new.len()];
             for (child, successor) in old.iter().zip(&mut successors) {
                 // `wolf` and `wolf[0]` are different names.

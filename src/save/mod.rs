@@ -1,17 +1,19 @@
 //! Saving, restoring and reloading, as one mechanism.
 //!
 //! `capture` turns a running world into a `Snapshot`, which names everything and so stands without
-//! the files. `envelope` turns that into bytes and back, `validate` trusts none of it, and `rebuild`
-//! fits it to a program, which may have changed.
+//! the files. `envelope` turns that into bytes and back, `format1` migrates older bytes, `validate`
+//! trusts none of it, and `rebuild` fits it to a program, which may have changed.
 
 mod capture;
 mod changes;
 mod envelope;
 mod file;
+mod format1;
 mod given;
 mod lineage;
 mod matching;
 mod rebuild;
+mod renaming;
 mod snapshot;
 #[cfg(any(feature = "cli", test))]
 mod text;
@@ -19,8 +21,8 @@ mod validate;
 
 pub use changes::Change;
 pub(crate) use file::write_whole;
-pub(crate) use matching::find_renamed;
 pub(crate) use rebuild::{Rebuilt, rebuild};
+pub(crate) use renaming::{find_merged, find_renamed};
 #[cfg(any(feature = "cli", test))]
 pub(crate) use text::describe;
 pub(crate) use validate::Checked;
@@ -75,12 +77,13 @@ pub(crate) fn hash(view: View) -> u64 {
 }
 
 pub(crate) fn from_bytes(bytes: &[u8], limits: &Limits) -> Result<Checked, Refusal> {
-    validate::validate(envelope::open(bytes)?, limits)
+    let (format, snapshot) = envelope::open(bytes)?;
+    validate::validate(snapshot, format, limits)
 }
 
 /// What saving and then reading would give.
 pub(crate) fn from_running(view: View, limits: &Limits) -> Result<Checked, Refusal> {
-    validate::validate(capture::capture(view, true), limits)
+    validate::validate(capture::capture(view, true), envelope::FORMAT, limits)
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! Format 1 of a save. These types are its definition: changing one makes a new format.
+//! Format 2 of a save. These types are its definition: once it has been released, changing one
+//! makes a new format. Earlier formats have types of their own, and are migrated to these.
 //!
 //! A number that stands for something is a position in one of the snapshot's own lists.
 
@@ -19,7 +20,7 @@ pub(super) struct Snapshot {
     /// How many timer IDs have been given.
     pub timer_ids: u64,
     pub catalog: Catalog,
-    /// Text, lists and maps, each once, and after those that it holds.
+    /// Text, lists, maps and records, each once, and after those that it holds.
     pub objects: Vec<Object>,
     pub places: Vec<SourceRange>,
     pub random: Random,
@@ -33,10 +34,13 @@ pub(super) struct Snapshot {
 }
 
 /// As much of the old files as it takes to tell what new ones have changed.
+///
+/// It has only what the state refers to. Things go in the order that they were first referred to,
+/// and fields by name, so nothing here follows the order of the files but trees and timers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Catalog {
-    /// The values of each enum.
-    pub enums: Vec<Vec<String>>,
+    pub enums: Vec<Enum>,
+    pub records: Vec<Record>,
     pub globals: Vec<Field>,
     pub messages: Vec<Message>,
     pub components: Vec<Component>,
@@ -46,10 +50,35 @@ pub(super) struct Catalog {
     pub prefabs: Vec<Prefab>,
 }
 
+/// A set of values that are written by name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Enum {
+    pub set: Set,
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Set {
+    /// An enum or a table.
+    Named(String),
+    /// An enum of format 1, which had only its position in the files.
+    Numbered(u32),
+    Prefabs,
+    Components,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub name: String,
+    pub fields: Vec<Field>,
+    /// Each field that holds an enum's first value somewhere, and has no default but that.
+    pub firsts: Vec<(u32, Datum)>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Field {
     pub name: String,
-    /// As an author writes it.
+    /// As an author writes it, but without the components that a `prefab` must have.
     pub ty: String,
 }
 
@@ -75,6 +104,8 @@ pub(super) struct StateTimer {
     pub state: u32,
     pub repeats: bool,
     pub key: String,
+    /// If the files alone decide it.
+    pub duration: Option<i64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,6 +122,8 @@ pub(super) struct Template {
     pub listens: Vec<u32>,
     /// Declared entities, as first position, count and stride.
     pub observes: Vec<[u32; 3]>,
+    /// Relative paths, as the parents that they go up by and the path down from there.
+    pub observes_relatives: Vec<(u32, String)>,
     /// In tree order.
     pub children: Vec<Child>,
 }
@@ -124,6 +157,8 @@ pub(super) enum Datum {
     /// A function, and whose method it is.
     Fn(Option<u32>, Who),
     Object(u32),
+    /// The `none` of a table, of the prefabs or of the components.
+    NoneOf(u32),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -132,6 +167,7 @@ pub(super) enum Object {
     List(Vec<Datum>),
     /// Keys and elements by turns.
     Map(Vec<Datum>),
+    Record(u32, Vec<Datum>),
 }
 
 /// Where in the files a pending call, telegram or command was written.
@@ -256,6 +292,10 @@ pub(super) struct Command {
 }
 
 impl Catalog {
+    pub fn value_name(&self, id: u32, at: u32) -> &str {
+        &self.enums[id as usize].values[at as usize]
+    }
+
     /// `heal` for a function, `health.heal` for a method, `print` for none.
     pub fn function_name(&self, function: Option<u32>) -> String {
         match function.map(|at| &self.functions[at as usize]) {
@@ -269,6 +309,13 @@ impl Catalog {
             Some(function) => brief(&function.name).to_owned(),
             None => "print".to_owned(),
         }
+    }
+}
+
+impl Part {
+    /// State 0 always is.
+    pub fn is_in(&self, state: u32) -> bool {
+        state == 0 || self.active.binary_search(&state).is_ok()
     }
 }
 

@@ -15,10 +15,12 @@ use crate::value::Stream;
 use crate::{ErrorKind, Files, Limits, Loss, Runtime, World};
 
 const SEEDS: Range<u64> = 0..300;
-/// It holds some of everything.
-const SAVE: &[u8] = include_bytes!("../../tests/saves/1/harbour/game.save");
-const ROOT: &str = include_str!("../../tests/saves/1/harbour/world.toml");
-const SHIPS: &str = include_str!("../../tests/saves/1/harbour/ships.toml");
+/// Each holds some of everything that its format can. The second's world has all of the first's.
+const FORMAT_1: &[u8] = include_bytes!("../../tests/saves/1/harbour/game.save");
+const SAVE: &[u8] = include_bytes!("../../tests/saves/2/harbour/game.save");
+const ROOT: &str = include_str!("../../tests/saves/2/harbour/world.toml");
+const SHIPS: &str = include_str!("../../tests/saves/2/harbour/ships.toml");
+const STORES: &str = include_str!("../../tests/saves/2/harbour/stores.toml");
 /// More than any forgery of so small a save has reason to take.
 const MOST_BYTES: u64 = 16 << 20;
 
@@ -33,7 +35,8 @@ fn seeds() -> Range<u64> {
 fn world() -> World {
     let files = Files::new()
         .with("world.toml", ROOT)
-        .with("ships.toml", SHIPS);
+        .with("ships.toml", SHIPS)
+        .with("stores.toml", STORES);
     // A forged period can be as short as a true one, and then only this ends the frame.
     let limits = Limits {
         steps: 5_000,
@@ -43,7 +46,7 @@ fn world() -> World {
 }
 
 fn snapshot() -> Snapshot {
-    envelope::open(SAVE).unwrap()
+    envelope::open(SAVE).unwrap().1
 }
 
 /// A state is legal if a restore finds nothing in it to put right.
@@ -60,7 +63,7 @@ fn assert_legal(game: &Runtime) {
 }
 
 fn is_at_the_end_of_a_counter(save: &[u8]) -> bool {
-    let snapshot = envelope::open(save).unwrap();
+    let snapshot = envelope::open(save).unwrap().1;
     let spawns = snapshot.catalog.prefabs.iter().map(|prefab| prefab.spawns);
     let offspring = snapshot.entities.iter().map(|it| it.random.offspring);
     let time = snapshot.frame.saturating_mul(crate::value::FRAME as u64);
@@ -110,14 +113,37 @@ fn try_forgeries(forge: impl Fn(&mut Stream) -> Vec<u8>) {
 
 #[test]
 fn forged_bytes_do_no_harm() {
-    let body = envelope::unwrap(SAVE).unwrap().1;
-    try_forgeries(|dice| envelope::wrap(envelope::FORMAT, &forge::bytes(body, dice)));
+    for save in [FORMAT_1, SAVE] {
+        let (format, body) = envelope::unwrap(save).unwrap();
+        try_forgeries(|dice| envelope::wrap(format, &forge::bytes(body, dice)));
+    }
 }
 
 #[test]
 fn forged_fields_do_no_harm() {
     let true_one = serde_json::to_value(snapshot()).unwrap();
     try_forgeries(|dice| envelope::seal(&forge::fields(&true_one, dice)));
+}
+
+#[test]
+fn a_save_is_described_in_its_own_format() {
+    let text = |save: &[u8]| describe(&from_bytes(save, &Limits::default()).unwrap(), save.len());
+    assert!(text(FORMAT_1).contains("  format 1;"));
+    assert!(text(FORMAT_1).contains("marks: map<tide, entity> = {high: sloop#2} *"));
+    let text = text(SAVE);
+    for line in [
+        "  format 2;",
+        "sample: crate = crate(count: 1, loaded: low, owner: none, ware: salt)\n",
+        "favourite: ware = none\n",
+        "fitting: component = lookout *",
+        "berths: map<int, ware> = {-2: salt, 10: silk} *",
+        "debts: map<entity, int> = {tower: 8, hoist#1: 5} *",
+        "orders: map<prefab, int> = {hoist: 1, sloop: 3} *",
+        "hook: entity = hoist#1/hook\n",
+        "Unload(what: crate(count: 7, loaded: high, owner: pier, ware: silk)) from depot",
+    ] {
+        assert!(text.contains(line), "{line} is not in {text}");
+    }
 }
 
 #[test]
@@ -142,6 +168,7 @@ fn the_kept_save_has_some_of_everything() {
         &mut all,
     );
     let variants = "Bool Int Float Duration Vec2 Vec3 Enum Entity Timer Fn Object Text List Map \
+        NoneOf Record Named Prefabs Components \
         Listen Provide Observe StateTimer Telegram Call Direct Broadcast Notify Cascade";
     all.extend(variants.split(' ').map(str::to_owned));
     assert_eq!(all.difference(&filled).collect::<Vec<_>>(), [""; 0]);

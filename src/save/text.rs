@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::Checked;
-use super::envelope::FORMAT;
+use super::changes::brief;
 use super::snapshot::{
     Datum, Due, Entity, Field, Held, Object, Part, Random, Route, Subscribers, Task, Topic,
 };
@@ -54,7 +54,8 @@ impl Printer<'_> {
         )?;
         writeln!(
             self.out,
-            "  format {FORMAT}; `*` marks a value that the files did not give"
+            "  format {}; `*` marks a value that the files did not give",
+            self.saved.format
         )?;
         writeln!(self.out, "  timer IDs given: {}", snapshot.timer_ids)?;
         for prefab in catalog.prefabs.iter().filter(|prefab| prefab.spawns > 0) {
@@ -119,7 +120,10 @@ impl Printer<'_> {
             write!(self.out, ", order {}", entity.order)?;
         }
         writeln!(self.out)?;
-        entity.parts.iter().try_for_each(|part| self.part(part))
+        let components = &self.saved.snapshot.catalog.components;
+        let mut parts: Vec<&Part> = entity.parts.iter().collect();
+        parts.sort_by_key(|part| brief(&components[part.component as usize].name));
+        parts.into_iter().try_for_each(|part| self.part(part))
     }
 
     fn part(&mut self, part: &Part) -> fmt::Result {
@@ -188,18 +192,9 @@ impl Printer<'_> {
             }
             Task::Telegram(telegram) => {
                 let message = &catalog.messages[telegram.message as usize];
-                write!(self.out, "timer {}, {}(", telegram.id, message.name)?;
-                for (at, (field, &value)) in message.fields.iter().zip(&telegram.fields).enumerate()
-                {
-                    write!(
-                        self.out,
-                        "{}{}: ",
-                        if at == 0 { "" } else { ", " },
-                        field.name
-                    )?;
-                    self.value(value)?;
-                }
-                write!(self.out, ") from {} to ", saved.name(telegram.sender))?;
+                write!(self.out, "timer {}, ", telegram.id)?;
+                self.named_values(&message.name, &message.fields, &telegram.fields)?;
+                write!(self.out, " from {} to ", saved.name(telegram.sender))?;
                 match telegram.route {
                     Route::Direct(to) => write!(self.out, "{}", saved.name(to))?,
                     Route::Broadcast => write!(self.out, "its listeners")?,
@@ -235,6 +230,17 @@ impl Printer<'_> {
         writeln!(self.out)
     }
 
+    /// A record or a telegram.
+    fn named_values(&mut self, name: &str, fields: &[Field], values: &[Datum]) -> fmt::Result {
+        write!(self.out, "{name}(")?;
+        for (at, (field, &value)) in fields.iter().zip(values).enumerate() {
+            let lead = if at == 0 { "" } else { ", " };
+            write!(self.out, "{lead}{}: ", field.name)?;
+            self.value(value)?;
+        }
+        self.out.write_str(")")
+    }
+
     /// `odd` stands before each value at an odd position, and a comma before the others.
     fn values(&mut self, [open, close]: [&str; 2], values: &[Datum], odd: &str) -> fmt::Result {
         self.out.write_str(open)?;
@@ -260,11 +266,9 @@ impl Printer<'_> {
             Datum::Duration(units) => self.out.write_str(&self.clock.format(units)),
             Datum::Vec2([x, y]) => write!(self.out, "({x:?}, {y:?})"),
             Datum::Vec3([x, y, z]) => write!(self.out, "({x:?}, {y:?}, {z:?})"),
-            Datum::Enum(id, at) => self
-                .out
-                .write_str(&snapshot.catalog.enums[id as usize][at as usize]),
+            Datum::Enum(id, at) => self.out.write_str(snapshot.catalog.value_name(id, at)),
             Datum::Entity(who) => self.out.write_str(&self.saved.name(who)),
-            Datum::Timer(0) | Datum::Fn(None, _) => self.out.write_str("none"),
+            Datum::Timer(0) | Datum::Fn(None, _) | Datum::NoneOf(_) => self.out.write_str("none"),
             Datum::Timer(id) => write!(self.out, "timer {id}"),
             Datum::Fn(function, 0) => self
                 .out
@@ -279,6 +283,10 @@ impl Printer<'_> {
                 Object::Text(text) => write!(self.out, "{text:?}"),
                 Object::List(list) => self.values(["[", "]"], list, ", "),
                 Object::Map(entries) => self.values(["{", "}"], entries, ": "),
+                Object::Record(id, values) => {
+                    let record = &snapshot.catalog.records[*id as usize];
+                    self.named_values(&record.name, &record.fields, values)
+                }
             },
         }
     }

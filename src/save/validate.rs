@@ -15,13 +15,18 @@ use crate::program::{Child, Children, Declared, Program, Template, TemplateId};
 use crate::value::FRAME;
 
 /// Counters stop here, so that counting on from one cannot overflow.
-const MOST_COUNTED: u64 = 1 << 62;
-/// The deepest that any world's entities or values nest.
+pub(super) const MOST_COUNTED: u64 = 1 << 62;
+/// The deepest that any world's entities, types or records nest.
 const DEEPEST: u32 = 66;
+/// The deepest record may be inside the deepest list.
+const DEEPEST_VALUE: u32 = 2 * DEEPEST;
 
 /// A snapshot in which every number that stands for something does.
 pub(crate) struct Checked {
     pub(super) snapshot: Snapshot,
+    /// The format that it was read from.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(super) format: u32,
     /// The old files' entities and prefabs, as a program that has nothing but templates.
     pub(super) outline: Program,
     /// For each object, how many values it stands for once its sharing is undone.
@@ -73,7 +78,11 @@ fn within<T>(list: &[T], at: u32) -> bool {
     (at as usize) < list.len()
 }
 
-pub(super) fn validate(snapshot: Snapshot, limits: &Limits) -> Result<Checked, Refusal> {
+pub(super) fn validate(
+    snapshot: Snapshot,
+    format: u32,
+    limits: &Limits,
+) -> Result<Checked, Refusal> {
     if snapshot.entities.len() as u64 > limits.entities {
         return Err(Refusal::TooLarge(format!(
             "has more than {} entities",
@@ -94,13 +103,14 @@ pub(super) fn validate(snapshot: Snapshot, limits: &Limits) -> Result<Checked, R
         "a counter is impossible",
     )?;
     require(
-        is_sound(&snapshot.catalog),
+        is_sound(&snapshot.catalog) && snapshot.has_possible_records(),
         "a declaration refers to nothing",
     )?;
     let checked = Checked {
         outline: outline(&snapshot.catalog)?,
         weights: weights(&snapshot)?,
         snapshot,
+        format,
     };
     let snapshot = &checked.snapshot;
     require(
@@ -207,6 +217,12 @@ fn weights(snapshot: &Snapshot) -> Result<Vec<u64>, Refusal> {
         let elements = match object {
             Object::Text(_) => [].as_slice(),
             Object::List(elements) | Object::Map(elements) => elements,
+            Object::Record(id, fields) => {
+                let record = snapshot.catalog.records.get(*id as usize);
+                let is_whole = record.is_some_and(|it| it.fields.len() == fields.len());
+                require(is_whole, "a record is impossible")?;
+                fields
+            }
         };
         let is_odd_map = matches!(object, Object::Map(_)) && elements.len() % 2 == 1;
         require(!is_odd_map, "a key has no value")?;
@@ -222,7 +238,7 @@ fn weights(snapshot: &Snapshot) -> Result<Vec<u64>, Refusal> {
             let inner = inner.ok_or(Refusal::Damaged("a value refers to nothing"))?;
             (weight, height) = (weight.saturating_add(inner.0), height.max(inner.1 + 1));
         }
-        require(height <= DEEPEST, "a value nests too deep")?;
+        require(height <= DEEPEST_VALUE, "a value nests too deep")?;
         weights.push(weight);
         heights.push(height);
     }
@@ -279,13 +295,24 @@ impl Snapshot {
                 .catalog
                 .enums
                 .get(id as usize)
-                .is_some_and(|values| within(values, at)),
+                .is_some_and(|it| within(&it.values, at)),
+            Datum::NoneOf(id) => within(&self.catalog.enums, id),
             Datum::Entity(who) => self.has_entity(who),
             Datum::Timer(id) => id <= self.timer_ids,
             Datum::Fn(function, who) => self.has_function(function) && self.has_entity(who),
             Datum::Object(at) => within(&self.objects, at),
             _ => true,
         }
+    }
+
+    fn has_possible_records(&self) -> bool {
+        self.catalog.records.iter().all(|record| {
+            record.firsts.iter().all(|&(field, first)| {
+                within(&record.fields, field)
+                    && matches!(first, Datum::Enum(..))
+                    && self.has_datum(first)
+            })
+        })
     }
 
     fn has_fields(&self, fields: &[Held], count: usize) -> bool {

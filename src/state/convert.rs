@@ -1,13 +1,13 @@
 //! Between words in the state and [`Value`]s outside it. What was shared stays shared, since nested
 //! sharing can stand for more than would fit in memory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::heap::{Handle, Heap};
 use super::types::{Kind, TypeId};
 use super::{State, list, map, text};
-use crate::value::{Key, Value, Word};
+use crate::value::{Key, KeyOrder, Value, Word};
 
 /// Reads values out of one state, which must not change meanwhile.
 pub(crate) struct Exporter {
@@ -15,6 +15,8 @@ pub(crate) struct Exporter {
     /// How many more elements it may copy. Values are cut short past that.
     left: usize,
     is_cut: bool,
+    /// Puts keys in order, if maps are only to be listed.
+    keys: Option<KeyOrder>,
 }
 
 impl Exporter {
@@ -25,11 +27,20 @@ impl Exporter {
         Exporter::limited(usize::MAX)
     }
 
+    /// One with no limit, for a whole state. Its maps can be listed, but not searched.
+    pub fn for_saving() -> Exporter {
+        Exporter {
+            keys: Some(KeyOrder::default()),
+            ..Exporter::unlimited()
+        }
+    }
+
     pub fn limited(elements: usize) -> Exporter {
         Exporter {
             shared: HashMap::new(),
             left: elements,
             is_cut: false,
+            keys: None,
         }
     }
 
@@ -92,9 +103,13 @@ impl Exporter {
                 Value::list(list)
             }
             Kind::ArrayMap { key, value, .. } | Kind::HashMap { key, value, .. } => {
-                let mut entries = BTreeMap::new();
+                let mut entries = Vec::new();
                 if self.take(length) > 0 {
-                    for (name, at) in map::sorted(heap, &state.entities, object, ty) {
+                    let found = match self.keys {
+                        Some(_) => map::unsorted(heap, &state.entities, object, ty).collect(),
+                        None => map::sorted(heap, &state.entities, object, ty),
+                    };
+                    for (name, at) in found {
                         if self.take(1) == 0 {
                             break;
                         }
@@ -107,7 +122,10 @@ impl Exporter {
                         entries.extend(name.map(|name| (name, value)));
                     }
                 }
-                Value::Map(Arc::new(entries))
+                match &mut self.keys {
+                    Some(keys) => keys.map(entries),
+                    None => Value::Map(Arc::new(entries.into_iter().collect())),
+                }
             }
             // It is never cut short, though what it holds may be.
             Kind::Tuple(Some(id), ref fields) => {

@@ -58,6 +58,17 @@ pub(crate) fn follow(
     found.collect()
 }
 
+/// The same for a path in a value, which names one entity.
+pub(crate) fn follow_to_one(
+    program: &Program,
+    entities: &Entities,
+    from: EntityRef,
+    path: RelativeId,
+) -> EntityRef {
+    let found = follow(program, entities, from, path);
+    found.first().copied().unwrap_or(EntityRef::GONE)
+}
+
 /// Those that an entry of an entity's `observes` names.
 pub(crate) fn observed(
     program: &Program,

@@ -37,8 +37,22 @@ impl Default for Value {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TextKey {
+    /// 0, or its place in a map that [`KeyOrder`](super::KeyOrder) has built.
+    pub(super) place: usize,
+    pub(super) text: Arc<str>,
+}
+
+impl<T: Into<Arc<str>>> From<T> for TextKey {
+    fn from(text: T) -> TextKey {
+        let text = text.into();
+        TextKey { place: 0, text }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
-    Text(Arc<str>),
+    Text(TextKey),
     Enum(EnumId, u32),
     Int(i64),
     /// After a rank, which puts the oldest first in a map that is read from a running world.
@@ -48,7 +62,7 @@ pub(crate) enum Key {
 impl Key {
     pub fn of(value: &Value) -> Option<Key> {
         match value {
-            Value::Text(text) => Some(Key::Text(text.clone())),
+            Value::Text(text) => Some(Key::Text(text.clone().into())),
             Value::Enum(id, position) => Some(Key::Enum(*id, *position)),
             Value::Int(number) => Some(Key::Int(*number)),
             Value::Entity(entity) => Some(Key::Entity(entity.slot().into(), *entity)),
@@ -58,7 +72,7 @@ impl Key {
 
     pub fn to_value(&self) -> Value {
         match self {
-            Key::Text(text) => Value::Text(text.clone()),
+            Key::Text(key) => Value::Text(key.text.clone()),
             Key::Enum(id, position) => Value::Enum(*id, *position),
             Key::Int(number) => Value::Int(*number),
             Key::Entity(_, entity) => Value::Entity(*entity),
@@ -120,6 +134,16 @@ impl Value {
             Value::List(list) | Value::Record(_, list) => Some(Arc::as_ptr(list).addr()),
             Value::Map(map) => Some(Arc::as_ptr(map).addr()),
             _ => None,
+        }
+    }
+
+    /// Whether it is an object that has other holders.
+    pub fn is_shared(&self) -> bool {
+        match self {
+            Value::Text(text) => Arc::strong_count(text) > 1,
+            Value::List(list) | Value::Record(_, list) => Arc::strong_count(list) > 1,
+            Value::Map(map) => Arc::strong_count(map) > 1,
+            _ => false,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod datum;
 mod handle;
+mod key_order;
 mod random;
 mod time;
 mod types;
@@ -10,6 +11,7 @@ pub(crate) use datum::{Key, Value};
 pub(crate) use handle::{
     ComponentId, EntityRef, EnumId, FnRef, FunctionId, RecordId, RelativeId, id,
 };
+pub(crate) use key_order::KeyOrder;
 pub(crate) use random::Stream;
 pub(crate) use time::{Clock, DurationError, FRAME, divide_rounding};
 pub(crate) use types::{Scalar, Signature, Type};

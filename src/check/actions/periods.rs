@@ -1,9 +1,8 @@
 //! Periods that are known, before anything runs, not to be above zero.
 
 use crate::diagnostic::{Code, Problems};
-use crate::program::tree::{Head, LinkKind, Statement, Term, Verb};
-use crate::program::{Block, Program};
-use crate::value::Word;
+use crate::program::tree::{Statement, Verb};
+use crate::program::{Block, Program, known};
 
 /// Reports those of a block's `schedule`s, and its own result if that is a period.
 pub(super) fn check(program: &Program, block: &Block, gives_period: bool, problems: &mut Problems) {
@@ -29,24 +28,4 @@ pub(super) fn check(program: &Program, block: &Block, gives_period: bool, proble
                 .help("to repeat in every frame, write `1 frame`");
         }
     }
-}
-
-/// The value of arithmetic on single numbers that are written out or are constants.
-fn known(program: &Program, term: &Term) -> Option<Word> {
-    let first = match &*term.head {
-        _ if term.head_type.scalar()?.width() > 1 => return None,
-        Head::Literal(value) => value.words()[0],
-        Head::Constant(field) => program[*field].default.words()[0],
-        _ => return None,
-    };
-    term.links
-        .iter()
-        .try_fold(first, |value, link| match &link.kind {
-            LinkKind::Unary(op) => op.apply(value).ok(),
-            LinkKind::Binary(op, order, right) => {
-                let (a, b) = order.arrange(value, known(program, right)?);
-                op.apply(a, b).ok()
-            }
-            _ => None,
-        })
 }

@@ -153,17 +153,26 @@ pub(super) fn wire(
             continue;
         };
         let mut value = machine.view().read(at, field, &mut Exporter::unlimited());
-        rewrite(machine, &mut value, span, &|machine, value| {
-            if let Value::Entity(named) = value
-                && let Some(path) = named.as_relative()
-            {
-                let found = names::follow(machine.program, &machine.state.entities, entity, path);
-                *named = found.first().copied().unwrap_or(EntityRef::GONE);
-            }
-        })?;
+        follow_paths(machine, &mut value, entity, span)?;
         restore(machine, at, field, &value, &mut Importer::default(), span)?;
     }
     Ok(())
+}
+
+/// Replaces each relative path in a value with where it leads from an entity.
+pub(crate) fn follow_paths(
+    machine: &mut Machine,
+    value: &mut Value,
+    entity: EntityRef,
+    span: &Span,
+) -> Flow {
+    rewrite(machine, value, span, &|machine, value| {
+        if let Value::Entity(named) = value
+            && let Some(path) = named.as_relative()
+        {
+            *named = names::follow_to_one(machine.program, &machine.state.entities, entity, path);
+        }
+    })
 }
 
 /// Changes everything in a value that is not itself a list, a map or a record.

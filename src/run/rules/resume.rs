@@ -31,11 +31,13 @@ impl Additions {
     }
 }
 
-/// Allows the steps for putting entities back. A low limit on frames is not meant for that.
-pub(crate) fn allow_restoring(machine: &mut Machine, entities: u64) {
+/// Allows the steps for putting entities back, and some more. A low limit on frames is not meant
+/// for that.
+pub(crate) fn allow_restoring(machine: &mut Machine, entities: u64, more: u64) {
     let steps = Limits::default().steps_for(entities);
     let own = machine.limits.steps_per_entity * entities;
-    machine.steps_left = machine.steps_left.saturating_add_unsigned(steps.max(own));
+    let allowed = steps.max(own).saturating_add(more);
+    machine.steps_left = machine.steps_left.saturating_add_unsigned(allowed);
 }
 
 /// Makes states active without entering them, ready for their timers.
@@ -95,6 +97,7 @@ pub(crate) fn resume(machine: &mut Machine, additions: &[Additions]) -> Flow {
             }
             start::create(machine, *entity, components.iter().copied())?;
         }
+        start::wire_newborn(machine, 0, span)?;
         let newborn = start::prepare_newborn(machine, 0, span, &mut listenings)?;
         let providers_before = machine.state.subscriptions.serials;
         for added in additions {

@@ -1,12 +1,12 @@
-//! From a running world to a snapshot. Nothing here may depend on slots, rows or serial numbers,
-//! so that equal states give equal snapshots.
+//! From a running world to a snapshot. Nothing here may depend on slots, rows, serial numbers
+//! or the order of declarations, so that equal states give equal snapshots.
 
 mod catalog;
 mod pool;
 
-use super::given::{Givens, is_as_given};
+use super::given::{Comparer, Givens, Likeness};
 use super::snapshot::{self, Held, Random, Snapshot};
-use crate::program::{BlockId, FieldId, MessageId, Route, StateId, TemplateId};
+use crate::program::{BlockId, FieldId, MessageId, Owner, Route, StateId, TemplateId};
 use crate::run::{Pending, Task, View};
 use crate::state::{Instance, LinePiece, QueuedLine, Topic};
 use crate::value::{EntityRef, Value};
@@ -17,6 +17,7 @@ struct Capture<'a> {
     view: View<'a>,
     pool: Pool<'a>,
     givens: Givens<'a>,
+    comparer: Comparer,
 }
 
 pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
@@ -26,23 +27,19 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
         view,
         pool: Pool::new(view, &by_age, with_places),
         givens: Givens::new(program),
+        comparer: Comparer::default(),
     };
-    let globals = program.names.globals.ids().map(|id| {
-        held(
-            &mut capture.pool,
-            view,
-            id,
-            view.globals(),
-            Some(&program[id].default),
-        )
-    });
+    let globals = capture.pool.catalog.by_name(Owner::Global);
+    let globals = globals
+        .iter()
+        .map(|&(_, id)| capture.held(view.globals(), id, Some(&program[id].default)))
+        .collect();
     Snapshot {
         world: program.name.clone(),
         tick_rate: program.clock.tick_rate,
         frame: state.frame(),
         timer_ids: state.timers.ids(),
-        catalog: catalog::catalog(view),
-        globals: globals.collect(),
+        globals,
         random: capture.random(EntityRef::NONE),
         entities: by_age
             .iter()
@@ -55,24 +52,23 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
             .iter()
             .map(|line| capture.command(line))
             .collect(),
+        catalog: capture.pool.catalog.finish(),
         objects: capture.pool.objects,
         places: capture.pool.places.into_iter().collect(),
     }
 }
 
-fn held(pool: &mut Pool, view: View, field: FieldId, at: Instance, given: Option<&Value>) -> Held {
-    let value = view.read(at, field, &mut pool.exporter);
-    Held {
-        is_given: given.is_some_and(|given| is_as_given(view, at.entity, &value, given)),
-        value: pool.datum(&value),
-    }
-}
-
-fn numbers(states: impl Iterator<Item = StateId>) -> Vec<u32> {
-    states.map(|state| state.0).collect()
-}
-
 impl Capture<'_> {
+    fn held(&mut self, at: Instance, field: FieldId, given: Option<&Value>) -> Held {
+        let value = self.view.read(at, field, &mut self.pool.exporter);
+        let likeness =
+            given.map(|given| (self.comparer).compare(self.view, at.entity, field, &value, given));
+        Held {
+            is_given: likeness == Some(Likeness::Same),
+            value: self.pool.datum(&value),
+        }
+    }
+
     fn random(&self, entity: EntityRef) -> Random {
         let record = self.view.state.entities.record(entity);
         Random {
@@ -85,15 +81,17 @@ impl Capture<'_> {
         let (view, state) = (self.view, self.view.state);
         let (record, template) = (state.entities.record(entity), view.template(entity));
         let mut instances: Vec<Instance> = state.instances_of(entity).collect();
-        instances.sort_unstable_by_key(|at| at.component);
-        let parts = instances
+        instances.sort_unstable_by_key(|at| &view.program[at.component].declared.name);
+        let mut parts: Vec<snapshot::Part> = instances
             .iter()
             .map(|&at| self.part(at, template))
             .collect();
+        parts.sort_unstable_by_key(|part| part.component);
+        let origin = record.origin;
         snapshot::Entity {
-            spawn: (record.origin.spawn != 0)
-                .then_some((record.origin.prefab.0, record.origin.spawn)),
-            position: record.origin.position,
+            spawn: (origin.spawn != 0)
+                .then(|| (self.pool.catalog.prefab(origin.prefab), origin.spawn)),
+            position: origin.position,
             parent: self.pool.who(state.entities.parent(entity)),
             order: record.order,
             random: self.random(entity),
@@ -102,27 +100,35 @@ impl Capture<'_> {
     }
 
     fn part(&mut self, at: Instance, template: TemplateId) -> snapshot::Part {
-        let (view, component) = (self.view, &self.view.program[at.component]);
+        let (view, declared) = (self.view, &self.view.program[at.component]);
         let givens = self.givens.of(template, at.component);
-        let fields = component.fields.ids().zip(givens.iter());
-        let fields = fields.map(|(id, &given)| held(&mut self.pool, view, id, at, given));
+        let fields = self.pool.catalog.by_name(Owner::Component(at.component));
+        let fields = fields
+            .iter()
+            .map(|&(position, id)| self.held(at, id, givens[position]))
+            .collect();
+
+        let catalog = &mut self.pool.catalog;
+        let active = catalog.states(at.component, view.active_states(at));
         let key = |state: u32| (at.row, StateId(state));
-        let memories = view.state.memories.range(key(0)..=key(u32::MAX));
-        let memories = memories.map(|(key, states)| {
-            let mut states = numbers(states.iter().copied());
-            states.sort_unstable();
-            (key.1.0, states)
+        let mut memories: Vec<_> = view.state.memories.range(key(0)..=key(u32::MAX)).collect();
+        // A state may have the name of its component.
+        let is_inner = |state: StateId| state != StateId::ROOT;
+        memories.sort_by_key(|(key, _)| (is_inner(key.1), &declared.state(key.1).declared.name));
+        let memories = memories.into_iter().map(|(key, states)| {
+            let keeper = catalog.state(at.component, key.1);
+            (keeper, catalog.states(at.component, states.iter().copied()))
         });
         snapshot::Part {
-            component: at.component.0,
-            fields: fields.collect(),
-            active: numbers(view.active_states(at)),
             memories: memories.collect(),
+            component: catalog.component(at.component),
+            fields,
+            active,
             faulted: self.faulted(at),
         }
     }
 
-    fn faulted(&self, at: Instance) -> Vec<(u32, u32)> {
+    fn faulted(&mut self, at: Instance) -> Vec<(u32, u32)> {
         let (faulted, mut found) = (&self.view.state.faulted_guards, Vec::new());
         if faulted.is_empty() {
             return found;
@@ -131,43 +137,58 @@ impl Capture<'_> {
         for state in self.view.active_states(at).chain([StateId::ROOT]) {
             let handlers = (0..).zip(&self.view.program[at.component].state(state).always);
             let silent = handlers.filter(|(_, handler)| handler.guard.is_some_and(has_faulted));
-            found.extend(silent.map(|(position, _)| (state.0, position)));
+            let state = self.pool.catalog.state(at.component, state);
+            found.extend(silent.map(|(position, _)| (state, position)));
         }
+        found.sort_unstable();
         found
     }
 
-    fn subscriptions(&self, by_age: &[EntityRef]) -> Vec<snapshot::Subscribers> {
-        let messages = (0..self.view.program.messages.len()).map(MessageId::from);
-        let topics = messages.flat_map(|id| [Topic::Listen(id), Topic::Provide(id)]);
+    fn subscriptions(&mut self, by_age: &[EntityRef]) -> Vec<snapshot::Subscribers> {
+        let program = self.view.program;
+        let mut messages: Vec<MessageId> = program.names.messages.ids().collect();
+        messages.sort_unstable_by_key(|&id| &program[id].declared.name);
+        let topics = messages
+            .into_iter()
+            .flat_map(|id| [Topic::Listen(id), Topic::Provide(id)]);
         let topics = topics.chain(by_age.iter().copied().map(Topic::Observe));
         topics.filter_map(|topic| self.subscribers(topic)).collect()
     }
 
-    fn subscribers(&self, topic: Topic) -> Option<snapshot::Subscribers> {
+    fn subscribers(&mut self, topic: Topic) -> Option<snapshot::Subscribers> {
         let (subscriptions, mut members) = (&self.view.state.subscriptions, Vec::new());
         for place in subscriptions.subscribers(topic) {
+            let (who, first) = (self.pool.who(place.entity), members.len());
             let holders = subscriptions
                 .holders(place.entity, topic)
                 .filter(|held| held.1 == place.serial);
-            members.extend(
-                holders.map(|(holder, _)| (self.pool.who(place.entity), holder.map(|id| id.0))),
-            );
+            for (holder, _) in holders {
+                members.push((who, holder.map(|id| self.pool.catalog.component(id))));
+            }
+            members[first..].sort_unstable();
+        }
+        if members.is_empty() {
+            return None;
         }
         let topic = match topic {
-            Topic::Listen(message) => snapshot::Topic::Listen(message.0),
-            Topic::Provide(message) => snapshot::Topic::Provide(message.0),
+            Topic::Listen(id) => snapshot::Topic::Listen(self.pool.catalog.message(id)),
+            Topic::Provide(id) => snapshot::Topic::Provide(self.pool.catalog.message(id)),
             Topic::Observe(entity) => snapshot::Topic::Observe(self.pool.who(entity)),
         };
-        (!members.is_empty()).then_some(snapshot::Subscribers { topic, members })
+        Some(snapshot::Subscribers { topic, members })
     }
 
     fn pending(&mut self) -> Vec<snapshot::Due> {
         let view = self.view;
         let timers = view.state_timers(|_| true).map(|(alarm, at)| {
+            let site = view.layout.timers[alarm.timer];
             let task = snapshot::Task::StateTimer {
                 entity: self.pool.who(at.entity),
-                component: at.component.0,
-                timer: (alarm.timer - view.layout.chart(at.component).states[0].first_timer) as u32,
+                component: self.pool.catalog.component(at.component),
+                timer: self
+                    .pool
+                    .catalog
+                    .timer(at.component, site.state, site.index),
             };
             (
                 alarm.number,
@@ -196,7 +217,7 @@ impl Capture<'_> {
         match &pending.task {
             Task::Call(call) => snapshot::Task::Call(Box::new(snapshot::Call {
                 id: pending.id,
-                function: call.function.map(|id| id.0),
+                function: call.function.map(|id| pool.catalog.function(id)),
                 entity: pool.who(call.entity),
                 args: call.args.iter().map(|arg| pool.datum(arg)).collect(),
                 every: call.every,
@@ -204,12 +225,8 @@ impl Capture<'_> {
             })),
             Task::Telegram(telegram) => snapshot::Task::Telegram(Box::new(snapshot::Telegram {
                 id: pending.id,
-                message: telegram.message.0,
-                fields: telegram
-                    .payload
-                    .iter()
-                    .map(|value| pool.datum(value))
-                    .collect(),
+                message: pool.catalog.message(telegram.message),
+                fields: pool.fields(Owner::Message(telegram.message), &telegram.payload),
                 sender: pool.who(telegram.sender),
                 route: match telegram.route {
                     Route::Direct(to) => snapshot::Route::Direct(pool.who(to)),

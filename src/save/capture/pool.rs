@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::catalog::Cataloguer;
 use crate::diagnostic::{SourceMap, Span};
+use crate::program::Owner;
 use crate::run::View;
 use crate::save::envelope::{checksum, encode};
 use crate::save::snapshot::{Datum, Object, SourceRange, Where, Who};
 use crate::state::Exporter;
-use crate::value::{EntityRef, Value};
+use crate::value::{EntityRef, Key, Value};
 
 /// Bytes of a place's text that its fingerprint covers.
 const FINGERPRINTED: usize = 64;
@@ -18,6 +20,7 @@ const FINGERPRINTED: usize = 64;
 pub(super) struct Pool<'a> {
     view: View<'a>,
     pub exporter: Exporter,
+    pub catalog: Cataloguer<'a>,
     by_slot: Vec<Who>,
     pub objects: Vec<Object>,
     /// Equal objects are stored once, however they were shared.
@@ -54,7 +57,8 @@ impl<'a> Pool<'a> {
         }
         Pool {
             view,
-            exporter: Exporter::unlimited(),
+            exporter: Exporter::for_saving(),
+            catalog: Cataloguer::new(view),
             by_slot,
             objects: Vec::new(),
             by_content: HashMap::new(),
@@ -76,21 +80,40 @@ impl<'a> Pool<'a> {
             Value::Duration(units) => Datum::Duration(*units),
             Value::Vec2(parts) => Datum::Vec2(parts.map(plain)),
             Value::Vec3(parts) => Datum::Vec3(parts.map(plain)),
-            Value::Enum(id, position) => Datum::Enum(id.0, *position),
+            Value::Enum(id, position) => self.catalog.value(*id, *position),
             Value::Entity(entity) => Datum::Entity(self.who(*entity)),
             Value::Timer(id) => Datum::Timer(*id),
-            Value::Fn(named) => Datum::Fn(named.function.map(|id| id.0), self.who(named.entity)),
+            Value::Fn(named) => {
+                let function = named.function.map(|id| self.catalog.function(id));
+                Datum::Fn(function, self.who(named.entity))
+            }
             Value::Text(text) => self.object(value, text, |_| Object::Text(text.to_string())),
-            Value::List(list) | Value::Record(_, list) => self.object(value, list, |pool| {
+            Value::List(list) => self.object(value, list, |pool| {
                 Object::List(list.iter().map(|element| pool.datum(element)).collect())
             }),
             Value::Map(map) => self.object(value, map, |pool| {
-                let entries = map
-                    .iter()
+                let program = pool.view.program;
+                let mut entries: Vec<(&Key, &Value)> = map.iter().collect();
+                entries.sort_by_key(|(key, _)| match **key {
+                    Key::Enum(id, at) => Some(&program[id].values[at as usize].name),
+                    _ => None,
+                });
+                let entries = entries
+                    .into_iter()
                     .flat_map(|(key, element)| [pool.datum(&key.to_value()), pool.datum(element)]);
                 Object::Map(entries.collect())
             }),
+            Value::Record(id, values) => self.object(value, values, |pool| {
+                let record = pool.catalog.record(*id, values);
+                Object::Record(record, pool.fields(Owner::Record(*id), values))
+            }),
         }
+    }
+
+    /// Takes the values of all the fields of a record or a message, in the order of the files.
+    pub fn fields(&mut self, owner: Owner, values: &[Value]) -> Vec<Datum> {
+        let fields = self.catalog.by_name(owner);
+        fields.iter().map(|it| self.datum(&values[it.0])).collect()
     }
 
     fn object<T: ?Sized>(

@@ -1,7 +1,7 @@
 //! Active states, history and `previous` under the new files.
 
 use super::Rebuild;
-use crate::program::{Component, StateId, StateKind};
+use crate::program::{Component, ComponentId, StateId, StateKind};
 use crate::run::rules::resume;
 use crate::save::matching;
 use crate::save::snapshot::{Part, Who};
@@ -62,6 +62,7 @@ fn successors(saved: &[u32], matched: &matching::Component) -> Result<Vec<StateI
         .map(|&state| matched.states[state as usize].ok_or(state));
     let mut states = states.collect::<Result<Vec<StateId>, u32>>()?;
     states.sort_unstable();
+    states.dedup();
     Ok(states)
 }
 
@@ -103,21 +104,15 @@ pub(super) fn fill_chart(
     };
     resume::reactivate(&mut rebuild.machine, at, &kept);
     let is_active = |state: StateId| state == StateId::ROOT || kept.binary_search(&state).is_ok();
-    for &(state, position) in matched.new_timers.iter().filter(|timer| is_active(timer.0)) {
-        let (state_name, key) = (
-            &component.state(state).declared.name,
-            &component.state(state).timers[position].key,
-        );
-        rebuild.changed(
-            who,
-            format!("the timer `{key}` of `{state_name}` is armed afresh"),
-        );
-        rebuild
-            .additions_to(who)
-            .timers
-            .push((at.component, state, position));
+    for &old in [0].iter().chain(&part.active) {
+        let state = matched.states[old as usize].filter(|&state| is_active(state));
+        if let Some(state) = state.filter(|_| matched.goes_on(part, old)) {
+            for &position in &matched.timers.gained[old as usize] {
+                arm_afresh(rebuild, who, (at.component, state, position));
+            }
+        }
     }
-    for &(state, position) in &part.faulted {
+    for &(state, position) in part.faulted.iter().filter(|it| matched.goes_on(part, it.0)) {
         let state = matched.states[state as usize].filter(|&state| is_active(state));
         let guard =
             state.and_then(|state| component.state(state).always.get(position as usize)?.guard);
@@ -133,6 +128,17 @@ pub(super) fn fill_chart(
     fill_memories(rebuild, who, at, part, matched);
 }
 
+/// Has a timer of an active state armed when the entity resumes.
+pub(super) fn arm_afresh(rebuild: &mut Rebuild, who: Who, timer: (ComponentId, StateId, usize)) {
+    let state = rebuild.program[timer.0].state(timer.1);
+    let (name, key) = (&state.declared.name, &state.timers[timer.2].key);
+    rebuild.changed(
+        who,
+        format!("the timer `{key}` of `{name}` is armed afresh"),
+    );
+    rebuild.additions_to(who).timers.push(timer);
+}
+
 fn fill_memories(
     rebuild: &mut Rebuild,
     who: Who,
@@ -144,15 +150,16 @@ fn fill_memories(
         &rebuild.program[at.component],
         rebuild.machine.layout.chart(at.component),
     );
+    let saved = &rebuild.snapshot.catalog.components[part.component as usize];
     let keeps = |id: &StateId| {
         component.state(*id).kind.is_history() || chart.states[id.index()].remembers_previous
     };
-    let keepers: Vec<Option<StateId>> = part
-        .memories
-        .iter()
-        .map(|(state, _)| matched.states[*state as usize].filter(keeps))
+    let mut memories: Vec<_> = (part.memories.iter())
+        .map(|memory| (memory, matched.states[memory.0 as usize].filter(keeps)))
         .collect();
-    for ((_, remembered), keeper) in part.memories.iter().zip(keepers) {
+    // Where two keepers have been merged, the one with the better claim comes first.
+    memories.sort_by_key(|((state, _), _)| matched.betters[*state as usize].len());
+    for ((state, remembered), keeper) in memories {
         // Nothing could ever ask for it.
         let Some(keeper) = keeper else {
             continue;
@@ -166,7 +173,13 @@ fn fill_memories(
             states.iter().all(|&id| component.holds(scope, id))
                 && fit(component, states) != Fit::Impossible
         };
-        match successors(remembered, matched).ok().filter(is_target) {
+        let is_taken = rebuild
+            .machine
+            .state
+            .memories
+            .contains_key(&(at.row, keeper));
+        let states = successors(remembered, matched).ok().filter(is_target);
+        match states.filter(|_| !is_taken) {
             Some(states) => drop(
                 rebuild
                     .machine
@@ -178,7 +191,8 @@ fn fill_memories(
                 who,
                 format!(
                     "what `{}` of `{}` remembered",
-                    declared.declared.name, component.declared.name
+                    saved.state_name(*state),
+                    component.declared.name
                 ),
             ),
         }

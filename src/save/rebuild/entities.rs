@@ -8,6 +8,7 @@ use crate::save::Refusal;
 use crate::save::changes::brief;
 use crate::save::lineage::{Pair, Successor};
 use crate::save::snapshot::{Entity, Random, Who};
+use crate::save::validate::MOST_COUNTED;
 use crate::state::{NewEntity, Origin};
 use crate::value::{EntityRef, Stream};
 
@@ -29,18 +30,9 @@ pub(super) fn make_survivors(rebuild: &mut Rebuild) -> Result<(), Refusal> {
     entities.begin_restoring();
     let world = entities.record_mut(EntityRef::NONE);
     (world.stream, world.offspring) = (stream(snapshot.random), snapshot.random.offspring);
-    for (saved, id) in snapshot
-        .catalog
-        .prefabs
-        .iter()
-        .zip(&rebuild.matches.prefabs)
-    {
-        if let Some(id) = id {
-            entities.spawns_by_prefab[id.index()].count = saved.spawns;
-        }
-    }
+    let skipped = count_spawns(rebuild)?;
     for (who, saved) in (1..).zip(&snapshot.entities) {
-        let survivor = match successor(rebuild, saved) {
+        let survivor = match successor(rebuild, saved, &skipped) {
             Some((origin, successor)) => {
                 Some(make_survivor(rebuild, who, saved, origin, successor)?)
             }
@@ -51,15 +43,44 @@ pub(super) fn make_survivors(rebuild: &mut Rebuild) -> Result<(), Refusal> {
         };
         rebuild.survivors.push(survivor);
     }
+    for remark in std::mem::take(&mut rebuild.lineage.remarks) {
+        rebuild.changed(0, remark);
+    }
     rebuild.values.entities = (0..rebuild.survivors.len() as Who)
         .map(|who| rebuild.entity(who))
         .collect();
     Ok(())
 }
 
-fn successor(rebuild: &mut Rebuild, saved: &Entity) -> Option<(Origin, Successor)> {
+/// Gives, for each saved prefab, what to add to the numbers of its spawns. Those of one that has
+/// been merged into another come after the other's own.
+fn count_spawns(rebuild: &mut Rebuild) -> Result<Vec<u64>, Refusal> {
+    let saved = &rebuild.snapshot.catalog.prefabs;
+    let heirs = rebuild.matches.prefabs.iter().enumerate();
+    let mut heirs: Vec<_> = heirs.filter_map(|(at, it)| Some((at, (*it)?))).collect();
+    heirs.sort_by_key(|(_, heir)| heir.is_merged);
+    let mut skipped = vec![0; saved.len()];
+    for (at, heir) in heirs {
+        let count = &mut rebuild.machine.state.entities.spawns_by_prefab[heir.to.index()].count;
+        skipped[at] = *count;
+        *count += saved[at].spawns;
+        if *count > MOST_COUNTED {
+            return Err(Refusal::Damaged("a counter is impossible"));
+        }
+    }
+    Ok(skipped)
+}
+
+fn successor(
+    rebuild: &mut Rebuild,
+    saved: &Entity,
+    skipped: &[u64],
+) -> Option<(Origin, Successor)> {
     let (prefab, spawn) = match saved.spawn {
-        Some((prefab, spawn)) => (rebuild.matches.prefabs[prefab as usize]?, spawn),
+        Some((prefab, spawn)) => (
+            rebuild.matches.prefabs[prefab as usize]?.to,
+            skipped[prefab as usize] + spawn,
+        ),
         None => (PrefabId(0), 0),
     };
     let new = saved.spawn.map(|_| rebuild.program[prefab].template);

@@ -2,11 +2,11 @@
 
 use super::Rebuild;
 use crate::diagnostic::Span;
-use crate::program::{Field, FieldId, TemplateId};
+use crate::program::{Field, FieldId, TemplateId, types};
 use crate::run::Flow;
 use crate::run::rules::fields;
 use crate::save::changes::brief;
-use crate::save::given::is_as_given;
+use crate::save::given::{Likeness, starts_at_first};
 use crate::save::matching::{Fields, Retyping, Source};
 use crate::save::snapshot::{self, Held, Part, Who};
 use crate::state::Instance;
@@ -108,7 +108,16 @@ pub(super) fn give_fields(rebuild: &mut Rebuild, at: Instance, template: Templat
 }
 
 fn store(rebuild: &mut Rebuild, at: Instance, id: FieldId, value: Value) -> Flow {
-    let value = clamped(&rebuild.program[id], value);
+    let mut value = clamped(&rebuild.program[id], value);
+    let has_paths = !rebuild.program.relatives.is_empty();
+    if has_paths && types::holds(rebuild.program, &rebuild.program[id].ty).entities {
+        fields::follow_paths(
+            &mut rebuild.machine,
+            &mut value,
+            at.entity,
+            &Span::default(),
+        )?;
+    }
     fields::initialise(
         &mut rebuild.machine,
         at,
@@ -119,14 +128,6 @@ fn store(rebuild: &mut Rebuild, at: Instance, id: FieldId, value: Value) -> Flow
     )
 }
 
-fn path(rebuild: &Rebuild, id: FieldId) -> String {
-    let owner = rebuild.program[id]
-        .owner
-        .component()
-        .map_or("world", |owner| &rebuild.program[owner].declared.name);
-    format!("`{owner}.{}`", rebuild.program[id].declared.name)
-}
-
 fn fill_field(
     rebuild: &mut Rebuild,
     saved: Saved,
@@ -135,7 +136,7 @@ fn fill_field(
     given: &Value,
 ) -> Flow {
     let Source::Saved { at: position, .. } = source else {
-        rebuild.changed(saved.who, format!("{} is new", path(rebuild, id)));
+        rebuild.changed(saved.who, format!("{} is new", rebuild.path(id)));
         return store(rebuild, at, id, given.clone());
     };
     carry_field(
@@ -162,52 +163,48 @@ fn carry_field(
         Source::New => Retyping::Other,
     };
     let kept = (retyping != Retyping::Other)
-        .then(|| rebuild.values.fit(held.value, &field.ty))
+        .then(|| rebuild.values.fit(held.value, &field.ty).ok())
         .flatten();
+    let ty = |rebuild: &Rebuild| rebuild.program.type_name(&field.ty);
     if retyping == Retyping::Widened {
-        let ty = rebuild.program.type_name(&field.ty);
-        rebuild.changed(who, format!("{} is now a `{ty}`", path(rebuild, id)));
+        let text = format!("{} is now a `{}`", rebuild.path(id), ty(rebuild));
+        rebuild.changed(who, text);
     }
-    match kept {
-        _ if held.is_given => {
-            if !kept
-                .is_some_and(|kept| is_as_given(rebuild.machine.view(), at.entity, &kept, given))
-            {
-                rebuild.changed(
-                    who,
-                    format!("{} takes its new value from the files", path(rebuild, id)),
-                );
+    // Coming first in an enum does not make a value one that the files give.
+    let is_unwritten =
+        starts_at_first(rebuild.program, field) && std::ptr::eq(given, &field.default);
+    if held.is_given && !(is_unwritten && retyping == Retyping::Same) {
+        let (view, comparer) = (rebuild.machine.view(), &mut rebuild.comparer);
+        let whole = kept.as_ref().filter(|kept| !kept.notes.has_loss());
+        match whole.map(|kept| comparer.compare(view, at.entity, id, &kept.value, given)) {
+            Some(Likeness::Reordered) => {}
+            Some(Likeness::Same) => return store(rebuild, at, id, given.clone()),
+            Some(Likeness::Different) | None => {
+                let text = format!("{} takes its new value from the files", rebuild.path(id));
+                rebuild.changed(who, text);
+                return store(rebuild, at, id, given.clone());
             }
-            store(rebuild, at, id, given.clone())
-        }
-        Some(kept) => {
-            if field.passed_bound(&kept).is_some() {
-                rebuild.changed(
-                    who,
-                    format!("{} is clamped to its new range", path(rebuild, id)),
-                );
-            }
-            fields::restore(
-                &mut rebuild.machine,
-                at,
-                id,
-                &clamped(field, kept),
-                &mut rebuild.importer,
-                &Span::default(),
-            )
-        }
-        None => {
-            let ty = rebuild.program.type_name(&field.ty);
-            rebuild.lost(
-                who,
-                format!(
-                    "the value of {}, which does not fit the type `{ty}`",
-                    path(rebuild, id)
-                ),
-            );
-            store(rebuild, at, id, given.clone())
         }
     }
+    let Some(kept) = kept else {
+        let (path, ty) = (rebuild.path(id), ty(rebuild));
+        let text = format!("the value of {path}, which does not fit the type `{ty}`");
+        rebuild.lost(who, text);
+        return store(rebuild, at, id, given.clone());
+    };
+    rebuild.tell(who, &kept.notes, |rebuild| rebuild.path(id));
+    if field.passed_bound(&kept.value).is_some() {
+        let text = format!("{} is clamped to its new range", rebuild.path(id));
+        rebuild.changed(who, text);
+    }
+    fields::restore(
+        &mut rebuild.machine,
+        at,
+        id,
+        &clamped(field, kept.value),
+        &mut rebuild.importer,
+        &Span::default(),
+    )
 }
 
 fn report_dropped(rebuild: &mut Rebuild, saved: Saved, owner: &str, fields: &Fields) {

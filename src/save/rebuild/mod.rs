@@ -6,6 +6,7 @@ mod charts;
 mod components;
 mod entities;
 mod fields;
+mod notes;
 mod pending;
 mod subscriptions;
 mod values;
@@ -13,7 +14,7 @@ mod values;
 use std::collections::BTreeMap;
 
 use super::changes::Changes;
-use super::given::Givens;
+use super::given::{Comparer, Givens};
 use super::lineage::{Lineage, Pair, Successor};
 use super::matching::Matches;
 use super::snapshot::{Snapshot, Who};
@@ -30,6 +31,8 @@ pub(crate) struct Rebuilt {
     pub changes: Vec<Change>,
     /// For [`resume::resume`], oldest entity first.
     pub additions: Vec<Additions>,
+    /// What each saved entity has become, oldest first. It is `NONE` if it has vanished.
+    pub entities: Vec<EntityRef>,
 }
 
 /// What became of a saved entity.
@@ -47,6 +50,7 @@ struct Rebuild<'a> {
     machine: Machine<'a>,
     lineage: Lineage<'a>,
     givens: Givens<'a>,
+    comparer: Comparer,
     values: Values<'a>,
     importer: Importer,
     /// By `Who`.
@@ -80,10 +84,7 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
     }
     engine.state.begin_at(frame, snapshot.timer_ids);
 
-    let (matches, mut host) = (
-        Matches::new(&snapshot.catalog, &program, &mut changes),
-        StandIns,
-    );
+    let (matches, mut host) = (Matches::new(snapshot, &program, &mut changes), StandIns);
     let mut rebuild = Rebuild {
         saved,
         snapshot,
@@ -92,6 +93,7 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
         machine: engine.machine(&mut host),
         lineage: Lineage::new(&saved.outline, &program),
         givens: Givens::new(&program),
+        comparer: Comparer::default(),
         values: Values::new(saved, &program, &matches),
         importer: Importer::default(),
         survivors: vec![None],
@@ -102,6 +104,7 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
     Ok(Rebuilt {
         changes: rebuild.changes.into_list(),
         additions: rebuild.additions.into_values().collect(),
+        entities: rebuild.values.entities.split_off(1),
     })
 }
 
@@ -119,19 +122,23 @@ impl Checked {
 impl Rebuild<'_> {
     fn everything(&mut self) -> Result<(), Refusal> {
         let entities = self.snapshot.entities.len() as u64 + self.program.entities.size;
-        resume::allow_restoring(&mut self.machine, entities);
+        // Relative paths are followed for each entity, with a step or two for each subscription.
+        let topics = self.snapshot.subscriptions.iter();
+        let steps = topics.map(|it| 2 * it.members.len() as u64).sum();
+        resume::allow_restoring(&mut self.machine, entities, steps);
         entities::make_survivors(self)?;
         entities::link_parents(self)?;
         // Before the fields, whose new values may name them.
         entities::make_newcomers(self)?;
+        // From here on entities can be found by name, which relative paths need.
+        if !self.machine.state.entities.end_restoring() {
+            return Err(Refusal::Damaged("two entities have one name"));
+        }
+        self.comparer.former_firsts = self.values.former_firsts();
         self.within_limits(fields::fill_globals)?;
         self.within_limits(components::fill_components)?;
         self.within_limits(subscriptions::fill_subscriptions)?;
-        self.within_limits(pending::restore_pending)?;
-        let has_distinct_names = self.machine.state.entities.end_restoring();
-        has_distinct_names
-            .then_some(())
-            .ok_or(Refusal::Damaged("two entities have one name"))
+        self.within_limits(pending::restore_pending)
     }
 
     /// No action runs, so only a limit can stop the machine.

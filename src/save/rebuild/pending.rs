@@ -1,11 +1,12 @@
 //! What is pending, and the queue of commands, under the new files.
 
-use super::Rebuild;
+use super::notes::Notes;
+use super::{Rebuild, charts};
 use crate::program::Route;
 use crate::run::rules::resume;
 use crate::run::{Call, Dispatch, Flow, Task};
 use crate::save::changes::brief;
-use crate::save::matching::{Retyping, Source};
+use crate::save::matching::{Retyping, Source, Timer};
 use crate::save::snapshot::{self, Datum, Who};
 use crate::state::{Cause, LinePiece, QueuedLine, TimerQueue};
 use crate::value::{EntityRef, Type, Value};
@@ -65,10 +66,11 @@ fn piece(rebuild: &mut Rebuild, printed: &str, datum: Option<Datum>) -> LinePiec
     // Each part of a value prints as something, so a true one is no larger than its text.
     let is_plausible = !matches!(datum, Datum::Object(at) if rebuild.saved.weights[at as usize] > printed.len() as u64 + 1);
     let value = is_plausible
-        .then(|| rebuild.values.fit(datum, &Type::Unknown))
-        .flatten();
+        .then(|| rebuild.values.fit_whole(datum, &Type::Unknown).ok())
+        .flatten()
+        .filter(|fitted| !fitted.notes.has_loss());
     LinePiece::Data(
-        value.unwrap_or_else(|| Value::text(printed)),
+        value.map_or_else(|| Value::text(printed), |fitted| fitted.value),
         printed.to_owned(),
     )
 }
@@ -94,24 +96,30 @@ fn arm(rebuild: &mut Rebuild, who: Who, component: u32, timer: u32, time: i64) {
     else {
         return;
     };
-    match matched.timers[timer as usize] {
-        Some((state, position)) => resume::rearm(&mut rebuild.machine, at, state, position, time),
-        None => {
-            let timer = &saved.timers[timer as usize];
-            // The loss of its state has been told.
-            if matched.states[timer.state as usize].is_none() {
-                return;
-            }
-            rebuild.changed(
-                who,
-                format!(
-                    "the timer `{}` of `{}` is no longer declared",
-                    brief(&timer.key),
-                    saved.state_name(timer.state)
-                ),
-            );
-        }
+    let (fate, timer) = (
+        matched.timers.fates[timer as usize],
+        &saved.timers[timer as usize],
+    );
+    // The loss of its state has been told.
+    let Some(state) = matched.states[timer.state as usize] else {
+        return;
+    };
+    let parts = &rebuild.snapshot.entities[who as usize - 1].parts;
+    let part = parts.binary_search_by_key(&component, |part| part.component);
+    if !part.is_ok_and(|found| matched.goes_on(&parts[found], timer.state)) {
+        return;
     }
+    let machine = &mut rebuild.machine;
+    match fate {
+        Timer::Kept(position) => return resume::rearm(machine, at, state, position, time),
+        Timer::Edited(position) if machine.state.active(machine.layout, at).contains(state) => {
+            charts::arm_afresh(rebuild, who, (matched.id, state, position));
+        }
+        Timer::Edited(_) | Timer::Gone => {}
+    }
+    let (key, state) = (brief(&timer.key), saved.state_name(timer.state));
+    let text = format!("the timer `{key}` of `{state}` is no longer declared");
+    rebuild.changed(who, text);
 }
 
 /// `None` for a state timer, and `Some(None)` for a task that has vanished.
@@ -144,7 +152,7 @@ fn restore_telegram(rebuild: &mut Rebuild, saved: &snapshot::Telegram) -> Result
     let (message, fields) = rebuild.matches.messages[saved.message as usize]
         .as_ref()
         .ok_or("which is no longer declared")?;
-    let mut values = Vec::new();
+    let (mut values, mut notes) = (Vec::new(), Notes::default());
     for &(id, source) in &fields.sources {
         let field = &rebuild.program[id];
         let value = match source {
@@ -152,11 +160,15 @@ fn restore_telegram(rebuild: &mut Rebuild, saved: &snapshot::Telegram) -> Result
             Source::Saved {
                 at,
                 ty: Retyping::Same | Retyping::Widened,
-            } => rebuild.values.fit(saved.fields[at], &field.ty),
+            } => rebuild.values.fit_whole(saved.fields[at], &field.ty).ok(),
             _ => None,
         };
-        values.push((id, value.ok_or("whose fields no longer fit")?));
+        let fitted = value.ok_or("whose fields no longer fit")?;
+        notes.extend(&fitted.notes);
+        values.push((id, fitted.value));
     }
+    let name = &rebuild.program[*message].declared.name;
+    rebuild.tell(0, &notes, |_| format!("a pending `{name}`"));
     for (id, value) in &mut values {
         let (field, message) = (
             &rebuild.program[*id],
@@ -221,19 +233,28 @@ fn call(rebuild: &mut Rebuild, saved: &snapshot::Call) -> Result<Call, Unfit> {
         None => EntityRef::NONE,
     };
     let types = declared.map_or(vec![Type::Unknown], |declared| declared.signature().params);
-    let args = saved
-        .args
-        .iter()
-        .zip(&types)
-        .map(|(&arg, ty)| rebuild.values.fit(arg, ty));
-    let args = args
-        .collect::<Option<Vec<Value>>>()
-        .filter(|_| types.len() == saved.args.len());
+    let (mut args, mut notes) = (Vec::new(), Notes::default());
+    let unfit = "whose arguments no longer fit";
+    for (&arg, ty) in saved.args.iter().zip(&types) {
+        let fitted = rebuild.values.fit_whole(arg, ty).or(Err(unfit))?;
+        notes.extend(&fitted.notes);
+        args.push(fitted.value);
+    }
+    if let Some(id) = function {
+        args.extend(rebuild.program.default_arguments(id, saved.args.len()));
+    }
+    if args.len() != types.len() || saved.args.len() > types.len() {
+        return Err(unfit);
+    }
+    rebuild.tell(saved.entity, &notes, |rebuild| {
+        let name = rebuild.snapshot.catalog.function_name(saved.function);
+        format!("a pending call of `{name}`")
+    });
     let fallback = declared.map(|declared| declared.declared.span);
     Ok(Call {
         function,
         entity,
-        args: args.ok_or("whose arguments no longer fit")?,
+        args,
         every: saved.every.map(|period| rebuild.values.rescale(period)),
         span: rebuild
             .values

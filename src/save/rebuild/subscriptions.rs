@@ -8,12 +8,12 @@ use std::rc::Rc;
 
 use super::{Rebuild, Survivor};
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, Group, MessageId, TemplateId};
+use crate::program::{ComponentId, Group, MessageId, Observed, PrefabId, Relative, TemplateId};
 use crate::run::Flow;
 use crate::save::changes::brief;
-use crate::save::lineage::Pair;
+use crate::save::lineage::{Pair, Successor};
 use crate::save::snapshot::{self, Who};
-use crate::state::{Subscriptions, Topic};
+use crate::state::{Origin, Subscriptions, Topic, names};
 use crate::value::EntityRef;
 
 /// What one component's or one template's subscriptions have lost and gained.
@@ -36,7 +36,8 @@ impl Difference {
     }
 }
 
-type Entries = HashMap<(TemplateId, TemplateId), Rc<Difference>>;
+/// By the old template and the new, and by entity if either has a relative path.
+type Entries = HashMap<(TemplateId, TemplateId, Option<Who>), Rc<Difference>>;
 
 pub(super) fn fill_subscriptions(rebuild: &mut Rebuild) -> Flow {
     let components: Vec<Difference> = (0..rebuild.matches.components.len())
@@ -54,7 +55,7 @@ pub(super) fn fill_subscriptions(rebuild: &mut Rebuild) -> Flow {
             };
             let has_ended = match holder {
                 Some(holder) => components[holder as usize].ended.contains(&topic),
-                None => entry_difference(rebuild, survivor, &mut entries)?
+                None => entry_difference(rebuild, who, survivor, &mut entries)?
                     .ended
                     .contains(&topic),
             };
@@ -100,7 +101,7 @@ fn begin_subscriptions(
         let Some(survivor) = rebuild.survivors[who as usize] else {
             continue;
         };
-        let own = entry_difference(rebuild, survivor, entries)?;
+        let own = entry_difference(rebuild, who, survivor, entries)?;
         let of_parts = saved
             .parts
             .iter()
@@ -165,6 +166,9 @@ fn describe(rebuild: &Rebuild, topic: Topic) -> String {
         Topic::Provide(message) => {
             format!("provides `{}`", rebuild.program[message].declared.name)
         }
+        Topic::Observe(entity) if rebuild.machine.state.entities.exists(entity) => {
+            format!("observes `{}`", rebuild.machine.view().name(entity))
+        }
         Topic::Observe(entity) => {
             let mut name = String::new();
             rebuild
@@ -211,55 +215,99 @@ fn component_difference(rebuild: &Rebuild, at: usize) -> Difference {
 
 fn entry_difference(
     rebuild: &mut Rebuild,
+    who: Who,
     survivor: Survivor,
     entries: &mut Entries,
 ) -> Flow<Rc<Difference>> {
-    let key = (survivor.successor.old, survivor.successor.new);
+    let Successor { old, new, .. } = survivor.successor;
+    let (saved, template) = (
+        &rebuild.snapshot.catalog.templates[old.index()],
+        &rebuild.program[new],
+    );
+    let is_relative = |entry: &Observed| matches!(entry, Observed::Relative(_));
+    let is_personal =
+        !saved.observes_relatives.is_empty() || template.observes.iter().any(is_relative);
+    let key = (old, new, is_personal.then_some(who));
     if let Some(known) = entries.get(&key) {
         return Ok(known.clone());
     }
-    let (saved, new) = (
-        &rebuild.snapshot.catalog.templates[key.0.index()],
-        &rebuild.program[key.1],
-    );
+    if is_personal {
+        let listed = saved.listens.len() + saved.observes.len();
+        rebuild.machine.charge(listed, &Span::default())?;
+    }
     let mut old = topics(rebuild, &saved.listens, Topic::Listen);
-    let declared = Pair {
-        old: rebuild.saved.declared(),
-        new: None,
+    let world = Origin {
+        prefab: PrefabId(0),
+        position: 0,
+        spawn: 0,
     };
     for &[first, count, stride] in &saved.observes {
-        rebuild.machine.charge(count as usize, &Span::default())?;
-        let members = Group {
+        let group = Group {
             first,
             count,
             stride,
-        }
-        .members();
-        let positions = members.map(EntityRef::slot);
-        let successors =
-            positions.filter_map(|position| rebuild.lineage.follow(declared, position));
-        old.extend(
-            successors.map(|successor| Topic::Observe(EntityRef::declared(successor.position))),
-        );
+        };
+        old.extend(follow_group(
+            rebuild,
+            group,
+            rebuild.saved.declared(),
+            world,
+        )?);
     }
-    let observed = new
-        .observes
-        .iter()
-        .filter_map(|entry| match entry {
-            crate::program::Observed::Declared(group) => Some(group),
-            _ => None,
-        })
-        .flat_map(|group| group.members())
-        .map(Topic::Observe);
-    let new = new
-        .listens
-        .iter()
-        .copied()
-        .map(Topic::Listen)
-        .chain(observed)
-        .collect();
-    Ok(entries
-        .entry(key)
-        .or_insert(Rc::new(Difference::between(old, new)))
-        .clone())
+    let entity = &rebuild.snapshot.entities[who as usize - 1];
+    let (outline, top) = (&rebuild.saved.outline, rebuild.saved.top(entity));
+    let origin = rebuild
+        .machine
+        .state
+        .entities
+        .record(survivor.entity)
+        .origin;
+    for (up, down) in &saved.observes_relatives {
+        rebuild
+            .machine
+            .charge(1 + down.len() / 64, &Span::default())?;
+        let path = Relative {
+            up: *up as usize,
+            down: down.clone(),
+            written: String::new(),
+            span: Span::default(),
+            may_be_many: true,
+        };
+        if let Some(group) = outline.follow(&outline[top].children, entity.position, &path) {
+            old.extend(follow_group(rebuild, group, top, origin)?);
+        }
+    }
+    let entities = &rebuild.machine.state.entities;
+    let observed = (template.observes.iter())
+        .flat_map(|&entry| names::observed(rebuild.program, entities, survivor.entity, entry));
+    let listened = template.listens.iter().copied().map(Topic::Listen);
+    let new = listened.chain(observed.map(Topic::Observe)).collect();
+    let difference = Rc::new(Difference::between(old, new));
+    Ok(entries.entry(key).or_insert(difference).clone())
+}
+
+/// Observing what some positions under an old template have become, among the entities that were
+/// made with one of today's origins.
+fn follow_group(
+    rebuild: &mut Rebuild,
+    group: Group,
+    old: TemplateId,
+    origin: Origin,
+) -> Flow<Vec<Topic>> {
+    rebuild
+        .machine
+        .charge(group.count as usize, &Span::default())?;
+    let new = (origin.spawn != 0).then(|| rebuild.program[origin.prefab].template);
+    let follow = |member: EntityRef| {
+        let position = rebuild
+            .lineage
+            .follow(Pair { old, new }, member.slot())?
+            .position;
+        match origin.spawn {
+            0 => Some(EntityRef::declared(position)),
+            _ => (rebuild.machine.state.entities).spawned(Origin { position, ..origin }),
+        }
+    };
+    let members = group.members().filter_map(follow);
+    Ok(members.map(Topic::Observe).collect())
 }

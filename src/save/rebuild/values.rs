@@ -1,15 +1,41 @@
 //! Saved values and places in today's terms.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::notes::{Note, Notes};
 use crate::diagnostic::{FileId, Span};
-use crate::program::{Program, admission};
+use crate::program::{FieldId, Program, admission};
 use crate::save::Checked;
 use crate::save::capture::fingerprint;
-use crate::save::matching::Matches;
+use crate::save::given::starts_at_first;
+use crate::save::matching::{Matches, Retyping, Source};
+use crate::save::renaming::former_names;
 use crate::save::snapshot::{Datum, Object, SourceRange, Where};
-use crate::value::{EntityRef, EnumId, FnRef, Key, Type, Value};
+use crate::value::{EntityRef, EnumId, FnRef, Key, KeyOrder, Type, Value};
+
+/// A saved value as one of today's.
+#[derive(Clone)]
+pub(super) struct Fitted {
+    pub value: Value,
+    pub notes: Notes,
+    /// It is a record in which a default stands for something that no longer exists.
+    flaw: Option<Note>,
+}
+
+impl Fitted {
+    fn exactly(value: Value) -> Fitted {
+        Fitted::noting(value, Notes::default())
+    }
+
+    fn noting(value: Value, notes: Notes) -> Fitted {
+        let flaw = None;
+        Fitted { value, notes, flaw }
+    }
+}
+
+/// The error is why there is no such value.
+type Fit = Result<Fitted, Note>;
 
 pub(super) struct Values<'a> {
     saved: &'a Checked,
@@ -18,9 +44,11 @@ pub(super) struct Values<'a> {
     /// By `Who`.
     pub entities: Vec<EntityRef>,
     /// Each object is converted once for each type, so what was shared is shared again.
-    objects: HashMap<(u32, Type), Option<Value>>,
+    objects: HashMap<(u32, Type), Fit>,
     /// So is each value of an enum, whose name may be long.
-    enums: HashMap<(u32, u32, Type), Option<Value>>,
+    enums: HashMap<(u32, u32, Type), Fit>,
+    former_names: HashMap<EnumId, HashMap<&'a str, u32>>,
+    keys: KeyOrder,
     /// The timers that some value holds.
     pub timers: BTreeSet<u64>,
     spans: Vec<Option<Span>>,
@@ -39,6 +67,7 @@ fn span(program: &Program, place: &SourceRange) -> Option<Span> {
 
 impl<'a> Values<'a> {
     pub fn new(saved: &'a Checked, program: &'a Program, matches: &'a Matches) -> Values<'a> {
+        let places = saved.snapshot.places.iter();
         Values {
             saved,
             program,
@@ -46,13 +75,10 @@ impl<'a> Values<'a> {
             entities: Vec::new(),
             objects: HashMap::new(),
             enums: HashMap::new(),
+            former_names: HashMap::new(),
+            keys: KeyOrder::default(),
             timers: BTreeSet::new(),
-            spans: saved
-                .snapshot
-                .places
-                .iter()
-                .map(|place| span(program, place))
-                .collect(),
+            spans: places.map(|place| span(program, place)).collect(),
         }
     }
 
@@ -71,10 +97,39 @@ impl<'a> Values<'a> {
         scaled.clamp(i64::MIN.into(), i64::MAX.into()) as i64
     }
 
-    /// The value, if it is one of this type. Anything is of `Type::Unknown`.
-    pub fn fit(&mut self, datum: Datum, ty: &Type) -> Option<Value> {
+    /// For each field of a record that has no default and an enum that now starts with another
+    /// value, the one that it did start with.
+    pub fn former_firsts(&mut self) -> HashMap<FieldId, Value> {
+        let (program, mut found) = (self.program, HashMap::new());
+        let records = self.saved.snapshot.catalog.records.iter();
+        for (saved, matched) in records.zip(&self.matches.records) {
+            let firsts: HashMap<u32, Datum> = saved.firsts.iter().copied().collect();
+            for &(id, source) in matched.iter().flat_map(|matched| &matched.1.sources) {
+                if let Source::Saved { at, .. } = source
+                    && let Some(&first) = firsts.get(&(at as u32))
+                    && starts_at_first(program, &program[id])
+                    && let Ok(first) = self.fit(first, &program[id].ty)
+                    && first.value != program[id].default
+                {
+                    found.insert(id, first.value);
+                }
+            }
+        }
+        found
+    }
+
+    /// The value, unless it is a record that names something which no longer exists. Three of some
+    /// item that has gone must not become three of another.
+    pub fn fit_whole(&mut self, datum: Datum, ty: &Type) -> Fit {
+        let fitted = self.fit(datum, ty)?;
+        fitted.flaw.map_or(Ok(fitted), Err)
+    }
+
+    /// As much of the value as is of this type. Anything is of `Type::Unknown`.
+    pub fn fit(&mut self, datum: Datum, ty: &Type) -> Fit {
         let value = match (datum, ty) {
             (Datum::Object(at), _) => return self.object(at, ty),
+            (Datum::Enum(id, at), _) => return self.enum_value(id, at, ty),
             (Datum::Int(number), Type::Float) => Value::Float(number as f64),
             (Datum::Bool(flag), _) => Value::Bool(flag),
             (Datum::Int(number), _) => Value::Int(number),
@@ -83,14 +138,19 @@ impl<'a> Values<'a> {
             (Datum::Vec2(parts), _) => Value::Vec2(parts),
             (Datum::Vec3(parts), _) => Value::Vec3(parts),
             (Datum::Entity(who), _) => Value::Entity(self.entities[who as usize]),
-            (Datum::Enum(id, at), _) => self.enum_value(id, at, ty)?,
+            (Datum::NoneOf(id), _) => match self.set(id, ty) {
+                Some(set) if self.program[set].has_none() => Value::Enum(set, 0),
+                _ if *ty == Type::Unknown => Value::text("none"),
+                _ => return Err(Note::Unfit),
+            },
             (Datum::Timer(id), _) => {
                 self.timers.insert(id);
                 Value::Timer(id)
             }
             (Datum::Fn(None, _), _) => Value::Fn(FnRef::default()),
-            (Datum::Fn(Some(function), who), _) => {
-                let function = self.matches.functions[function as usize]?;
+            (Datum::Fn(Some(saved), who), _) => {
+                let function = self.matches.functions[saved as usize];
+                let function = function.ok_or(Note::FunctionGone(saved))?;
                 // A method of `NONE` would be bound to whoever next stored it.
                 let owner =
                     Some(self.entities[who as usize]).filter(|&owner| owner != EntityRef::NONE);
@@ -103,10 +163,21 @@ impl<'a> Values<'a> {
                 })
             }
         };
-        (*ty == Type::Unknown || admission::is_storable(self.program, &value, ty)).then_some(value)
+        match *ty == Type::Unknown || admission::is_storable(self.program, &value, ty) {
+            true => Ok(Fitted::exactly(value)),
+            false => Err(Note::Unfit),
+        }
     }
 
-    fn enum_value(&mut self, id: u32, at: u32, ty: &Type) -> Option<Value> {
+    /// Where to look for a value of a saved enum.
+    fn set(&self, saved: u32, ty: &Type) -> Option<EnumId> {
+        match ty {
+            Type::Unknown => self.matches.enums[saved as usize],
+            _ => ty.enumeration(),
+        }
+    }
+
+    fn enum_value(&mut self, id: u32, at: u32, ty: &Type) -> Fit {
         let key = (id, at, ty.clone());
         if let Some(known) = self.enums.get(&key) {
             return known.clone();
@@ -115,55 +186,150 @@ impl<'a> Values<'a> {
         self.enums.entry(key).or_insert(value).clone()
     }
 
-    fn convert_enum(&self, id: u32, at: u32, ty: &Type) -> Option<Value> {
-        let values = &self.saved.snapshot.catalog.enums[id as usize];
-        let (name, today) = (&values[at as usize], self.program.enums.get(id as usize));
-        let id = match ty {
-            Type::Enum(id) => *id,
-            Type::Unknown if today.is_some_and(|today| today.positions.get(name).is_some()) => {
-                EnumId(id)
-            }
-            // It is only to be printed or typed, so its name will do.
-            Type::Unknown => return Some(Value::text(name)),
-            _ => return None,
+    fn convert_enum(&mut self, id: u32, at: u32, ty: &Type) -> Fit {
+        let name = self.saved.snapshot.catalog.value_name(id, at);
+        let set = self.set(id, ty);
+        let Some((set, position)) = set.and_then(|set| Some((set, self.position(set, name)?)))
+        else {
+            return match ty {
+                // It is only to be printed or typed, so its name will do.
+                Type::Unknown => Ok(Fitted::exactly(Value::text(name))),
+                _ => Err(set.map_or(Note::Unfit, |_| Note::Gone(id, at))),
+            };
         };
-        Some(Value::Enum(id, self.program[id].positions.get(name)?))
+        let mut fitted = Fitted::exactly(Value::Enum(set, position));
+        if *ty != Type::Unknown && !admission::is_storable(self.program, &fitted.value, ty) {
+            return Err(Note::Refused(id, at));
+        }
+        if self.program[set].values[position as usize].name != name {
+            fitted.notes.add(Note::Renamed((id, at), (set, position)));
+        }
+        Ok(fitted)
     }
 
-    fn object(&mut self, at: u32, ty: &Type) -> Option<Value> {
+    fn position(&mut self, set: EnumId, name: &str) -> Option<u32> {
+        let today = &self.program[set];
+        today.positions.get(name).or_else(|| {
+            let former = self.former_names.entry(set);
+            let former = former.or_insert_with(|| former_names((0..).zip(&today.values)));
+            former.get(name).copied()
+        })
+    }
+
+    fn object(&mut self, at: u32, ty: &Type) -> Fit {
         let key = (at, ty.clone());
         if let Some(known) = self.objects.get(&key) {
             return known.clone();
         }
-        let value = self.convert(&self.saved.snapshot.objects[at as usize], ty);
+        let value = match (&self.saved.snapshot.objects[at as usize], ty) {
+            (Object::Text(text), Type::Text | Type::Unknown) => {
+                Ok(Fitted::exactly(Value::text(text)))
+            }
+            (Object::List(list), Type::List(element)) => Ok(self.list(list, element)),
+            (Object::List(list), Type::Unknown) => Ok(self.list(list, ty)),
+            (Object::Map(entries), Type::Map(key, element)) => Ok(self.map(entries, key, element)),
+            (Object::Map(entries), Type::Unknown) => Ok(self.map(entries, ty, ty)),
+            (Object::Record(id, values), _) => self.record(*id, values, ty),
+            _ => Err(Note::Unfit),
+        };
         self.objects.entry(key).or_insert(value).clone()
     }
 
-    fn convert(&mut self, object: &Object, ty: &Type) -> Option<Value> {
-        let (key_type, element) = match (object, ty) {
-            (Object::Text(_), Type::Text) | (_, Type::Unknown) => (ty, ty),
-            (Object::List(_), Type::List(element)) => (ty, &**element),
-            (Object::Map(_), Type::Map(key, element)) => (&**key, &**element),
-            _ => return None,
-        };
-        match object {
-            Object::Text(text) => Some(Value::text(text)),
-            Object::List(list) => list
-                .iter()
-                .map(|&datum| self.fit(datum, element))
-                .collect::<Option<Vec<Value>>>()
-                .map(Value::list),
-            Object::Map(entries) => {
-                let entries = entries.as_chunks().0.iter().map(|&[key, datum]| {
-                    Some((
-                        Key::of(&self.fit(key, key_type)?)?,
-                        self.fit(datum, element)?,
-                    ))
-                });
-                Some(Value::Map(Arc::new(
-                    entries.collect::<Option<BTreeMap<Key, Value>>>()?,
-                )))
+    /// An element, a key or the value for one. What there is to tell of it goes into `notes`.
+    fn part(&mut self, datum: Datum, ty: &Type, notes: &mut Notes) -> Option<Value> {
+        let fitted = self.fit_whole(datum, ty);
+        let fitted = fitted.map_err(|why| notes.add(why)).ok()?;
+        notes.extend(&fitted.notes);
+        Some(fitted.value)
+    }
+
+    fn list(&mut self, list: &[Datum], element: &Type) -> Fitted {
+        let mut notes = Notes::default();
+        let elements = list
+            .iter()
+            .filter_map(|&it| self.part(it, element, &mut notes));
+        Fitted::noting(Value::list(elements.collect()), notes)
+    }
+
+    fn map(&mut self, saved: &[Datum], key_type: &Type, element: &Type) -> Fitted {
+        let (mut notes, mut keyed) = (Notes::default(), Vec::new());
+        for (rank, &[saved_key, datum]) in (0..).zip(saved.as_chunks().0) {
+            let mut remarks = Notes::default();
+            let value = self.part(saved_key, key_type, &mut remarks);
+            notes.extend(&remarks);
+            let key = match value {
+                None => continue,
+                // It is only to be printed or typed, and keeps its order.
+                Some(Value::Entity(it)) if *key_type == Type::Unknown => {
+                    Some(Key::Entity(rank, it))
+                }
+                // An entity's entry goes with it.
+                Some(Value::Entity(EntityRef::NONE)) => continue,
+                Some(Value::Enum(set, 0)) if self.program[set].has_none() => None,
+                Some(value) => Key::of(&value),
+            };
+            match key {
+                Some(key) => keyed.push((!remarks.is_empty(), saved_key, key, datum)),
+                None => notes.add(Note::Unfit),
             }
         }
+        // Where `was` has merged two keys, the one that has not been renamed keeps its entry.
+        keyed.sort_by_key(|&(is_renamed, ..)| is_renamed);
+        let (mut taken, mut entries) = (BTreeSet::new(), Vec::new());
+        for (_, saved_key, key, datum) in keyed {
+            if let (Datum::Enum(id, at), &Key::Enum(set, position)) = (saved_key, &key)
+                && !taken.insert((set, position))
+            {
+                notes.add(Note::Displaced((id, at), (set, position)));
+            } else if let Some(value) = self.part(datum, element, &mut notes) {
+                entries.push((key, value));
+            }
+        }
+        Fitted::noting(self.keys.map(entries), notes)
+    }
+
+    fn record(&mut self, saved: u32, values: &[Datum], ty: &Type) -> Fit {
+        let (id, fields) = self.matches.records[saved as usize]
+            .as_ref()
+            .filter(|(id, _)| matches!(ty, Type::Unknown) || *ty == Type::Record(*id))
+            .ok_or(Note::Unfit)?;
+        let (mut notes, mut flaw, mut record) = (Notes::default(), None, Vec::new());
+        for &(id, source) in &fields.sources {
+            let field = &self.program[id];
+            let fitted = match source {
+                Source::New => Err(Note::New(id)),
+                Source::Saved {
+                    ty: Retyping::Other,
+                    ..
+                } => Err(Note::Reset(id)),
+                Source::Saved { at, ty } => {
+                    if ty == Retyping::Widened {
+                        notes.add(Note::Widened(id));
+                    }
+                    let fitted = self.fit(values[at], &field.ty);
+                    flaw = flaw.or(fitted.as_ref().map_or_else(|why| Some(*why), |it| it.flaw));
+                    fitted
+                }
+            };
+            let value = match fitted {
+                Ok(fitted) => {
+                    notes.extend(&fitted.notes);
+                    fitted.value
+                }
+                Err(note) => {
+                    notes.add(note);
+                    field.default.clone()
+                }
+            };
+            let bound = field.passed_bound(&value).cloned();
+            if bound.is_some() {
+                notes.add(Note::Clamped(id));
+            }
+            record.push(bound.unwrap_or(value));
+        }
+        let dropped = fields.dropped.iter().take(Notes::MOST);
+        dropped.for_each(|&at| notes.add(Note::Dropped(saved, at)));
+        let value = Value::Record(*id, Arc::new(record));
+        Ok(Fitted { value, notes, flaw })
     }
 }

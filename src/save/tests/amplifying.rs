@@ -71,7 +71,7 @@ fn a_long_name_is_not_copied_for_each_loss() {
 #[test]
 fn a_long_enum_value_is_not_copied_for_each_use() {
     let mut snapshot = snapshot();
-    snapshot.catalog.enums[0][0] = long_name();
+    snapshot.catalog.enums[0].values[0] = long_name();
     let list = add(
         &mut snapshot,
         Object::List(vec![Datum::Enum(0, 0); MANY as usize]),
@@ -92,6 +92,62 @@ fn sharing_is_never_undone() {
         .pieces
         .push(("x".to_owned(), Some(value)));
     assert!(exercise(&world(), &seal(&snapshot)));
+}
+
+/// Comparing the keys afresh for each map would read 200 GB.
+#[test]
+fn huge_keys_are_not_read_for_each_map() {
+    let mut snapshot = snapshot();
+    let keys =
+        ["a", "b", "c"].map(|end| add(&mut snapshot, Object::Text("x".repeat(2 << 20) + end)));
+    let maps = (0..25_000).map(|number| {
+        let entries = keys.iter().rev().flat_map(|&key| [key, Datum::Int(number)]);
+        add(&mut snapshot, Object::Map(entries.collect()))
+    });
+    let maps = Object::List(maps.collect());
+    let list = add(&mut snapshot, maps);
+    print_soon(&mut snapshot, list);
+    let restored = Runtime::builder(&world(), ()).restore(&seal(&snapshot), Loss::Refuse);
+    assert!(restored.unwrap().0.save().unwrap().len() > 6 << 20);
+}
+
+#[test]
+fn few_of_a_values_losses_are_told() {
+    let mut snapshot = snapshot();
+    let first = snapshot.catalog.enums[0].values.len() as u32;
+    let names = (0..MANY).map(|at| format!("gone{at}"));
+    snapshot.catalog.enums[0].values.extend(names);
+    let entries = (first..first + MANY).flat_map(|at| [Datum::Enum(0, at), Datum::Entity(0)]);
+    let map = add(&mut snapshot, Object::Map(entries.collect()));
+    let marks = snapshot
+        .catalog
+        .globals
+        .iter()
+        .position(|it| it.name == "marks");
+    snapshot.globals[marks.unwrap()].value = map;
+    let restored = Runtime::builder(&world(), ()).restore(&seal(&snapshot), Loss::Allow);
+    assert_eq!(restored.unwrap().1.len(), 8);
+}
+
+#[test]
+fn impossible_records_are_refused() {
+    for (object, why) in [
+        (Object::Record(0, Vec::new()), "a record is impossible"),
+        (Object::Record(99, Vec::new()), "a record is impossible"),
+        (
+            Object::List(vec![Datum::NoneOf(99)]),
+            "a value refers to nothing",
+        ),
+    ] {
+        let mut snapshot = snapshot();
+        add(&mut snapshot, object);
+        assert_eq!(refusal(&snapshot), format!("the save is damaged: {why}"));
+    }
+    let mut snapshot = snapshot();
+    snapshot.catalog.records[0]
+        .firsts
+        .push((99, Datum::Enum(0, 0)));
+    assert!(refusal(&snapshot).ends_with("a declaration refers to nothing"));
 }
 
 #[test]

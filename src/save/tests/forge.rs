@@ -65,7 +65,7 @@ fn datum(dice: &mut Stream) -> Json {
     let kind = pick(
         dice,
         &[
-            "Int", "Float", "Duration", "Entity", "Timer", "Object", "Fn", "Enum",
+            "Int", "Float", "Duration", "Entity", "Timer", "Object", "Fn", "Enum", "NoneOf",
         ],
     );
     match kind {
@@ -104,7 +104,22 @@ fn change_within(value: &mut Json, dice: &mut Stream) {
         }
         Json::String(_) => {
             let names = [
-                "", "int", "ship", "lookout", "moored", "course", "buoy", "tower", "Notify", "é\n",
+                "",
+                "int",
+                "ship",
+                "lookout",
+                "moored",
+                "course",
+                "buoy",
+                "tower",
+                "Notify",
+                "é\n",
+                "crate",
+                "ware",
+                "silk",
+                "sloop",
+                "hook",
+                "list<crate>",
             ];
             *value = json!(pick(dice, &names));
         }

@@ -3,7 +3,7 @@
 use worldloom::ErrorKind::{DamagedSave, NewerSave, OtherWorld};
 use worldloom::{ErrorKind, Loss, Runtime};
 
-use super::{Live, live};
+use super::{Live, NOTHING, live};
 use crate::support::world;
 
 const POND: &str = r#"
@@ -93,10 +93,10 @@ fn other_files_formats_and_worlds_are_each_named() {
     let wanted = "the state is from another world: `lake`, not `pond`";
     assert_eq!(refusal(&mut live, &other), (OtherWorld, wanted.to_owned()));
 
-    save[8] = 2;
+    save[8] = 3;
     save.truncate(save.len() - 8);
     save.extend(xxhash_rust::xxh64::xxh64(&save, 0).to_le_bytes());
-    let wanted = "the save has format 2, which is newer than this release's 1";
+    let wanted = "the save has format 3, which is newer than this release's 2";
     assert_eq!(refusal(&mut live, &save), (NewerSave, wanted.to_owned()));
 }
 
@@ -125,6 +125,88 @@ fn equal_states_give_equal_bytes() {
     assert_eq!(one.game.save(), other.game.save());
     assert_eq!(one.game.state_hash(), other.game.state_hash());
     assert_ne!(one.game.state_hash(), live(POND).game.state_hash());
+}
+
+#[test]
+fn the_order_of_declarations_and_unused_ones_change_no_byte() {
+    let lines = [
+        "prefabs.ant.components = { a = {}, b = {} }",
+        "prefabs.bee.listens = ['Hi', 'Ho']",
+        "components.a.listens = 'Hi'",
+        "components.a.fields.x = 'x'",
+        "components.a.fields.y = 'y'",
+        "components.a.initial = 'idle'",
+        "components.a.states.idle = {}",
+        "components.b.listens = 'Hi'",
+        "components.b.type = 'parallel'",
+        "components.b.states.s = {}",
+        "components.b.states.t = {}",
+        "messages.Hi.fields.m = 'm'",
+        "messages.Hi.fields.n = 'n'",
+        "messages.Ho = {}",
+        "enums.e = ['p', 'q']",
+        "tables.t.rows.r = {}",
+        "tables.t.rows.s = {}",
+        "records.one.fields.u = 'u'",
+        "records.one.fields.v = 'v'",
+        "globals.one.type = 'one'",
+        "globals.e = { type = 'e', default = 'q' }",
+        "globals.rows = { type = 'map<t, string>', default = { r = 'r', s = 's' } }",
+        "globals.kinds = { type = 'list<prefab<a, b>>', default = ['ant'] }",
+        "globals.hooks = { type = 'list<fn()>', default = ['f', 'g'] }",
+        "functions.f = 'print(1)'",
+        "functions.g = 'print(2)'",
+    ];
+    let unused = "prefabs.aa = {}\ncomponents.aa = {}\nmessages.Aa = {}\nenums.aa = ['a']
+        tables.t.rows.aa = {}\nrecords.ab.fields.n = 1\nfunctions.aa = 'print(3)'
+        components.a.states.aa.after.1s = 'print(4)'";
+    let forwards = lines.join("\n");
+    let backwards: Vec<&str> = lines.into_iter().rev().collect();
+    let texts = [
+        format!(
+            "{unused}\n{}",
+            forwards.replace("['p', 'q']", "['o', 'q', 'p']")
+        ),
+        backwards.join("\n"),
+        forwards,
+    ];
+    let [added, swapped, plain] = texts.map(|text| {
+        let mut live = live(&text);
+        live.ask("world spawn ant; world spawn bee");
+        (live.game.save().unwrap(), live.game.state_hash().unwrap())
+    });
+    assert_eq!(added, plain);
+    assert_eq!(swapped, plain);
+}
+
+#[test]
+fn a_large_table_takes_no_room() {
+    let rows: String = (0..2000).map(|at| format!("r{at} = {{}}\n")).collect();
+    let live = live(&format!(
+        "globals.g = {{ type = 't', default = 'r77' }}\n[tables.t.rows]\n{rows}"
+    ));
+    assert!(live.game.save().unwrap().len() < 120);
+}
+
+#[test]
+fn maps_with_huge_keys_keep_their_order_and_their_entries() {
+    let mut live = live(
+        "globals.all.type = 'list<map<string, int>>'
+         functions.fill = '''
+         let long = 'x'
+         for i in 0..16 { long = long + long }
+         let keys = [long + 'b', 'y', long + 'a', 'w']
+         for i in 0..50 {
+             world.all.push(world.empty)
+             for n, key in keys { world.all[i][key] = i + n }
+         }'''
+         globals.empty.type = 'map<string, int>'
+         functions.peek = 'for key, n in world.all[40] { print(world.all[40][key]) }'",
+    );
+    live.ask("world fill");
+    assert_eq!(live.edit(&[]), NOTHING);
+    live.ask("world peek");
+    assert_eq!(live.run(0), ["43", "42", "40", "41"]);
 }
 
 #[test]

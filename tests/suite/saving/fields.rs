@@ -134,17 +134,17 @@ fn enum_values_go_by_name() {
     live.ask("world set b glad; world set a calm");
     assert_eq!(
         live.edit(&[("'glad', 'sad', 'calm'", "'sad', 'calm'")]),
-        ["changed: `world.b` takes its new value from the files"]
+        ["lost: the value of `world.b`, which does not fit the type `mood`"]
     );
     assert_eq!(live.ask(all), "calm; sad; {sad: 1, calm: 2}");
     assert_eq!(
         live.edit(&[("'calm'", "'wild'")]),
         [
             "lost: the value of `world.a`, which does not fit the type `mood`",
-            "lost: the value of `world.seen`, which does not fit the type `map<mood, int>`"
+            "lost: `calm` in `world.seen`, which is no longer declared"
         ]
     );
-    assert_eq!(live.ask(all), "sad; sad; {}");
+    assert_eq!(live.ask(all), "sad; sad; {sad: 1}");
 }
 
 #[test]

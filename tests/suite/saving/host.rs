@@ -41,6 +41,36 @@ fn bindings_watches_providers_and_commands_outlast_a_reload() {
 }
 
 #[test]
+fn watches_and_providers_follow_was_unless_the_reload_fails() {
+    let mut game = hosted();
+    let renamed = WORLD
+        .replace("Hi", "Ho")
+        .replace("Ho = { host", "Ho = { was = 'Hi', host");
+    let spinner = "components.spin.on_attach = 'while true { }'\nentities.s.components.spin = {}";
+    let mut limits = Limits::default();
+    limits.steps = 1000;
+    let halting = world_with(&format!("{renamed}{spinner}"), limits);
+    game.reload(&halting, Loss::Refuse).unwrap_err();
+
+    for (text, message) in [
+        (WORLD, "Hi"),
+        (&renamed, "Ho"),
+        (&WORLD.replace("Hi", "Ho"), "Ho"),
+    ] {
+        let greeted = game.host().len();
+        let entity = format!("entities.e{greeted}.components.ear = {{}}");
+        game.reload(&world(&format!("{text}{entity}")), Loss::Allow)
+            .unwrap();
+        game.events().for_each(drop);
+        game.command(&format!("a send {message} n=1")).unwrap();
+        assert_eq!(game.host()[greeted..], [7, 1]);
+        let events: Vec<Event> = game.events().collect();
+        assert!(matches!(events[..], [Event::Telegram(_)]), "{events:?}");
+    }
+    assert!(game.unwatch("Ho") && game.unprovide("Ho"));
+}
+
+#[test]
 fn new_files_that_the_game_cannot_serve_are_refused() {
     let mut game = hosted();
     let save = game.save();

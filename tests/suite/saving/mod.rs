@@ -8,8 +8,13 @@ mod files;
 mod fixtures;
 mod handles;
 mod host;
+mod merging;
+mod named_values;
 mod pending;
+mod records;
+mod relatives;
 mod states;
+mod timers;
 
 use worldloom::{Change, ErrorKind, Loss, Runtime};
 

@@ -1,0 +1,34 @@
+//! Numbers that the files alone decide.
+
+use super::tree::{Head, LinkKind, Statement, Term};
+use super::{Program, StateTimer};
+use crate::value::Word;
+
+/// The value of arithmetic on single numbers that are written out or are constants.
+pub(crate) fn known(program: &Program, term: &Term) -> Option<Word> {
+    let first = match &*term.head {
+        _ if term.head_type.scalar()?.width() > 1 => return None,
+        Head::Literal(value) => value.words()[0],
+        Head::Constant(field) => program[*field].default.words()[0],
+        _ => return None,
+    };
+    term.links
+        .iter()
+        .try_fold(first, |value, link| match &link.kind {
+            LinkKind::Unary(op) => op.apply(value).ok(),
+            LinkKind::Binary(op, order, right) => {
+                let (a, b) = order.arrange(value, known(program, right)?);
+                op.apply(a, b).ok()
+            }
+            _ => None,
+        })
+}
+
+impl StateTimer {
+    pub fn known_duration(&self, program: &Program) -> Option<i64> {
+        match &program[self.delay].body.statements[..] {
+            [Statement::Return(Some(term))] => Some(known(program, term)? as i64),
+            _ => None,
+        }
+    }
+}
