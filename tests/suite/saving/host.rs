@@ -62,7 +62,7 @@ fn watches_and_providers_follow_was_unless_the_reload_fails() {
         game.reload(&world(&format!("{text}{entity}")), Loss::Allow)
             .unwrap();
         game.events().for_each(drop);
-        game.command(&format!("a send {message} n=1")).unwrap();
+        game.command(format!("a send {message} n=1")).unwrap();
         assert_eq!(game.host()[greeted..], [7, 1]);
         let events: Vec<Event> = game.events().collect();
         assert!(matches!(events[..], [Event::Telegram(_)]), "{events:?}");
