@@ -1,7 +1,7 @@
 //! Code that gives another entity a turn by itself, for a telegram or a call, when that entity is
 //! free and nobody is looking on. Every other case is left to the rules.
 
-use super::{Lowerer, fields};
+use super::{Lowerer, fields, statements};
 use crate::program::MessageId;
 use crate::run::Stop;
 use crate::run::code::{Atom, Label, Op, Operand};
@@ -41,6 +41,9 @@ pub(super) fn take(
     if may_fault {
         lowerer.out.land(faulted);
         finish(lowerer, Atom::Named(entity), Some(Stop::Fault));
+        // This is never reached. Going on instead would lead from a fault back into any loop around
+        // the turn, and native code refuses a loop that forgets what was proved before it.
+        statements::leave(lowerer, &[]);
     }
     lowerer.out.land(refused);
     lowerer.out.begin_rare();
