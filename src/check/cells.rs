@@ -16,10 +16,13 @@ use crate::value::{EnumId, Value};
 /// What a cell costs of the allowance.
 const CELL_COST: usize = 4;
 
+/// A cell's value, or an edit of it.
+type Written<'a> = (Option<Edit>, &'a Entry<Raw>);
+
 pub(super) struct Cells<'a, 't> {
     rows: HashMap<EnumId, &'t [Row<'a>]>,
     /// What each row writes for a field: its value, then its `remove`, then its `add`.
-    written: HashMap<Slot, Vec<(Option<Edit>, &'a Entry<Raw>)>>,
+    written: HashMap<Slot, Vec<Written<'a>>>,
     /// The same once it has been read, for rows that inherit it.
     patches: HashMap<Slot, Vec<Patch>>,
     /// Rows with a key that was not understood.

@@ -102,8 +102,11 @@ impl Clock {
 
     /// The first frame at or after a time that is not negative.
     #[inline]
+    #[expect(
+        clippy::manual_div_ceil,
+        reason = "this is shorter, as it need not serve every `u64`"
+    )]
     pub fn frame_at(units: i64) -> u64 {
-        // This is shorter than `div_ceil`, which must not overflow for any `u64`.
         (units.max(0) as u64 + (FRAME as u64 - 1)) / FRAME as u64
     }
 }

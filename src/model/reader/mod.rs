@@ -249,7 +249,12 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
                 let variant = self.shape_among(variants);
                 if variant == "Other" {
                     let takes_table = variants.contains(&"Table");
-                    self.place.alternative = Some(if takes_table { "a table" } else { "a list" });
+                    const EITHER: &str = "a list or a table";
+                    self.place.alternative = match (self.place.alternative, takes_table) {
+                        (Some("a table"), false) | (Some(EITHER), _) => Some(EITHER),
+                        (_, true) => Some("a table"),
+                        (_, false) => Some("a list"),
+                    };
                 }
                 visitor.visit_enum(Shaped {
                     variant,

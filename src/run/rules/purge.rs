@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{messages, turn};
-use crate::program::{Owner, Route};
+use crate::program::{Owner, Route, types};
 use crate::run::{Call, Dispatch, Flow, Machine, Task, View};
 use crate::state::{Envelope, Exporter, Job, LinePiece, Waiting};
 use crate::value::{EntityRef, Type, Value};
@@ -69,7 +69,7 @@ fn is_futile(view: View, envelope: &Envelope) -> bool {
 /// The timers that an action could still ask about, since some value holds them.
 fn held_timers(view: View) -> BTreeSet<u64> {
     let (program, mut exporter, mut values) = (view.program, Exporter::unlimited(), Vec::new());
-    let holds_timers = |ty: &Type| *ty.innermost() == Type::Timer;
+    let holds_timers = |ty: &Type| types::holds(program, ty).timers;
     for (id, field) in program
         .fields
         .iter()

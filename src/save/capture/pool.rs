@@ -94,6 +94,7 @@ impl<'a> Pool<'a> {
             Value::Map(map) => self.object(value, map, |pool| {
                 let program = pool.view.program;
                 let mut entries: Vec<(&Key, &Value)> = map.iter().collect();
+                entries.retain(|(key, _)| !pool.view.is_removed(key));
                 entries.sort_by_key(|(key, _)| match **key {
                     Key::Enum(id, at) => Some(&program[id].values[at as usize].name),
                     _ => None,

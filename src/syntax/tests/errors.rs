@@ -18,7 +18,7 @@ pub const FAULTS: &[(&str, &str, &str)] = &[
     ("sned M to e", "sned", "did you mean `send`"),
     ("if a {} elif b {\n}\nelse {}", "elif", "`else if`"),
     ("if a {}\nelif b {\n}\nelse {}", "elif", "`else if`"),
-    ("while (a < 3) {\n f()\n}", "while", "`for i in"),
+    ("while a < 3\n{\n f()\n}", "{", "line before"),
     ("if a then\n f()\nelse\n g()\nend", "then", "braces"),
     ("if a\n{\n f()\n}", "{", "line before"),
     ("for (i = 0; i < 3; i++) {\n}", "(", "`for x in list"),

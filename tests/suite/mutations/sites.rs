@@ -108,9 +108,9 @@ impl Walk<'_> {
             match plain(key) {
                 "doc" | "was" | "world" | "printed" | "reply" | "command" | "args" => {}
                 "components" if !path.is_empty() => self.components(value),
-                "enums" | "constants" | "globals" | "fields" | "messages" | "functions"
-                | "methods" | "components" | "states" | "prefabs" | "entities" | "children"
-                | "tests" => self.declarations(plain(key), value, &inner),
+                "enums" | "records" | "tables" | "rows" | "constants" | "globals" | "fields"
+                | "messages" | "functions" | "methods" | "components" | "states" | "prefabs"
+                | "entities" | "children" | "tests" => self.declarations(plain(key), value, &inner),
                 "on" | "on_receipt" | "provides" | "after" | "every" => {
                     for (trigger, handlers) in pairs(value) {
                         self.actions(trigger);
