@@ -1,8 +1,10 @@
 //! The built-in functions. A row says all there is to know of one: how a call of it is checked, what
 //! it may do, and how it runs. Adding one is adding a row to the file of its family.
 
+mod clocks;
 mod collections;
 mod entities;
+mod fields;
 mod lists;
 mod numbers;
 mod output;
@@ -63,6 +65,14 @@ pub(crate) enum Arguments {
     Component,
     /// The name of an enum or a table.
     Enumeration,
+    /// A field of a component.
+    Field,
+    /// A timer, or an entity's component that has `lasts`.
+    Timer,
+    /// A text literal that names a vector field, such a vector, and a float.
+    Place,
+    /// Perhaps an entity, and then these.
+    Clock(&'static [Type]),
     /// A text literal that holds a terminal line.
     Line,
 }
@@ -133,6 +143,8 @@ static ROWS: LazyLock<Vec<&Builtin>> = LazyLock::new(|| {
         entities::ROWS,
         prefabs::ROWS,
         timers::ROWS,
+        clocks::ROWS,
+        fields::ROWS,
         output::ROWS,
     ];
     families.into_iter().flatten().collect()

@@ -1,6 +1,8 @@
-//! The built-ins on delayed telegrams and scheduled calls.
+//! The built-ins on delayed telegrams, scheduled calls and `lasts`.
 
 use super::{Arguments, Body, Builtin, Effect};
+use crate::program::ComponentId;
+use crate::run::rules::lasting;
 use crate::value::{EntityRef, Type, Word};
 
 const ON_TIMER: Builtin = Builtin {
@@ -22,16 +24,30 @@ pub(super) const ROWS: &[Builtin] = &[
     Builtin {
         name: "remaining",
         result: |_| Some(Type::Duration),
+        arguments: Arguments::Timer,
         effect: Effect::Clock,
         body: Body::Run(|machine, args| {
             let [timer] = machine.arguments(args);
-            let due = machine
-                .state
-                .timers
-                .get(timer)
-                .map_or(0, |waiting| waiting.due);
-            machine.give(args, (due - machine.state.now()).max(0) as Word)
+            let waiting = machine.state.timers.get(timer);
+            let left = waiting.map_or(0, |it| it.due - machine.state.time_of(it.keeper));
+            machine.give(args, left.max(0) as Word)
         }),
+        ..ON_TIMER
+    },
+    Builtin {
+        name: "lasts",
+        effect: Effect::Clock,
+        body: Body::Run(|machine, args| {
+            let [entity, component] = machine.arguments(args);
+            let at = machine
+                .state
+                .instance(EntityRef(entity), ComponentId(component as u32));
+            machine.give(
+                args,
+                at.map_or(0, |at| lasting::remaining(machine.view(), at)) as Word,
+            )
+        }),
+        has_syntax: true,
         ..ON_TIMER
     },
     Builtin {

@@ -2,10 +2,11 @@
 
 use super::job::{Context, Role};
 use super::names::Kind;
-use super::{Checker, Components, handlers, initial, is_damaged};
+use super::{Checker, Components, handlers, initial, is_damaged, modifiers, scripts};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Behaviour, Entry, Spanned};
 use crate::program::{Component, ComponentId, State, StateId, StateKind};
+use crate::value::Type;
 
 /// A component's states as they were written, in the order of their IDs.
 pub(super) struct Chart<'a> {
@@ -41,6 +42,8 @@ pub(super) fn build_charts<'a>(checker: &mut Checker<'a>, components: &Component
             check_done(checker, &chart, state);
             read_state_actions(checker, &chart, state);
             handlers::read_state_handlers(checker, &chart, state);
+            scripts::read_script(checker, &chart, state);
+            modifiers::read_influence(checker, &chart, state);
         }
         handlers::read_providers(checker, &chart, &written.provides);
     }
@@ -200,7 +203,9 @@ fn check_done(checker: &mut Checker, chart: &Chart, id: StateId) {
     let help = match state.kind {
         StateKind::Parallel => "it fires when every region is in a `final` state",
         StateKind::Final => "move it to the parent, which finishes when this state is entered",
-        _ => "it fires when a child with `type = \"final\"` is entered",
+        _ => {
+            "it fires when a child with `type = \"final\"` is entered, or the state's `script` ends"
+        }
     };
     let message = format!("`done` can never fire on `{}`", state.declared.name);
     checker
@@ -218,9 +223,12 @@ fn read_hooks<'a>(checker: &mut Checker<'a>, id: ComponentId, written: &'a model
     let on_create = on_create.map(|text| checker.queue_text(text, Role::OnCreate, context));
     let hooks = [&written.on_attach, &written.on_detach, &written.on_destroy]
         .map(|text| checker.queue_actions(text.as_ref(), context));
+    let on_reattach = checker.queue_actions(written.on_reattach.as_ref(), context);
+    let lasts = written.lasts.as_ref();
+    let lasts = lasts.map(|it| checker.queue_amount(it, &Type::Duration, Role::Lasts, context));
     let listens = checker.find_messages(&written.listens);
     let component = &mut checker.program.components[id.index()];
-    component.on_create = on_create;
+    (component.on_create, component.on_reattach, component.lasts) = (on_create, on_reattach, lasts);
     [
         component.on_attach,
         component.on_detach,
@@ -257,11 +265,20 @@ fn may_finish(chart: &Chart, component: &Component, id: StateId) -> bool {
     let may_be_final = |id| component.state(id).kind == StateKind::Final || is_doubtful(id);
     let state = component.state(id);
     let mut children = state.children.iter().copied();
+    let has_script = |id: StateId| {
+        chart.states[id.index()]
+            .behaviour
+            .is_some_and(|it| it.script.is_some())
+    };
     is_doubtful(id)
+        || has_script(id)
         || match state.kind {
-            StateKind::Parallel if !state.children.is_empty() => {
-                children.all(|region| may_be_final(region) || may_finish(chart, component, region))
-            }
+            StateKind::Parallel if !state.children.is_empty() => children.all(|region| {
+                let mut inside = component.state(region).children.iter().copied();
+                may_be_final(region)
+                    || inside.any(has_script)
+                    || may_finish(chart, component, region)
+            }),
             _ => children.any(may_be_final),
         }
 }
@@ -283,6 +300,12 @@ fn keys_of_active_state(state: &model::State) -> impl Iterator<Item = (&'static 
         ("every", table(&state.every)),
         ("always", list(&state.always)),
         ("done", list(&state.done)),
+        ("modifies", state.modifies.first().map(|entry| entry.span)),
+        (
+            "modifies_parent",
+            state.modifies_parent.first().map(|entry| entry.span),
+        ),
+        ("scales_time", state.scales_time.as_ref().map(|it| it.span)),
     ];
     keys.into_iter()
         .filter_map(|(key, span)| Some((key, span?)))

@@ -79,6 +79,22 @@ pub(super) fn evaluate<'a>(
     None
 }
 
+/// Whether an expression in a component needs its entity. One with a mistake is taken to.
+pub(super) fn may_read_fields(checker: &mut Checker, job: &Job) -> bool {
+    let settings = Settings {
+        nesting: checker.limits.nesting,
+        doubts: &checker.doubts,
+        mentions: &Mentions::default(),
+        is_early: true,
+    };
+    actions::may_need_self(
+        &checker.program,
+        job,
+        &settings,
+        &mut checker.computed.unsaid,
+    )
+}
+
 fn prepare(checker: &mut Checker, job: BlockId) -> Expression {
     let (program, computed) = (&mut checker.program, &mut checker.computed);
     let settings = Settings {

@@ -85,6 +85,33 @@ fn order_components(
     (graph.order(), requires)
 }
 
+/// Reports a component that is required, and so could not leave when its time is up.
+pub(super) fn check_lasting(checker: &mut Checker, components: &Components) {
+    let program = &checker.program;
+    for &(id, written) in components {
+        for (word, span) in words(&written.requires) {
+            let Some(lasts) = program
+                .names
+                .components
+                .get(word)
+                .and_then(|it| program[it].lasts)
+            else {
+                continue;
+            };
+            let name = &program[id].declared.name;
+            let message = format!("`{name}` cannot require `{word}`, because that has `lasts`");
+            checker
+                .problems
+                .report(Code::MisplacedKey, span, message)
+                .help(format!("attach it instead, and reach it as `self.{word}`"))
+                .related(
+                    checker.jobs[lasts.index()].span,
+                    "it leaves after this long",
+                );
+        }
+    }
+}
+
 pub(super) fn check_exclusions(checker: &mut Checker, components: &Components) {
     let mut exclusions = Vec::new();
     let mut seen = HashSet::new();

@@ -34,7 +34,10 @@ impl Edits {
             let (owner, setting) = (Owner::Component(component), Setting::in_entity(component));
             for entry in fields {
                 let field = given::find_field(checker, owner, &entry.name, entry.span);
-                let Some(field) = field.exact() else { continue };
+                let field = field
+                    .exact()
+                    .filter(|&id| !given::refuse_formula(checker, id, entry.span));
+                let Some(field) = field else { continue };
                 self.values.push(Change {
                     field,
                     patch: patches::read_edit(checker, edit, field, entry, setting),

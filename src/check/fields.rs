@@ -1,13 +1,13 @@
 //! Fields: their types, and then their ranges and defaults.
 
 use super::data_types::Types;
-use super::job::Context;
+use super::job::{Context, Job, Role};
 use super::names::Kind;
 use super::values::{self, Setting, example};
-use super::{Checker, Components, is_set, patches, type_text};
+use super::{Checker, Components, computed, is_set, patches, type_text};
 use crate::diagnostic::Code;
 use crate::model::{self, Entry, Form, Raw, Spanned};
-use crate::program::{Field, FieldId, MessageId, Names, Owner, types};
+use crate::program::{BlockId, Field, FieldId, MessageId, Names, Owner, types};
 use crate::value::{DurationError, Type, Value};
 
 type FieldEntry = Entry<Form<model::Field>>;
@@ -68,6 +68,7 @@ fn declare_table<'a>(
             field.has_default = written.default.is_some();
             read_required(checker, &mut field, written);
             read_on_set(checker, &mut field, written);
+            read_formula(checker, &mut field, written);
         }
         names.add(&entry.name, checker.program.fields.len().into());
         checker.program.fields.push(field);
@@ -189,8 +190,17 @@ fn read_range<'a>(checker: &mut Checker<'a>, id: FieldId, written: &'a model::Fi
             .help("`min` and `max` are for `int`, `float` and `duration`");
         return;
     }
-    let [min, max] =
-        [min, max].map(|bound| values::read_value(checker, bound?, &ty, Setting::default()));
+    let moving = [min, max].map(|bound| queue_if_following(checker, id, bound?));
+    let follows = &mut checker.program.fields[id.index()].follows;
+    [follows.min, follows.max] = moving;
+    let [min, max] = [(min, moving[0]), (max, moving[1])].map(|(bound, moving)| {
+        values::read_value(
+            checker,
+            bound.filter(|_| moving.is_none())?,
+            &ty,
+            Setting::default(),
+        )
+    });
     if let (Some(min), Some(max)) = (&min, &max)
         && max.is_below(min)
     {
@@ -238,7 +248,15 @@ fn read_default<'a>(
     written: &'a model::Field,
     has_lost_key: bool,
 ) -> Option<Value> {
+    let following = written
+        .default
+        .as_ref()
+        .and_then(|it| queue_if_following(checker, id, it));
+    checker.program.fields[id.index()].follows.default = following;
     let field = &checker.program[id];
+    if following.or(field.follows.formula).is_some() {
+        return None;
+    }
     let (ty, place) = (field.ty.clone(), field.declared.span);
     if let Some(default) = &written.default {
         let setting = Setting {
@@ -280,6 +298,72 @@ fn read_default<'a>(
             .help("without a `default` it starts at zero: give it one that is in range");
     }
     Some(zero)
+}
+
+/// Queues a default or a bound of a component's field, if it is an expression that reads fields.
+fn queue_if_following<'a>(
+    checker: &mut Checker<'a>,
+    id: FieldId,
+    written: &'a Spanned<Raw>,
+) -> Option<BlockId> {
+    let (field, Raw::Text(text)) = (&checker.program[id], written.get()?) else {
+        return None;
+    };
+    let job = Job {
+        text: Some(text),
+        span: written.span,
+        role: Role::Derived(field.ty.clone()),
+        context: Context {
+            component: Some(field.owner.component()?),
+            ..Context::default()
+        },
+    };
+    let is_expression = text.starts_with('=') && !matches!(field.ty, Type::Text | Type::Unknown);
+    (is_expression && computed::may_read_fields(checker, &job)).then(|| checker.queue(job))
+}
+
+fn read_formula<'a>(checker: &mut Checker<'a>, field: &mut Field, written: &'a model::Field) {
+    let Some(text) = &written.formula else { return };
+    let name = &field.declared.name;
+    if field.owner.component().is_none() {
+        let message =
+            format!("`{name}` cannot have a `formula`, because it is not a component's field");
+        checker
+            .problems
+            .report(Code::MisplacedKey, text.span, message)
+            .help("write a function, or a `default` that starts with `=`");
+        return;
+    }
+    let others = [
+        ("`default`", written.default.as_ref().map(|it| it.span)),
+        (
+            "`required`",
+            written
+                .required
+                .as_ref()
+                .filter(|_| field.required)
+                .map(|it| it.span),
+        ),
+        ("`on_set`", written.on_set.as_ref().map(|it| it.span)),
+    ];
+    for (key, span) in others
+        .into_iter()
+        .filter_map(|(key, span)| Some((key, span?)))
+    {
+        let message = format!("`{name}` has a `formula`, so it cannot have {key}");
+        checker
+            .problems
+            .report(Code::MisplacedKey, span, message)
+            .help("remove one of the two")
+            .related(text.span, "the formula");
+    }
+    let context = Context {
+        component: field.owner.component(),
+        ..Context::default()
+    };
+    field.required = false;
+    field.follows.formula =
+        Some(checker.queue_text(text, Role::Derived(field.ty.clone()), context));
 }
 
 fn read_on_set<'a>(checker: &mut Checker<'a>, field: &mut Field, written: &'a model::Field) {

@@ -4,9 +4,9 @@ use super::names::{Kind, Lookup, Scope};
 use super::patches::{self, Patch};
 use super::values::Setting;
 use super::{Checker, Namespace};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Code, Problems, Span};
 use crate::model::{Entry, Raw};
-use crate::program::{FieldId, Given, Owner};
+use crate::program::{Field, FieldId, Given, Owner, admission};
 use crate::value::Value;
 
 /// The values of one table.
@@ -45,6 +45,12 @@ pub(super) fn read_given<'a>(
             is_whole = false;
             continue;
         };
+        if lookup
+            .exact()
+            .is_some_and(|id| refuse_formula(checker, id, entry.span))
+        {
+            continue;
+        }
         let read = |id| patches::read_for(checker, id, &entry.value, setting);
         let value = match lookup.exact().map_or(Patch::Broken, read) {
             Patch::Set(value) => Some(value),
@@ -72,6 +78,22 @@ pub(super) fn read_given<'a>(
         changes,
         is_whole,
     }
+}
+
+/// Reports a value for a field that has a formula, and gives whether this is one.
+pub(super) fn refuse_formula(checker: &mut Checker, id: FieldId, span: Span) -> bool {
+    report_formula(&checker.program[id], span, checker.problems)
+}
+
+pub(super) fn report_formula(field: &Field, span: Span, problems: &mut Problems) -> bool {
+    let Some(message) = admission::formula_refusal(field) else {
+        return false;
+    };
+    problems
+        .report(Code::NotAssignable, span, message)
+        .help("change a field that the formula reads, or use a modifier")
+        .related(field.declared.span, "declared here");
+    true
 }
 
 /// What a field holds before it is given anything. A required one holds nothing.

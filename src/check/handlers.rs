@@ -7,6 +7,7 @@ use super::{Checker, initial, is_set};
 use crate::diagnostic::Code;
 use crate::model::{self, Entry, Form, Handlers, Spanned, Table, Text};
 use crate::program::{Handler, MessageId, Owner, Reaction, StateId, StateTimer, Target};
+use crate::value::Type;
 
 type WrittenHandler = Spanned<Form<model::Handler>>;
 
@@ -29,6 +30,7 @@ pub(super) fn read_state_handlers<'a>(checker: &mut Checker<'a>, chart: &Chart<'
         .collect();
     let always = read_handlers(checker, chart, written.always, Role::AlwaysGuard, context);
     let done = read_handlers(checker, chart, written.done, Role::Guard, context);
+    let failed = read_handlers(checker, chart, written.failed, Role::Guard, context);
     for handler in written.always {
         check_always_has_target(checker, chart, handler);
     }
@@ -39,6 +41,7 @@ pub(super) fn read_state_handlers<'a>(checker: &mut Checker<'a>, chart: &Chart<'
     state.timers = timers;
     state.always = always;
     state.done = done;
+    state.failed = failed;
 }
 
 pub(super) fn read_providers<'a>(
@@ -112,8 +115,39 @@ fn read_handlers<'a>(
     guard_role: Role,
     context: Context,
 ) -> Vec<Handler> {
+    check_scores(checker, list, &guard_role);
     let read = |written| read_handler(checker, chart, written, guard_role.clone(), context);
     list.iter().map(read).collect()
+}
+
+fn check_scores(checker: &mut Checker, list: &[WrittenHandler], guard_role: &Role) {
+    let Some(first) = list.iter().find_map(|it| it.get()?.score.as_ref()) else {
+        return;
+    };
+    if *guard_role == Role::AlwaysGuard {
+        checker
+            .problems
+            .report(
+                Code::InvalidHandler,
+                first.span,
+                "a handler under `always` cannot have a `score`",
+            )
+            .help("choose now and then, as under `every.250ms`");
+        return;
+    }
+    let has_none =
+        |it: &&WrittenHandler| !it.has_unknown_key && it.get().is_some_and(|it| it.score.is_none());
+    for written in list.iter().filter(has_none) {
+        checker
+            .problems
+            .report(
+                Code::InvalidHandler,
+                written.span,
+                "this handler needs a `score`",
+            )
+            .related(first.span, "another in its list has one")
+            .help("for one that is taken when no other holds, give it the lowest score");
+    }
 }
 
 fn read_handler<'a>(
@@ -125,11 +159,7 @@ fn read_handler<'a>(
 ) -> Handler {
     let mut handler = Handler {
         span: written.span,
-        guard: None,
-        actions: None,
-        target: None,
-        reenter: false,
-        consume: false,
+        ..Handler::default()
     };
     let Some(form) = written.get() else {
         return handler;
@@ -144,6 +174,8 @@ fn read_handler<'a>(
             context,
         }));
     }
+    let score = form.score.as_ref();
+    handler.score = score.map(|it| checker.queue_amount(it, &Type::Float, Role::Score, context));
     let role = if form.is_short {
         Role::BareHandler
     } else {

@@ -5,7 +5,7 @@
 
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, StateId};
-use crate::value::{FunctionId, Type};
+use crate::value::{FunctionId, Type, Value};
 
 #[derive(Clone, Debug)]
 pub(super) struct Job<'a> {
@@ -18,15 +18,24 @@ pub(super) struct Job<'a> {
 }
 
 /// What the text is for, which decides how it is parsed and what it may do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Role {
     Actions,
     /// The `do` of a handler that is a bare string, where a state's name is a likely mistake.
     BareHandler,
     OnCreate,
     Body(FunctionId),
+    Script,
     Guard,
     AlwaysGuard,
+    /// The condition of a `wait until`. It is part of a script, and no job of its own.
+    Until,
+    Score,
+    /// A formula, a default or a bound that reads fields, or a part of a modifier.
+    Derived(Type),
+    /// A plain value where an expression could stand. It has no text.
+    Literal(Value, Type),
+    Lasts,
     /// The key of an `after`.
     Delay,
     /// The key of an `every`.
@@ -55,4 +64,6 @@ pub(super) enum Trigger {
     Telegram(Option<MessageId>),
     /// `listener`.
     Greeting,
+    /// `sender`, from the last wait.
+    Script,
 }

@@ -44,6 +44,7 @@ pub(super) struct Layer {
     children: Trie,
     child_count: u32,
     order: i64,
+    own_clock: bool,
     /// What the entries in its stack that are not prefabs extend.
     bases: Arc<[PrefabId]>,
     /// How many levels its descendants span.
@@ -269,6 +270,9 @@ impl<'a> Merger<'a, '_> {
         if let Some(order) = written.keys.and_then(|keys| keys.order.as_ref()?.value) {
             layer.order = order;
         }
+        if let Some(own_clock) = written.keys.and_then(|keys| keys.own_clock.as_ref()?.value) {
+            layer.own_clock = own_clock;
+        }
         if let Some(prefab) = self.entries.prefab_of(entry) {
             layer.applied = self.prefab_sets.with(layer.applied, prefab.index(), 0);
         } else if !written.extends.is_empty() {
@@ -357,6 +361,7 @@ impl<'a> Merger<'a, '_> {
         let template = TemplateId::from(templates.len());
         templates.push(Template {
             order: layer.order,
+            own_clock: layer.own_clock,
             children: Children::new(list, templates),
             extends: layer.bases,
             ..Template::default()
@@ -382,6 +387,7 @@ fn only_base(written: &Written) -> Option<PrefabId> {
         && keys.without.is_empty()
         && keys.children.is_empty()
         && keys.order.is_none()
+        && keys.own_clock.is_none()
         && keys.listens.is_empty()
         && keys.observes.is_empty()
         && written.edits.is_empty();

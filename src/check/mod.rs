@@ -11,6 +11,7 @@ mod computed;
 mod contents;
 mod data_types;
 mod dependencies;
+mod derivations;
 mod edits;
 mod endless;
 mod entries;
@@ -24,6 +25,7 @@ mod job;
 mod lints;
 mod mentions;
 mod merge;
+mod modifiers;
 mod names;
 mod patches;
 mod paths;
@@ -31,6 +33,7 @@ mod population;
 mod records;
 mod rows;
 mod scenarios;
+mod scripts;
 mod settings;
 mod settling;
 mod start;
@@ -47,7 +50,7 @@ use indexmap::IndexSet;
 
 use crate::diagnostic::{Problems, SourceMap, Span};
 use crate::limits::Limits;
-use crate::model::{self, Entry, Loaded, Table, Text, WorldFile};
+use crate::model::{self, Entry, Loaded, Raw, Spanned, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
 use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
 use allowance::Allowance;
@@ -107,6 +110,7 @@ fn read_declarations(checker: &mut Checker) {
     paths::check_relative_paths(checker);
 
     charts::build_charts(checker, &components);
+    dependencies::check_lasting(checker, &components);
     endless::check_always_cycles(&checker.program, &checker.jobs, checker.problems);
 
     start::read_start(checker);
@@ -219,6 +223,33 @@ impl<'a> Checker<'a> {
         text.map(|text| self.queue_text(text, Role::Actions, context))
     }
 
+    /// Queues something that is a plain value or, if it is a string, an expression.
+    fn queue_amount(
+        &mut self,
+        written: &'a Spanned<Raw>,
+        ty: &Type,
+        role: Role,
+        context: Context,
+    ) -> BlockId {
+        let is_spelt =
+            matches!(ty, Type::Text | Type::Entity | Type::Fn(_)) || ty.enumeration().is_some();
+        let (text, role) = match written.get() {
+            Some(Raw::Text(text)) if !is_spelt || text.starts_with('=') => {
+                (Some(text.as_str()), role)
+            }
+            _ => match values::read_value(self, written, ty, values::Setting::default()) {
+                Some(value) => (None, Role::Literal(value, ty.clone())),
+                None => (None, role),
+            },
+        };
+        self.queue(Job {
+            text,
+            span: written.span,
+            role,
+            context,
+        })
+    }
+
     /// Counts work against the allowance, and gives whether any of that is left.
     fn afford(&mut self, cost: usize, span: Span) -> bool {
         self.allowance
@@ -233,7 +264,10 @@ impl<'a> Checker<'a> {
             mentions: self.mentions,
             is_early: false,
         };
-        self.program.blocks = actions::compile(&self.program, &self.jobs, &settings, self.problems);
+        let (blocks, waits) = actions::compile(&self.program, &self.jobs, &settings, self.problems);
+        self.program.blocks = blocks;
+        scripts::add_waits(&mut self.program, waits);
+        self.program.derivations = derivations::derive(&self.program, self.problems);
         self.computed.report(self.problems);
         self.program
     }

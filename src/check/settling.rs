@@ -161,16 +161,14 @@ fn place(program: &Program, (id, row): Slot) -> Span {
 }
 
 fn name(program: &Program, (id, row): Slot) -> String {
-    let field = &program[id];
-    match (field.owner, program.fields_of(field.owner)) {
-        (Owner::Table(table), _) if row > 0 => {
+    match program[id].owner {
+        Owner::Table(table) if row > 0 => {
             format!(
                 "{}.{}",
-                program[table].values[row as usize].name, field.declared.name
+                program[table].values[row as usize].name, program[id].declared.name
             )
         }
-        (_, Some((owner, _))) => format!("{}.{}", owner.name, field.declared.name),
-        _ => field.declared.name.clone(),
+        _ => program.field_name(id),
     }
 }
 

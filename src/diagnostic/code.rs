@@ -86,6 +86,7 @@ codes! {
         RowCycle = "row-cycle",
         ValueCycle = "value-cycle",
         ValueFault = "value-fault",
+        InvalidModifier = "invalid-modifier",
         InvalidEdit = "invalid-edit",
     }
     warnings {
@@ -102,6 +103,7 @@ codes! {
         OrphanFile = "orphan-file",
         BadCommand = "bad-command",
         CommentInName = "comment-in-name",
+        ModifiedWrite = "modified-write",
     }
 }
 

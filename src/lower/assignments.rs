@@ -90,6 +90,7 @@ fn accumulate(lowerer: &mut Lowerer, target: &Target, assignment: &Assignment) -
     let is_plain = field.ty.scalar().is_some()
         && field.min.is_none()
         && field.max.is_none()
+        && !field.follows.has_bounds()
         && link.ty.width() == 1;
     if !is_plain || may_write(lowerer.program, [amount]) {
         return None;

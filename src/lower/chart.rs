@@ -4,7 +4,8 @@ use super::Lowerer;
 use super::watch::Dependence;
 use crate::program::{Component, ComponentId, State, StateId, StateKind, Target};
 use crate::run::code::{Label, Op, Reg, Switch};
-use crate::state::layout::{ChartLayout, StateLayout, StateSet, TimerSite};
+use crate::state::Progress;
+use crate::state::layout::{ChartLayout, StateLayout, StateSet, TimerKind, TimerSite};
 use crate::value::Word;
 
 /// With more alternatives than this, a table is quicker than asking each.
@@ -34,6 +35,14 @@ pub(super) fn lay_out(
     }
     let active = first..row.len();
     let mut states = lay_out_timers(component, id, row, timers);
+    let first_script = row.len();
+    let offsets = share(component, row, |state| {
+        Progress::WORDS * usize::from(state.script.is_some())
+    });
+    states
+        .iter_mut()
+        .zip(offsets)
+        .for_each(|(state, offset)| state.script = offset);
     for (state, _) in component
         .handlers()
         .filter(|(_, handler)| handler.target == Some(Target::Previous))
@@ -49,6 +58,11 @@ pub(super) fn lay_out(
     let kinds = || component.states.iter().map(|state| state.kind);
     ChartLayout {
         active,
+        scripts: first_script..row.len(),
+        is_plain: !component
+            .states
+            .iter()
+            .any(|it| it.script.is_some() || it.has_influence()),
         has_parallel: kinds().any(|kind| kind == StateKind::Parallel),
         remembers: kinds().any(StateKind::is_history)
             || states.iter().any(|state| state.remembers_previous),
@@ -61,13 +75,9 @@ pub(super) fn lay_out(
     }
 }
 
-fn lay_out_timers(
-    component: &Component,
-    id: ComponentId,
-    row: &mut Vec<Word>,
-    timers: &mut Vec<TimerSite>,
-) -> Vec<StateLayout> {
-    let own = |state: &State| usize::from(!state.timers.is_empty());
+/// Adds some words to a row for each state, and gives where they start. States that are never active
+/// together have the same.
+fn share(component: &Component, row: &mut Vec<Word>, own: fn(&State) -> usize) -> Vec<usize> {
     // How many words each state and its descendants need at once.
     let mut needs = vec![0; component.states.len()];
     for (at, state) in component.states.iter().enumerate().rev() {
@@ -78,29 +88,53 @@ fn lay_out_timers(
                 _ => below.max().unwrap_or(0),
             };
     }
-    let mut states = vec![StateLayout::default(); component.states.len()];
-    states[0].valid_from = row.len();
+    let mut offsets = vec![row.len(); component.states.len()];
     row.resize(row.len() + needs[0], 0);
     for (at, state) in component.states.iter().enumerate() {
-        let valid_from = states[at].valid_from;
-        let mut next = valid_from + own(state);
+        let mut next = offsets[at] + own(state);
         for child in &state.children {
-            states[child.index()].valid_from = next;
-            next += if state.kind == StateKind::Parallel {
-                needs[child.index()]
-            } else {
-                0
-            };
+            offsets[child.index()] = next;
+            if state.kind == StateKind::Parallel {
+                next += needs[child.index()];
+            }
         }
-        states[at].first_timer = timers.len();
-        timers.extend((0..state.timers.len()).map(|index| TimerSite {
+    }
+    offsets
+}
+
+fn lay_out_timers(
+    component: &Component,
+    id: ComponentId,
+    row: &mut Vec<Word>,
+    timers: &mut Vec<TimerSite>,
+) -> Vec<StateLayout> {
+    let offsets = share(component, row, |state| state.has_timers().into());
+    let lay_out = |(at, (state, valid_from)): (usize, (&State, usize))| {
+        let (first_timer, written) = (timers.len(), 0..state.timers.len());
+        let kinds = written
+            .clone()
+            .map(TimerKind::Handlers)
+            .chain(written.map(TimerKind::Retry));
+        let kinds = kinds.chain(state.script.as_ref().map(|_| TimerKind::Wait));
+        timers.extend(kinds.map(|kind| TimerSite {
             component: id,
             state: at.into(),
-            index,
+            kind,
             valid_from,
         }));
-    }
-    states
+        StateLayout {
+            valid_from,
+            first_timer,
+            ..StateLayout::default()
+        }
+    };
+    component
+        .states
+        .iter()
+        .zip(offsets)
+        .enumerate()
+        .map(lay_out)
+        .collect()
 }
 
 /// Jumps if whether a state is active in a row equals `when`.

@@ -5,7 +5,7 @@
 
 use super::constants::{self, constant};
 use super::facts::may_write;
-use super::{Lowerer, calls, chart, edits, fields, loops, statements, text, this, verbs};
+use super::{Lowerer, calls, chart, clocks, edits, fields, loops, statements, text, this, verbs};
 use crate::builtins::{self, Body, Effect, Sequence, sequence};
 use crate::program::tree::{BuiltinId, Head, Link, LinkKind, Order, Term};
 use crate::program::{Binary, ComponentId, FieldId, StateId, Unary};
@@ -215,7 +215,9 @@ fn head(lowerer: &mut Lowerer, term: &Term) -> Operand {
         Head::Constant(field) => constants::default(lowerer, *field),
         Head::Local(id) => lowerer.scope.locals[id.index()].clone(),
         Head::SelfEntity => this(lowerer).into(),
-        Head::Time => lowerer.out.load(Atom::ZERO, fixed::TIME).into(),
+        Head::Time => clocks::time(lowerer).into(),
+        Head::Dt => clocks::dt(lowerer).into(),
+        Head::Heard => Atom::Named(Reg::HEARD).into(),
         Head::Frame => lowerer.out.load(Atom::ZERO, fixed::FRAME).into(),
         Head::Sender => Atom::Named(lowerer.scope.sender).into(),
         Head::Component(id) => Atom::Constant(id.0.into()).into(),
@@ -473,6 +475,7 @@ fn follow(
             .collect(),
         LinkKind::Part(part) => value.part(*part).into(),
         LinkKind::Field(field) => read(lowerer, (value, is_on_self), *field, None),
+        LinkKind::Base(field) => fields::base(lowerer, (value.word(), is_on_self), *field),
         LinkKind::Preset(field) => fields::preset(lowerer, value.word(), *field),
         LinkKind::Call(call) => calls::call(lowerer, (value, is_on_self), call, link),
         LinkKind::Join(rest) if *ty != Type::Text => concatenate(lowerer, value, rest, link),

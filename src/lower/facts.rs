@@ -176,6 +176,8 @@ fn survey(program: &Program, id: BlockId) -> Known {
 fn acts(program: &Program, node: Node) -> bool {
     match node {
         Node::Head(Head::Verb(_), _) => true,
+        // It may leave something to do when the operation ends.
+        Node::Write(_, field, _) => program.derivations.involves(field),
         Node::Head(Head::Builtin(id, _), _) => builtins::row(*id).effect == Effect::Acts,
         Node::Link { link, bare, .. } => {
             matches!(&link.kind, LinkKind::Call(call) if may_be_turn(program, call, matches!(bare, Some(Head::SelfEntity))))

@@ -1,12 +1,13 @@
 //! Code that finds and reads fields, and that makes a value fit to be stored in one.
 
-use super::Lowerer;
 use super::constants::{self, constant};
+use super::{Lowerer, loops};
 use crate::builtins;
 use crate::program::{ComponentId, FieldId, Owner, PrefabId, lineage};
 use crate::run::code::{Args, Atom, Note, Op, Operand, Reg};
-use crate::run::rules::sweep;
+use crate::run::rules::{derived, sweep};
 use crate::run::{Machine, Written, objects};
+use crate::state::Instance;
 use crate::value::{EntityRef, Type, Word};
 
 /// An entity, and whether it was written as `self`.
@@ -37,14 +38,54 @@ pub(super) fn row(
     to
 }
 
-/// The address of a field or a global, as a register and an offset.
+/// The address of the row that has a field, or of the globals, as a register and an offset.
 pub(super) fn locate(lowerer: &mut Lowerer, holder: Holder, field: FieldId) -> (Reg, usize) {
-    let offset = lowerer.out.code.layout.field(field).offset;
     let globals = lowerer.out.code.layout.globals;
     match lowerer.program[field].owner.component() {
-        Some(component) => (row(lowerer, holder, component, true), offset),
-        None => (lowerer.out.register(Atom::ZERO), globals + offset),
+        Some(component) => (row(lowerer, holder, component, true), 0),
+        None => (lowerer.out.register(Atom::ZERO), globals),
     }
+}
+
+/// Reads a field without its modifiers. An object is borrowed.
+pub(super) fn base(lowerer: &mut Lowerer, holder: Holder, id: FieldId) -> Operand {
+    let ((row, _), offset) = (
+        locate(lowerer, holder, id),
+        lowerer.out.code.layout.field(id).base,
+    );
+    let parts = 0..lowerer.program[id].ty.width();
+    parts
+        .map(|part| lowerer.out.load(Atom::Named(row), offset + part))
+        .collect()
+}
+
+/// Tells the rules of a write to a field that they heed.
+pub(super) fn note_write(lowerer: &mut Lowerer, holder: Holder, id: FieldId) {
+    let Some(component) = lowerer.program[id].owner.component() else {
+        return;
+    };
+    let is_involved = lowerer.program.derivations.involves(id);
+    if is_involved {
+        loops::open_turn(lowerer);
+    }
+    let row = Atom::Named(row(lowerer, holder, component, true));
+    lowerer
+        .out
+        .perform(&[holder.0.shared(), row], move |machine, args| {
+            let [entity, row] = machine.arguments(args);
+            let at = Instance {
+                entity: EntityRef(entity),
+                component,
+                row: row as u32,
+            };
+            if is_involved {
+                return derived::note_written(machine, at, id);
+            }
+            machine
+                .state
+                .note_place(machine.layout, (at.entity, at.row), id);
+            Ok(())
+        });
 }
 
 /// Reads a field, or one part of it. Its holder may be a record or a row. An object is borrowed.
@@ -78,7 +119,8 @@ pub(super) fn read(
             parts.map(|part| Atom::Named(first.plus(part))).collect()
         }
         Owner::Component(_) | Owner::Global => {
-            let (base, offset) = locate(lowerer, holder, id);
+            let (base, first) = locate(lowerer, holder, id);
+            let offset = first + lowerer.out.code.layout.field(id).offset;
             if parts.len() == 1 && base != lowerer.scope.row {
                 return lowerer.out.load_from_row(base, offset + parts.start).into();
             }
@@ -108,7 +150,7 @@ fn cell(lowerer: &mut Lowerer, row: Atom, id: FieldId) -> Operand {
         .collect()
 }
 
-/// What the files give a prefab for a field. An object is a constant.
+/// What the files give a prefab for a field. An object is a constant, unless it is worked out.
 pub(super) fn preset(lowerer: &mut Lowerer, prefab: Atom, id: FieldId) -> Operand {
     let field = &lowerer.program[id];
     let (component, width) = (
@@ -133,18 +175,27 @@ pub(super) fn preset(lowerer: &mut Lowerer, prefab: Atom, id: FieldId) -> Operan
                 },
             ));
         };
+        if !program[id].follows.is_empty() {
+            let words = derived::preset(machine, prefab, id)?;
+            machine.window(args).0[..width].copy_from_slice(&words[..width]);
+            return Ok(());
+        }
         let written = &layout.templates[program[prefab].template.index()][part];
         let defaults = &layout.components[component.index()].defaults;
         for (word, offset) in machine.window(args).0[..width]
             .iter_mut()
-            .zip(layout.field(id).offset..)
+            .zip(layout.field(id).stored..)
         {
             let found = written.binary_search_by_key(&offset, |it| it.0);
             *word = found.map_or(defaults[offset], |at| written[at].1);
         }
         Ok(())
     };
-    lowerer.out.routine(&[prefab], width, &[], Box::new(run))
+    let value = lowerer.out.routine(&[prefab], width, &[], Box::new(run));
+    match field.follows.is_empty() {
+        true => value,
+        false => lowerer.out.adopt(value, &field.ty),
+    }
 }
 
 /// Makes sure that an entity settles at its next place in an update.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Lowerer, Unit, chart, expressions, loops, statements};
+use super::{Lowerer, Unit, chart, expressions, loops, scripts, statements};
 use crate::program::tree::{Statement, Verb};
 use crate::program::{
     BlockId, ComponentId, Handler, MessageId, Program, Reaction, Route, State, Target,
@@ -35,6 +35,14 @@ pub(super) fn find_receivers(unit: &mut Unit) {
                     let receiver = receiver(unit.code, id.into(), reaction, is_receipt);
                     receiver.states.push(state.into());
                     receiver.reactions.push(position);
+                    // The rules choose among scores, and know where a script is.
+                    if reaction
+                        .handlers
+                        .iter()
+                        .any(|it| it.score.is_some() || it.wait.is_some())
+                    {
+                        receiver.single = None;
+                    }
                 }
             }
         }
@@ -222,7 +230,11 @@ pub(super) fn jump_on_guard(lowerer: &mut Lowerer, guard: BlockId, when: bool, l
     if let [Statement::Return(Some(condition))] = &block.body.statements[..] {
         // A list that it builds has locals.
         lowerer.scope.block = Some(block);
-        lowerer.scope.locals = vec![Operand::default(); block.body.locals.len()];
+        lowerer.scope.locals = scripts::kept_for(lowerer, block).unwrap_or_default();
+        lowerer
+            .scope
+            .locals
+            .resize(block.body.locals.len(), Operand::default());
         expressions::branch(lowerer, condition, when, label);
     }
 }

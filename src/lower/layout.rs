@@ -5,10 +5,16 @@ use std::sync::Arc;
 
 use super::watch::{self, Dependence, Wakes};
 use super::{Unit, chart};
-use crate::program::tree::{Chosen, Verb};
-use crate::program::{ComponentId, FieldId, Given, Owner, Part, Target, types};
-use crate::state::header;
-use crate::state::layout::{FieldLayout, PartLayout, RowLayout, row};
+use crate::builtins::{self, Arguments};
+use crate::program::tree::{Chosen, Head, Verb};
+use crate::program::{
+    Component, ComponentId, FieldId, Given, Node, Owner, Part, Reading, StateId, Target, Until,
+    types,
+};
+use crate::state::layout::{
+    FieldLayout, PartLayout, RowLayout, TimerKind, TimerSite, WaitLayout, row,
+};
+use crate::state::{Progress, header};
 use crate::value::{RecordId, Type, Value, Word};
 
 pub(super) fn lay_out(unit: &mut Unit) {
@@ -16,6 +22,7 @@ pub(super) fn lay_out(unit: &mut Unit) {
     let dependence = Dependence::new(program, unit.facts);
     let all_wakes = watch::find_wakes(program, unit.facts, &dependence);
     lay_out_types(unit);
+    note_searches(unit);
     let (types, layout) = (unit.code.heap.types_mut(), &mut unit.code.layout);
     for (field, wakes) in layout.fields.iter_mut().zip(all_wakes) {
         field.is_watched = wakes != Wakes::Nothing;
@@ -73,6 +80,7 @@ pub(super) fn lay_out_types(unit: &mut Unit) {
         }));
     for id in (0..program.records.len()).map(RecordId::from) {
         let tuple = types.intern(&Type::Record(id), program);
+        layout.records.push(tuple);
         for (id, (_, offset)) in program[id].fields.ids().zip(types.members(tuple)) {
             layout.fields[id.index()].offset = header::SIZE + offset;
         }
@@ -103,18 +111,49 @@ fn constant(unit: &mut Unit, value: &Value, field: FieldId) -> Vec<Word> {
     )
 }
 
-/// Puts a field at the end of a row.
+/// Puts a field at the end of a row: what is stored, and then whatever is worked out from that.
 fn append(unit: &mut Unit, row: &mut RowLayout, id: FieldId) {
-    let field = &unit.program[id];
-    unit.code.layout.fields[id.index()].offset = row.defaults.len();
-    row.handles
-        .extend(field.ty.scalar().is_none().then_some(row.defaults.len()));
-    row.unbound.extend(
-        types::holds(unit.program, &field.ty)
-            .functions
-            .then_some(id),
+    let (program, field) = (unit.program, &unit.program[id]);
+    let default = constant(unit, &field.default, id);
+    let add = |row: &mut RowLayout, words: &[Word], is_object: bool| {
+        row.handles.extend(is_object.then_some(row.defaults.len()));
+        row.defaults.extend(words);
+        row.defaults.len() - words.len()
+    };
+    let (place, is_object) = (
+        &mut unit.code.layout.fields[id.index()],
+        field.ty.scalar().is_none(),
     );
-    row.defaults.extend(constant(unit, &field.default, id));
+    place.stored = add(row, &default, is_object);
+    place.base = place.stored;
+    if field.follows.has_bounds() {
+        let widest = match field.ty {
+            Type::Float => [f64::MIN, f64::MAX].map(f64::to_bits),
+            _ => [i64::MIN, i64::MAX].map(i64::cast_unsigned),
+        };
+        let range = [(&field.min, widest[0]), (&field.max, widest[1])];
+        place.base = add(row, &default, false);
+        place.range = add(
+            row,
+            &range.map(|(bound, widest)| bound.as_ref().map_or(widest, |it| it.words()[0])),
+            false,
+        );
+    }
+    place.offset = if field.is_modified {
+        add(row, &default, is_object)
+    } else {
+        place.base
+    };
+    if field.follows.default.is_some() {
+        place.following = add(row, &[1], false);
+    }
+    place.is_heeded = place.is_indexed || program.derivations.involves(id);
+    let is_worked_out = field.is_modified || program.derivations.rank(Reading::base(id)).is_some();
+    row.tended
+        .extend((place.is_indexed || is_worked_out).then_some(id));
+    row.unbound
+        .extend(types::holds(program, &field.ty).functions.then_some(id));
+    unit.code.layout.has_tended |= !row.tended.is_empty();
 }
 
 fn lay_out_row(unit: &mut Unit, id: ComponentId, dependence: &Dependence) -> RowLayout {
@@ -143,10 +182,69 @@ fn lay_out_row(unit: &mut Unit, id: ComponentId, dependence: &Dependence) -> Row
         row.defaults.push(0);
     }
     unit.code.layout.has_always |= has_always;
+    lay_out_waits(unit, id, dependence, &mut row);
+    note_influence(&unit.program[id], &mut row);
+    if unit.program[id].lasts.is_some() {
+        row.expiry = Some(unit.code.layout.timers.len());
+        let (state, kind, valid_from) = (StateId::ROOT, TimerKind::Expiry, row.defaults.len());
+        unit.code.layout.timers.push(TimerSite {
+            component: id,
+            state,
+            kind,
+            valid_from,
+        });
+        row.defaults.extend([0; 2]);
+    }
     for field in unit.program[id].fields.ids() {
         append(unit, &mut row, field);
     }
     row
+}
+
+fn lay_out_waits(unit: &mut Unit, id: ComponentId, dependence: &Dependence, row: &mut RowLayout) {
+    let (program, code) = (unit.program, &mut *unit.code);
+    let scripts = row.chart.scripts.clone().step_by(Progress::WORDS);
+    row.handles
+        .extend(scripts.map(|offset| offset + Progress::LOCALS));
+    for (state, layout) in program[id].states.iter().zip(&mut row.chart.states) {
+        layout.first_wait = code.layout.waits.len();
+        for (position, wait) in state.script.iter().flat_map(|it| &it.waits).enumerate() {
+            let condition = wait.guard.filter(|_| wait.until == Until::Condition);
+            code.layout.waits.push(WaitLayout {
+                word: Progress::Waiting(position).to_word()
+                    | condition.map_or(0, |it| dependence.flags(it)),
+                locals: code
+                    .heap
+                    .types_mut()
+                    .tuple(wait.locals.iter().map(|it| &it.ty), program),
+            });
+        }
+    }
+}
+
+fn note_influence(component: &Component, row: &mut RowLayout) {
+    for (id, state) in component.states.iter().enumerate() {
+        row.has_influence |= state.has_influence();
+        row.modifies_parent |= state.modifiers.iter().any(|it| it.is_for_parent);
+        let modifiers = state.modifiers.iter().enumerate();
+        row.modifiers
+            .extend(modifiers.map(|(index, it)| (it.field, id.into(), index)));
+    }
+    row.modifiers.sort_unstable();
+}
+
+/// Marks the fields that `near` is asked about.
+fn note_searches(unit: &mut Unit) {
+    for block in &unit.program.blocks {
+        block.walk(|node| {
+            if let Node::Head(Head::Builtin(id, args), _) = node
+                && matches!(builtins::row(*id).arguments, Arguments::Place)
+                && let Head::Literal(field) = &*args[0].head
+            {
+                unit.code.layout.fields[field.words()[0] as usize].is_indexed = true;
+            }
+        });
+    }
 }
 
 /// Notes what the layout must know of the actions.
@@ -216,11 +314,9 @@ fn lay_out_templates(unit: &mut Unit) {
 
 fn lay_out_values(unit: &mut Unit, values: &[Given]) -> PartLayout {
     let words = |given: &Given| {
-        (unit.code.layout.field(given.field).offset..).zip(constant(
-            unit,
-            &given.value,
-            given.field,
-        ))
+        let field = unit.code.layout.field(given.field);
+        let value = (field.stored..).zip(constant(unit, &given.value, given.field));
+        value.chain((field.following != 0).then_some((field.following, 0)))
     };
     values.iter().flat_map(words).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::chart::{self, Visit};
 use super::watch::Wakes;
-use super::{Lowerer, Unit, fields, handlers, this};
+use super::{Lowerer, Unit, fields, handlers, scripts, this};
 use crate::program::{BlockId, ComponentId, State, StateId};
 use crate::run::code::{Atom, CodeId, ComponentCode, Function, Label, Op, Purpose, Reg};
 use crate::run::rules::sweep;
@@ -60,7 +60,8 @@ fn each_member(
     };
     // These loops are never nested in anything, so the only depth is that of a member's turn.
     let free_depth = unit.code.call_depth.saturating_sub(1) as u8;
-    let function = each_entity(unit, (id, Reg::STOPS.index() + 1), next, |lowerer| {
+    let function = each_entity(unit, (id, Reg::DT.index() + 1), next, |lowerer| {
+        lowerer.has_dt = purpose != Purpose::Scan;
         lowerer.out.known.free_depth = free_depth;
         write(lowerer);
     });
@@ -111,7 +112,7 @@ fn update_loop(
         ) {
             (Visit::Before, Some(block)) => contained(lowerer, block),
             (Visit::After, _) if states.binary_search(&(state, true)).is_ok() => {
-                try_guards(lowerer, component.state(state), may_hold);
+                try_guards(lowerer, (id, state), may_hold);
             }
             _ => {}
         });
@@ -151,11 +152,10 @@ pub(super) fn if_always_may_hold(
     id: ComponentId,
     then: impl FnOnce(&mut Lowerer),
 ) {
-    let component = &lowerer.program[id];
     let states = lowerer.out.code.layout.chart(id).always.states.clone();
     let (may_hold, end) = (lowerer.out.label(), lowerer.out.label());
     chart::for_active_outwards(lowerer, (id, &states), |lowerer, state| {
-        try_guards(lowerer, component.state(state), may_hold);
+        try_guards(lowerer, (id, state), may_hold);
     });
     lowerer.out.jump(end);
     lowerer.out.land(may_hold);
@@ -165,15 +165,21 @@ pub(super) fn if_always_may_hold(
 
 /// Jumps unless a state's `always` guards are sure to be false. One that faults, or that it would
 /// show to ask twice, is left for the rules to ask.
-fn try_guards(lowerer: &mut Lowerer, state: &State, may_hold: Label) {
+fn try_guards(lowerer: &mut Lowerer, (id, state): (ComponentId, StateId), may_hold: Label) {
     let outer = lowerer.out.begin_catch(may_hold, true);
     let facts = lowerer.facts;
-    for handler in &state.always {
+    for handler in &lowerer.program[id].state(state).always {
+        let (mark, next) = (lowerer.out.mark(), lowerer.out.label());
+        if let Some(wait) = handler.wait {
+            scripts::jump_unless_at(lowerer, state, wait, next);
+        }
         let is_cheap = |&guard: &BlockId| facts[guard].is_small() && !facts[guard].is_costly;
         match handler.guard.filter(is_cheap) {
             Some(guard) => handlers::jump_on_guard(lowerer, guard, true, may_hold),
             None => lowerer.out.jump(may_hold),
         }
+        lowerer.out.land_if_used(next);
+        lowerer.out.rewind(mark);
     }
     lowerer.out.end_catch(outer);
 }

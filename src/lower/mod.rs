@@ -3,6 +3,7 @@
 mod assignments;
 mod calls;
 mod chart;
+mod clocks;
 mod constants;
 mod edits;
 mod evaluator;
@@ -13,6 +14,7 @@ mod handlers;
 mod layout;
 mod loops;
 mod places;
+mod scripts;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -77,6 +79,8 @@ struct Lowerer<'a> {
     is_loading: bool,
     /// The function is a loop over entities, whose turns are not open until they need to be.
     opens_turns: bool,
+    /// It is an update, which is given its members' `dt`.
+    has_dt: bool,
     scope: Scope<'a>,
 }
 
@@ -93,6 +97,8 @@ struct Scope<'a> {
     round: Option<Round>,
     /// What the target of the compound assignment being written held.
     current: Option<Operand>,
+    /// In a script: for each wait, where the way to it goes on.
+    resumes: Vec<Label>,
 }
 
 /// Where `continue` and `break` go, and what they release on the way.
@@ -125,6 +131,7 @@ impl<'a> Lowerer<'a> {
             is_loading: unit.is_loading,
             inlining_left: &mut unit.inlining_left,
             opens_turns: false,
+            has_dt: false,
             scope: Scope {
                 component,
                 block: None,
@@ -134,6 +141,7 @@ impl<'a> Lowerer<'a> {
                 exit: Exit::Function(out.mark()),
                 round: None,
                 current: None,
+                resumes: Vec::new(),
             },
             out,
         }
@@ -154,6 +162,7 @@ impl<'a> Lowerer<'a> {
             exit: Exit::Inlined { mark, result, end },
             round: None,
             current: None,
+            resumes: Vec::new(),
         };
         let outer = std::mem::replace(&mut self.scope, inner);
         statements::body(self, &block.body, arguments);
@@ -189,7 +198,12 @@ fn parameters(body: &Body) -> (Vec<Operand>, Reg) {
 /// A block as a function of its own.
 fn standalone(unit: &mut Unit, id: BlockId) -> Function {
     let (block, known) = (&unit.program[id], unit.facts[id].clone());
-    let (arguments, end) = parameters(&block.body);
+    let script = scripts::script_of(unit.program, id);
+    let (arguments, end) = match script {
+        Some(_) => (Vec::new(), Reg::HEARD.plus(1)),
+        None if block.wait.is_some() => (Vec::new(), Reg::FIRST_PARAMETER),
+        None => parameters(&block.body),
+    };
     let telegram = known.telegram_words(unit.code);
     let mut lowerer = Lowerer::new(
         unit,
@@ -198,6 +212,8 @@ fn standalone(unit: &mut Unit, id: BlockId) -> Function {
         block.span,
     );
     lowerer.scope.block = Some(block);
+    let arguments = scripts::kept_for(&mut lowerer, block).unwrap_or(arguments);
+    scripts::dispatch(&mut lowerer, 0..script.map_or(0, |it| it.waits.len()));
     statements::body(&mut lowerer, &block.body, arguments);
     if !lowerer.out.has_left() {
         statements::leave(&mut lowerer, &[]);

@@ -86,14 +86,18 @@ impl<'a> Target<'a> {
         match self.base {
             Base::Local(first) => Slot::Registers(first),
             Base::Field(holder, field) => {
-                let (base, offset) = fields::locate(lowerer, holder, field);
-                Slot::Memory(base, offset)
+                let (base, first) = fields::locate(lowerer, holder, field);
+                Slot::Memory(base, first + lowerer.out.code.layout.field(field).stored)
             }
         }
     }
 
-    /// What it holds now. An object is borrowed.
-    pub fn read(&self, lowerer: &mut Lowerer, root: Slot) -> Operand {
+    /// What it holds now, without modifiers. An object is borrowed.
+    pub fn read(&self, lowerer: &mut Lowerer, mut root: Slot) -> Operand {
+        if let Base::Field(_, field) = self.base {
+            let field = lowerer.out.code.layout.field(field);
+            root = root.plus(field.base - field.stored);
+        }
         if let (Some(part), true) = (self.place.part, self.keys.is_empty()) {
             return load(lowerer, root.plus(part), 1);
         }
@@ -169,6 +173,11 @@ impl<'a> Target<'a> {
     /// What follows a write.
     pub fn close(self, lowerer: &mut Lowerer) {
         lowerer.out.release_all(&self.keys);
+        if let Base::Field(holder, field) = self.base
+            && lowerer.out.code.layout.field(field).is_heeded
+        {
+            fields::note_write(lowerer, holder, field);
+        }
         if let Base::Field(holder, field) = self.base
             && lowerer.out.code.layout.field(field).is_watched
             && lowerer.program[field]

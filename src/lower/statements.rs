@@ -1,7 +1,7 @@
 //! Code for statements and loops.
 
 use super::expressions::{self, branch, evaluate};
-use super::{Exit, Lowerer, Round, assignments};
+use super::{Exit, Lowerer, Round, assignments, scripts};
 use crate::builtins::{Sequence, sequence};
 use crate::diagnostic::Span;
 use crate::program::Binary;
@@ -78,6 +78,7 @@ fn statement(lowerer: &mut Lowerer, statement: &Statement) {
         Statement::Break => end_round(lowerer, |round| round.exit),
         Statement::Continue => end_round(lowerer, |round| round.next),
         Statement::Return(value) => give(lowerer, value.as_ref()),
+        Statement::Wait(position, delay) => scripts::wait(lowerer, *position, delay.as_ref()),
         Statement::Do(term) => drop(evaluate(lowerer, term)),
     }
     lowerer.out.rewind(mark);
@@ -90,15 +91,22 @@ fn give(lowerer: &mut Lowerer, value: Option<&Term>) {
             lowerer.out.release_since(mark);
             lowerer.out.jump(end);
         }
-        Exit::Function(mark) => {
+        Exit::Function(_) => {
             let value = value.map_or(Operand::default(), |value| {
                 expressions::evaluate_held(lowerer, value)
             });
             lowerer.out.hand_over(&value);
-            lowerer.out.release_since(mark);
-            leave(lowerer, &value.atoms);
+            leave_all(lowerer, &value.atoms);
         }
     }
+}
+
+/// Releases all that the function holds, and returns from it.
+pub(super) fn leave_all(lowerer: &mut Lowerer, result: &[Atom]) {
+    if let Exit::Function(mark) = lowerer.scope.exit {
+        lowerer.out.release_since(mark);
+    }
+    leave(lowerer, result);
 }
 
 /// Returns from the function.
@@ -145,11 +153,18 @@ fn end_round(lowerer: &mut Lowerer, label: fn(Round) -> Label) {
 }
 
 fn repeat_while(lowerer: &mut Lowerer, condition: &Term, body: &[Statement], span: Span) {
+    let waits = if lowerer.scope.resumes.is_empty() {
+        0..0
+    } else {
+        scripts::waits_in(body)
+    };
+    scripts::gather(lowerer, waits.clone());
     let out = &mut lowerer.out;
     let (top, exit, counter) = (out.label(), out.label(), out.allocate(1));
     let end = out.register(Atom::ONE);
     out.assign(counter, Atom::ZERO);
     out.land(top);
+    scripts::dispatch(lowerer, waits);
     branch(lowerer, condition, false, exit);
     round(lowerer, exit, span, |lowerer| block(lowerer, body));
     // It never gets further, so it only counts the step.

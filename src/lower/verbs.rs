@@ -203,14 +203,16 @@ fn send(lowerer: &mut Lowerer, telegram: &Telegram, values: &[Operand], is_wante
         && delay.is_some()
         && !is_wanted
         && CompactTelegram::fits(lowerer.out.code.heap.types(), tuple)
+        && let Ok(message) = u16::try_from(message.0)
     {
         lowerer.out.reuse_registers(&atoms[..2]);
         lowerer.out.perform(&atoms, move |machine, args| {
             let [to, delay, a, b, c] = machine.arguments(args);
             let telegram = CompactTelegram {
                 message,
+                has_sender,
                 span: *args.span,
-                sender: sender(machine),
+                setter: machine.this,
                 to: EntityRef(to),
                 fields: [a, b, c],
             };

@@ -4,7 +4,8 @@ use super::facts::Facts;
 use crate::builtins::{self, Effect};
 use crate::program::tree::{Head, Link, LinkKind};
 use crate::program::{BlockId, Node, Owner, Program, State, types};
-use crate::value::Type;
+use crate::state::Progress;
+use crate::value::{Type, Word};
 
 /// Whose sleeping `always` a write may make true.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,8 +23,13 @@ pub(super) struct Dependence {
     clock: Vec<bool>,
 }
 
-fn guards(state: &State) -> impl Iterator<Item = BlockId> {
-    state.always.iter().filter_map(|handler| handler.guard)
+/// Those that are written as handlers or, with `of_waits`, the conditions of its script.
+fn guards(state: &State, of_waits: bool) -> impl Iterator<Item = BlockId> {
+    let handlers = state
+        .always
+        .iter()
+        .filter(move |it| it.wait.is_some() == of_waits);
+    handlers.filter_map(|handler| handler.guard)
 }
 
 fn has_node(program: &Program, id: BlockId, test: impl Fn(Node) -> bool) -> bool {
@@ -44,11 +50,20 @@ impl Dependence {
 
     /// Whether a state's `always` can come true while nothing else happens.
     pub fn is_timed(&self, state: &State) -> bool {
-        guards(state).any(|guard| self.clock[guard.index()])
+        guards(state, false).any(|guard| self.flags(guard) & Progress::TIMED != 0)
     }
 
     pub fn must_poll(&self, state: &State) -> bool {
-        self.is_timed(state) || guards(state).any(|guard| self.outside[guard.index()])
+        guards(state, false).any(|guard| self.flags(guard) != 0)
+    }
+
+    /// The same of one guard, as the flags of a [`Progress`].
+    pub fn flags(&self, guard: BlockId) -> Word {
+        match (self.clock[guard.index()], self.outside[guard.index()]) {
+            (true, _) => Progress::POLLED | Progress::TIMED,
+            (false, true) => Progress::POLLED,
+            (false, false) => 0,
+        }
     }
 }
 
@@ -64,7 +79,8 @@ pub(super) fn find_wakes(
         .flat_map(|component| &component.states);
     let sleepers = states
         .filter(|state| !dependence.must_poll(state))
-        .flat_map(guards);
+        .flat_map(|state| guards(state, false).chain(guards(state, true)))
+        .filter(|&guard| dependence.flags(guard) == 0);
     let is_reached = facts.spread(sleepers, |id| &facts[id].callees);
     let reached = || facts.ids().filter(|id| is_reached[id.index()]);
     let crossings = reached().flat_map(|id| {
@@ -79,7 +95,7 @@ pub(super) fn find_wakes(
             if let Node::Link {
                 link:
                     Link {
-                        kind: LinkKind::Field(field),
+                        kind: LinkKind::Field(field) | LinkKind::Base(field),
                         ..
                     },
                 ..
@@ -138,7 +154,7 @@ fn looks_outside(program: &Program, node: Node) -> bool {
             _ => true,
         },
         // An entity prints as `none` once it has been removed.
-        Node::Head(head, _) => matches!(head, Head::Text(_) | Head::Verb(_)),
+        Node::Head(head, _) => matches!(head, Head::Text(_) | Head::Verb(_) | Head::Dt),
         Node::Link { link, ty, bare } => link_looks_outside(program, link, ty, bare),
         Node::Write(..) => true,
         Node::Loop => false,
@@ -148,7 +164,7 @@ fn looks_outside(program: &Program, node: Node) -> bool {
 fn link_looks_outside(program: &Program, link: &Link, ty: &Type, bare: Option<&Head>) -> bool {
     let is_on_self = matches!(bare, Some(Head::SelfEntity));
     match &link.kind {
-        LinkKind::Field(field) => match program[*field].owner {
+        LinkKind::Field(field) | LinkKind::Base(field) => match program[*field].owner {
             Owner::Component(_) => !is_on_self,
             owner => owner == Owner::Global,
         },

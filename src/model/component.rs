@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::form::ShortForm;
-use super::{Field, Form, Method, OneOrMany, Spanned, Table, Text};
+use super::{Field, Form, Method, Modifiers, OneOrMany, Raw, ScalesTime, Spanned, Table, Text};
 
 /// Of these, the first whose guard holds is taken.
 pub(crate) type Handlers = OneOrMany<Form<Handler>>;
@@ -21,6 +21,11 @@ pub(crate) struct Behaviour<'a> {
     pub every: &'a Table<Handlers>,
     pub always: &'a Handlers,
     pub done: &'a Handlers,
+    pub script: Option<&'a Text>,
+    pub failed: &'a Handlers,
+    pub modifies: &'a Modifiers,
+    pub modifies_parent: &'a Modifiers,
+    pub scales_time: Option<&'a Spanned<ScalesTime>>,
 }
 
 /// Adds the keys of [`Behaviour`] to a declaration. `#[serde(flatten)]` would lose their spans.
@@ -53,8 +58,19 @@ macro_rules! with_behaviour {
             pub every: Table<Handlers>,
             /// Handlers that are taken as soon as their `if` holds. Each needs `to`.
             pub always: Handlers,
-            /// Handlers for when a final child is entered, or every parallel region has finished.
+            /// Handlers for when a final child is entered, every parallel region has finished, or
+            /// its script has ended.
             pub done: Handlers,
+            /// Actions that start when it is entered, and can `wait`. It may have no states inside it.
+            pub script: Option<Text>,
+            /// Handlers for when its script has a fault. Without them, `done` is tried.
+            pub failed: Handlers,
+            /// How it changes the fields of its entity while it is active, by component and field.
+            pub modifies: Modifiers,
+            /// The same for the fields of its entity's parent.
+            pub modifies_parent: Modifiers,
+            /// How many times as fast some clocks run while it is active.
+            pub scales_time: Option<Box<Spanned<ScalesTime>>>,
         }
 
         impl $name {
@@ -69,6 +85,11 @@ macro_rules! with_behaviour {
                     every: &self.every,
                     always: &self.always,
                     done: &self.done,
+                    script: self.script.as_ref(),
+                    failed: &self.failed,
+                    modifies: &self.modifies,
+                    modifies_parent: &self.modifies_parent,
+                    scales_time: self.scales_time.as_deref(),
                 }
             }
         }
@@ -94,6 +115,11 @@ with_behaviour! {
         pub on_create: Option<Text>,
         /// Actions that run when it joins an entity.
         pub on_attach: Option<Text>,
+        /// Actions that run when it is attached to an entity that already has it.
+        pub on_reattach: Option<Text>,
+        /// How long it stays before it is detached: a duration, or an expression that gives one.
+        #[schemars(with = "Option<String>")]
+        pub lasts: Option<Spanned<Raw>>,
         /// Actions that run when it leaves an entity.
         pub on_detach: Option<Text>,
         /// Actions that run when its entity is despawned, while all of it is still there.
@@ -146,6 +172,8 @@ pub(crate) struct Handler {
     /// It is taken only if this holds. A guard changes nothing and prints nothing.
     #[serde(rename = "if")]
     pub guard: Option<Text>,
+    /// A number or an expression. Of the handlers that hold, the one with the highest is taken.
+    pub score: Option<Spanned<Raw>>,
     /// The state to go to, states in different parallel regions, or `previous`.
     pub to: OneOrMany<String>,
     /// Actions that run between the exits and the entries.

@@ -23,6 +23,8 @@ pub(crate) struct Entity {
     pub children: Table<Entity>,
     /// Its place among its siblings, lowest first; 0 if left out.
     pub order: Option<Spanned<i64>>,
+    /// Whether its clock goes on when that of its parent, or of the world, is paused or slowed.
+    pub own_clock: Option<Spanned<bool>>,
     /// Messages whose broadcasts it receives, beside those of its components.
     pub listens: OneOrMany<String>,
     /// Full names, or paths such as `../door`, of the entities whose `notify` it receives.

@@ -21,6 +21,8 @@ pub(crate) struct Field {
     /// The value that it starts with; its type's zero if left out. With a `type` that is not
     /// `string`, text that starts with `=` is an expression.
     pub default: Option<Spanned<Raw>>,
+    /// In a component: an expression over other fields, which it always equals.
+    pub formula: Option<Text>,
     /// The least that it can hold.
     pub min: Option<Spanned<Raw>>,
     /// The most that it can hold.

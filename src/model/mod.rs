@@ -10,6 +10,7 @@ mod entity;
 mod files;
 mod form;
 mod member;
+mod modifier;
 #[cfg(feature = "cli")]
 mod peek;
 mod raw;
@@ -33,6 +34,7 @@ pub(crate) use entity::{Edits, Entity};
 pub(crate) use files::{Loaded, read};
 pub(crate) use form::Form;
 pub(crate) use member::{Field, Message, Method};
+pub(crate) use modifier::{Modifier, Modifiers, ScalesTime};
 #[cfg(feature = "cli")]
 pub(crate) use peek::{is_foreign, is_root, is_world_key, peek};
 pub(crate) use raw::Raw;

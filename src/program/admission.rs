@@ -96,6 +96,13 @@ pub(crate) fn name_refusal(program: &Program, value: &Value, ty: &Type) -> Optio
     ))
 }
 
+/// Why a field takes no value at all, if it takes none.
+pub(crate) fn formula_refusal(field: &Field) -> Option<String> {
+    let name = &field.declared.name;
+    let why = format!("`{name}` has a formula, so it cannot be given a value");
+    field.follows.formula.map(|_| why)
+}
+
 /// Why a value is outside a field's range, if it is.
 pub(crate) fn range_refusal(program: &Program, field: &Field, value: &Value) -> Option<String> {
     let show = |number: &Value| match *number {

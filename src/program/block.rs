@@ -24,6 +24,8 @@ pub(crate) struct Block {
     pub changes_world: bool,
     /// It is a value in the files, which was worked out as they loaded and never runs again.
     pub is_spent: bool,
+    /// It is the condition of this wait of its state's script, and reads the locals that are kept.
+    pub wait: Option<usize>,
     /// For an `expect`: the text of each side that is not a literal, and a block that gives it.
     pub operands: Vec<(String, BlockId)>,
 }

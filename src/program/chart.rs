@@ -1,6 +1,6 @@
 //! States and their handlers.
 
-use super::{BlockId, Declared, MessageId};
+use super::{BlockId, Declared, MessageId, Modifier, Scale, Script};
 use crate::diagnostic::Span;
 use crate::value::id;
 
@@ -58,16 +58,33 @@ pub(crate) struct State {
     pub timers: Vec<StateTimer>,
     pub always: Vec<Handler>,
     pub done: Vec<Handler>,
+    pub failed: Vec<Handler>,
+    pub script: Option<Script>,
+    /// Those for its own entity and for the parent, sorted by field.
+    pub modifiers: Vec<Modifier>,
+    pub scales: Vec<Scale>,
 }
 
 impl State {
-    /// Its lists of handlers. Of each list the first that holds is taken.
+    /// Its lists of handlers. Of each list one that holds is taken.
     pub fn handler_lists(&self) -> impl Iterator<Item = &[Handler]> {
         let reactions = self.on.iter().chain(&self.on_receipt);
         reactions
             .map(|reaction| reaction.handlers.as_slice())
             .chain(self.timers.iter().map(|timer| timer.handlers.as_slice()))
-            .chain([self.always.as_slice(), self.done.as_slice()])
+            .chain([&self.always, &self.done, &self.failed].map(Vec::as_slice))
+    }
+
+    /// Whether anything of it may be set for a time.
+    #[inline]
+    pub fn has_timers(&self) -> bool {
+        !self.timers.is_empty() || self.script.is_some()
+    }
+
+    /// Whether it changes fields or clocks while it is active.
+    #[inline]
+    pub fn has_influence(&self) -> bool {
+        !self.modifiers.is_empty() || !self.scales.is_empty()
     }
 
     pub fn handlers(&self) -> impl Iterator<Item = &Handler> {
@@ -96,11 +113,15 @@ pub(crate) struct StateTimer {
     pub handlers: Vec<Handler>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Handler {
     pub span: Span,
     /// Gives a bool.
     pub guard: Option<BlockId>,
+    /// Gives a float. Handlers that have one come first in their list.
+    pub score: Option<BlockId>,
+    /// It is not written as a handler, but stands for this wait of its state's script.
+    pub wait: Option<usize>,
     pub actions: Option<BlockId>,
     pub target: Option<Target>,
     pub reenter: bool,

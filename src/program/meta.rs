@@ -1,6 +1,6 @@
 //! What is declared once and shared by every instance.
 
-use super::{BlockId, Handler, Names, Reaction, State, StateId};
+use super::{BlockId, Follows, Handler, Names, Reaction, State, StateId};
 use crate::diagnostic::Span;
 use crate::value::{ComponentId, EnumId, FunctionId, RecordId, Signature, Type, Value, id};
 
@@ -58,6 +58,9 @@ pub(crate) struct Field {
     pub cells: Vec<Value>,
     pub min: Option<Value>,
     pub max: Option<Value>,
+    pub follows: Follows,
+    /// Some component or state has a modifier for it.
+    pub is_modified: bool,
     pub required: bool,
     pub on_set: Option<BlockId>,
 }
@@ -74,6 +77,8 @@ impl Field {
             cells: Vec::new(),
             min: None,
             max: None,
+            follows: Follows::default(),
+            is_modified: false,
             required: false,
             on_set: None,
         }
@@ -92,6 +97,8 @@ pub(crate) struct Message {
     pub fields: Names<FieldId>,
     /// The game sends or watches it.
     pub host: bool,
+    /// What `wait for` gives, if a script asks for that.
+    pub record: Option<RecordId>,
 }
 
 #[derive(Debug, Default)]
@@ -108,6 +115,9 @@ pub(crate) struct Component {
     pub provides: Vec<Reaction>,
     pub on_create: Option<BlockId>,
     pub on_attach: Option<BlockId>,
+    pub on_reattach: Option<BlockId>,
+    /// Gives a duration.
+    pub lasts: Option<BlockId>,
     pub on_detach: Option<BlockId>,
     pub on_destroy: Option<BlockId>,
     /// The component itself, then its states: parents first, in written order.

@@ -3,12 +3,14 @@
 pub(crate) mod admission;
 mod block;
 mod chart;
+mod derived;
 mod known;
 pub(crate) mod lineage;
 pub(crate) mod lookup;
 mod meta;
 mod names;
 mod operator;
+mod script;
 #[cfg(feature = "cli")]
 mod spelling;
 mod start;
@@ -21,12 +23,14 @@ use std::ops::Index;
 
 pub(crate) use block::{Block, BlockId};
 pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer, Target};
+pub(crate) use derived::{Derivations, Follows, Modifier, Reader, Reading, Scale, Scaled};
 pub(crate) use known::known;
 pub(crate) use meta::{
     Component, Declared, Field, FieldId, Function, Message, MessageId, Owner, Param,
 };
 pub(crate) use names::Names;
 pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
+pub(crate) use script::{Kept, Script, Until, Wait};
 pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
 pub(crate) use template::{
     Base, Child, Children, Found, Given, Group, Observed, Part, Prefab, PrefabId, Reason, Relative,
@@ -69,6 +73,7 @@ pub(crate) struct Program {
     pub bases: Vec<Base>,
     pub names: TopLevelNames,
     pub blocks: Vec<Block>,
+    pub derivations: Derivations,
 
     pub schedules: Vec<InitialCall>,
     pub telegrams: Vec<InitialTelegram>,
@@ -155,6 +160,15 @@ impl Program {
     /// A type as an author writes it.
     pub fn type_name(&self, ty: &Type) -> String {
         types::name(self, ty)
+    }
+
+    /// `health.hp` for a field that belongs to something, and otherwise its name alone.
+    pub fn field_name(&self, id: FieldId) -> String {
+        let name = &self[id].declared.name;
+        match self.fields_of(self[id].owner) {
+            Some((owner, _)) => format!("{}.{name}", owner.name),
+            None => name.clone(),
+        }
     }
 
     /// `heal` for a function, `health.heal` for a method.

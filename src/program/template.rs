@@ -37,6 +37,8 @@ pub(crate) struct Template {
     pub listens: Vec<MessageId>,
     pub observes: Vec<Observed>,
     pub order: i64,
+    /// Its clock does not follow its parent's.
+    pub own_clock: bool,
     pub children: Children,
     /// For an entity or a child: the prefabs that it extends, where it is inherited from too.
     pub extends: Arc<[PrefabId]>,

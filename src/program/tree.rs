@@ -44,6 +44,9 @@ pub(crate) enum Statement {
     Break,
     Continue,
     Return(Option<Term>),
+    /// A wait of the block's script, by its position, with the duration if it is for one. No `for`
+    /// has one inside it.
+    Wait(usize, Option<Term>),
     /// Evaluated for its effect.
     Do(Term),
 }
@@ -118,6 +121,9 @@ pub(crate) enum Head {
     SelfEntity,
     Time,
     Frame,
+    Dt,
+    /// The record that the `wait for` just before it gives.
+    Heard,
     /// `sender`, or in a provider `listener`.
     Sender,
     /// A component as the argument of a built-in.
@@ -174,6 +180,8 @@ pub(crate) enum LinkKind {
     /// A field of an entity, a record or a row. A global or a telegram's field ignores what is
     /// before it.
     Field(FieldId),
+    /// A field of an entity, without its modifiers.
+    Base(FieldId),
     /// What the files give a prefab for a field.
     Preset(FieldId),
     Call(Call),

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{ComponentId, Declared, FieldId, Names, PrefabId, Program};
+use super::{ComponentId, Declared, FieldId, MessageId, Names, PrefabId, Program};
 use crate::value::{EnumId, Type, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,6 +82,8 @@ pub(crate) struct Record {
     /// Their IDs are consecutive.
     pub fields: Names<FieldId>,
     pub holds: Holds,
+    /// It is not declared, but has the name and the fields of this message.
+    pub message: Option<MessageId>,
 }
 
 impl Record {

@@ -65,7 +65,7 @@ fn terms<'a>(all: impl IntoIterator<Item = &'a Term>, visit: Visit<'a, '_>) {
 fn statement<'a>(statement: &'a Statement, visit: Visit<'a, '_>) {
     match statement {
         Statement::Let(_, value) | Statement::Do(value) => term(value, visit),
-        Statement::Return(value) => terms(value, visit),
+        Statement::Return(value) | Statement::Wait(_, value) => terms(value, visit),
         Statement::Assign(assignment) => {
             let span = match assignment.compound {
                 true => assignment.place.span,
@@ -119,6 +119,14 @@ fn term<'a>(term: &'a Term, visit: Visit<'a, '_>) {
 }
 
 impl LinkKind {
+    /// The field whose value or base it reads.
+    pub fn field(&self) -> Option<FieldId> {
+        match *self {
+            LinkKind::Field(field) | LinkKind::Base(field) => Some(field),
+            _ => None,
+        }
+    }
+
     /// What it evaluates, beside the value that it is applied to.
     pub fn operands(&self) -> &[Term] {
         match self {
@@ -131,6 +139,7 @@ impl LinkKind {
             LinkKind::Unary(_)
             | LinkKind::Part(_)
             | LinkKind::Field(_)
+            | LinkKind::Base(_)
             | LinkKind::Preset(_)
             | LinkKind::Live
             | LinkKind::Has(_)
@@ -233,6 +242,8 @@ fn operands_of_head<'a>(head: &'a Head, span: Span, visit: Visit<'a, '_>) {
         | Head::SelfEntity
         | Head::Time
         | Head::Frame
+        | Head::Dt
+        | Head::Heard
         | Head::Sender
         | Head::Component(_)
         | Head::Method(_)

@@ -188,7 +188,7 @@ impl Machine<'_> {
     pub fn restore_task(
         &mut self,
         (id, task): (u64, &Task),
-        due: i64,
+        (keeper, due): (EntityRef, i64),
         indexed: bool,
         importer: &mut Importer,
     ) -> Flow {
@@ -197,8 +197,23 @@ impl Machine<'_> {
             Task::Call(call) => Job::Call(self.prepare(call, Some(importer))?),
         };
         let bytes = self.state.heap.bytes(job.handle());
-        self.state.timers.restore(id, job, due, indexed);
+        let keeper = self.state.restored_keeper(keeper);
+        self.state.timers.restore((id, job), keeper, due, indexed);
         self.grow(bytes, &Span::default())
+    }
+
+    /// Stops or restarts the clock of an existing entity, or with `NONE` the world's.
+    pub fn set_paused(&mut self, entity: EntityRef, is_paused: bool) {
+        if self.state.speed_of(entity).1 != is_paused {
+            self.state.change_clock(self.layout, entity).is_paused = is_paused;
+        }
+    }
+
+    /// The same for its speed, in millionths.
+    pub fn set_speed(&mut self, entity: EntityRef, speed: i64) {
+        if self.state.speed_of(entity).0 != speed {
+            self.state.change_clock(self.layout, entity).speed = speed;
+        }
     }
 
     /// Gives whether it was pending.

@@ -3,10 +3,11 @@
 use std::fmt::{self, Write};
 
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, FieldId, Program, Route, StateId, TemplateId};
+use crate::program::{ComponentId, FieldId, Program, Route, StateId, TemplateId, Wait};
+use crate::state::layout::TimerKind;
 use crate::state::{
-    Callee, Cause, Envelope, Exporter, Instance, Job, Layout, State, StateAlarm, Telegram, TypeId,
-    Waiting, list, names,
+    Callee, Cause, Envelope, Exporter, Instance, Job, Layout, Progress, State, StateAlarm,
+    Telegram, TypeId, Waiting, list, names,
 };
 use crate::value::{EntityRef, FnRef, FunctionId, Key, Value, Word};
 
@@ -49,6 +50,8 @@ pub(crate) struct Pending {
     pub due: i64,
     /// Orders it among things that are due at the same time.
     pub number: u64,
+    /// Whose clock `due` is on, as [`Waiting::keeper`].
+    pub keeper: EntityRef,
     pub task: Task,
 }
 
@@ -125,10 +128,20 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn read(&self, at: Instance, field: FieldId, exporter: &mut Exporter) -> Value {
-        let (heap, field) = (&self.state.heap, self.layout.field(field));
+        let field = &self.layout.fields[field.index()];
         exporter.value(
             self.state,
-            &heap.words()[at.address() + field.offset..],
+            &self.state.heap.words()[at.address() + field.offset..],
+            field.ty,
+        )
+    }
+
+    /// What was last written to a field. Between operations that is its base.
+    pub fn read_stored(&self, at: Instance, field: FieldId, exporter: &mut Exporter) -> Value {
+        let field = &self.layout.fields[field.index()];
+        exporter.value(
+            self.state,
+            &self.state.heap.words()[at.address() + field.stored..],
             field.ty,
         )
     }
@@ -181,6 +194,7 @@ impl<'a> View<'a> {
             id: waiting.id,
             due: waiting.due,
             number: waiting.number,
+            keeper: waiting.keeper,
             task,
         }
     }
@@ -356,13 +370,60 @@ impl<'a> View<'a> {
     pub fn show_state_timer(&self, timer: usize) -> String {
         let site = self.layout.timers[timer];
         let state = self.program[site.component].state(site.state);
-        let timer = &state.timers[site.index];
-        format!(
-            "{} {} in {}",
-            if timer.repeats { "every" } else { "after" },
-            timer.key,
-            state.declared.name
-        )
+        let what = match site.kind {
+            TimerKind::Handlers(index) | TimerKind::Retry(index) => {
+                let timer = &state.timers[index];
+                format!(
+                    "{} {}",
+                    if timer.repeats { "every" } else { "after" },
+                    timer.key
+                )
+            }
+            TimerKind::Wait => "wait".to_owned(),
+            TimerKind::Expiry => "lasts".to_owned(),
+        };
+        format!("{what} in {}", state.declared.name)
+    }
+
+    /// Where an entry of [`Layout::timers`] that is set for a row is written.
+    pub fn state_timer_span(&self, timer: usize, at: Instance) -> Span {
+        let site = self.layout.timers[timer];
+        let (component, state) = (
+            &self.program[site.component],
+            self.program[site.component].state(site.state),
+        );
+        let span = match site.kind {
+            TimerKind::Handlers(index) | TimerKind::Retry(index) => Some(state.timers[index].span),
+            TimerKind::Wait => self.wait(at, site.state).map(|wait| wait.span),
+            TimerKind::Expiry => component.lasts.map(|block| self.program[block].span),
+        };
+        span.unwrap_or(state.declared.span)
+    }
+
+    /// The locals that the script of an active state keeps, in the order of its wait's.
+    pub fn kept(&self, at: Instance, state: StateId, exporter: &mut Exporter) -> Vec<Value> {
+        let script = self.program[at.component].state(state).script.as_ref();
+        let Some(Progress::Waiting(position)) =
+            script.map(|_| self.state.progress(self.layout, at, state))
+        else {
+            return Vec::new();
+        };
+        let (heap, place) = (
+            &self.state.heap,
+            self.layout.chart(at.component).states[state.index()],
+        );
+        let tuple = self.layout.waits[place.first_wait + position].locals;
+        let locals = heap.words()[at.address() + place.script + Progress::LOCALS];
+        exporter.members(self.state, list::elements(heap, locals, tuple), tuple)
+    }
+
+    /// The wait that the script of an active state is at, if any.
+    pub fn wait(&self, at: Instance, state: StateId) -> Option<&'a Wait> {
+        let script = self.program[at.component].state(state).script.as_ref()?;
+        match self.state.progress(self.layout, at, state) {
+            Progress::Waiting(position) => script.waits.get(position),
+            _ => None,
+        }
     }
 
     /// `Hit(damage: 5) from wolf to alice`.

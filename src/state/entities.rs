@@ -1,5 +1,6 @@
 //! The slots that entities live in.
 
+use super::clocks::ClockId;
 use crate::program::{PrefabId, Program};
 use crate::value::{EntityRef, Stream};
 
@@ -91,6 +92,8 @@ pub(crate) struct Record {
     pub offspring: u64,
     /// Its entry in the tree's table of children plus one, or 0 until it has had a child.
     pub(super) family: u32,
+    /// Its own clock, or else the one that its parent goes by.
+    pub(super) clock: ClockId,
 }
 
 /// Tells an entity from every other, in any save: a declared one by its position, and a spawned one
@@ -168,6 +171,7 @@ impl NewEntity {
             stream,
             offspring: 0,
             family: 0,
+            clock: ClockId::WORLD,
         };
         (status, record)
     }

@@ -31,12 +31,17 @@ pub(crate) mod header {
 /// The words at fixed addresses, after the header of the empty object.
 pub(crate) mod fixed {
     pub const FRAME: usize = 4;
+    /// The world's clock, and whether any entity's reads otherwise.
     pub const TIME: usize = 5;
+    pub const TIME_DIFFERS: usize = 6;
+    /// The same for `dt`.
+    pub const DT: usize = 7;
+    pub const DT_DIFFERS: usize = 8;
     /// Differs from run to run, so that no content can make keys collide. Maps are sorted
     /// whenever they are listed, so it reaches no result.
-    pub const HASH_SEED: usize = 6;
+    pub const HASH_SEED: usize = 9;
     /// Zeros, which stand for every page that an index lacks.
-    pub const EMPTY_PAGE: usize = 7;
+    pub const EMPTY_PAGE: usize = 10;
     /// A word for each component, which leads to its index.
     pub const INDEXES: usize = EMPTY_PAGE + crate::state::index::PAGE;
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::memory::Address;
+use super::progress::Progress;
 use super::types::TypeId;
 use crate::program::{ComponentId, FieldId, MessageId, StateId};
 use crate::value::Word;
@@ -23,8 +24,11 @@ pub(crate) struct Layout {
     /// For each message the tuple of its fields, and for each function that of its parameters.
     pub messages: Vec<TypeId>,
     pub parameters: Vec<TypeId>,
+    pub records: Vec<TypeId>,
     pub returns: Vec<Option<TypeId>>,
     pub timers: Vec<TimerSite>,
+    /// Those of all scripts.
+    pub waits: Vec<WaitLayout>,
     /// For each template, for each of its parts, what it writes over the component's defaults.
     pub templates: Vec<Arc<[PartLayout]>>,
     /// For each template, the fields whose written values hold relative paths. It is empty if the
@@ -32,6 +36,8 @@ pub(crate) struct Layout {
     pub wires: Vec<Box<[FieldId]>>,
     /// The row of the globals.
     pub globals: Address,
+    /// Whether any component has a field that is [tended](RowLayout::tended).
+    pub has_tended: bool,
     /// Whether any component has an `always`.
     pub has_always: bool,
     /// Whether an action may attach one that has.
@@ -46,6 +52,18 @@ pub(crate) struct FieldLayout {
     /// Its first word in its row, its telegram or its record. For a table's field it is the address
     /// of a column, which is followed by one for each further part of a vector.
     pub offset: usize,
+    /// Where its base is, which is the same unless it has modifiers.
+    pub base: usize,
+    /// Where a write goes, which is the same as that unless its range moves.
+    pub stored: usize,
+    /// If so, the first of two words that hold the range; or else 0.
+    pub range: usize,
+    /// The word that is set while it follows its default; or 0 if it never does.
+    pub following: usize,
+    /// `near` searches it.
+    pub is_indexed: bool,
+    /// That, or it is worked out, or something that is reads it: the rules must hear of a write.
+    pub is_heeded: bool,
     /// A sleeping `always` reads it, so a write from outside its entity's turn must wake that.
     pub is_watched: bool,
 }
@@ -62,7 +80,31 @@ pub(crate) struct RowLayout {
     pub unbound: Vec<FieldId>,
     /// The components that require this one, in order.
     pub dependents: Vec<ComponentId>,
+    /// Fields that are worked out, or that `near` searches, and so need attention in a new row.
+    pub tended: Vec<FieldId>,
+    /// Each modifier, after its field and its state and by its position there, in order.
+    pub modifiers: Vec<(FieldId, StateId, usize)>,
+    /// Any of its states has a modifier or a `scales_time`; and any has a modifier for the parent.
+    pub has_influence: bool,
+    pub modifies_parent: bool,
+    /// With `lasts`: its entry in [`Layout::timers`]. The word after its `valid_from` has the time.
+    pub expiry: Option<usize>,
     pub chart: ChartLayout,
+}
+
+impl RowLayout {
+    pub fn modifiers_of(&self, field: FieldId) -> &[(FieldId, StateId, usize)] {
+        let later = &self.modifiers[self.modifiers.partition_point(|it| it.0 < field)..];
+        &later[..later.partition_point(|it| it.0 == field)]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WaitLayout {
+    /// Its [`Progress`], with the flags.
+    pub word: Word,
+    /// The tuple of the locals that it keeps.
+    pub locals: TypeId,
 }
 
 /// Words of a row, each after its offset.
@@ -74,6 +116,10 @@ pub(crate) struct ChartLayout {
     /// active, so one without states has none.
     pub active: std::ops::Range<usize>,
     pub states: Vec<StateLayout>,
+    /// The words of a row that its scripts have.
+    pub scripts: std::ops::Range<usize>,
+    /// No state has a script, a modifier or a `scales_time`.
+    pub is_plain: bool,
     pub has_parallel: bool,
     /// It has a history state or uses `previous`.
     pub remembers: bool,
@@ -91,21 +137,37 @@ pub(crate) struct StateLayout {
     /// The word of a row below which this state's timers are cancelled. States that are never
     /// active together share one.
     pub valid_from: usize,
-    /// Its first entry in [`Layout::timers`].
+    /// Its first entry in [`Layout::timers`]. It has one for each of its timers, then one to retry
+    /// each, and then one for its script.
     pub first_timer: usize,
+    /// The word of its script's progress, which is shared in the same way, and its first entry in
+    /// [`Layout::waits`].
+    pub script: usize,
+    pub first_wait: usize,
     /// In a chart without parallel or history states, the leaf that entering it ends in.
     pub default_leaf: StateId,
     /// `previous` is written in it.
     pub remembers_previous: bool,
 }
 
-/// One `after` or `every`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TimerKind {
+    /// An `after` or an `every`, by its position among its state's.
+    Handlers(usize),
+    /// Such an `every`, whose period must be asked for again.
+    Retry(usize),
+    /// The `wait` that its state's script is at.
+    Wait,
+    /// The component's `lasts`.
+    Expiry,
+}
+
+/// Something of a row that can be set for a time.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TimerSite {
     pub component: ComponentId,
     pub state: StateId,
-    /// Its position among its state's timers.
-    pub index: usize,
+    pub kind: TimerKind,
     /// As [`StateLayout::valid_from`].
     pub valid_from: usize,
 }
@@ -169,6 +231,13 @@ impl ChartLayout {
             [] => Active(&[1]),
             bits => Active(bits),
         }
+    }
+
+    /// Whether any script of a row is at a wait with one of the flags of [`Progress`].
+    #[inline]
+    pub fn is_waiting(&self, words: &[Word], row: Address, flag: Word) -> bool {
+        let mut scripts = self.scripts.clone().step_by(Progress::WORDS);
+        scripts.any(|offset| words[row + offset] & flag != 0)
     }
 
     /// For any state but the component itself.

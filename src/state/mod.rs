@@ -4,15 +4,20 @@
 
 #[cfg(test)]
 pub(crate) mod audit;
+mod clocks;
 mod convert;
 mod entities;
 mod heap;
 pub(crate) mod index;
+mod influences;
 pub(crate) mod layout;
+mod ledger;
 pub(crate) mod list;
 pub(crate) mod map;
 mod memory;
 pub(crate) mod names;
+mod places;
+mod progress;
 mod query;
 pub(crate) mod regroup;
 pub(crate) mod rows;
@@ -20,6 +25,7 @@ mod sorted;
 mod subscriptions;
 mod telegram;
 pub(crate) mod text;
+mod timekeeping;
 mod timers;
 mod tree;
 mod types;
@@ -27,6 +33,7 @@ mod update_lists;
 mod wheel;
 mod world;
 
+pub(crate) use clocks::{ClockId, REAL_TIME};
 pub(crate) use convert::{Exporter, Importer};
 pub(crate) use entities::{Entities, Fate, NewEntity, Origin, Status, Tag};
 pub(crate) use heap::{Handle, Heap, fixed, header};
@@ -34,6 +41,7 @@ pub(crate) use layout::Layout;
 pub(crate) use memory::Address;
 #[cfg(feature = "jit")]
 pub(crate) use memory::MARGIN;
+pub(crate) use progress::Progress;
 pub(crate) use query::QueryId;
 pub(crate) use rows::Instance;
 pub(crate) use subscriptions::{Subscriber, Subscriptions, Topic};

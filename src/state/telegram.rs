@@ -124,9 +124,13 @@ impl<Fields> Telegram<Fields> {
 /// line in the trace, and with fields that fit inline.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CompactTelegram {
-    pub message: MessageId,
+    /// Its message's ID, which leaves room for the flag.
+    pub message: u16,
+    /// Its setter is its sender, as it is not in a function.
+    pub has_sender: bool,
     pub span: Span,
-    pub sender: EntityRef,
+    /// The innermost `self`, whose clock it goes by.
+    pub setter: EntityRef,
     pub to: EntityRef,
     /// Any words after the message's own mean nothing.
     pub fields: [Word; INLINE_WORDS],
@@ -138,14 +142,28 @@ impl CompactTelegram {
         types[tuple].stride <= INLINE_WORDS && types[tuple].handles.is_empty()
     }
 
+    #[inline]
+    pub fn sender(&self) -> EntityRef {
+        if self.has_sender {
+            self.setter
+        } else {
+            EntityRef::NONE
+        }
+    }
+
     pub fn envelope(self) -> Envelope {
         let payload = Payload {
             inline: self.fields,
             boxed: 0,
         };
         Envelope {
-            sender: self.sender,
-            ..Envelope::new(self.message, Route::Direct(self.to), payload, self.span)
+            sender: self.sender(),
+            ..Envelope::new(
+                MessageId(self.message.into()),
+                Route::Direct(self.to),
+                payload,
+                self.span,
+            )
         }
     }
 }

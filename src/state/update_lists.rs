@@ -128,7 +128,7 @@ impl UpdateList {
         std::iter::successors(self.next(words, flag, 0), after)
     }
 
-    pub(super) fn has(&self, words: &[Word], flag: Flag, position: usize) -> bool {
+    pub fn has(&self, words: &[Word], flag: Flag, position: usize) -> bool {
         words[self.bits(flag).start + position / 64] >> (position % 64) & 1 != 0
     }
 

@@ -2,9 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use super::clocks::Clocks;
 use super::entities::{Entities, Fate};
 use super::heap::{Handle, Heap, fixed};
+use super::influences::Influences;
 use super::layout::{Active, Layout, row};
+use super::places::{Places, Point};
+use super::progress::Progress;
 use super::query::{Member, Query, QueryId};
 use super::rows::{self, Instance, Table};
 use super::subscriptions::Subscriptions;
@@ -15,7 +19,7 @@ use super::types::Types;
 use super::update_lists::{Flag, Listing, UpdateLists};
 use super::{LinePiece, index, list};
 use crate::diagnostic::Span;
-use crate::program::{BlockId, ComponentId, Group, Program, StateId};
+use crate::program::{BlockId, ComponentId, FieldId, Group, Program, Reading, StateId};
 use crate::value::{EntityRef, FRAME, Word};
 
 /// A fault or a halt.
@@ -47,6 +51,7 @@ impl Incident {
 pub(crate) struct State {
     pub heap: Heap,
     pub entities: Entities,
+    pub clocks: Clocks,
     pub timers: TimerQueue,
     pub subscriptions: Subscriptions,
     pub lists: UpdateLists,
@@ -55,9 +60,14 @@ pub(crate) struct State {
     pub memories: BTreeMap<(u32, StateId), Vec<StateId>>,
     /// By row: the `always` guards that have reported a fault since their state was entered.
     pub faulted_guards: BTreeSet<(u32, BlockId)>,
+    pub influences: Influences,
+    /// By row: the expressions of a field that were faulty when an operation last ended, each with whose it is.
+    pub faulty: BTreeMap<(u32, Reading), Vec<(EntityRef, BlockId)>>,
+    pub places: Places,
     /// Something has happened since the last update began that a polled `always` has not seen.
     pub changed_since_update: bool,
     pub halt: Option<Incident>,
+    pub(super) tick_rate: f64,
     tables: Vec<Table>,
     /// For each component, those who have it, once `all` has asked.
     queries: Vec<Option<Query>>,
@@ -69,8 +79,13 @@ pub(crate) struct State {
 impl State {
     /// A world with no entities, in a heap that holds the program's constants and globals.
     pub fn new(program: &Program, heap: Heap) -> State {
-        State {
+        let mut state = State {
             heap,
+            clocks: Clocks::at(0),
+            influences: Influences::default(),
+            faulty: BTreeMap::new(),
+            places: Places::default(),
+            tick_rate: program.clock.tick_rate.into(),
             entities: Entities::new(program),
             timers: TimerQueue::default(),
             subscriptions: Subscriptions::new(program.messages.len()),
@@ -84,7 +99,9 @@ impl State {
             queries: vec![None; program.components.len()],
             tree: Tree::default(),
             groups: BTreeMap::new(),
-        }
+        };
+        state.publish_time();
+        state
     }
 
     #[inline]
@@ -92,27 +109,76 @@ impl State {
         self.heap.words()[fixed::FRAME]
     }
 
-    /// The current frame's time.
+    /// The reading of the world's clock.
     #[inline]
     pub fn now(&self) -> i64 {
         self.heap.words()[fixed::TIME] as i64
     }
 
-    fn set_frame(&mut self, frame: u64) {
-        let words = self.heap.words_mut();
-        words[fixed::FRAME] = frame;
-        words[fixed::TIME] = (frame as i64).saturating_mul(FRAME) as Word;
+    /// The frame's number over the tick rate.
+    pub fn real_time(&self) -> i64 {
+        (self.frame() as i64).saturating_mul(FRAME)
     }
 
-    /// Sets the clock of a world that is about to be restored.
+    /// Sets the frame of a world that is about to be restored, and its clock to real time.
     pub fn begin_at(&mut self, frame: u64, timer_ids: u64) {
-        self.set_frame(frame);
+        self.heap.words_mut()[fixed::FRAME] = frame;
+        self.clocks = Clocks::at(self.real_time());
         self.timers = TimerQueue::at(frame, timer_ids);
+        self.publish_time();
     }
 
     pub fn advance(&mut self, layout: &Layout) {
-        self.set_frame(self.frame() + 1);
-        self.timers.advance(layout, self.heap.words());
+        self.heap.words_mut()[fixed::FRAME] += 1;
+        self.clocks.advance(&self.entities);
+        self.publish_time();
+        self.timers
+            .advance(&self.clocks, &self.entities, layout, self.heap.words());
+    }
+
+    /// How far the script of an active state has got.
+    pub fn progress(&self, layout: &Layout, at: Instance, state: StateId) -> Progress {
+        let offset = layout.chart(at.component).states[state.index()].script;
+        Progress::from_word(self.heap.words()[at.address() + offset])
+    }
+
+    /// A vector field as `near` sees it.
+    #[inline]
+    pub fn point(&self, layout: &Layout, row: u32, field: FieldId) -> Point {
+        let field = &layout.fields[field.index()];
+        let parts =
+            &self.heap.words()[row as usize + field.offset..][..self.heap.types()[field.ty].width];
+        std::array::from_fn(|axis| parts.get(axis).map_or(0.0, |&it| f64::from_bits(it)))
+    }
+
+    /// Tells `near` of a field that it searches.
+    #[inline]
+    pub fn note_place(&mut self, layout: &Layout, (entity, row): (EntityRef, u32), field: FieldId) {
+        if !self.places.is_empty() {
+            self.places
+                .put(field, entity, self.point(layout, row, field));
+        }
+    }
+
+    /// A row that only formulas can find, for working out what the files give a prefab.
+    pub fn add_sample(&mut self, layout: &Layout, component: ComponentId) -> Instance {
+        let row = self.tables[component.index()]
+            .add(&mut self.heap, &layout.components[component.index()]);
+        index::insert(&mut self.heap, EntityRef::GONE, component, row);
+        Instance {
+            entity: EntityRef::GONE,
+            component,
+            row,
+        }
+    }
+
+    pub fn remove_sample(&mut self, layout: &Layout, at: Instance) {
+        index::remove(&mut self.heap, at.entity, at.component);
+        self.tables[at.component.index()].remove(
+            &mut self.heap,
+            &layout.components[at.component.index()],
+            at,
+        );
     }
 
     #[inline]
@@ -198,6 +264,11 @@ impl State {
             let all = (at.row, StateId::ROOT)..=(at.row, StateId(u32::MAX));
             self.memories.extract_if(all, |_, _| true).for_each(drop);
         }
+        for &field in &row_layout.tended {
+            self.places.remove(field, at.entity);
+            self.faulty.remove(&(at.row, Reading::base(field)));
+            self.faulty.remove(&(at.row, Reading::modified(field)));
+        }
         rows::unlink(
             &mut self.heap,
             self.entities.status_mut(at.entity),
@@ -257,6 +328,7 @@ impl State {
 
     /// Empties the slot of an entity that has no components and no children.
     pub fn remove_entity(&mut self, program: &Program, entity: EntityRef) {
+        self.stop_clock(entity);
         self.set_parent(program, entity, EntityRef::NONE);
         self.tree.forget(&mut self.entities, entity);
         rows::free_directory(&mut self.heap, self.entities.status_mut(entity));
@@ -393,6 +465,11 @@ impl State {
                 list.set(words, flag, listing.position, is_wanted);
             }
         }
+        if !chart.scripts.is_empty() {
+            let is_polled = chart.active(words, at.address()).meets(&chart.polled)
+                || chart.is_waiting(words, at.address(), Progress::POLLED);
+            list.set(words, Flag::Polled, listing.position, is_polled);
+        }
         Some(listing)
     }
 
@@ -411,6 +488,8 @@ impl State {
         words * size_of::<Word>()
             + self.entities.slots() * Entities::BYTES_EACH
             + self.timers.bytes()
+            + self.clocks.bytes()
+            + self.influences.bytes()
             + self.subscriptions.bytes()
             + self.commands.len() * size_of::<QueuedLine>()
             + queued

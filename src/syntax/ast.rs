@@ -65,6 +65,7 @@ pub(crate) enum StatementKind<'a> {
     While(Box<Branch<'a, Block<'a>>>),
     Break,
     Continue,
+    Wait(Box<Wait<'a>>),
     Return(Option<RightSide<'a>>),
     /// Always an [`ExprKind::Postfix`] whose last step is a call.
     Call(Expr<'a>),
@@ -98,6 +99,23 @@ pub(crate) enum StatementKind<'a> {
 pub(crate) struct Branch<'a, Body> {
     pub condition: Expr<'a>,
     pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Wait<'a> {
+    pub kind: WaitKind<'a>,
+    pub label: Option<Name<'a>>,
+    /// Its words up to the label, with single spaces between them.
+    pub wording: String,
+    /// The next statement stores what it gives.
+    pub is_wanted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum WaitKind<'a> {
+    Time(Expr<'a>),
+    Until(Expr<'a>),
+    For(Name<'a>, Option<Expr<'a>>),
 }
 
 /// `x in xs`, or `i, x in xs`.
@@ -218,6 +236,8 @@ pub(crate) enum ExprKind<'a> {
     Interpolated(Vec<TextPart<'a>>),
     List(Vec<Expr<'a>>),
     Comprehension(Box<Comprehension<'a>>),
+    /// Stands for the `wait for` in `let x = wait for M`, which becomes the statement before.
+    Heard,
     /// A verb's name too, where it is called.
     Name(Name<'a>),
     SelfEntity,

@@ -58,7 +58,7 @@ pub(super) fn foreign_statement_hint(word: &str) -> Option<&'static str> {
             "write `for i in 0..n { ... }`, `for x in list { ... }` or `while c { ... }`"
         }
         "elif" | "elseif" | "elsif" => "write `else if`",
-        "wait" | "sleep" | "yield" => "an action never waits: use a state's `after`, or `schedule`",
+        "wait" | "sleep" | "yield" => super::waits::ELSEWHERE,
         "switch" | "match" => "write `if ... { ... } else if ... { ... }`",
         "break" | "continue" => "it stands alone, and acts on the innermost loop",
         "fn" | "def" | "func" | "function" => "declare it under `methods` or `functions`",

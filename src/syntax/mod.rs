@@ -17,6 +17,7 @@ mod tests;
 mod token;
 mod types;
 mod verbs;
+mod waits;
 mod words;
 
 use ast::{Block, Expr, Parameter, Parsed, TypeExpr};
@@ -30,6 +31,14 @@ pub(crate) use words::{is_name, is_reserved, is_verb};
 /// Parses a block of actions.
 pub(crate) fn parse_block(text: &str, nesting: usize) -> Parsed<Block<'_>> {
     parse(text, nesting, statements::whole_block)
+}
+
+/// Parses actions that can wait.
+pub(crate) fn parse_script(text: &str, nesting: usize) -> Parsed<Block<'_>> {
+    parse(text, nesting, |parser| {
+        parser.is_script = true;
+        statements::whole_block(parser)
+    })
 }
 
 /// Parses one expression, such as a guard. After an error the whole tree is an `Error` node.

@@ -1,6 +1,6 @@
 //! The parser's place among the tokens, and the moves that every rule shares.
 
-use super::ast::{Name, SyntaxError, TextRange};
+use super::ast::{Name, Statement, SyntaxError, TextRange};
 use super::lexer::{TextEnds, lex};
 use super::token::{Bracket, Flaw, Kind, Token};
 
@@ -21,6 +21,9 @@ pub(super) struct Parser<'a> {
     /// Whether a line end stops what is being read.
     pub lines_matter: bool,
     pub depth: usize,
+    pub is_script: bool,
+    /// A wait from within the statement being read, which goes before it.
+    pub hoisted: Option<Statement<'a>>,
     nesting: usize,
     was_too_deep: bool,
     /// The position at which a line end is passed over.
@@ -45,6 +48,8 @@ impl<'a> Parser<'a> {
             braces_unreliable: false,
             lines_matter: false,
             depth: 0,
+            is_script: false,
+            hoisted: None,
             nesting,
             was_too_deep: false,
             continued_at: 0,

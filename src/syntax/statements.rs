@@ -8,7 +8,7 @@ use super::hints::{self, foreign_statement_hint, quoted};
 use super::parser::{Attempt, Parser, Reported};
 use super::token::{Bracket, Kind};
 use super::words::{Keyword, statement_words};
-use super::{loops, types, verbs};
+use super::{loops, types, verbs, waits};
 use crate::diagnostic::{did_you_mean, nearest};
 
 const LET_HELP: &str = "a local is declared as `let x = 1` or `let x: int = 1`";
@@ -72,8 +72,10 @@ fn statement<'a>(parser: &mut Parser<'a>, statements: &mut Vec<Statement<'a>>) {
         Kind::Keyword(Keyword::If) => if_statement(parser),
         Kind::Keyword(Keyword::For) => loops::for_statement(parser),
         Kind::Name if loops::at_while(parser) => loops::while_statement(parser),
+        Kind::Name if parser.is_script && parser.at_word("wait") => waits::wait(parser, false),
         _ => simple_statement(parser),
     };
+    statements.extend(parser.hoisted.take());
     let mut is_sound = false;
     if let Ok(kind) = parsed {
         let range = parser.range_from(start);

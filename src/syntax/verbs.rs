@@ -65,6 +65,9 @@ pub(super) fn verb_statement<'a>(
 }
 
 pub(super) fn right_side<'a>(parser: &mut Parser<'a>) -> Attempt<RightSide<'a>> {
+    if super::waits::at_value(parser) {
+        return super::waits::value(parser).map(RightSide::Expr);
+    }
     let Some(verb) = verb(parser).filter(|verb| can_give_value(*verb)) else {
         return expressions::expression(parser).map(RightSide::Expr);
     };

@@ -13,7 +13,7 @@ pub(crate) use handle::{
 };
 pub(crate) use key_order::KeyOrder;
 pub(crate) use random::Stream;
-pub(crate) use time::{Clock, DurationError, FRAME, divide_rounding};
+pub(crate) use time::{Clock, DurationError, FASTEST, FRAME, divide_rounding, speed_from};
 pub(crate) use types::{Scalar, Signature, Type};
 
 /// What a register or a field holds: the bits of one number, flag or handle.

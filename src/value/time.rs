@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// Units in one frame, at any tick rate.
 pub(crate) const FRAME: i64 = 1_000_000;
+/// The greatest speed of a clock.
+pub(crate) const FASTEST: f64 = 1000.0;
 const MICROS_PER_SECOND: i64 = 1_000_000;
 const NANOS_PER_MICRO: u128 = 1000;
 /// Decimals of a written duration that are read. Later ones are far below one unit.
@@ -34,6 +36,16 @@ pub(crate) enum DurationError {
 pub(crate) fn divide_rounding(a: i128, b: i128) -> i128 {
     let magnitude = (a.abs() + b.abs() / 2) / b.abs();
     magnitude * a.signum() * b.signum()
+}
+
+/// The speed of a clock in millionths, or why it cannot be one.
+pub(crate) fn speed_from(speed: f64) -> Result<i64, String> {
+    match (0.0..=FASTEST).contains(&speed) {
+        true => Ok(libm::round(speed * FRAME as f64) as i64),
+        false => Err(format!(
+            "a speed must be from 0 to {FASTEST}, but this is {speed:?}"
+        )),
+    }
 }
 
 impl Clock {

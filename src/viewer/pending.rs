@@ -55,9 +55,9 @@ impl Waiting {
             at,
         ) in view.state_timers(|row| rows.contains(&row))
         {
-            let (site, owner) = (view.layout.timers[timer], at.entity);
+            let owner = at.entity;
             if let Some(entities) = (!is_old(number)).then(|| named(&[owner])).flatten() {
-                let span = view.program[site.component].state(site.state).timers[site.index].span;
+                let span = view.state_timer_span(timer, at);
                 let (text, cause) = (view.show_state_timer(timer), Cause::default());
                 new.insert(
                     number,

@@ -34,6 +34,8 @@ pub(super) enum EffectKind {
     Draws,
     /// It depends on the running world, in a way that these words tell.
     Reads(&'static str),
+    /// The same, and not only on the fields of its own component and of those that it requires.
+    LooksOutside(&'static str),
 }
 
 /// A kind of effect that some blocks may not have.
@@ -45,16 +47,18 @@ enum Ban {
     Printing,
     Drawing,
     Reading,
+    LookingOutside,
 }
 
 impl Ban {
     /// `ChangingOthers` is worked out from `Changing`, and so comes after it.
-    const ALL: [Ban; 5] = [
+    const ALL: [Ban; 6] = [
         Ban::Changing,
         Ban::ChangingOthers,
         Ban::Printing,
         Ban::Drawing,
         Ban::Reading,
+        Ban::LookingOutside,
     ];
 
     fn is_change(self) -> bool {
@@ -72,6 +76,7 @@ impl Ban {
             EffectKind::Prints => self == Ban::Printing,
             EffectKind::Draws => self == Ban::Drawing,
             EffectKind::Reads(_) => self == Ban::Reading,
+            EffectKind::LooksOutside(_) => self == Ban::LookingOutside,
             EffectKind::Calls { .. } => false,
         }
     }
@@ -91,6 +96,7 @@ impl Ban {
             Ban::Printing => "print",
             Ban::Drawing => "draw random numbers",
             Ban::Reading => "depend on the running world",
+            Ban::LookingOutside => "depend on more than constants and its entity's fields",
         }
     }
 }
@@ -114,7 +120,23 @@ fn rules(program: &Program, role: &Role) -> Option<Rules> {
             &[Ban::Changing, Ban::Printing, Ban::Drawing],
             GUARD_HELP,
         ),
-        Role::Delay | Role::Period => (
+        Role::Until => (
+            "the condition of a `wait until`",
+            &[Ban::Changing, Ban::Printing, Ban::Drawing],
+            "it is asked again and again: do this before the `wait`, or in a loop with `wait 1s`",
+        ),
+        Role::Score => ("a score", &[Ban::Changing, Ban::Printing], GUARD_HELP),
+        Role::Derived(_) => (
+            "a formula or a modifier",
+            &[
+                Ban::Changing,
+                Ban::Printing,
+                Ban::Drawing,
+                Ban::LookingOutside,
+            ],
+            "it can read its own component and those that it requires: have an action keep the rest in a field",
+        ),
+        Role::Delay | Role::Period | Role::Lasts => (
             "a timer's duration",
             &[Ban::Changing],
             "do this in `enter`, and keep the duration in a field",
@@ -139,7 +161,9 @@ fn rules(program: &Program, role: &Role) -> Option<Rules> {
             &[Ban::Changing, Ban::Printing, Ban::Drawing, Ban::Reading],
             "it is worked out once, as the world loads, from constants, tables and functions",
         ),
-        Role::Body(_) | Role::Actions | Role::BareHandler => return None,
+        Role::Body(_) | Role::Actions | Role::BareHandler | Role::Script | Role::Literal(..) => {
+            return None;
+        }
     };
     Some(Rules {
         subject,
@@ -157,11 +181,18 @@ pub(super) fn check(
     program: &Program,
     jobs: &[Job],
     effects: &[Vec<Effect>],
+    conditions: &[(Role, Vec<Effect>)],
     problems: &mut Problems,
 ) -> Vec<bool> {
     let analysis = Analysis::new(program, jobs, effects);
-    for (job, effects) in jobs.iter().zip(effects) {
-        if let Some(rules) = rules(program, &job.role) {
+    let conditions = conditions.iter().map(|(role, effects)| (role, effects));
+    for (role, effects) in jobs
+        .iter()
+        .map(|job| &job.role)
+        .zip(effects)
+        .chain(conditions)
+    {
+        if let Some(rules) = rules(program, role) {
             for &effect in effects {
                 analysis.judge(effect, &rules, problems);
             }
@@ -259,7 +290,10 @@ impl<'p> Analysis<'p> {
                 let name = self.program.function_name(function);
                 format!("{rule}, but `{name}` does")
             }
-            EffectKind::Acts(_) | EffectKind::Writes { .. } | EffectKind::Reads(_) => {
+            EffectKind::Acts(_)
+            | EffectKind::Writes { .. }
+            | EffectKind::Reads(_)
+            | EffectKind::LooksOutside(_) => {
                 format!("{rule}, but this {}", self.describe(effect.kind))
             }
             EffectKind::Draws => {
@@ -270,8 +304,10 @@ impl<'p> Analysis<'p> {
             _ => rule,
         };
         problem.help(match (ban, cause.kind) {
-            _ if rules.bans.contains(&Ban::Reading) => rules.help,
-            (Ban::Drawing, _) => DRAWING_HELP,
+            _ if matches!(rules.bans.last(), Some(Ban::Reading | Ban::LookingOutside)) => {
+                rules.help
+            }
+            (Ban::Drawing, _) if rules.help == GUARD_HELP => DRAWING_HELP,
             (_, EffectKind::Hosted) => "give the host function `pure = true` if it changes nothing",
             _ => rules.help,
         });
@@ -289,7 +325,7 @@ impl<'p> Analysis<'p> {
             EffectKind::CallsValue => "calls a `fn` value".to_owned(),
             EffectKind::Hosted => "is a host function that is not `pure`".to_owned(),
             EffectKind::Prints => "prints".to_owned(),
-            EffectKind::Reads(what) => what.to_owned(),
+            EffectKind::Reads(what) | EffectKind::LooksOutside(what) => what.to_owned(),
             EffectKind::Draws => "draws a random number".to_owned(),
         }
     }

@@ -12,7 +12,7 @@ use super::job::{Job, Role};
 use super::{Doubts, Mentions};
 use crate::diagnostic::Problems;
 use crate::program::tree::{Head, LinkKind};
-use crate::program::{Block, BlockId, Node, Program};
+use crate::program::{Block, BlockId, Node, Program, Until, Wait};
 use crate::value::{FunctionId, Type};
 use catalog::Catalog;
 use effects::EffectKind;
@@ -26,15 +26,17 @@ pub(super) struct Settings<'a> {
     pub is_early: bool,
 }
 
-/// Makes each job the block with its index. The operands of each `expect` follow them.
+/// Makes each job the block with its index. The operands of each `expect` and the conditions of each
+/// wait follow them. Gives the blocks, and the waits of each script.
 pub(super) fn compile(
     program: &Program,
     jobs: &[Job],
     settings: &Settings,
     problems: &mut Problems,
-) -> Vec<Block> {
+) -> (Vec<Block>, Vec<(BlockId, Vec<Wait>)>) {
     let mut catalog = Catalog::new(program);
     let (mut blocks, mut effects, mut operand_blocks) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut scripts, mut conditions) = (Vec::new(), Vec::new());
     for job in jobs {
         let mut typed = typing::check(program, job, settings, &mut catalog, problems);
         let block_of = |body| Block {
@@ -49,6 +51,9 @@ pub(super) fn compile(
         typed
             .effects
             .extend(reads::first_read(program, job, &block));
+        typed
+            .effects
+            .extend(reads::first_unfollowed(program, job, &block, &mut catalog));
         periods::check(program, &block, job.role == Role::Period, problems);
         for (text, body) in typed.operands {
             block
@@ -56,15 +61,61 @@ pub(super) fn compile(
                 .push((text, BlockId::from(jobs.len() + operand_blocks.len())));
             operand_blocks.push(block_of(body));
         }
+        let mut waits = Vec::new();
+        for (mut wait, condition) in typed.waits {
+            if let Some((body, effects)) = condition {
+                wait.guard = Some(BlockId::from(jobs.len() + operand_blocks.len()));
+                operand_blocks.push(Block {
+                    span: wait.span,
+                    wait: Some(waits.len()),
+                    ..block_of(body)
+                });
+                let is_always = wait.until == Until::Condition;
+                conditions.push((if is_always { Role::Until } else { Role::Guard }, effects));
+            }
+            waits.push(wait);
+        }
+        if job.role == Role::Script {
+            scripts.push((BlockId::from(blocks.len()), waits));
+        }
         blocks.push(block);
         effects.push(typed.effects);
     }
-    let changes = effects::check(program, jobs, &effects, problems);
+    let changes = effects::check(program, jobs, &effects, &conditions, problems);
     for (block, changes_world) in blocks.iter_mut().zip(changes) {
         block.changes_world = changes_world;
     }
     blocks.extend(operand_blocks);
-    blocks
+    (blocks, scripts)
+}
+
+/// Whether an expression has a mistake, or anything of `self` in it.
+pub(super) fn may_need_self(
+    program: &Program,
+    job: &Job,
+    settings: &Settings,
+    problems: &mut Problems,
+) -> bool {
+    let errors = problems.errors();
+    let typed = typing::check(program, job, settings, &mut Catalog::new(program), problems);
+    let mut needs_self = problems.errors() > errors;
+    for statement in &typed.body.statements {
+        statement.walk(|node| {
+            needs_self |= match node {
+                Node::Head(head, _) => matches!(head, Head::Method(_)),
+                Node::Link { link, .. } => match &link.kind {
+                    LinkKind::Call(call) => call
+                        .function
+                        .is_some_and(|id| program[id].component.is_some()),
+                    other => other
+                        .field()
+                        .is_some_and(|id| program[id].owner.component().is_some()),
+                },
+                _ => false,
+            }
+        });
+    }
+    needs_self
 }
 
 /// Checks an expression in the files, or a function, before the world is complete. Gives it with

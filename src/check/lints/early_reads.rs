@@ -137,7 +137,9 @@ impl Search<'_> {
                     self.waiting.remove(component);
                     return;
                 }
-                (LinkKind::Field(field), Some(Head::SelfEntity)) => (owner(*field), link.span),
+                (LinkKind::Field(field) | LinkKind::Base(field), Some(Head::SelfEntity)) => {
+                    (owner(*field), link.span)
+                }
                 (LinkKind::Is(component, _), Some(Head::SelfEntity)) => {
                     (Some(*component), link.span)
                 }

@@ -23,7 +23,8 @@ fn check_list(program: &Program, list: &[Handler], problems: &mut Problems) {
     let mut earlier_guards = HashMap::new();
     for (at, handler) in list.iter().enumerate() {
         // With nothing to go back to, a handler that leads to `previous` does not hold.
-        let can_hide = handler.target != Some(Target::Previous);
+        let may_lapse = handler.target == Some(Target::Previous) || handler.wait.is_some();
+        let can_hide = !may_lapse && handler.score.is_none();
         let Some(guard) = handler.guard.map(|id| &program[id]) else {
             if let Some(next) = list.get(at + 1).filter(|_| can_hide) {
                 problems

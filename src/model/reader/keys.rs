@@ -87,6 +87,7 @@ impl FixedKeys {
             "EnumValue" => "an enum's value".to_owned(),
             "DataTable" => "a table".to_owned(),
             "Edits" => "an `add` or a `remove`".to_owned(),
+            "ScalesTime" => "a `scales_time`".to_owned(),
             name => format!("a {}", name.to_lowercase()),
         }
     }

@@ -120,6 +120,11 @@ impl<'a> Emitter<'a> {
     /// Takes back the registers handed out since a mark, and releases what they hold.
     pub fn rewind(&mut self, mark: Mark) {
         self.release_since(mark);
+        self.forget(mark);
+    }
+
+    /// The same on a path that never took any of that.
+    pub fn forget(&mut self, mark: Mark) {
         self.held.truncate(mark.held);
         self.top = mark.top;
     }

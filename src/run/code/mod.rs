@@ -193,7 +193,7 @@ pub(crate) struct Receiver {
     /// The states that have them, in order, and the position of the message in each.
     pub states: Vec<StateId>,
     pub reactions: Vec<usize>,
-    /// Without parallel states: what offers it one telegram, and gives a `Reception`.
+    /// Without parallel states, scores or waits: what offers it one telegram, and gives a `Reception`.
     pub single: Option<CodeId>,
     /// The same as a loop over listeners.
     pub broadcast: Option<CodeId>,

@@ -31,10 +31,18 @@ impl Reg {
     pub const HANDLED: Reg = Reg(5);
     /// Set once the present entity needs the rules' attention. The loop then returns.
     pub const STOPS: Reg = Reg(6);
+    /// In an update: the `dt` of all the members that this run of the loop visits.
+    pub const DT: Reg = Reg(7);
     /// In a broadcast: whether any listener might be busy or doomed.
     pub const MAY_BE_HINDERED: Reg = Reg(7);
     /// In a broadcast: the sender, and then the fields.
     pub const BROADCAST: Reg = Reg(8);
+
+    /// A script has these after the sender: one more than the wait that it goes on from, or 0; the
+    /// locals that it kept there, which it takes over; and the record that the wait gives.
+    pub const PLACE: Reg = Reg(3);
+    pub const KEPT: Reg = Reg(4);
+    pub const HEARD: Reg = Reg(5);
 
     pub fn plus(self, words: usize) -> Reg {
         Reg(self.0 + words as u32)

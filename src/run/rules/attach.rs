@@ -1,8 +1,9 @@
 //! Attaching a component to an entity that is already there.
 
+use super::calls::{self, Fields};
 use super::fields::{self, Givens};
 use super::turn::{self, Mail};
-use super::{greeting, spawn, start, update};
+use super::{derived, greeting, lasting, spawn, start, update};
 use crate::diagnostic::Span;
 use crate::program::ComponentId;
 use crate::run::machine::contain;
@@ -114,6 +115,23 @@ pub(super) fn attach_now(
     }
     machine.state.note_new_components(entity);
     fields::give(machine, entity, givens, span)?;
+    missing
+        .iter()
+        .for_each(|&new| derived::note_new(machine, entity, new));
+    derived::flush(machine)?;
+    if let Some(at) = machine
+        .state
+        .instance(entity, component)
+        .filter(|_| missing.is_empty())
+    {
+        calls::run_actions(
+            machine,
+            machine.program[component].on_reattach,
+            at,
+            Fields::default(),
+        )?;
+        return lasting::renew(machine, at);
+    }
 
     let mut listenings = Vec::new();
     start::register(machine, entity, missing.iter().copied(), &mut listenings)?;

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::calls::{self, Fields};
-use super::transition;
 use super::turn::{self, Goto, Settling};
+use super::{scripts, transition};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, Component, Handler, StateId, StateKind, Target};
 use crate::run::code::Receiver;
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine};
-use crate::state::{Instance, rows};
+use crate::state::{Instance, Progress, rows};
 use crate::value::{EntityRef, Word};
 
 /// A handler or a `goto` that has been chosen.
@@ -22,6 +22,8 @@ pub(super) struct Choice {
     /// Where its targets are on the stack of states.
     pub targets: Range<usize>,
     pub actions: Option<BlockId>,
+    /// The wait that it ends.
+    pub wait: Option<usize>,
     pub consume: bool,
     pub span: Span,
     /// A later choice has won against it.
@@ -83,7 +85,7 @@ pub(super) fn rewind(machine: &mut Machine, mark: Mark) {
     machine.work.rules.states.truncate(mark.states);
 }
 
-/// Offers a telegram or a receipt to a component that has parallel states.
+/// Offers a telegram or a receipt to a component that has no code for it, as with parallel states.
 pub(super) fn react_in_parallel(
     machine: &mut Machine,
     at: Instance,
@@ -165,7 +167,14 @@ pub(super) fn take_done(
     if !transition::is_finished(machine, at, state) {
         return Ok(());
     }
-    let handlers = &machine.program[at.component].state(state).done;
+    let written = machine.program[at.component].state(state);
+    let has_failed = !written.failed.is_empty()
+        && machine.state.progress(machine.layout, at, state) == Progress::Failed;
+    let handlers = if has_failed {
+        &written.failed
+    } else {
+        &written.done
+    };
     let Some(handler) = first_holding(machine, at, state, handlers, Stimulus::Plain)? else {
         return Ok(());
     };
@@ -211,6 +220,7 @@ pub(super) fn take_goto(machine: &mut Machine, goto: Goto, settling: &mut Settli
         domain: Some(domain),
         targets,
         actions: None,
+        wait: None,
         consume: false,
         span: goto.span,
         is_beaten: false,
@@ -242,6 +252,10 @@ pub(crate) fn take_handler(
     telegram: Fields,
 ) -> Flow {
     match &handler.target {
+        None if let Some(wait) = handler.wait => {
+            scripts::end_wait(machine, at, source, wait, telegram)
+        }
+        _ if handler.score.is_some() && is_there_already(machine, at, source, handler) => Ok(()),
         None => calls::run_actions(machine, handler.actions, at, telegram),
         Some(Target::States(targets))
             if let [target] = targets[..]
@@ -336,6 +350,7 @@ fn next_leaf(machine: &Machine, at: Instance, from: StateId) -> Option<StateId> 
     states.find(|&state| component.state(state).children.is_empty())
 }
 
+/// The handler of a list that is to be taken: the best of those with a score, or else the first that holds.
 #[inline]
 pub(super) fn first_holding<'h>(
     machine: &mut Machine,
@@ -344,25 +359,69 @@ pub(super) fn first_holding<'h>(
     handlers: &'h [Handler],
     stimulus: Stimulus,
 ) -> Flow<Option<&'h Handler>> {
+    let telegram = match stimulus {
+        Stimulus::Telegram(telegram) => telegram,
+        Stimulus::Always | Stimulus::Plain => Fields::default(),
+    };
+    let mut best: Option<(f64, &Handler)> = None;
     for handler in handlers {
-        if matches!(handler.target, Some(Target::Previous)) && !has_previous(machine, at, source) {
-            continue;
+        if best.is_some() && handler.score.is_none() {
+            break;
         }
-        let holds = match (handler.guard, stimulus) {
-            (None, _) => true,
-            (Some(guard), Stimulus::Always) => always_holds(machine, guard, at)?,
-            (Some(guard), Stimulus::Telegram(telegram)) => {
-                ask(machine, guard, at, telegram)? == Some(true)
+        let holds = match (handler.guard, handler.wait) {
+            _ if matches!(handler.target, Some(Target::Previous))
+                && !has_previous(machine, at, source) =>
+            {
+                false
             }
-            (Some(guard), Stimulus::Plain) => {
-                ask(machine, guard, at, Fields::default())? == Some(true)
+            (_, Some(wait)) => {
+                scripts::is_at(machine, at, source, wait)
+                    && wait_is_over(machine, at, source, handler, telegram)?
             }
+            (Some(guard), _) if matches!(stimulus, Stimulus::Always) => {
+                always_holds(machine, guard, at)?
+            }
+            (guard, _) => ask(machine, guard, at, telegram)? == Some(true),
         };
-        if holds {
-            return Ok(Some(handler));
+        match handler.score {
+            _ if !holds => {}
+            None => return Ok(Some(handler)),
+            Some(score) => {
+                let score =
+                    contain(calls::run(machine, score.into(), at, telegram))?.map(f64::from_bits);
+                let score =
+                    score.filter(|&it| !it.is_nan() && best.is_none_or(|(best, _)| it > best));
+                best = score.map(|score| (score, handler)).or(best);
+            }
         }
     }
-    Ok(None)
+    Ok(best.map(|(_, handler)| handler))
+}
+
+/// Asks the condition of a wait. If that faults, the script fails.
+fn wait_is_over(
+    machine: &mut Machine,
+    at: Instance,
+    source: StateId,
+    handler: &Handler,
+    telegram: Fields,
+) -> Flow<bool> {
+    let holds = ask(machine, handler.guard, at, telegram)?;
+    if holds.is_none() {
+        scripts::end(machine, at, source, Progress::Failed);
+    }
+    Ok(holds == Some(true))
+}
+
+/// Whether a handler has targets, and all are active.
+fn is_there_already(machine: &Machine, at: Instance, source: StateId, handler: &Handler) -> bool {
+    let targets = match &handler.target {
+        Some(Target::States(states)) => Some(states),
+        Some(Target::Previous) => machine.state.memories.get(&(at.row, source)),
+        None => None,
+    };
+    let active = machine.state.active(machine.layout, at);
+    targets.is_some_and(|states| states.iter().all(|&state| active.contains(state)))
 }
 
 /// Whether `previous` stands for anything in a state.
@@ -370,14 +429,17 @@ pub(crate) fn has_previous(machine: &Machine, at: Instance, state: StateId) -> b
     machine.state.memories.contains_key(&(at.row, state))
 }
 
-/// `None` if the guard faults.
+/// `None` if the guard faults. Without one it holds.
 #[inline]
-fn ask(
+pub(super) fn ask(
     machine: &mut Machine,
-    guard: BlockId,
+    guard: Option<BlockId>,
     at: Instance,
     telegram: Fields,
 ) -> Flow<Option<bool>> {
+    let Some(guard) = guard else {
+        return Ok(Some(true));
+    };
     Ok(contain(calls::run(machine, guard.into(), at, telegram))?.map(|word| word != 0))
 }
 
@@ -386,7 +448,7 @@ fn ask(
 fn always_holds(machine: &mut Machine, guard: BlockId, at: Instance) -> Flow<bool> {
     let faulted = &machine.state.faulted_guards;
     machine.muted = !faulted.is_empty() && faulted.contains(&(at.row, guard));
-    let outcome = ask(machine, guard, at, Fields::default());
+    let outcome = ask(machine, Some(guard), at, Fields::default());
     machine.muted = false;
     if outcome == Ok(None) {
         machine.state.faulted_guards.insert((at.row, guard));
@@ -396,7 +458,9 @@ fn always_holds(machine: &mut Machine, guard: BlockId, at: Instance) -> Flow<boo
 
 fn choice_of(machine: &mut Machine, at: Instance, source: StateId, handler: &Handler) -> Choice {
     let start = machine.work.rules.states.len();
+    let is_idle = handler.score.is_some() && is_there_already(machine, at, source, handler);
     match &handler.target {
+        _ if is_idle => {}
         Some(Target::States(states)) => machine.work.rules.states.extend(states),
         Some(Target::Previous) => push_remembered(machine, at, source),
         None => {}
@@ -408,7 +472,8 @@ fn choice_of(machine: &mut Machine, at: Instance, source: StateId, handler: &Han
         domain: extent(machine, at, targets.clone())
             .map(|extent| domain(component, source, extent, handler.reenter)),
         targets,
-        actions: handler.actions,
+        actions: handler.actions.filter(|_| !is_idle),
+        wait: handler.wait,
         consume: handler.consume,
         span: handler.span,
         is_beaten: false,

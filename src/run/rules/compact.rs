@@ -5,7 +5,7 @@ use crate::diagnostic::Span;
 use crate::run::code::CodeId;
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, interpreter};
-use crate::state::{CompactTelegram, Envelope, Instance, TimerQueue, rows};
+use crate::state::{ClockId, CompactTelegram, Envelope, Instance, TimerQueue, rows};
 use crate::value::{EntityRef, Word};
 
 #[inline(always)]
@@ -16,7 +16,8 @@ pub(crate) fn send(
     span: &Span,
 ) -> Flow {
     let due = machine.state.now().saturating_add(delay);
-    if machine.outbox.linking || !machine.state.timers.is_soon(due) {
+    let goes_by_world = machine.state.keeper(telegram.setter).clock == ClockId::WORLD;
+    if machine.outbox.linking || !goes_by_world || !machine.state.timers.is_soon(due) {
         std::hint::cold_path();
         return messages::send(machine, telegram.envelope(), delay, false).map(drop);
     }
@@ -35,7 +36,7 @@ pub(super) fn deliver_due(machine: &mut Machine) -> Flow {
             continue;
         };
         let (to, span, [a, b, c]) = (telegram.to, telegram.span, telegram.fields);
-        let parameters = [to.0, row.into(), telegram.sender.0, a, b, c];
+        let parameters = [to.0, row.into(), telegram.sender().0, a, b, c];
         machine.work.stack[..parameters.len()].copy_from_slice(&parameters);
         skip(machine);
         contain(turn::take(
@@ -75,7 +76,7 @@ fn only_receiver(
     telegram: &CompactTelegram,
     likely: Word,
 ) -> Option<(u32, CodeId)> {
-    let message = telegram.message.index();
+    let message = usize::from(telegram.message);
     let [receiver] = &machine.code.receivers[message][0][..] else {
         return None;
     };

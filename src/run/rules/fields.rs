@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::derived;
 use crate::diagnostic::Span;
 use crate::program::{FieldId, TemplateId, types};
 use crate::run::{Flow, Machine};
@@ -53,16 +54,31 @@ fn index_timers(machine: &mut Machine, value: &Value) {
     }
 }
 
-/// Puts words in a field, which takes over any object.
+/// Puts a value at an offset in a row, which takes over any object. Gives whether its words were others.
 #[inline]
-fn replace(machine: &mut Machine, at: Instance, field: FieldId, words: &[Word]) {
-    let (field, heap) = (machine.layout.field(field), &mut machine.state.heap);
-    let (address, info) = (at.address() + field.offset, &heap.types()[field.ty]);
-    let (width, old) = (info.width, info.is_object().then(|| heap.words()[address]));
-    heap.words_mut()[address..][..width].copy_from_slice(&words[..width]);
-    if let Some(old) = old {
+pub(super) fn put(
+    machine: &mut Machine,
+    at: Instance,
+    (ty, offset): (TypeId, usize),
+    words: &[Word],
+) -> bool {
+    let heap = &mut machine.state.heap;
+    let (width, is_object) = (heap.types()[ty].width, heap.types()[ty].is_object());
+    let held = &mut heap.words_mut()[at.address() + offset..][..width];
+    let (old, mut has_changed) = (held[0], false);
+    for (held, &word) in held.iter_mut().zip(words) {
+        has_changed |= std::mem::replace(held, word) != word;
+    }
+    if is_object {
         heap.release(old);
     }
+    has_changed
+}
+
+#[inline]
+fn replace(machine: &mut Machine, at: Instance, field: FieldId, words: &[Word]) {
+    let field = &machine.layout.fields[field.index()];
+    put(machine, at, (field.ty, field.stored), words);
 }
 
 /// Stores a value from outside the world.
@@ -75,7 +91,10 @@ pub(crate) fn write(
 ) -> Flow {
     let words = import(machine, value, machine.layout.field(field).ty, span)?;
     replace(machine, at, field, &words);
-    Ok(())
+    match machine.layout.fields[field.index()].is_heeded {
+        true => derived::note_written(machine, at, field),
+        false => Ok(()),
+    }
 }
 
 /// Stores a value in which a method's name means that method of this entity.
@@ -110,6 +129,7 @@ pub(crate) fn restore(
         span,
     )?;
     replace(machine, at, field, &words);
+    derived::stop_following(machine, at, field);
     Ok(())
 }
 
@@ -119,7 +139,12 @@ fn names_functions(machine: &Machine, field: FieldId) -> bool {
 
 /// Makes each method that a field names without an entity that of the field's own.
 pub(super) fn bind_field(machine: &mut Machine, at: Instance, field: FieldId, span: &Span) -> Flow {
-    let value = machine.view().read(at, field, &mut Exporter::unlimited());
+    if derived::is_following(machine, at, field) {
+        return Ok(());
+    }
+    let value = machine
+        .view()
+        .read_stored(at, field, &mut Exporter::unlimited());
     initialise(machine, at, field, value, &mut Importer::default(), span)
 }
 
@@ -152,7 +177,9 @@ pub(super) fn wire(
         let Some(at) = machine.view().holder(entity, field) else {
             continue;
         };
-        let mut value = machine.view().read(at, field, &mut Exporter::unlimited());
+        let mut value = machine
+            .view()
+            .read_stored(at, field, &mut Exporter::unlimited());
         follow_paths(machine, &mut value, entity, span)?;
         restore(machine, at, field, &value, &mut Importer::default(), span)?;
     }
@@ -219,6 +246,9 @@ pub(super) fn give(machine: &mut Machine, entity: EntityRef, givens: Givens, spa
             machine.state.heap.retain(words[0]);
         }
         replace(machine, at, field, &words);
+        if machine.layout.field(field).is_heeded {
+            derived::note_given(machine, at, field);
+        }
         if names_functions(machine, field) {
             bind_field(machine, at, field, span)?;
         }

@@ -82,7 +82,7 @@ pub(in crate::run) fn advance(machine: &mut Machine) -> Flow {
     {
         purge::purge(machine)?;
     }
-    while fire_next(machine)? {}
+    fire_all(machine)?;
     update::update(machine)?;
     if let Some(profile) = &mut machine.work.profile {
         profile.switch(None);
@@ -90,7 +90,28 @@ pub(in crate::run) fn advance(machine: &mut Machine) -> Flow {
     Ok(())
 }
 
-/// Fires the next thing that is due in this frame, and gives whether there was one.
+/// While only the world's clock has anything due, the wheel puts it in order.
+fn fire_all(machine: &mut Machine) -> Flow {
+    while !machine.state.timers.needs_ledger() {
+        while fire_next(machine)? {}
+        if !machine.state.timers.turn_wheel() {
+            break;
+        }
+    }
+    while machine.state.timers.needs_ledger() {
+        let state = &mut *machine.state;
+        match state
+            .timers
+            .next_on_any_clock(&state.clocks, machine.layout, &mut state.heap)
+        {
+            Some(due) => fire(machine, &due)?,
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+/// Fires the next thing in the wheel that is due, and gives whether there was one.
 #[inline(always)]
 fn fire_next(machine: &mut Machine) -> Flow<bool> {
     if machine.state.timers.next_compact().is_some() {
@@ -103,12 +124,17 @@ fn fire_next(machine: &mut Machine) -> Flow<bool> {
     let Some(due) = state.timers.next_due(layout, &mut state.heap) else {
         return Ok(false);
     };
-    turn::operation(machine, |machine| match &due {
+    fire(machine, &due).map(|()| true)
+}
+
+#[inline(always)]
+fn fire(machine: &mut Machine, due: &Due) -> Flow {
+    turn::operation(machine, |machine| match due {
         Due::StateTimer(alarm) => timers::fire_state_timer(machine, *alarm),
         Due::Job(job) => fire_job(machine, job),
         Due::Cancelled => Ok(()),
-    })?;
-    Ok(true)
+    })
+    .map(drop)
 }
 
 #[inline(never)]

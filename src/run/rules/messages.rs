@@ -43,7 +43,13 @@ pub(crate) fn send(
     if delay <= 0 {
         return send_now(machine, &envelope).map(|()| 0);
     }
-    let due = timers::due_after(machine, machine.state.now(), delay, machine.this, &span);
+    let keeper = machine.state.keeper(if envelope.sender == EntityRef::NONE {
+        machine.this
+    } else {
+        envelope.sender
+    });
+    let now = machine.state.clocks[keeper.clock].reading;
+    let due = timers::due_after(machine, now, delay, machine.this, &span);
     let due = due.inspect_err(|_| payload.release(&mut machine.state.heap))?;
     machine.grow(
         TimerQueue::BYTES_PER_JOB + payload.bytes(&machine.state.heap),
@@ -52,7 +58,7 @@ pub(crate) fn send(
     Ok(machine
         .state
         .timers
-        .add(Job::Telegram(envelope), due, indexed))
+        .add(Job::Telegram(envelope), keeper, due, indexed))
 }
 
 #[cold]

@@ -4,15 +4,21 @@ pub(crate) mod attach;
 pub(crate) mod calls;
 pub(crate) mod choice;
 pub(crate) mod compact;
+pub(crate) mod derived;
 pub(crate) mod fields;
 pub(super) mod frame;
 pub(crate) mod greeting;
+mod influence;
+pub(crate) mod lasting;
 pub(crate) mod messages;
+mod modifiers;
 pub(crate) mod moves;
+pub(crate) mod near;
 mod purge;
 mod read_ahead;
 pub(crate) mod removal;
 pub(crate) mod resume;
+pub(crate) mod scripts;
 pub(crate) mod spawn;
 mod start;
 pub(crate) mod sweep;
@@ -47,6 +53,11 @@ pub(super) struct Scratch {
     text: String,
     /// Where the next compact telegrams were found to lead, the first of them last.
     recipients: Vec<Word>,
+    /// What `near` has found, each after its distance.
+    neighbours: Vec<(f64, EntityRef)>,
+    /// The `times` of a field's modifiers.
+    factors: Vec<f64>,
+    derived: derived::Work,
     turns: turn::Turns,
     post: messages::Post,
     update: update::Progress,

@@ -1,6 +1,6 @@
 //! Moving entities within the tree.
 
-use super::{spawn, update};
+use super::{influence, spawn, update};
 use crate::diagnostic::Span;
 use crate::run::{Flow, Machine};
 use crate::value::EntityRef;
@@ -56,6 +56,13 @@ pub(crate) fn set_parent(
         return Err(machine.fault(span, refusal));
     }
     note_move(machine, entity);
-    machine.state.set_parent(machine.program, entity, parent);
-    Ok(())
+    relink(machine, entity, parent)
+}
+
+/// Gives an entity another parent. Its time goes on, and its influence goes with it.
+pub(super) fn relink(machine: &mut Machine, entity: EntityRef, parent: EntityRef) -> Flow {
+    influence::around(machine, entity, |machine| {
+        machine.state.keep_clock(machine.layout, entity, parent);
+        machine.state.set_parent(machine.program, entity, parent);
+    })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{messages, turn};
-use crate::program::{Owner, Route, types};
+use crate::program::{Owner, Route, StateId, types};
 use crate::run::{Call, Dispatch, Flow, Machine, Task, View};
 use crate::state::{Envelope, Exporter, Job, LinePiece, Waiting};
 use crate::value::{EntityRef, Type, Value};
@@ -18,12 +18,15 @@ const HORIZON: i64 = 60;
 #[cold]
 pub(super) fn purge(machine: &mut Machine) -> Flow {
     let view = machine.view();
-    let horizon = view
-        .state
-        .now()
-        .saturating_add(HORIZON * view.program.clock.second());
+    let horizon = |keeper| {
+        view.state
+            .time_of(keeper)
+            .saturating_add(HORIZON * view.program.clock.second())
+    };
     let undeliverable = |waiting: Waiting| match waiting.job {
-        Job::Telegram(envelope) if waiting.due > horizon && is_futile(view, &envelope) => {
+        Job::Telegram(envelope)
+            if waiting.due > horizon(waiting.keeper) && is_futile(view, &envelope) =>
+        {
             Some((waiting.id, envelope))
         }
         _ => None,
@@ -84,8 +87,17 @@ fn held_timers(view: View) -> BTreeSet<u64> {
         values.extend(
             holders
                 .into_iter()
-                .map(|at| view.read(at, id.into(), &mut exporter)),
+                .map(|at| view.read_stored(at, id.into(), &mut exporter)),
         );
+    }
+    for (id, component) in program.components.iter().enumerate() {
+        if component.states.iter().any(|state| state.script.is_some()) {
+            for at in view.state.instances(view.layout, id.into()) {
+                for state in view.active_states(at).chain([StateId::ROOT]) {
+                    values.extend(view.kept(at, state, &mut exporter));
+                }
+            }
+        }
     }
     for waiting in view.state.timers.jobs() {
         let may_hold = match &waiting.job {

@@ -2,7 +2,7 @@
 
 use super::calls::{self, Fields};
 use super::turn::{self, Deferred, Mail};
-use super::{attach, transition};
+use super::{attach, influence, lasting, moves, transition};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, StateId};
 use crate::run::{Flow, Machine, Output, Subject, TraceKind, View};
@@ -83,7 +83,11 @@ fn end_component(machine: &mut Machine, at: Instance) -> Flow {
         at,
         Fields::default(),
     )?;
+    if machine.layout.components[at.component.index()].has_influence {
+        influence::set(machine, at, StateId::ROOT, false)?;
+    }
     transition::leave(machine, at, StateId::ROOT);
+    lasting::cancel(machine, at);
     turn::drop_transitions(machine, at);
     let state = &mut *machine.state;
     state.timers.cancel_calls(at.entity, &mut state.heap, |id| {
@@ -96,14 +100,18 @@ fn end_component(machine: &mut Machine, at: Instance) -> Flow {
     Ok(())
 }
 
+fn set_fate(machine: &mut Machine, entity: EntityRef, fate: Fate) -> Flow {
+    influence::around(machine, entity, |machine| {
+        machine.state.set_fate(machine.program, entity, fate)
+    })
+}
+
 /// Dooms an entity, and asks for its removal.
 pub(crate) fn despawn(machine: &mut Machine, entity: EntityRef, span: &Span) -> Flow {
     if !machine.state.entities.is_alive(entity) {
         return Ok(());
     }
-    machine
-        .state
-        .set_fate(machine.program, entity, Fate::Doomed);
+    set_fate(machine, entity, Fate::Doomed)?;
     turn::defer(
         machine,
         Deferred::Removal(entity, *span, machine.cause),
@@ -140,9 +148,7 @@ pub(super) fn remove(machine: &mut Machine, top: EntityRef, span: &Span) -> Flow
         for child in children.drain(..) {
             machine.charge(1, span)?;
             match machine.state.entities.status(child).fate {
-                Fate::Leaving => machine
-                    .state
-                    .set_parent(machine.program, child, EntityRef::NONE),
+                Fate::Leaving => moves::relink(machine, child, EntityRef::NONE)?,
                 _ => stack.push((child, entity)),
             }
         }
@@ -169,9 +175,7 @@ fn for_each_component_reversed(
 }
 
 fn begin_removal(machine: &mut Machine, entity: EntityRef, span: &Span) -> Flow {
-    machine
-        .state
-        .set_fate(machine.program, entity, Fate::Leaving);
+    set_fate(machine, entity, Fate::Leaving)?;
     turn::open(machine, entity);
     machine.depth += 1;
     machine.charge(1, span)?;

@@ -1,6 +1,8 @@
 //! Going on from a save: putting back what was running, and starting what the files have gained.
 
-use super::{greeting, start, timers, transition, turn};
+use std::collections::HashSet;
+
+use super::{derived, greeting, influence, start, timers, transition, turn};
 use crate::diagnostic::Span;
 use crate::limits::Limits;
 use crate::program::{ComponentId, StateId};
@@ -49,7 +51,7 @@ pub(crate) fn reactivate(machine: &mut Machine, at: Instance, states: &[StateId]
         chart.set_active(words, at.address(), state, true);
     }
     for &state in states.iter().chain([&StateId::ROOT]) {
-        if !component.state(state).timers.is_empty() {
+        if component.state(state).has_timers() {
             // A restored world has no cancelled timers, so every number is valid.
             words[at.address() + chart.states[state.index()].valid_from] = Word::MAX;
         }
@@ -66,7 +68,7 @@ pub(crate) fn rearm(
 ) {
     if machine.state.active(machine.layout, at).contains(state) {
         let first = machine.layout.chart(at.component).states[state.index()].first_timer;
-        machine.state.timers.arm(first + position, at.row, due);
+        machine.state.arm(first + position, at, due);
     }
 }
 
@@ -75,6 +77,7 @@ pub(crate) fn resume(machine: &mut Machine, additions: &[Additions]) -> Flow {
     let span = &Span::default();
     let resume = |machine: &mut Machine| {
         let mut listenings = Vec::new();
+        restore_derived(machine, additions)?;
         machine.work.rules.is_resuming = true;
         for added in additions {
             machine.state.entities.status_mut(added.entity).busy = true;
@@ -112,12 +115,49 @@ pub(crate) fn resume(machine: &mut Machine, additions: &[Additions]) -> Flow {
     turn::operation(machine, resume).map(drop)
 }
 
+/// Lets the components that were running count again, and works out all that follows.
+fn restore_derived(machine: &mut Machine, additions: &[Additions]) -> Flow {
+    let added = additions
+        .iter()
+        .flat_map(|it| it.components.iter().map(|&id| (it.entity, id)));
+    let added: HashSet<(EntityRef, ComponentId)> = added.collect();
+    let newborn: HashSet<u32> = machine
+        .work
+        .rules
+        .newborn
+        .iter()
+        .map(|it| it.slot)
+        .collect();
+    for (id, row) in machine.layout.components.iter().enumerate() {
+        if !row.has_influence && row.tended.is_empty() {
+            continue;
+        }
+        let rows = machine.state.instances(machine.layout, id.into());
+        for at in rows
+            .filter(|at| !newborn.contains(&at.entity.slot()))
+            .collect::<Vec<Instance>>()
+        {
+            if row.has_influence && !added.contains(&(at.entity, at.component)) {
+                influence::restore(machine, at);
+            }
+            derived::note_new(machine, at.entity, at.component);
+        }
+    }
+    derived::flush(machine)
+}
+
 fn start_additions(machine: &mut Machine, added: &Additions) -> Flow {
     for &(component, state, position) in &added.timers {
         if let Some(at) = machine.state.instance(added.entity, component) {
             let id = machine.layout.chart(component).states[state.index()].first_timer + position;
             let timer = &machine.program[component].state(state).timers[position];
-            contain(timers::arm(machine, at, id, timer, machine.state.now()))?;
+            contain(timers::arm(
+                machine,
+                at,
+                id,
+                timer,
+                machine.state.time_of(at.entity),
+            ))?;
         }
     }
     for &component in &added.charts {

@@ -220,6 +220,7 @@ fn make(machine: &mut Machine, plan: Plan, origin: &mut Origin, span: &Span) -> 
             .state
             .set_parent(machine.program, entity, plan.parent);
     }
+    machine.state.start_clock(entity, template.own_clock);
     machine
         .state
         .reserve_components(entity, template.parts.len());

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::calls::{self, Fields};
 use super::greeting::{self, Listening};
-use super::{fields, transition, turn};
+use super::{derived, fields, influence, lasting, transition, turn};
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, Template};
+use crate::program::{ComponentId, StateId, Template};
 use crate::run::{Flow, Machine};
 use crate::state::{Status, Topic, names};
 use crate::value::EntityRef;
@@ -55,6 +55,13 @@ pub(super) fn prepare_newborn(
     listenings: &mut Vec<Listening>,
 ) -> Flow<Range<usize>> {
     let made = first..machine.work.rules.newborn.len();
+    if machine.layout.has_tended {
+        for position in made.clone() {
+            let (entity, template) = newborn(machine, position);
+            components(template).for_each(|id| derived::note_new(machine, entity, id));
+            derived::flush(machine)?;
+        }
+    }
     for position in made.clone() {
         let (entity, template) = newborn(machine, position);
         register(machine, entity, components(template), listenings)?;
@@ -150,12 +157,16 @@ pub(super) fn start(
     for component in components {
         if let Some(at) = machine.state.instance(entity, component) {
             machine.cause = cause;
+            if machine.layout.components[component.index()].has_influence {
+                influence::set(machine, at, StateId::ROOT, true)?;
+            }
             calls::run_actions(
                 machine,
                 machine.program[component].on_attach,
                 at,
                 Fields::default(),
             )?;
+            lasting::renew(machine, at)?;
             transition::enter_initial_states(machine, at)?;
         }
     }

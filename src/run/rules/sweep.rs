@@ -169,6 +169,11 @@ pub(super) fn settle(machine: &mut Machine, entity: EntityRef) -> Flow {
     else {
         return Ok(());
     };
+    if machine.state.clock_of(entity).rate == 0 {
+        // It is left out of the update, and settles in the first that it is not.
+        wake(machine, entity);
+        return Ok(());
+    }
     let (first, _) = rows::follow_always(machine.state.heap.words(), entity, row);
     let span = &machine.program[first.component].declared.span;
     turn::operation(machine, |machine| {

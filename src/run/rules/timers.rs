@@ -2,11 +2,13 @@
 
 use super::calls::{self, Fields};
 use super::choice::{self, Stimulus};
-use super::{text, turn};
+use super::turn::Mail;
+use super::{scripts, text, turn};
 use crate::diagnostic::Span;
 use crate::program::{StateId, StateTimer};
 use crate::run::machine::contain;
 use crate::run::{Flow, Happening, Machine, Subject, TraceKind, View};
+use crate::state::layout::TimerKind;
 use crate::state::{Callee, Instance, Job, ScheduledCall, StateAlarm, TimerQueue, list};
 use crate::value::EntityRef;
 
@@ -44,7 +46,13 @@ pub(super) fn arm_all(machine: &mut Machine, at: Instance, state: StateId) -> Fl
     for (id, timer) in
         (layout.first_timer..).zip(&machine.program[at.component].state(state).timers)
     {
-        contain(arm(machine, at, id, timer, machine.state.now()))?;
+        contain(arm(
+            machine,
+            at,
+            id,
+            timer,
+            machine.state.time_of(at.entity),
+        ))?;
     }
     Ok(())
 }
@@ -58,26 +66,89 @@ pub(super) fn arm(
     from: i64,
 ) -> Flow {
     let delay = calls::run(machine, timer.delay.into(), at, Fields::default())? as i64;
-    if timer.repeats {
-        check_period(machine, delay, at.entity, &timer.span)?;
+    if timer.repeats && delay <= 0 {
+        put_off(machine, at, id);
+        return check_period(machine, delay, at.entity, &timer.span);
     }
     let due = due_after(machine, from, delay, at.entity, &timer.span)?;
-    machine.state.timers.arm(id, at.row, due);
+    machine.state.arm(id, at, due);
     machine.grow(TimerQueue::BYTES_PER_TIMER, &timer.span)
+}
+
+/// Has the period of an `every` asked for again in the next frame.
+#[cold]
+fn put_off(machine: &mut Machine, at: Instance, id: usize) {
+    let timers = &machine.program[at.component]
+        .state(machine.layout.timers[id].state)
+        .timers;
+    let soon = machine.state.time_of(at.entity).saturating_add(1);
+    machine.state.arm(id + timers.len(), at, soon);
+}
+
+/// Sets an `every` whose period was not sound, if it now is. Its fault has been reported.
+#[cold]
+fn retry(machine: &mut Machine, at: Instance, state: StateId, index: usize) -> Flow {
+    let timer = &machine.program[at.component].state(state).timers[index];
+    let id = machine.layout.chart(at.component).states[state.index()].first_timer + index;
+    machine.charge(1, &timer.span)?;
+    machine.muted = true;
+    let period = contain(calls::run(
+        machine,
+        timer.delay.into(),
+        at,
+        Fields::default(),
+    ));
+    machine.muted = false;
+    let period = period?.map(|it| it as i64).filter(|&it| it > 0);
+    match period.and_then(|it| machine.state.time_of(at.entity).checked_add(it)) {
+        Some(due) => machine.state.arm(id, at, due),
+        None => put_off(machine, at, id),
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn link(machine: &mut Machine, alarm: StateAlarm, at: Instance, span: &Span) -> Flow {
+    let state = machine.layout.timers[alarm.timer].state;
+    machine.cause = machine.link(Happening::StateTimer, at.entity, span, |view| {
+        (
+            view.show_state_timer(alarm.timer),
+            Subject::States(at.component, vec![state]),
+        )
+    })?;
+    Ok(())
+}
+
+/// Fires anything but an `after` or an `every`.
+fn fire_other(machine: &mut Machine, alarm: StateAlarm, at: Instance) -> Flow {
+    let (site, span) = (
+        machine.layout.timers[alarm.timer],
+        &machine.view().state_timer_span(alarm.timer, at),
+    );
+    match site.kind {
+        TimerKind::Handlers(index) | TimerKind::Retry(index) => {
+            retry(machine, at, site.state, index)
+        }
+        TimerKind::Wait => turn::take(machine, at.entity, span, |machine| {
+            link(machine, alarm, at, span).map(|()| scripts::make_ready(machine, at, site.state))
+        }),
+        TimerKind::Expiry => {
+            link(machine, alarm, at, span)?;
+            turn::hand(machine, at.entity, Mail::Detach(at.component, *span), span)
+        }
+    }
 }
 
 #[inline]
 pub(super) fn fire_state_timer(machine: &mut Machine, alarm: StateAlarm) -> Flow {
     let site = &machine.layout.timers[alarm.timer];
     let at = Instance::at(machine.state.heap.words(), site.component, alarm.row);
-    let timer = &machine.program[site.component].state(site.state).timers[site.index];
+    let TimerKind::Handlers(index) = site.kind else {
+        return fire_other(machine, alarm, at);
+    };
+    let timer = &machine.program[site.component].state(site.state).timers[index];
     turn::take(machine, at.entity, &timer.span, |machine| {
-        machine.cause = machine.link(Happening::StateTimer, at.entity, &timer.span, |view| {
-            (
-                view.show_state_timer(alarm.timer),
-                Subject::States(site.component, vec![site.state]),
-            )
-        })?;
+        link(machine, alarm, at, &timer.span)?;
         if timer.repeats {
             contain(arm(machine, at, alarm.timer, timer, alarm.due))?;
         }
@@ -108,9 +179,14 @@ pub(crate) fn schedule(
     indexed: bool,
 ) -> Flow<u64> {
     let (span, arguments) = (call.span, call.callee.handle());
+    let keeper = machine.state.keeper(if call.entity == EntityRef::NONE {
+        machine.this
+    } else {
+        call.entity
+    });
     let due = due_after(
         machine,
-        machine.state.now(),
+        machine.state.clocks[keeper.clock].reading,
         after.or(call.every).unwrap_or(0),
         machine.this,
         &span,
@@ -123,7 +199,10 @@ pub(crate) fn schedule(
     call.cause = machine.link(Happening::Schedule, machine.this, &span, |view| {
         (show(view, &call.callee), Subject::Nothing)
     })?;
-    Ok(machine.state.timers.add(Job::Call(call), due, indexed))
+    Ok(machine
+        .state
+        .timers
+        .add(Job::Call(call), keeper, due, indexed))
 }
 
 /// Takes over a call that has come due.

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::calls::{self, Fields};
-use super::choice::{self, Mark};
-use super::{sweep, timers, turn};
+use super::choice::{self, Choice, Mark};
+use super::{influence, scripts, sweep, timers, turn};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, StateId, StateKind};
 use crate::run::{Flow, Machine, Subject, TraceKind};
-use crate::state::Instance;
+use crate::state::{Instance, Progress};
 
 /// Some states on the stack of states.
 type Run = Range<usize>;
@@ -82,12 +82,16 @@ pub(super) fn take_choices(
         exit(machine, at, machine.work.rules.states[position])?;
     }
     for position in chosen {
-        calls::run_actions(
-            machine,
-            machine.work.rules.choices[position].actions,
-            at,
-            telegram,
-        )?;
+        let Choice {
+            source,
+            actions,
+            wait,
+            ..
+        } = machine.work.rules.choices[position];
+        match wait {
+            Some(wait) => scripts::end_wait(machine, at, source, wait, telegram)?,
+            None => calls::run_actions(machine, actions, at, telegram)?,
+        }
     }
     for position in entries.clone() {
         enter(machine, at, machine.work.rules.states[position])?;
@@ -113,7 +117,7 @@ fn charge(machine: &mut Machine, at: Instance, states: usize, span: &Span) -> Fl
 }
 
 #[inline]
-fn finish(machine: &mut Machine, at: Instance) {
+pub(super) fn finish(machine: &mut Machine, at: Instance) {
     if let Some(listing) = machine.state.refresh_flags(machine.layout, at) {
         sweep::join(machine, listing, at.entity);
     }
@@ -128,10 +132,13 @@ fn finish(machine: &mut Machine, at: Instance) {
 pub(super) fn enter_initial_states(machine: &mut Machine, at: Instance) -> Flow {
     let component = &machine.program[at.component];
     let (root, span) = (StateId::ROOT, &component.declared.span);
-    if !component.state(root).timers.is_empty() {
+    if component.state(root).has_timers() {
         timers::arm_all(machine, at, root)?;
     }
     if component.states.len() == 1 {
+        if component.state(root).script.is_some() {
+            scripts::make_ready(machine, at, root);
+        }
         return Ok(());
     }
     if is_simple(machine, at) {
@@ -194,14 +201,20 @@ fn exit(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
     leave(machine, at, id);
     calls::run_actions(machine, state.exit, at, Fields::default())?;
     chart.set_active(machine.state.heap.words_mut(), at.address(), id, false);
+    if !chart.is_plain && state.has_influence() {
+        return influence::set(machine, at, id, false);
+    }
     Ok(())
 }
 
-/// Cancels a state's timers, and lets its `always` guards report a fault again.
+/// Cancels a state's timers and its script, and lets its `always` guards report a fault again.
 #[inline(always)]
 pub(super) fn leave(machine: &mut Machine, at: Instance, id: StateId) {
     let state = machine.program[at.component].state(id);
-    if !state.timers.is_empty() {
+    if state.script.is_some() {
+        scripts::cancel(machine, at, id);
+    }
+    if state.has_timers() {
         let valid_from = machine.layout.chart(at.component).states[id.index()].valid_from;
         machine.state.heap.words_mut()[at.address() + valid_from] = 0;
     }
@@ -217,9 +230,15 @@ fn enter(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
     let state = machine.program[at.component].state(id);
     let chart = machine.layout.chart(at.component);
     chart.set_active(machine.state.heap.words_mut(), at.address(), id, true);
+    if !chart.is_plain && state.has_influence() {
+        influence::set(machine, at, id, true)?;
+    }
     calls::run_actions(machine, state.enter, at, Fields::default())?;
-    if !state.timers.is_empty() {
+    if state.has_timers() {
         timers::arm_all(machine, at, id)?;
+        if state.script.is_some() {
+            scripts::make_ready(machine, at, id);
+        }
     }
     if state.kind == StateKind::Final {
         announce_done(machine, at, id);
@@ -228,7 +247,7 @@ fn enter(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
 }
 
 /// Gives a `done` to each state that entering a final one has finished.
-fn announce_done(machine: &mut Machine, at: Instance, last: StateId) {
+pub(super) fn announce_done(machine: &mut Machine, at: Instance, last: StateId) {
     let component = &machine.program[at.component];
     for above in component.ancestors(last) {
         if !is_finished(machine, at, above) {
@@ -250,13 +269,35 @@ pub(super) fn is_finished(machine: &Machine, at: Instance, id: StateId) -> bool 
             StateKind::Parallel => {
                 // Regions are entered in order, so the last is the likeliest not to have finished.
                 let mut regions = state.children.iter().rev();
-                regions.len() > 0 && regions.all(|&region| is_finished(machine, at, region))
+                regions.len() > 0 && regions.all(|&region| is_region_finished(machine, at, region))
+            }
+            _ if state.script.is_some() => {
+                matches!(
+                    machine.state.progress(machine.layout, at, id),
+                    Progress::Finished | Progress::Failed
+                )
             }
             _ => {
                 let child = active.between(id, state.end).next();
                 child.is_some_and(|child| component.state(child).kind == StateKind::Final)
             }
         }
+}
+
+/// To a parallel state, one whose script has ended is as good as a final one.
+fn is_region_finished(machine: &Machine, at: Instance, id: StateId) -> bool {
+    let (component, region) = (
+        &machine.program[at.component],
+        machine.program[at.component].state(id),
+    );
+    let child = machine
+        .state
+        .active(machine.layout, at)
+        .between(id, region.end)
+        .next();
+    let scripted = child
+        .filter(|&it| region.kind != StateKind::Parallel && component.state(it).script.is_some());
+    is_finished(machine, at, scripted.unwrap_or(id))
 }
 
 /// Pushes what the choices exit, in written order.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::fields::{self, Givens};
 use super::greeting::{self, Greeting};
 use super::messages::{self, ReceiptId};
-use super::{attach, choice, removal, sweep};
+use super::{attach, choice, derived, removal, scripts, sweep};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, StateId, Target};
 use crate::run::machine::contain;
@@ -47,6 +47,7 @@ pub(super) struct Goto {
 pub(super) struct Inbox {
     gotos: VecDeque<Goto>,
     pub targets: VecDeque<StateId>,
+    pub scripts: VecDeque<scripts::Ready>,
     pub dones: VecDeque<(Instance, StateId)>,
     mail: VecDeque<Mail>,
 }
@@ -101,7 +102,7 @@ impl OpenTurns {
     }
 }
 
-/// Counts the `goto`, `always` and `done` transitions of one settling.
+/// Counts the `goto`, `always` and `done` transitions of one settling, and the runs of scripts.
 #[derive(Default)]
 pub(super) struct Settling {
     taken: u64,
@@ -132,6 +133,7 @@ pub(super) fn end_operation(machine: &mut Machine) -> Flow {
 }
 
 fn run_deferred(machine: &mut Machine) -> Flow {
+    derived::conclude(machine)?;
     while let Some(deferred) = machine.work.rules.turns.deferred.pop_front() {
         contain(match deferred {
             Deferred::Removal(entity, span, cause) => {
@@ -145,6 +147,7 @@ fn run_deferred(machine: &mut Machine) -> Flow {
                 messages::return_receipt(machine, entity, envelope)
             }
         })?;
+        derived::conclude(machine)?;
     }
     machine.turns.has_deferred = false;
     Ok(())
@@ -217,6 +220,10 @@ fn settle_fully(machine: &mut Machine, entity: EntityRef) -> Flow {
         if let Some(goto) = waiting(machine, entity).and_then(|inbox| inbox.gotos.pop_front()) {
             machine.cause = goto.cause;
             choice::take_goto(machine, goto, &mut settling)?;
+        } else if let Some(ready) =
+            waiting(machine, entity).and_then(|inbox| inbox.scripts.pop_front())
+        {
+            scripts::run(machine, ready, &mut settling)?;
         } else if !settling.resting && choice::take_always(machine, entity, &mut settling)? {
             continue;
         } else if let Some((at, state)) =

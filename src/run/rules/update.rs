@@ -11,6 +11,7 @@ use super::turn;
 use crate::program::ComponentId;
 use crate::run::code::{CodeId, Reg};
 use crate::run::{Flow, Machine, View, interpreter};
+use crate::state::Progress as Script;
 use crate::state::regroup::regroup;
 use crate::state::{Address, Flag, Instance, ListId};
 use crate::value::{EntityRef, Word};
@@ -71,6 +72,9 @@ pub(super) fn update(machine: &mut Machine) -> Flow {
         &mut machine.work.rules.regroup,
     );
     machine.state.changed_since_update = false;
+    if machine.state.clock_of(EntityRef::NONE).rate == 0 && !machine.state.rates_differ() {
+        return Ok(());
+    }
     machine.work.rules.update.made_before = Some(machine.state.entities.made);
     let mut next = 0;
     loop {
@@ -177,8 +181,63 @@ pub(super) fn run_loop(
 /// Gives a turn to each member with a flag. It settles only if a `goto` or mail is waiting.
 #[inline]
 fn run_list(machine: &mut Machine, function: CodeId, id: ListId, flag: Flag) -> Flow {
-    let (mut from, end) = (0, machine.state.lists[id].len());
+    let mut from = 0;
+    while let Some((positions, rate)) = next_stretch(machine.view(), (id, flag), from) {
+        from = positions.end;
+        if rate > 0 {
+            run_stretch(
+                machine,
+                function,
+                (id, flag),
+                positions,
+                machine.state.dt(rate),
+            )?;
+        }
+    }
+    machine.state.subscriptions.tidy(&mut machine.state.heap);
+    Ok(())
+}
+
+fn rate_at(view: View, id: ListId, position: usize) -> i64 {
+    let (list, words) = (&view.state.lists[id], view.state.heap.words());
+    view.state
+        .clock_of(Instance::at(words, list.component, list.row(words, position)).entity)
+        .rate
+}
+
+/// The next positions whose members with a flag all have one rate, and that rate.
+#[inline]
+fn next_stretch(
+    view: View,
+    (id, flag): (ListId, Flag),
+    from: usize,
+) -> Option<(Range<usize>, i64)> {
+    let (list, words) = (&view.state.lists[id], view.state.heap.words());
+    if !view.state.rates_differ() {
+        return (from < list.len())
+            .then(|| (from..list.len(), view.state.clock_of(EntityRef::NONE).rate));
+    }
+    let first = list.next(words, flag, from)?;
+    let rate = rate_at(view, id, first);
+    // One that lacks the flag may yet gain it.
+    let is_alike = |&it: &usize| list.has(words, flag, it) && rate_at(view, id, it) == rate;
+    Some((
+        first..first + (first..list.len()).take_while(is_alike).count(),
+        rate,
+    ))
+}
+
+#[inline]
+fn run_stretch(
+    machine: &mut Machine,
+    function: CodeId,
+    (id, flag): (ListId, Flag),
+    positions: Range<usize>,
+    dt: Word,
+) -> Flow {
+    let (mut from, end) = (positions.start, positions.end);
     while from < end && machine.state.lists[id].count(flag) > 0 {
+        machine.reserve_stack(machine.top, 0)[Reg::DT.index()] = dt;
         let (position, Some(entity)) = run_loop(machine, function, (id, flag), from..end)? else {
             break;
         };
@@ -191,7 +250,6 @@ fn run_list(machine: &mut Machine, function: CodeId, id: ListId, flag: Flag) -> 
         turn::end_operation(machine)?;
         from = position;
     }
-    machine.state.subscriptions.tidy(&mut machine.state.heap);
     Ok(())
 }
 
@@ -302,18 +360,23 @@ pub(crate) fn is_at_rest(view: View) -> bool {
         let list = &state.lists[id];
         let chart = view.layout.chart(state.lists[id].component);
         let is_timed = |position| {
-            chart
-                .active(words, list.row(words, position) as Address)
-                .meets(&chart.timed)
+            let row = list.row(words, position) as Address;
+            chart.active(words, row).meets(&chart.timed)
+                || chart.is_waiting(words, row, Script::TIMED)
+        };
+        let running = |flag| {
+            list.positions(words, flag)
+                .filter(move |&it| rate_at(view, id, it) > 0)
         };
         [Flag::Update, Flag::UpdateAfter, Flag::Dirty]
-            .iter()
-            .any(|&flag| list.count(flag) > 0)
-            || list.count(Flag::Polled) > 0
-                && (state.changed_since_update || list.positions(words, Flag::Polled).any(is_timed))
+            .into_iter()
+            .any(|flag| running(flag).next().is_some())
+            || running(Flag::Polled)
+                .any(|position| state.changed_since_update || is_timed(position))
     };
     state.commands.is_empty()
+        && !state.clocks.is_stale()
         && !state.lists.has_arrivals()
         && !state.lists.order().iter().any(is_working)
-        && state.timers.is_empty(view.layout, words)
+        && !state.timers.may_fall_due(&state.clocks, view.layout, words)
 }

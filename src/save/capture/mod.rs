@@ -180,23 +180,23 @@ impl Capture<'_> {
 
     fn pending(&mut self) -> Vec<snapshot::Due> {
         let view = self.view;
-        let timers = view.state_timers(|_| true).map(|(alarm, at)| {
+        let timers = view.state_timers(|_| true).filter_map(|(alarm, at)| {
             let site = view.layout.timers[alarm.timer];
+            let crate::state::layout::TimerKind::Handlers(index) = site.kind else {
+                return None;
+            };
             let task = snapshot::Task::StateTimer {
                 entity: self.pool.who(at.entity),
                 component: self.pool.catalog.component(at.component),
-                timer: self
-                    .pool
-                    .catalog
-                    .timer(at.component, site.state, site.index),
+                timer: self.pool.catalog.timer(at.component, site.state, index),
             };
-            (
+            Some((
                 alarm.number,
                 snapshot::Due {
                     time: alarm.due,
                     task,
                 },
-            )
+            ))
         });
         let mut all: Vec<(u64, snapshot::Due)> = timers.collect();
         for pending in view.all_pending(&mut self.pool.exporter) {

@@ -49,7 +49,7 @@ pub(super) fn restore_pending(rebuild: &mut Rebuild) -> Flow {
         } else if let Some((id, task)) = tasks.next().flatten() {
             rebuild.machine.restore_task(
                 (id, &task),
-                time,
+                (crate::value::EntityRef::NONE, time),
                 rebuild.values.timers.contains(&id),
                 &mut rebuild.importer,
             )?;

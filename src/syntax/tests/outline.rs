@@ -57,6 +57,10 @@ fn statement(statement: &Statement) -> String {
         StatementKind::While(it) => {
             format!("while {} {{{}}}", expr(&it.condition), block(&it.body))
         }
+        StatementKind::Wait(wait) => {
+            let label = wait.label.map(|it| format!(" as {}", it.text));
+            format!("<{}{}>", wait.wording, label.unwrap_or_default())
+        }
         StatementKind::Break => "<break>".to_owned(),
         StatementKind::Continue => "<continue>".to_owned(),
         StatementKind::Return(None) => "return".to_owned(),

@@ -1,7 +1,7 @@
 //! Calls of built-ins, checked by what their rows say.
 
 use super::postfix::Subject;
-use super::{Typer, calls, coercion, data, expressions, names, operators, verbs};
+use super::{Typer, calls, coercion, data, expressions, fields, names, operators, verbs};
 use crate::builtins::{self, Arguments, Effect};
 use crate::check::Namespace;
 use crate::check::actions::effects::EffectKind;
@@ -33,6 +33,16 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
     let (terms, types) = match row.arguments {
         Arguments::Line => return command(typer, &args[0], span),
         Arguments::Enumeration => return Subject::Value(data::listed(typer, &args[0], span)),
+        Arguments::Field => return Subject::Value(fields::base(typer, &args[0], span)),
+        Arguments::Timer => match fields::lasting(typer, &args[0], span) {
+            Ok(remaining) => return Subject::Value(remaining),
+            Err(timer) => (vec![timer], Vec::new()),
+        },
+        Arguments::Place => (fields::place(typer, args), Vec::new()),
+        Arguments::Clock(rest) => {
+            let types = [&[Type::Entity][..args.len() - rest.len()], rest].concat();
+            (calls::arguments(typer, args, &types), types)
+        }
         Arguments::Following(_) => {
             let first = expressions::infer(typer, &args[0], None);
             return call_on(typer, id, first, &args[1..], span);

@@ -7,6 +7,7 @@ mod data;
 mod doubts;
 mod edits;
 mod expressions;
+mod fields;
 mod loops;
 mod mentions;
 mod names;
@@ -18,19 +19,22 @@ mod scope;
 mod statements;
 mod values;
 mod verbs;
+mod waits;
+
+use std::collections::HashMap;
 
 use super::Settings;
 use super::catalog::Catalog;
 use super::effects::{Effect, EffectKind};
-use crate::check::job::{Job, Role};
+use crate::check::job::{Job, Role, Trigger};
 use crate::check::type_text::TypeResolver;
 use crate::check::values::example;
 use crate::diagnostic::{Code, Problem, Problems, Span};
 use crate::load::LiteralMap;
 use crate::program::tree::{Body, Statement, Term};
-use crate::program::{Component, ComponentId, Function, Program, types};
+use crate::program::{Component, ComponentId, Function, Program, Wait, types};
 use crate::syntax::ast::{Expr, ExprKind, Name, Parsed, SyntaxError, TextRange, TypeExpr};
-use crate::syntax::{parse_block, parse_expression, parse_parameter, parse_value};
+use crate::syntax::{parse_block, parse_expression, parse_parameter, parse_script, parse_value};
 use crate::value::{FunctionId, Type};
 use scope::Scope;
 
@@ -39,7 +43,11 @@ pub(super) struct Typed {
     pub effects: Vec<Effect>,
     /// For an `expect`: the text of each side that is not a literal, and what gives its value.
     pub operands: Vec<(String, Body)>,
+    pub waits: Vec<(Wait, Option<Condition>)>,
 }
+
+/// What ends a wait, with its effects.
+pub(super) type Condition = (Body, Vec<Effect>);
 
 pub(super) fn check<'a, 'p>(
     program: &'p Program,
@@ -61,6 +69,10 @@ pub(super) fn check<'a, 'p>(
         loops: 0,
         effects: Vec::new(),
         operands: Vec::new(),
+        trigger: job.context.trigger,
+        waits: Vec::new(),
+        labels: HashMap::new(),
+        heard: Type::Unknown,
     };
     let statements = typer.whole_job();
     let params = typer.function().map_or(0, |it| it.params.len());
@@ -73,6 +85,7 @@ pub(super) fn check<'a, 'p>(
         },
         effects: typer.effects,
         operands: typer.operands,
+        waits: typer.waits,
     }
 }
 
@@ -91,19 +104,38 @@ struct Typer<'a, 'p> {
     loops: usize,
     effects: Vec<Effect>,
     operands: Vec<(String, Body)>,
+    /// That of the job, except in the condition of a wait.
+    trigger: Trigger,
+    waits: Vec<(Wait, Option<Condition>)>,
+    labels: HashMap<String, Span>,
+    /// What the last wait gives.
+    heard: Type,
 }
 
 impl<'p> Typer<'_, 'p> {
     fn whole_job(&mut self) -> Vec<Statement> {
         match self.job.role {
-            Role::Value(ref ty) | Role::Default(ref ty) => self.whole_expression(ty.clone()),
-            Role::Guard | Role::AlwaysGuard | Role::Expect => self.whole_expression(Type::Bool),
-            Role::Delay | Role::Period => self.whole_expression(Type::Duration),
+            Role::Value(ref ty) | Role::Default(ref ty) | Role::Derived(ref ty) => {
+                self.whole_expression(ty.clone())
+            }
+            Role::Literal(ref value, ref ty) => {
+                self.returns = Some(ty.clone());
+                vec![Statement::Return(Some(Term::literal(
+                    value.clone(),
+                    ty.clone(),
+                    self.job.span,
+                )))]
+            }
+            Role::Score => self.whole_expression(Type::Float),
+            Role::Guard | Role::AlwaysGuard | Role::Until | Role::Expect => {
+                self.whole_expression(Type::Bool)
+            }
+            Role::Delay | Role::Period | Role::Lasts => self.whole_expression(Type::Duration),
             Role::BareHandler => match self.refuse_bare_state() {
                 true => Vec::new(),
                 false => self.whole_block(),
             },
-            Role::Actions | Role::OnCreate | Role::Body(_) => self.whole_block(),
+            Role::Actions | Role::OnCreate | Role::Body(_) | Role::Script => self.whole_block(),
         }
     }
 
@@ -114,7 +146,12 @@ impl<'p> Typer<'_, 'p> {
         let Some(text) = self.job.text else {
             return self.return_zero();
         };
-        let parsed = parse_block(text, self.settings.nesting);
+        let parse = if self.job.role == Role::Script {
+            parse_script
+        } else {
+            parse_block
+        };
+        let parsed = parse(text, self.settings.nesting);
         let is_whole = parsed.errors.is_empty();
         self.report_syntax(parsed.errors);
         if is_whole {
@@ -147,7 +184,9 @@ impl<'p> Typer<'_, 'p> {
         };
         let errors_before = self.problems.errors();
         let parsed = match self.job.role {
-            Role::Value(_) => parse_value(text, self.settings.nesting),
+            Role::Value(_) | Role::Derived(_) | Role::Lasts | Role::Score => {
+                parse_value(text, self.settings.nesting)
+            }
             Role::Default(_) => match parse_parameter(text, self.settings.nesting)
                 .tree
                 .and_then(|it| it.default)

@@ -7,13 +7,13 @@ use crate::check::Namespace;
 use crate::check::job::Trigger;
 use crate::check::type_text::{callable_type, callable_types};
 use crate::diagnostic::{Code, Span};
-use crate::program::tree::{Chosen, Head, LinkKind, Term};
-use crate::program::{ComponentId, FieldId, MessageId, Names, Owner, StateId};
+use crate::program::tree::{Chosen, Head, LinkKind, Order, Term};
+use crate::program::{Binary, ComponentId, FieldId, MessageId, Names, Owner, StateId};
 use crate::syntax::ast::Name;
 use crate::syntax::{foreign_name_hint, is_verb};
-use crate::value::{Type, Value};
+use crate::value::{FRAME, Type, Value};
 
-pub(super) const CLOCK_NAMES: [&str; 3] = ["dt", "time", "frame"];
+pub(super) const CLOCK_NAMES: [&str; 4] = ["dt", "time", "frame", "real_time"];
 /// How many components or enums are searched for a name that was not found, only to give a hint.
 const SEARCHED: usize = 256;
 
@@ -35,7 +35,7 @@ pub(super) fn bare_name(typer: &mut Typer, name: Name, span: Span) -> Subject {
         mentions::mention(typer, [Namespace::Components], name);
         return Subject::Component(Term::own_entity(span), component);
     }
-    if let Some(term) = constant(typer, name, span).or_else(|| clock(typer, name, span)) {
+    if let Some(term) = constant(typer, name, span).or_else(|| clock(name, span)) {
         mentions::mention(typer, [Namespace::Constants], name);
         return Subject::Value(term);
     }
@@ -156,12 +156,16 @@ fn constant(typer: &Typer, name: Name, span: Span) -> Option<Term> {
     Some(Term::new(Head::Constant(field), ty, span))
 }
 
-fn clock(typer: &Typer, name: Name, span: Span) -> Option<Term> {
-    let frame_length = 1.0 / f64::from(typer.program.clock.tick_rate);
+fn clock(name: Name, span: Span) -> Option<Term> {
     Some(match name.text {
-        "dt" => Term::literal(Value::Float(frame_length), Type::Float, span),
+        "dt" => Term::new(Head::Dt, Type::Float, span),
         "time" => Term::new(Head::Time, Type::Duration, span),
         "frame" => Term::new(Head::Frame, Type::Int, span),
+        "real_time" => {
+            let length = Term::literal(Value::Int(FRAME), Type::Int, span);
+            let units = LinkKind::Binary(Binary::MultiplyInt, Order::Written, length);
+            Term::new(Head::Frame, Type::Int, span).then(units, Type::Duration, span)
+        }
         _ => return None,
     })
 }
@@ -250,7 +254,7 @@ fn nearest_name(typer: &mut Typer, name: Name) -> Option<String> {
 /// Help for a name that is spelt right, but cannot stand alone.
 fn misplaced_name_help(typer: &mut Typer, word: &str) -> Option<String> {
     let (program, own) = (typer.program, typer.own());
-    if let Trigger::Telegram(Some(message)) = typer.job.context.trigger
+    if let Trigger::Telegram(Some(message)) = typer.trigger
         && program[message].fields.get(word).is_some()
     {
         return Some(format!("it is a field of the telegram: write `msg.{word}`"));
@@ -407,7 +411,13 @@ pub(super) fn state_named(typer: &mut Typer, id: ComponentId, name: Name) -> Opt
 
 /// A field of a component, a message, a record or a table.
 pub(super) fn field_named(typer: &mut Typer, owner: Owner, name: Name) -> Option<FieldId> {
-    mentions::mention(typer, [Namespace::of(owner)], name);
+    let among = match owner {
+        Owner::Record(id) if let Some(message) = typer.program[id].message => {
+            Owner::Message(message)
+        }
+        _ => owner,
+    };
+    mentions::mention(typer, [Namespace::of(among)], name);
     let (declared, fields) = typer.program.fields_of(owner)?;
     if typer.settings.doubts.lost_fields(typer.program, owner) {
         return None;

@@ -2,9 +2,10 @@
 
 use super::Typer;
 use crate::check::actions::effects::EffectKind;
+use crate::check::given;
 use crate::diagnostic::{Code, Span};
 use crate::program::tree::{Head, LinkKind, Place, Root, Step, Term};
-use crate::program::{FieldId, Owner};
+use crate::program::{FieldId, Node, Owner};
 use crate::value::Type;
 
 /// Turns an expression that reads something into the place that it reads, and notes the write.
@@ -78,6 +79,7 @@ fn field_root(typer: &mut Typer, entity: Term, field: FieldId, span: Span) -> Op
                 .help(format!("change a copy: `let {name} = msg.{name}`"));
             return None;
         }
+        _ if given::report_formula(&typer.program[field], span, typer.problems) => return None,
         Owner::Component(component) => {
             entity.is_own_entity() && typer.job.context.component == Some(component)
         }
@@ -101,6 +103,42 @@ fn field_root(typer: &mut Typer, entity: Term, field: FieldId, span: Span) -> Op
     };
     typer.note(EffectKind::Writes { field, own }, span);
     Some(Root::Field(entity, field))
+}
+
+/// Warns of a modified field that is written from its own value, which stores its modifiers for good.
+pub(super) fn check_feedback(typer: &mut Typer, place: &Place, value: &Term) {
+    let Root::Field(entity, field) = &place.root else {
+        return;
+    };
+    let (sources, mut read) = (&typer.program.sources, None);
+    if !typer.program[*field].is_modified {
+        return;
+    }
+    value.walk(|node| {
+        if let Node::Link { link, bare, .. } = node
+            && matches!(link.kind, LinkKind::Field(it) if it == *field)
+            && match entity.is_own_entity() {
+                true => matches!(bare, Some(Head::SelfEntity)),
+                false => sources
+                    .text(place.span)
+                    .starts_with(sources.text(link.span)),
+            }
+        {
+            read.get_or_insert(link.span);
+        }
+    });
+    let Some(span) = read else { return };
+    let name = &typer.program[*field].declared.name;
+    let message = format!(
+        "this stores the modified value of `{name}` as its base, so its modifiers will count twice"
+    );
+    typer
+        .problems
+        .report(Code::ModifiedWrite, span, message)
+        .help(format!(
+            "write `base({})`, or use `+=` or `*=`",
+            sources.text(span)
+        ));
 }
 
 fn refuse_write<T>(typer: &mut Typer, span: Span) -> Option<T> {

@@ -1,9 +1,9 @@
 //! Chains of `.name`, `[index]` and calls, which pass through things that are not values.
 
-use super::{Typer, calls, coercion, data, expressions, mentions, names, operators, paths};
+use super::{Typer, calls, coercion, data, expressions, mentions, names, operators, paths, waits};
 use crate::builtins;
 use crate::check::Namespace;
-use crate::check::job::Trigger;
+use crate::check::job::{Role, Trigger};
 use crate::diagnostic::{Code, Span};
 use crate::program::tree::{BuiltinId, Head, LinkKind, Term};
 use crate::program::{ComponentId, EnumKind, FieldId, MessageId, Owner};
@@ -90,14 +90,17 @@ fn start(typer: &mut Typer, expr: &Expr, called: bool) -> Subject {
 
 fn single_word(typer: &mut Typer, expr: &Expr, called: bool) -> Option<Subject> {
     let span = typer.span(expr.range);
-    let term = match (&expr.kind, typer.job.context.trigger) {
+    let term = match (&expr.kind, typer.trigger) {
         (ExprKind::Name(name), _) if called => return Some(names::called_name(typer, *name, span)),
         (ExprKind::Name(name), _) => return Some(names::bare_name(typer, *name, span)),
         (ExprKind::World, _) => return Some(Subject::World),
         (ExprKind::Msg, Trigger::Telegram(Some(id))) => return Some(Subject::Message(id)),
         (ExprKind::Msg, Trigger::Telegram(None)) | (ExprKind::Error, _) => Term::invalid(span),
-        (ExprKind::Sender, Trigger::Telegram(_)) | (ExprKind::Listener, Trigger::Greeting) => {
-            Term::new(Head::Sender, Type::Entity, span)
+        (ExprKind::Sender, Trigger::Telegram(_) | Trigger::Script)
+        | (ExprKind::Listener, Trigger::Greeting) => Term::new(Head::Sender, Type::Entity, span),
+        (ExprKind::Heard, _) => Term::new(Head::Heard, typer.heard.clone(), span),
+        (ExprKind::Msg | ExprKind::Sender, _) if typer.job.role == Role::Script => {
+            waits::out_of_scope(typer, &expr.kind, span)
         }
         (ExprKind::Msg, _) => out_of_scope(typer, "msg", "`on` or `on_receipt`", span),
         (ExprKind::Sender, _) => out_of_scope(typer, "sender", "`on` or `on_receipt`", span),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::Span;
+use crate::program::Kept;
 use crate::program::tree::{Local, LocalId};
 use crate::value::Type;
 
@@ -12,15 +13,15 @@ pub(super) struct Scope {
     /// Where each of `locals` is declared.
     places: Vec<Span>,
     visible: BTreeMap<String, LocalId>,
-    /// Each name that is in sight, oldest first, with the local that it hides.
-    declared: Vec<(String, Option<LocalId>)>,
+    /// Each local that is in scope, oldest first, with its name and the local that it hides.
+    declared: Vec<(String, LocalId, Option<LocalId>)>,
 }
 
 impl Scope {
     pub fn declare(&mut self, name: &str, place: Span, ty: Type) -> LocalId {
         let id = self.unnamed(place, ty, false);
         let hidden = self.visible.insert(name.to_owned(), id);
-        self.declared.push((name.to_owned(), hidden));
+        self.declared.push((name.to_owned(), id, hidden));
         id
     }
 
@@ -51,7 +52,27 @@ impl Scope {
 
     /// Newest first.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.declared.iter().rev().map(|(name, _)| name.as_str())
+        let names = self.declared.iter().rev().map(|(name, ..)| name.as_str());
+        names.filter(|name| !name.contains(' '))
+    }
+
+    /// Those that are in scope, hidden or not, oldest first.
+    pub fn kept(&self) -> Vec<Kept> {
+        let kept = self.declared.iter().map(|&(ref name, id, _)| Kept {
+            name: name.clone(),
+            id,
+            ty: self.locals[id.index()].ty.clone(),
+        });
+        kept.collect()
+    }
+
+    /// A scope that starts with just those, in the same order.
+    pub fn as_parameters(&self) -> Scope {
+        let mut scope = Scope::default();
+        for Kept { name, id, ty } in self.kept() {
+            scope.declare(&name, self.places[id.index()], ty);
+        }
+        scope
     }
 
     pub fn mark(&self) -> usize {
@@ -60,7 +81,7 @@ impl Scope {
 
     /// Ends every local that was declared since the mark.
     pub fn leave(&mut self, mark: usize) {
-        for (name, hidden) in self.declared.drain(mark..).rev() {
+        for (name, _, hidden) in self.declared.drain(mark..).rev() {
             match hidden {
                 Some(id) => self.visible.insert(name, id),
                 None => self.visible.remove(&name),

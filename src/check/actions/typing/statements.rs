@@ -1,8 +1,11 @@
 //! Locals, assignment and the flow of control.
 
 use super::postfix::{self, Subject};
-use super::{Typer, coercion, expressions, loops, mentions, names, operators, places, verbs};
+use super::{
+    Typer, coercion, expressions, loops, mentions, names, operators, places, verbs, waits,
+};
 use crate::builtins::{self, Effect};
+use crate::check::job::Role;
 use crate::diagnostic::{Code, Span};
 use crate::program::tree::{Assignment, Change, Head, LinkKind, Statement, Term};
 use crate::syntax::ast::{
@@ -37,9 +40,23 @@ fn check_statement(typer: &mut Typer, statement: &ast::Statement) -> Option<Stat
             branches,
             otherwise,
         } => Some(conditional(typer, branches, otherwise.as_ref())),
-        StatementKind::For { head, body } => Some(loops::repetition(typer, head, span, |typer| {
-            loops::body(typer, body)
-        })),
+        StatementKind::For { head, body } => {
+            let waits = typer.job.role == Role::Script && !body.waits().is_empty();
+            Some(loops::repetition(typer, (head, waits), span, |typer| {
+                loops::body(typer, body)
+            }))
+        }
+        StatementKind::Wait(wait) => waits::wait(typer, wait, span),
+        // What follows it would run in a state that is about to be left.
+        verb @ (StatementKind::Goto(_) | StatementKind::GotoPrevious(_))
+            if typer.job.role == Role::Script =>
+        {
+            let goto = Statement::Do(verbs::verb_statement(typer, verb, span)?.discarded());
+            Some(Statement::If(
+                Vec::new(),
+                vec![goto, Statement::Return(None)],
+            ))
+        }
         StatementKind::While(written) => {
             let condition = coercion::expect(typer, &written.condition, &Type::Bool);
             Some(Statement::While(
@@ -126,6 +143,7 @@ fn assignment(
             coercion::coerce(typer, result, &ty)
         }
     };
+    places::check_feedback(typer, &place, &value);
     Some(Statement::Assign(Box::new(Assignment {
         place,
         compound: operator.is_some(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Typer, coercion, names};
+use crate::check::given::report_formula;
 use crate::diagnostic::{Code, Span};
 use crate::program::tree::{Chosen, Values};
 use crate::program::{FieldId, Owner, PrefabId, Template, lineage};
@@ -125,6 +126,7 @@ fn give(typer: &mut Typer, given: &mut Given, field: Option<FieldId>, name: Name
             .related(first, "first given here");
     }
     let declared = &typer.program[field];
+    report_formula(declared, typer.span(name.range), typer.problems);
     if let Owner::Component(component) = declared.owner {
         typer.receiver = Some(component);
     }

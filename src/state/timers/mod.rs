@@ -1,20 +1,27 @@
 //! The one queue of delayed telegrams, scheduled calls and state timers.
 
+mod keepers;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::heap::{Handle, Heap};
-use super::layout::Layout;
-use super::memory::Address;
-use super::telegram::{Cause, CompactTelegram, Envelope};
-use super::wheel::{Entry, Wheel};
 use crate::diagnostic::Span;
-use crate::value::{EntityRef, FunctionId, Value, Word};
+use crate::state::clocks::{ClockId, Clocks, Keeper};
+use crate::state::entities::Entities;
+use crate::state::heap::{Handle, Heap};
+use crate::state::layout::Layout;
+use crate::state::ledger::Ledger;
+use crate::state::memory::Address;
+use crate::state::telegram::{Cause, CompactTelegram, Envelope};
+use crate::state::wheel::{Entry, Wheel};
+use crate::value::{Clock, EntityRef, FunctionId, Value, Word};
 
 /// Entries that the wheel may hold before cancelled ones are first swept out.
 const FIRST_SWEEP: usize = 1024;
 /// The `timer` of an alarm that stands for a [`Waiting`] job.
 const JOB: u32 = u32::MAX;
+/// Added to a number, it puts an entry after all others that are due at the same time.
+const LAST: u64 = 1 << 63;
 
 /// What the wheel holds: a state's timer and a row, or `JOB` and a position in `jobs`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,6 +60,8 @@ pub(crate) struct Waiting {
     pub due: i64,
     /// Orders it among things that are due at the same time.
     pub number: u64,
+    /// Whose clock it goes by. If that one has been removed, see [`TimerQueue::living_keepers`].
+    pub keeper: EntityRef,
     pub job: Job,
 }
 
@@ -78,6 +87,15 @@ pub(crate) struct TimerQueue {
     /// Compact telegrams that are due soon and whose IDs nobody has, each after its ID. They lie in the
     /// order of delivery, which suits the cache. Any that is asked for moves to `jobs`.
     compact: Wheel<(u64, CompactTelegram), 256>,
+    /// What goes by any clock but the world's. Once `is_indexed`, it has everything.
+    ledger: Ledger<Alarm>,
+    is_indexed: bool,
+    /// The ledger has something that is due in this frame.
+    is_mixed: bool,
+    /// Removed entities that may have jobs in a wheel, each with its parent.
+    heirs: Vec<(EntityRef, EntityRef)>,
+    /// The reading of the world's clock.
+    now: i64,
     jobs: Vec<Option<Waiting>>,
     free: Vec<u32>,
     /// Most telegrams' IDs are thrown away, so only those that may be asked for are here.
@@ -89,7 +107,7 @@ pub(crate) struct TimerQueue {
     /// How many things have been set, and how many timer IDs given.
     numbers: u64,
     ids: u64,
-    /// The wheel's size after the last sweep.
+    /// How many entries there were after the last sweep.
     swept: usize,
 }
 
@@ -138,7 +156,7 @@ impl TimerQueue {
     pub const BYTES_PER_TIMER: usize = size_of::<Entry<Alarm>>();
     pub const BYTES_PER_JOB: usize = size_of::<Entry<Alarm>>() + size_of::<Waiting>();
 
-    /// An empty one, in a later frame.
+    /// An empty one, for a world whose clock has reached a later frame.
     pub(super) fn at(frame: u64, ids: u64) -> TimerQueue {
         TimerQueue {
             wheel: Wheel::at(frame),
@@ -154,10 +172,17 @@ impl TimerQueue {
     }
 
     #[inline(always)]
-    fn set(&mut self, due: i64, timer: u32, position: u32) {
-        let (number, item) = (self.numbers, Alarm { timer, position });
+    fn file(&mut self, entry: Entry<Alarm>, keeper: Keeper) {
+        match keeper.clock == ClockId::WORLD && !self.is_indexed {
+            true => self.wheel.push(entry),
+            false => self.ledger.insert(entry, keeper),
+        }
+    }
+
+    #[inline(always)]
+    fn next_number(&mut self) -> u64 {
         self.numbers += 1;
-        self.wheel.push(Entry { due, number, item });
+        self.numbers - 1
     }
 
     /// What a row's `valid_from` word holds so that the timers set from now on count, and no
@@ -167,22 +192,35 @@ impl TimerQueue {
         !self.numbers
     }
 
+    /// Sets an entry of [`Layout::timers`] for a row. With `is_last` it follows all else that is due
+    /// at the same time.
     #[inline(always)]
-    pub fn arm(&mut self, timer: usize, row: u32, due: i64) {
-        self.set(due, timer as u32, row);
+    pub fn arm(
+        &mut self,
+        (timer, position): (usize, u32),
+        keeper: Keeper,
+        due: i64,
+        is_last: bool,
+    ) {
+        let number = self.next_number() | if is_last { LAST } else { 0 };
+        let item = Alarm {
+            timer: timer as u32,
+            position,
+        };
+        self.file(Entry { due, number, item }, keeper);
     }
 
     /// Sets a job, and gives its timer ID. With `indexed` that can be looked up at once.
-    pub fn add(&mut self, job: Job, due: i64, indexed: bool) -> u64 {
+    pub fn add(&mut self, job: Job, keeper: Keeper, due: i64, indexed: bool) -> u64 {
         self.ids += 1;
-        self.restore(self.ids, job, due, indexed);
+        self.restore((self.ids, job), keeper, due, indexed);
         self.ids
     }
 
-    /// Whether a compact telegram can be posted for a time.
+    /// Whether a compact telegram can be posted for a time on the world's clock.
     #[inline]
     pub fn is_soon(&self, due: i64) -> bool {
-        self.compact.is_near(due)
+        self.compact.is_near(due) && !self.is_indexed
     }
 
     /// Sets a compact telegram, whose timer ID nobody is given.
@@ -194,24 +232,23 @@ impl TimerQueue {
     }
 
     /// Sets a job that has its timer ID.
-    pub fn restore(&mut self, id: u64, job: Job, due: i64, indexed: bool) {
-        self.numbers += 1;
-        self.keep(
-            Waiting {
-                id,
-                due,
-                number: self.numbers - 1,
-                job,
-            },
-            indexed,
-        );
+    pub fn restore(&mut self, (id, job): (u64, Job), keeper: Keeper, due: i64, indexed: bool) {
+        let waiting = Waiting {
+            id,
+            due,
+            number: self.next_number(),
+            keeper: keeper.entity,
+            job,
+        };
+        self.keep(waiting, keeper.clock, indexed);
     }
 
-    fn keep(&mut self, waiting: Waiting, indexed: bool) {
+    fn keep(&mut self, waiting: Waiting, clock: ClockId, indexed: bool) {
         let Waiting {
             id,
             due,
             number,
+            keeper: entity,
             ref job,
         } = waiting;
         let position = self.free.pop().unwrap_or_else(|| {
@@ -228,7 +265,7 @@ impl TimerQueue {
             timer: JOB,
             position,
         };
-        self.wheel.push(Entry { due, number, item });
+        self.file(Entry { due, number, item }, Keeper { entity, clock });
         self.jobs[position as usize] = Some(waiting);
     }
 
@@ -236,7 +273,7 @@ impl TimerQueue {
     fn gather(&mut self) {
         let empty = Wheel::at(self.compact.frame());
         for entry in std::mem::replace(&mut self.compact, empty).iter() {
-            self.keep(posted(entry), false);
+            self.keep(posted(entry), ClockId::WORLD, false);
         }
     }
 
@@ -333,35 +370,68 @@ impl TimerQueue {
         words: &[Word],
         is_wanted: impl Fn(u32) -> bool,
     ) -> impl Iterator<Item = StateAlarm> {
-        let entries = self.wheel.iter().filter(move |entry| {
+        let entries = self
+            .wheel
+            .iter()
+            .copied()
+            .chain(self.ledger.iter().map(|it| it.0));
+        let entries = entries.filter(move |entry| {
             entry.item.timer != JOB
                 && is_wanted(entry.item.position)
                 && is_set(entry, &[], layout, words)
         });
-        entries.map(state_alarm)
+        entries.map(|entry| state_alarm(&entry))
     }
 
-    pub fn is_empty(&self, layout: &Layout, words: &[Word]) -> bool {
-        self.jobs.len() == self.free.len()
-            && self.compact.len() == 0
-            && self.state_timers(layout, words, |_| true).next().is_none()
+    /// Whether anything is set on a clock that is running.
+    pub fn may_fall_due(&self, clocks: &Clocks, layout: &Layout, words: &[Word]) -> bool {
+        let is_set = |entry: &Entry<Alarm>| is_set(entry, &self.jobs, layout, words);
+        let is_running = |clock: ClockId| clocks[clock].rate > 0;
+        is_running(ClockId::WORLD) && (self.compact.len() > 0 || self.wheel.iter().any(is_set))
+            || self
+                .ledger
+                .iter()
+                .any(|(entry, keeper)| is_running(keeper.clock) && is_set(&entry))
+    }
+
+    fn len(&self) -> usize {
+        self.wheel.len() + self.ledger.len()
     }
 
     /// Spares a sweep of entries that are known to be set.
     pub fn note_all_set(&mut self) {
-        self.swept = self.wheel.len();
+        self.swept = self.len();
     }
 
-    /// Moves on one frame, and sweeps out cancelled entries if they may be half of all.
-    pub(super) fn advance(&mut self, layout: &Layout, words: &[Word]) {
-        self.swept = self.swept.min(self.wheel.len());
-        if self.wheel.len() > 2 * self.swept + FIRST_SWEEP {
-            self.wheel
-                .retain(|entry| is_set(entry, &self.jobs, layout, words));
-            self.swept = self.wheel.len();
+    /// Begins a frame, and sweeps out cancelled entries if they may be half of all.
+    pub(super) fn advance(
+        &mut self,
+        clocks: &Clocks,
+        entities: &Entities,
+        layout: &Layout,
+        words: &[Word],
+    ) {
+        self.swept = self.swept.min(self.len());
+        if self.len() > 2 * self.swept + FIRST_SWEEP {
+            let is_set = |entry: &Entry<Alarm>| is_set(entry, &self.jobs, layout, words);
+            self.wheel.retain(is_set);
+            self.ledger.retain(|entry, _| is_set(entry));
+            self.swept = self.len();
         }
-        self.wheel.advance();
-        self.compact.advance();
+        self.tidy_heirs(entities);
+        self.now = clocks[ClockId::WORLD].reading;
+        self.is_mixed = self.ledger.begin_frame(clocks);
+    }
+
+    /// Once all of the wheel's frame has been taken, goes on to the next if the world's clock has
+    /// reached that. Gives whether it did.
+    pub fn turn_wheel(&mut self) -> bool {
+        let is_behind = self.wheel.frame() < Clock::frame_at(self.now);
+        if is_behind {
+            self.wheel.advance();
+            self.compact.advance();
+        }
+        is_behind
     }
 
     /// Whether the upcoming state timers are new since this was last asked.
@@ -394,7 +464,7 @@ impl TimerQueue {
     pub fn next_compact(&self) -> Option<&CompactTelegram> {
         let next = self.compact.next_sorted()?;
         let is_first = self.wheel.peek().is_none_or(|other| next.key() < other);
-        is_first.then_some(&next.item.1)
+        (is_first && next.due <= self.now).then_some(&next.item.1)
     }
 
     /// Drops that telegram.
@@ -407,7 +477,19 @@ impl TimerQueue {
     /// again first.
     #[inline(always)]
     pub fn next_due(&mut self, layout: &Layout, heap: &mut Heap) -> Option<Due> {
+        self.wheel.peek().filter(|&(due, _)| due <= self.now)?;
         let entry = self.wheel.pop()?;
+        self.fall_due(entry, ClockId::WORLD, layout, heap)
+    }
+
+    #[inline(always)]
+    fn fall_due(
+        &mut self,
+        entry: Entry<Alarm>,
+        clock: ClockId,
+        layout: &Layout,
+        heap: &mut Heap,
+    ) -> Option<Due> {
         if !is_set(&entry, &self.jobs, layout, heap.words()) {
             return Some(Due::Cancelled);
         }
@@ -427,9 +509,14 @@ impl TimerQueue {
             return self.take(position).map(Due::Job);
         };
         (waiting.due, waiting.number) = (waiting.due.saturating_add(period), self.numbers);
-        let (due, job) = (waiting.due, waiting.job.clone());
+        let (due, entity, job) = (waiting.due, waiting.keeper, waiting.job.clone());
         heap.retain(job.handle());
-        self.set(due, JOB, position);
+        let again = Entry {
+            due,
+            number: self.next_number(),
+            ..entry
+        };
+        self.file(again, Keeper { entity, clock });
         Some(Due::Job(job))
     }
 
@@ -444,6 +531,8 @@ impl TimerQueue {
             });
         self.wheel.len() * TimerQueue::BYTES_PER_TIMER
             + self.compact.len() * size_of::<Entry<(u64, CompactTelegram)>>()
+            + self.ledger.len() * Ledger::<Alarm>::BYTES_EACH
+            + size_of_val(self.heirs.as_slice())
             + size_of_val(self.jobs.as_slice())
             + outside.sum::<usize>()
     }
@@ -454,6 +543,7 @@ fn posted(entry: &Entry<(u64, CompactTelegram)>) -> Waiting {
         id: entry.item.0,
         due: entry.due,
         number: entry.number,
+        keeper: entry.item.1.setter,
         job: Job::Telegram(entry.item.1.envelope()),
     }
 }
@@ -464,7 +554,7 @@ fn state_alarm(entry: &Entry<Alarm>) -> StateAlarm {
         timer: entry.item.timer as usize,
         row: entry.item.position,
         due: entry.due,
-        number: entry.number,
+        number: entry.number & !LAST,
     }
 }
 
@@ -472,7 +562,7 @@ fn state_alarm(entry: &Entry<Alarm>) -> StateAlarm {
 fn is_set(entry: &Entry<Alarm>, jobs: &[Option<Waiting>], layout: &Layout, words: &[Word]) -> bool {
     let Alarm { timer, position } = entry.item;
     match layout.timers.get(timer as usize) {
-        Some(site) => !words[position as Address + site.valid_from] <= entry.number,
+        Some(site) => !words[position as Address + site.valid_from] <= entry.number & !LAST,
         None => jobs[position as usize]
             .as_ref()
             .is_some_and(|waiting| waiting.number == entry.number),

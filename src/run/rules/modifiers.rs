@@ -1,0 +1,148 @@
+//! Adding up the modifiers of one field.
+
+use super::derived::Reckoning;
+use crate::program::{BlockId, FieldId, Modifier};
+use crate::run::{Flow, Machine};
+use crate::state::Instance;
+use crate::value::{Type, Word};
+
+/// What one modifier that counts has come to.
+#[derive(Clone, Copy, Default)]
+struct Amounts {
+    /// The caller holds any object.
+    set: Option<[Word; 3]>,
+    add: Option<Word>,
+    percent: Option<f64>,
+    times: Option<f64>,
+}
+
+#[derive(Default)]
+struct Total {
+    set: Option<[Word; 3]>,
+    /// The adds of a duration, and those of anything else.
+    whole: i128,
+    fractional: f64,
+    percent: f64,
+    /// Where its factors start on their stack.
+    first_factor: usize,
+}
+
+/// Every step stays finite, so no result is a NaN.
+fn finite(number: f64) -> f64 {
+    number.clamp(f64::MIN, f64::MAX)
+}
+
+/// A field's base after its modifiers, and before its range. The caller holds any object.
+pub(super) fn apply(
+    machine: &mut Machine,
+    work: &mut Reckoning,
+    target: Instance,
+    id: FieldId,
+) -> Flow<[Word; 3]> {
+    let (program, layout, rules) = (machine.program, machine.layout, &mut machine.work.rules);
+    let (first, ty) = (rules.instances.len(), layout.field(id).ty);
+    let mut total = Total {
+        first_factor: rules.factors.len(),
+        ..Total::default()
+    };
+    rules
+        .instances
+        .extend(machine.state.influences.on(target.entity));
+    machine.charge(
+        machine.work.rules.instances.len() - first,
+        &program[id].declared.span,
+    )?;
+    for position in first..machine.work.rules.instances.len() {
+        let source = machine.work.rules.instances[position];
+        for &(_, state, index) in layout.components[source.component.index()].modifiers_of(id) {
+            let modifier = &program[source.component].state(state).modifiers[index];
+            if modifier.is_for_parent == (source.entity == target.entity)
+                || !machine.state.active(layout, source).contains(state)
+            {
+                continue;
+            }
+            let name = (source.entity, modifier.blocks().next().unwrap_or_default());
+            let amounts =
+                work.attempt(machine, name, |machine| amounts(machine, source, modifier))?;
+            let Amounts {
+                set,
+                add,
+                percent,
+                times,
+            } = amounts.unwrap_or_default();
+            if let Some([old, ..]) = set.and_then(|new| total.set.replace(new))
+                && machine.state.heap.types()[ty].is_object()
+            {
+                machine.state.heap.release(old);
+            }
+            match (add, &program[id].ty) {
+                (Some(add), Type::Duration) => total.whole += i128::from(add as i64),
+                (Some(add), _) => total.fractional = finite(total.fractional + f64::from_bits(add)),
+                (None, _) => {}
+            }
+            total.percent = finite(total.percent + percent.unwrap_or(0.0));
+            machine.work.rules.factors.extend(times);
+        }
+    }
+    machine.work.rules.instances.truncate(first);
+    let result = total.set.unwrap_or_else(|| {
+        let mut base = super::derived::copy(machine, target, layout.field(id).base, id);
+        base[0] = total.of(
+            base[0],
+            &program[id].ty,
+            &machine.work.rules.factors[total.first_factor..],
+        );
+        base
+    });
+    machine.work.rules.factors.truncate(total.first_factor);
+    Ok(result)
+}
+
+fn amounts(machine: &mut Machine, source: Instance, modifier: &Modifier) -> Flow<Amounts> {
+    let mut work_out = |block: Option<BlockId>| {
+        block
+            .map(|it| super::derived::evaluate(machine, it, source, modifier.field))
+            .transpose()
+    };
+    if work_out(modifier.guard)?.is_some_and(|[holds, ..]| holds == 0) {
+        return Ok(Amounts::default());
+    }
+    Ok(Amounts {
+        set: work_out(modifier.set)?,
+        add: work_out(modifier.add)?.map(|it| it[0]),
+        percent: work_out(modifier.percent)?.map(|it| f64::from_bits(it[0])),
+        times: work_out(modifier.times)?.map(|it| f64::from_bits(it[0])),
+    })
+}
+
+impl Total {
+    /// An int or a duration that would overflow stops at the greatest or the least there is.
+    fn of(&self, base: Word, ty: &Type, factors: &[f64]) -> Word {
+        let scale = |sum: f64| {
+            // Dividing last keeps the likes of 15% of 10 exact.
+            let grown = match self.percent {
+                0.0 => sum,
+                percent => finite(sum * (100.0 + percent)) / 100.0,
+            };
+            factors
+                .iter()
+                .fold(grown, |product, factor| finite(product * factor))
+        };
+        match ty {
+            Type::Float if self.fractional == 0.0 => scale(f64::from_bits(base)).to_bits(),
+            Type::Float => scale(finite(f64::from_bits(base) + self.fractional)).to_bits(),
+            Type::Int | Type::Duration => {
+                let sum = i128::from(base as i64) + self.whole;
+                let is_exact = self.percent == 0.0
+                    && factors.is_empty()
+                    && libm::trunc(self.fractional) == self.fractional;
+                let result = match is_exact {
+                    true => sum.saturating_add(self.fractional as i128),
+                    false => libm::round(scale(finite(sum as f64 + self.fractional))) as i128,
+                };
+                result.clamp(i64::MIN.into(), i64::MAX.into()) as Word
+            }
+            _ => base,
+        }
+    }
+}
