@@ -100,8 +100,9 @@ pub(crate) fn names_in_values(
     let found = built_in.find(|(name, _)| *name == verb);
     let first_value = match found.filter(|_| !is_declared(program, object, &verb, own)) {
         Some((_, usage)) if usage.contains("VALUE") => 1,
+        // These take no name, so one is for a method that hides them.
+        Some((_, "" | "SPEED")) | None => 0,
         Some(_) => arguments.len(),
-        None => 0,
     };
     let is_separator = |letter: char| letter.is_whitespace() || "()[]{},:='\"".contains(letter);
     let mut names = Vec::new();

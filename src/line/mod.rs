@@ -19,6 +19,11 @@ pub(crate) fn built_in_commands(is_world: bool) -> &'static [(&'static str, &'st
         ("detach", "COMPONENT"),
         ("despawn", ""),
         ("show", ""),
+        ("pause", ""),
+        ("resume", ""),
+        ("set_speed", "SPEED"),
+        ("speed_of", ""),
+        ("paused", ""),
     ];
     const WORLD: &[(&str, &str)] = &[
         ("get", "ATTRIBUTE"),
@@ -30,6 +35,11 @@ pub(crate) fn built_in_commands(is_world: bool) -> &'static [(&'static str, &'st
         ("schedules", ""),
         ("telegrams", ""),
         ("cancel", "ID"),
+        ("pause", ""),
+        ("resume", ""),
+        ("set_speed", "SPEED"),
+        ("speed_of", ""),
+        ("paused", ""),
     ];
     if is_world { WORLD } else { ENTITY }
 }

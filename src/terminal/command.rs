@@ -12,7 +12,7 @@ use crate::program::{
 };
 use crate::run::Offer;
 use crate::state::QueuedLine;
-use crate::value::{EntityRef, FunctionId, Type, Value};
+use crate::value::{EntityRef, FunctionId, Type, Value, speed_from};
 
 /// The entities that a line can name.
 pub(super) trait Directory {
@@ -42,6 +42,11 @@ pub(super) enum Command {
     Schedules,
     Telegrams,
     Cancel(Value),
+    SetPaused(EntityRef, bool),
+    /// In millionths.
+    SetSpeed(EntityRef, i64),
+    SpeedOf(EntityRef),
+    Paused(EntityRef),
     /// A closure of the game, by its position among the offers.
     Offered(usize, Vec<Value>),
     /// The attributes of one of the game's objects.
@@ -255,6 +260,14 @@ impl<'a> Reader<'a> {
             ("detach", &[name]) => Command::Detach(entity, component(name)?),
             ("spawn", [name, values @ ..]) => self.spawn(*name, values)?,
             ("cancel", &[id]) => Command::Cancel(self.argument(id, &Type::Timer, None)?),
+            ("set_speed", &[speed]) => {
+                let [speed, ..] = self.argument(speed, &Type::Float, None)?.words();
+                Command::SetSpeed(entity, speed_from(f64::from_bits(speed))?)
+            }
+            ("pause", []) => Command::SetPaused(entity, true),
+            ("resume", []) => Command::SetPaused(entity, false),
+            ("speed_of", []) => Command::SpeedOf(entity),
+            ("paused", []) => Command::Paused(entity),
             ("despawn", []) => Command::Despawn(entity),
             ("show", []) => Command::Show(entity),
             ("entities", []) => Command::Entities,

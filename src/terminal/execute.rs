@@ -93,34 +93,32 @@ fn permitted(view: View, command: Option<Command>) -> Result<Option<Command>, St
 fn run(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow<Option<String>> {
     let program = machine.program;
     let span = place.unwrap_or_default();
-    let listing = match command {
+    if let Some(listing) = listing::of(machine.view(), &command) {
+        machine.charge(listing.iter().map(String::len).sum(), &span)?;
+        return Ok((!listing.is_empty()).then(|| listing.join("\n")));
+    }
+    match command {
         Command::Call(entity, function, args) => {
             let span = place.unwrap_or(program[function].declared.span);
             let result = machine.call(function, entity, &args, &span)?;
-            return result
+            result
                 .map(|value| text::printed(machine, &value, &span))
-                .transpose();
+                .transpose()
         }
         Command::Get(entity, field) => {
             let value = machine
                 .view()
                 .field(entity, field, usize::MAX)
                 .unwrap_or_default();
-            return text::printed(machine, &value, &span).map(Some);
+            text::printed(machine, &value, &span).map(Some)
         }
         Command::Spawn(prefab, values) => {
             let span = place.unwrap_or(program[prefab].declared.span);
             let entity = machine.spawn(prefab, &values, EntityRef::NONE, &span)?;
-            return Ok(Some(machine.view().name(entity)));
+            Ok(Some(machine.view().name(entity)))
         }
-        Command::Show(entity) => listing::show(machine.view(), entity),
-        Command::Entities => listing::entities(machine.view()),
-        Command::Schedules => listing::schedules(machine.view()),
-        Command::Telegrams => listing::telegrams(machine.view()),
-        silent => return run_silent(machine, silent, place).map(|()| None),
-    };
-    machine.charge(listing.iter().map(String::len).sum(), &span)?;
-    Ok((!listing.is_empty()).then(|| listing.join("\n")))
+        silent => run_silent(machine, silent, place).map(|()| None),
+    }
 }
 
 fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow {
@@ -152,6 +150,14 @@ fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> F
         Command::Despawn(entity) => removal::despawn(machine, entity, &place.unwrap_or_default()),
         Command::Cancel(Value::Timer(id)) => {
             machine.cancel(id);
+            Ok(())
+        }
+        Command::SetPaused(entity, is_paused) => {
+            machine.set_paused(entity, is_paused);
+            Ok(())
+        }
+        Command::SetSpeed(entity, speed) => {
+            machine.set_speed(entity, speed);
             Ok(())
         }
         _ => Ok(()),

@@ -13,13 +13,8 @@ pub(crate) fn inspect(view: View, line: &str) -> Outcome {
         Some(Command::Get(entity, field)) => {
             vec![view.show_field(entity, field)]
         }
-        Some(Command::Show(entity)) => listing::show(view, entity),
-        Some(Command::Entities) => listing::entities(view),
-        Some(Command::Schedules) => listing::schedules(view),
-        Some(Command::Telegrams) => listing::telegrams(view),
-        Some(_) => {
-            return Err("the world has halted; only `get`, `show` and the listings work".into());
-        }
+        Some(command) => listing::of(view, &command)
+            .ok_or("the world has halted; only `get`, `show` and the listings work")?,
     };
     Ok((!lines.is_empty()).then(|| lines.join("\n")))
 }

@@ -1,9 +1,26 @@
-//! The lines that `show`, `entities`, `schedules` and `telegrams` reply with.
+//! The replies of the commands that only look.
 
+use super::command::Command;
 use crate::program::FieldId;
 use crate::run::{Task, View};
 use crate::state::Exporter;
-use crate::value::EntityRef;
+use crate::value::{EntityRef, FRAME, Value};
+
+/// `None` for a command of any other kind.
+pub(super) fn of(view: View, command: &Command) -> Option<Vec<String>> {
+    Some(match *command {
+        Command::Show(entity) => show(view, entity),
+        Command::Entities => entities(view),
+        Command::Schedules => schedules(view),
+        Command::Telegrams => telegrams(view),
+        Command::SpeedOf(entity) => {
+            let (speed, _) = view.state.speed_of(entity);
+            vec![view.show(&Value::Float(speed as f64 / FRAME as f64))]
+        }
+        Command::Paused(entity) => vec![view.state.is_paused(entity).to_string()],
+        _ => return None,
+    })
+}
 
 fn assignment(view: View, entity: EntityRef, field: FieldId) -> String {
     format!(
@@ -14,7 +31,7 @@ fn assignment(view: View, entity: EntityRef, field: FieldId) -> String {
 }
 
 /// An entity's components with their states and fields, or for `NONE` the globals.
-pub(super) fn show(view: View, entity: EntityRef) -> Vec<String> {
+fn show(view: View, entity: EntityRef) -> Vec<String> {
     let program = view.program;
     if entity == EntityRef::NONE {
         let clock = format!(
@@ -52,7 +69,7 @@ pub(super) fn show(view: View, entity: EntityRef) -> Vec<String> {
 }
 
 /// The entity tree, each entity with its components.
-pub(super) fn entities(view: View) -> Vec<String> {
+fn entities(view: View) -> Vec<String> {
     let lines = view.tree().into_iter().map(|(entity, level)| {
         let components = view.components(entity).into_iter();
         let names: Vec<&str> = components
@@ -86,7 +103,7 @@ fn pending_lines(view: View, describe: impl Fn(&Task) -> Option<String>) -> Vec<
     lines.collect()
 }
 
-pub(super) fn schedules(view: View) -> Vec<String> {
+fn schedules(view: View) -> Vec<String> {
     pending_lines(view, |task| {
         let Task::Call(call) = task else {
             return None;
@@ -107,7 +124,7 @@ pub(super) fn schedules(view: View) -> Vec<String> {
     })
 }
 
-pub(super) fn telegrams(view: View) -> Vec<String> {
+fn telegrams(view: View) -> Vec<String> {
     pending_lines(view, |task| {
         let Task::Telegram(dispatch) = task else {
             return None;

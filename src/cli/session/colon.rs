@@ -106,6 +106,8 @@ Any other line is OBJECT COMMAND ARGUMENTS..., where OBJECT is an entity or `wor
   OBJECT get ATTRIBUTE                OBJECT set ATTRIBUTE VALUE
   ENTITY send MESSAGE FIELD=VALUE...  ENTITY goto COMPONENT STATE
   ENTITY attach|detach COMPONENT      ENTITY despawn
+  OBJECT pause|resume|paused          OBJECT speed_of
+  OBJECT set_speed SPEED
   world broadcast MESSAGE             world spawn PREFAB
   world entities|schedules|telegrams  world cancel ID";
 
