@@ -65,6 +65,8 @@ pub(super) fn function_id(program: &Program, path: &str) -> Result<FunctionId, E
 }
 
 /// When a scheduled call runs, counting from the last frame that ran.
+///
+/// A method goes by its entity's clock, and a function by the world's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Timing {
@@ -101,7 +103,7 @@ impl Timing {
 pub struct Pending {
     /// What cancels it.
     pub timer: Timer,
-    /// The time until it is due.
+    /// The time until it is due, on the clock that it goes by.
     pub remaining: Duration,
     /// What will happen then.
     pub task: Task,
@@ -218,7 +220,7 @@ fn prepare<S>(
 
 pub(super) fn pending<S>(runtime: &Runtime<S>) -> Vec<Pending> {
     let (view, scope) = (runtime.engine.view(), runtime.scope());
-    let describe = |pending: run::Pending| {
+    let describe = |run::Upcoming { pending, left, .. }| {
         let task = match &pending.task {
             run::Task::Telegram(dispatch) => Task::Telegram(Telegram::seen(dispatch, &scope)),
             run::Task::Call(call) => Task::Call {
@@ -231,11 +233,11 @@ pub(super) fn pending<S>(runtime: &Runtime<S>) -> Vec<Pending> {
         };
         Pending {
             timer: runtime.identities.timer(pending.id),
-            remaining: scope.duration(pending.due - view.state.now()),
+            remaining: scope.duration(left),
             task,
         }
     };
-    view.all_pending(&mut Exporter::unlimited())
+    view.upcoming(&mut Exporter::unlimited())
         .into_iter()
         .map(describe)
         .collect()

@@ -11,12 +11,19 @@ use super::scope::Scope;
 use super::typed::{Convert, finite, write_map};
 use super::{Entity, Error, ErrorKind, Serde, Timer};
 use crate::program::{ComponentId, FieldId, Names, admission, lookup, types};
+use crate::run::rules::derived;
+use crate::state::Instance;
 use crate::value::{EntityRef, Key, Type, Value};
 
 pub(super) type Values = Vec<(FieldId, Value)>;
 
 fn wrong(why: impl ToString) -> Error {
     Error::new(ErrorKind::WrongType, why.to_string())
+}
+
+#[inline]
+fn within_range(refusal: Option<String>) -> Result<(), Error> {
+    refusal.map_or(Ok(()), |why| Err(Error::new(ErrorKind::OutOfRange, why)))
 }
 
 pub(super) fn encode(given: impl Serialize) -> Result<Data, Error> {
@@ -172,7 +179,7 @@ impl Scope<'_> {
             .write(ty, self)
     }
 
-    /// Values for some of a component's or a message's fields, each within its range.
+    /// Values for some of a component's or a message's fields, each within its constant bounds.
     pub fn import_fields(&self, fields: &Names<FieldId>, data: &Data) -> Result<Values, Error> {
         self.import_members(fields, data, None)
     }
@@ -187,9 +194,10 @@ impl Scope<'_> {
         let import = |(name, data): (&String, &Data)| {
             let id = look_up(fields, "field", name)?;
             let field = &self.view.program[id];
+            self.check_writable(id)?;
             let value = self.import(data, &field.ty, field.owner.component().or(holder));
             let value = value.map_err(|error| error.within(name))?;
-            self.check_range(id, &value)?;
+            within_range(admission::range_refusal(self.view.program, field, &value))?;
             Ok((id, value))
         };
         members(data)?.map(import).collect()
@@ -203,9 +211,15 @@ impl Scope<'_> {
     }
 
     #[inline]
-    pub fn check_range(&self, id: FieldId, value: &Value) -> Result<(), Error> {
-        let refusal = admission::range_refusal(self.view.program, &self.view.program[id], value);
-        refusal.map_or(Ok(()), |why| Err(Error::new(ErrorKind::OutOfRange, why)))
+    pub fn check_writable(&self, id: FieldId) -> Result<(), Error> {
+        let refusal = admission::formula_refusal(&self.view.program[id]);
+        refusal.map_or(Ok(()), |why| Err(Error::new(ErrorKind::Refused, why)))
+    }
+
+    /// Against the range as it is now.
+    #[inline]
+    pub fn check_range(&self, at: Instance, id: FieldId, value: &Value) -> Result<(), Error> {
+        within_range(derived::range_refusal(self.view, at, id, value))
     }
 
     pub fn find(&self, name: &str) -> Result<EntityRef, Error> {

@@ -26,7 +26,8 @@ pub enum ErrorKind {
     OutOfRange,
     /// A host function is not bound, or is bound with other types than the world declares.
     Binding,
-    /// A change that the rules do not allow, such as detaching a component that another requires.
+    /// A change that the rules do not allow, such as detaching a component that another requires
+    /// or writing a field that has a formula.
     Refused,
     /// A fault cut the call short. What it had done by then stays done.
     Fault,

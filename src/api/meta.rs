@@ -289,6 +289,11 @@ impl FieldMeta<'_> {
     pub fn is_required(&self) -> bool {
         self.0[self.1].required
     }
+
+    /// Whether it has a `formula`, and so cannot be written or given a value.
+    pub fn has_formula(&self) -> bool {
+        self.0[self.1].follows.formula.is_some()
+    }
 }
 
 impl<'w> FunctionMeta<'w> {

@@ -1,14 +1,16 @@
 //! Reading a world, from outside or from the middle of one of its frames.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
 use super::error::look_up;
 use super::scope::Scope;
-use super::{Entity, Error, ErrorKind, Field, ValueType, data};
+use super::{Entity, Error, ErrorKind, Field, ValueType, data, fields};
 use crate::program::{Enum, EnumKind};
-use crate::value::Value;
+use crate::run::rules::lasting;
+use crate::value::{FRAME, Value};
 
 /// A running world as it is at this moment, for a host function to read.
 ///
@@ -93,6 +95,14 @@ impl<'a> WorldView<'a> {
             .read(self.0.instance(entity, component)?, view.layout.field(id))
     }
 
+    /// Reads a field's base, which is its value before any modifier.
+    #[inline]
+    pub fn get_base<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
+        let (view, (id, component)) = (self.0.view, self.0.resolve(field)?);
+        let at = self.0.instance(entity, component)?;
+        self.0.read(at, fields::at_base(view.layout.field(id)))
+    }
+
     /// Every entity that has a field, with its value. One that was despawned a moment ago is
     /// still among them.
     ///
@@ -157,6 +167,45 @@ impl<'a> WorldView<'a> {
             Error::unknown("table", table, tables.map(|it| it.declared.name.as_str()))
         })?;
         Ok((found, look_up(&found.positions, "row", row)? as usize))
+    }
+}
+
+/// Clocks.
+impl WorldView<'_> {
+    /// The reading of the world's clock.
+    pub fn time(&self) -> Duration {
+        self.0.duration(self.0.view.state.now())
+    }
+
+    /// The reading of an entity's clock, or with `None` of the world's.
+    pub fn time_of(&self, entity: impl Into<Option<Entity>>) -> Result<Duration, Error> {
+        let entity = self.0.reference_or_none(entity.into())?;
+        Ok(self.0.duration(self.0.view.state.time_of(entity)))
+    }
+
+    /// The frame's number over the tick rate.
+    pub fn real_time(&self) -> Duration {
+        self.0.duration(self.0.view.state.real_time())
+    }
+
+    /// An entity's own speed, or with `None` the world's.
+    pub fn speed_of(&self, entity: impl Into<Option<Entity>>) -> Result<f64, Error> {
+        let entity = self.0.reference_or_none(entity.into())?;
+        Ok(self.0.view.state.speed_of(entity).0 as f64 / FRAME as f64)
+    }
+
+    /// Whether an entity, or with `None` the world, would stand still if a frame began now.
+    pub fn is_paused(&self, entity: impl Into<Option<Entity>>) -> Result<bool, Error> {
+        let entity = self.0.reference_or_none(entity.into())?;
+        Ok(self.0.view.state.is_paused(entity))
+    }
+
+    /// How long a component that has `lasts` has left, or zero.
+    pub fn remaining(&self, entity: Entity, component: &str) -> Result<Duration, Error> {
+        let (entity, id) = (self.0.reference(entity)?, self.0.component_id(component)?);
+        let at = self.0.view.state.instance(entity, id);
+        let left = at.map_or(0, |at| lasting::remaining(self.0.view, at));
+        Ok(self.0.duration(left))
     }
 }
 

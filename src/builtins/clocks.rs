@@ -34,8 +34,7 @@ pub(super) const ROWS: &[Builtin] = &[
                 machine.arguments::<2>(args)[usize::from(entity != EntityRef::NONE)],
             );
             let speed = speed_from(speed).map_err(|why| machine.fault(args.span, why))?;
-            machine.set_speed(entity, speed);
-            Ok(())
+            machine.set_speed(entity, speed, args.span)
         }),
         ..ON_CLOCK
     },
@@ -74,6 +73,5 @@ fn owner(machine: &mut Machine, builtin: &str, args: Args) -> Flow<EntityRef> {
 
 fn switch(machine: &mut Machine, builtin: &str, is_paused: bool, args: Args) -> Flow {
     let entity = owner(machine, builtin, args)?;
-    machine.set_paused(entity, is_paused);
-    Ok(())
+    machine.set_paused(entity, is_paused, args.span)
 }

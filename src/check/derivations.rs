@@ -113,13 +113,13 @@ fn edges(program: &Program) -> Vec<Edge> {
 
 /// What blocks read of their own entity, each with the methods that it calls.
 #[derive(Default)]
-struct Inputs {
+pub(crate) struct Inputs {
     own: HashMap<BlockId, (Vec<(Reading, Span)>, Vec<(BlockId, Span)>)>,
 }
 
 impl Inputs {
     /// Each reading comes with the place in this block that leads to it.
-    fn of(&mut self, program: &Program, id: BlockId) -> BTreeMap<Reading, Span> {
+    pub fn of(&mut self, program: &Program, id: BlockId) -> BTreeMap<Reading, Span> {
         let (mut found, mut seen) = (BTreeMap::new(), std::collections::HashSet::from([id]));
         let mut waiting = vec![(id, None)];
         while let Some((block, call)) = waiting.pop() {

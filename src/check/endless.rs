@@ -123,6 +123,8 @@ struct Gotos<'a> {
     jobs: &'a [Job<'a>],
     /// `goto`, and the names of methods that use it.
     words: HashSet<&'a str>,
+    /// A script in a parallel region has one, and may be waiting beside any cycle.
+    is_in_region: bool,
 }
 
 impl<'a> Gotos<'a> {
@@ -131,11 +133,16 @@ impl<'a> Gotos<'a> {
             component,
             jobs,
             words: HashSet::from(["goto"]),
+            is_in_region: false,
         };
         let methods = component.methods.ids().map(|id| &program[id]);
         let movers = methods.filter(|method| gotos.is_in(method.body));
         let names: Vec<&str> = movers.map(|method| &*method.declared.name).collect();
         gotos.words.extend(names);
+        let is_parallel = |id| component.state(id).kind == StateKind::Parallel;
+        let mut states = (0..component.states.len()).map(StateId::from);
+        gotos.is_in_region =
+            states.any(|id| gotos.is_in_script(id) && component.ancestors(id).any(is_parallel));
         gotos
     }
 
@@ -143,6 +150,11 @@ impl<'a> Gotos<'a> {
         let text = self.jobs[block.index()].text.unwrap_or("");
         let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         words.any(|word| self.words.contains(word))
+    }
+
+    fn is_in_script(&self, state: StateId) -> bool {
+        let script = self.component.state(state).script.as_ref();
+        script.is_some_and(|script| self.is_in(script.block))
     }
 
     fn may_interrupt(&self, step: Forced) -> bool {
@@ -154,6 +166,6 @@ impl<'a> Gotos<'a> {
             [state.enter, state.exit]
         });
         let mut blocks = hooks.chain([step.handler.actions]).flatten();
-        blocks.any(|block| self.is_in(block))
+        self.is_in_region || self.is_in_script(step.next) || blocks.any(|block| self.is_in(block))
     }
 }

@@ -54,6 +54,8 @@ use crate::model::{self, Entry, Loaded, Raw, Spanned, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
 use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
 use allowance::Allowance;
+#[cfg(feature = "cli")]
+pub(crate) use derivations::Inputs;
 use job::{Context, Job, Role};
 pub(crate) use lints::{lint, without_allowed};
 #[cfg(feature = "cli")]

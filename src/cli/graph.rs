@@ -12,9 +12,10 @@ use crate::program::Program;
 pub(super) struct Arguments {
     /// A world's root file, or a folder that holds one
     world: PathBuf,
-    /// `components`, `messages`, or a component's name for its statechart
+    /// `components`, `messages`, `formulas`, or a component's name for its statechart
     ///
     /// `components.NAME` always means a component, even one called `components` or `messages`.
+    /// `world.formulas` always means the formulas, even beside a component called `formulas`.
     #[arg(long, value_name = "WHAT", default_value = "components")]
     of: String,
     /// The language to write
@@ -43,6 +44,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
         output.remark(format_args!(
             "note: for the chart of the component `{of}`, use `--of components.{of}`"
         ))?;
+    } else if of == "formulas" && subject != Subject::Formulas {
+        output.remark("note: for the world's formulas, use `--of world.formulas`")?;
     }
     output.result(match arguments.format {
         Format::Mermaid => graph::mermaid(program, subject),
@@ -54,14 +57,16 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
 }
 
 fn subject(program: &Program, of: &str) -> Result<Subject, String> {
+    let components = &program.names.components;
     let name = match of {
         "components" => return Ok(Subject::Components),
         "messages" => return Ok(Subject::Messages),
+        "formulas" if components.get(of).is_none() => return Ok(Subject::Formulas),
+        "world.formulas" => return Ok(Subject::Formulas),
         _ => of.strip_prefix("components.").unwrap_or(of),
     };
-    let components = &program.names.components;
     components.get(name).map(Subject::Chart).ok_or_else(|| {
-        let choices = ["components", "messages"]
+        let choices = ["components", "messages", "formulas"]
             .into_iter()
             .chain(components.names());
         let hint = nearest(name, choices.clone()).map(did_you_mean);

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::clock::Stopwatch;
 use crate::diagnostic::Location;
+use crate::program::{BlockId, Program};
 use crate::run::code::{CodeId, Purpose};
 use crate::run::{Engine, Profile};
 
@@ -62,9 +63,13 @@ impl Stats {
                 .or_default()
                 .1 += count;
         }
+        let nouns = nouns(program);
         for (id, time) in profile.times.into_iter().enumerate() {
             let Some(time) = time else { continue };
-            let piece = self.code.entry(describe(engine, id.into())).or_default();
+            let piece = self
+                .code
+                .entry(describe(engine, &nouns, id.into()))
+                .or_default();
             piece.0 += time;
             piece.1 |= engine.code.native.is_compiled(id.into());
             if let Some(component) = engine.code.functions[id].component {
@@ -133,12 +138,43 @@ impl Stats {
     }
 }
 
+/// What each block is, unless "actions" will do.
+fn nouns(program: &Program) -> BTreeMap<BlockId, String> {
+    let mut nouns = BTreeMap::new();
+    for field in &program.fields {
+        for (key, block) in field.follows.keyed() {
+            nouns.insert(block, format!("`{}.{key}`", field.declared.name));
+        }
+    }
+    let mut name = |block: Option<BlockId>, noun: &str| {
+        nouns.extend(block.map(|block| (block, noun.to_owned())));
+    };
+    for component in &program.components {
+        name(component.lasts, "`lasts`");
+        for state in &component.states {
+            name(state.script.as_ref().map(|it| it.block), "`script`");
+            for block in state.modifiers.iter().flat_map(|it| it.blocks()) {
+                name(Some(block), "a modifier");
+            }
+            for handler in state.handlers() {
+                name(handler.score, "a `score`");
+                name(handler.wait.and(handler.guard), "a `wait`");
+            }
+        }
+    }
+    nouns
+}
+
 /// "w.toml:4:1: `update` of `guard`"
-fn describe(engine: &Engine, id: CodeId) -> String {
+fn describe(engine: &Engine, nouns: &BTreeMap<BlockId, String>, id: CodeId) -> String {
     let (program, function) = (&engine.program, engine.code.function(id));
     let component = function.component.map(|id| &program[id].declared);
     let (what, span) = match function.purpose {
-        Purpose::Block => ("actions".to_owned(), Some(program.blocks[id.index()].span)),
+        Purpose::Block => {
+            let block = BlockId::from(id.index());
+            let noun = nouns.get(&block).map_or("actions", String::as_str);
+            (noun.to_owned(), Some(program[block].span))
+        }
         Purpose::Update => ("`update`".to_owned(), None),
         Purpose::UpdateAfter => ("`update_after`".to_owned(), None),
         Purpose::Scan => ("`always`".to_owned(), None),

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use super::fact::{Event, Fact, Frame, Recorder, Topic};
+use super::fact::{Alarm, Event, Fact, Frame, Recorder, Stage, Topic};
 use super::is_large;
 use crate::api::World;
 use crate::program::{MessageId, Program, StateId};
 use crate::run::{Engine, Jit, Output, StandIns, Task, View};
-use crate::state::{self, Exporter, Instance, audit};
+use crate::state::layout::TimerKind;
+use crate::state::{self, Exporter, Instance, Progress, REAL_TIME, audit};
 use crate::value::EntityRef;
 use crate::{save, terminal};
 
@@ -124,6 +125,7 @@ fn facts<'p>(program: &'p Program, view: View) -> Vec<Fact<'p>> {
     let mut out = Recorder::new(program, &number, view.state.timers.ids());
     let (root, everyone) = (entities.record(EntityRef::NONE), entities.by_age());
     out.random(EntityRef::NONE, &root.stream, root.offspring);
+    clock(view, EntityRef::NONE, &mut out);
     for field in program.names.globals.ids() {
         let value = view.read(view.globals(), field, &mut Exporter::unlimited());
         out.field(EntityRef::NONE, field, &value);
@@ -137,6 +139,7 @@ fn facts<'p>(program: &'p Program, view: View) -> Vec<Fact<'p>> {
             record.order,
         );
         out.random(entity, &record.stream, record.offspring);
+        clock(view, entity, &mut out);
         for component in view.components(entity) {
             instance(
                 view,
@@ -148,6 +151,27 @@ fn facts<'p>(program: &'p Program, view: View) -> Vec<Fact<'p>> {
     subscriptions(view, &everyone, &mut out);
     timers(view, &mut out);
     out.finish()
+}
+
+fn clock(view: View, owner: EntityRef, out: &mut Recorder) {
+    let (clock, (speed, is_paused)) = (view.state.clock_of(owner), view.state.speed_of(owner));
+    out.clock(owner, [clock.reading, clock.rate, speed], is_paused);
+}
+
+fn scripts(view: View, at: Instance, out: &mut Recorder) {
+    for state in [StateId::ROOT].into_iter().chain(view.active_states(at)) {
+        if view.program[at.component].state(state).script.is_none() {
+            continue;
+        }
+        let stage = match view.state.progress(view.layout, at, state) {
+            Progress::Idle => continue,
+            Progress::Waiting(position) => Stage::Waiting(position),
+            Progress::Finished => Stage::Finished,
+            Progress::Failed => Stage::Failed,
+        };
+        let locals = view.kept(at, state, &mut Exporter::unlimited());
+        out.script((at.entity, at.component), state, stage, &locals);
+    }
 }
 
 fn instance(view: View, at: Instance, out: &mut Recorder) {
@@ -167,12 +191,13 @@ fn instance(view: View, at: Instance, out: &mut Recorder) {
             out.states(at.entity, at.component, owner, states.iter().copied());
         }
     }
+    scripts(view, at, out);
+    let exporter = &mut Exporter::unlimited();
     for field in component.fields.ids() {
-        out.field(
-            at.entity,
-            field,
-            &view.read(at, field, &mut Exporter::unlimited()),
-        );
+        out.field(at.entity, field, &view.read(at, field, exporter));
+        if view.program[field].is_modified {
+            out.base(at.entity, field, &view.read_stored(at, field, exporter));
+        }
     }
 }
 
@@ -197,20 +222,33 @@ fn subscriptions(view: View, everyone: &[EntityRef], out: &mut Recorder) {
     }
 }
 
-/// In the order that they will fire.
+/// In the order that they were set.
 fn timers(view: View, out: &mut Recorder) {
+    let state = view.state;
     let mut alarms: Vec<_> = view.state_timers(|_| true).collect();
-    alarms.sort_by_key(|(alarm, _)| (alarm.due, alarm.number));
+    alarms.sort_by_key(|(alarm, _)| alarm.number);
     let mut alarms = alarms.into_iter().peekable();
-    let mut record_alarms = |before: (i64, u64), out: &mut Recorder| {
-        while let Some((alarm, at)) = alarms.next_if(|(it, _)| (it.due, it.number) < before) {
+    let mut record_alarms = |before: u64, out: &mut Recorder| {
+        while let Some((alarm, at)) = alarms.next_if(|(it, _)| it.number < before) {
             let site = view.layout.timers[alarm.timer];
-            out.state_timer(alarm.due, at.entity, at.component, site.state, site.index);
+            let kind = match site.kind {
+                TimerKind::Handlers(position) => Alarm::Handlers(position),
+                TimerKind::Retry(position) => Alarm::Retry(position),
+                TimerKind::Wait => Alarm::Wait,
+                TimerKind::Expiry => Alarm::Expiry,
+            };
+            let left = alarm.due - state.time_of(at.entity);
+            out.alarm(left, (at.entity, at.component), site.state, kind);
         }
     };
-    for pending in view.all_pending(&mut Exporter::unlimited()) {
-        record_alarms((pending.due, pending.number), out);
-        let timing = (pending.id, pending.due);
+    let mut all = view.all_pending(&mut Exporter::unlimited());
+    all.sort_by_key(|pending| pending.number);
+    let living = state.timers.living_keepers(&state.entities);
+    for pending in all {
+        record_alarms(pending.number, out);
+        let keeper = living(pending.keeper);
+        let left = pending.due - state.time_of(keeper);
+        let timing = (pending.id, left, (keeper != REAL_TIME).then_some(keeper));
         match pending.task {
             Task::Call(call) => {
                 out.call(timing, (call.function, call.entity), &call.args, call.every)
@@ -226,5 +264,5 @@ fn timers(view: View, out: &mut Recorder) {
             }
         }
     }
-    record_alarms((i64::MAX, u64::MAX), out);
+    record_alarms(u64::MAX, out);
 }

@@ -27,8 +27,25 @@ pub(super) enum Topic {
     Observe(EntityRef),
 }
 
-/// A timer's ID, and when it is due.
-type Timing = (u64, i64);
+/// A timer's ID, the time left, and whose clock that is on. With `None` it is real time.
+type Timing = (u64, i64, Option<EntityRef>);
+
+/// How far a script has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Waiting(usize),
+    Finished,
+    Failed,
+}
+
+/// What a state has set for a time. A number is a position among its timers.
+#[derive(Debug, PartialEq)]
+pub(super) enum Alarm {
+    Handlers(usize),
+    Retry(usize),
+    Wait,
+    Expiry,
+}
 
 /// One piece of the state. Entities are numbered from 1 as they were made, and a removed one is 0.
 #[derive(Debug, PartialEq)]
@@ -40,9 +57,15 @@ pub(super) enum Fact<'p> {
     Random(EntityRef, [u64; 2], u64),
     /// What is active in a component, or what one of its history states remembers.
     States(EntityRef, &'p str, Vec<&'p str>),
+    /// Its reading, its rate and its speed, and whether it has been paused.
+    Clock(EntityRef, [i64; 3], bool),
+    /// With its state, and the locals that it keeps.
+    Script(EntityRef, &'p str, Stage, Vec<Value>),
     Field(EntityRef, &'p str, Value),
+    Base(EntityRef, &'p str, Value),
     Subscription(Topic, EntityRef, Option<ComponentId>),
-    StateTimer(i64, EntityRef, Span),
+    /// With the time left, and its component and state.
+    Alarm(i64, EntityRef, [&'p str; 2], Alarm),
     /// With its arguments and its period.
     Call(Timing, Value, Vec<Value>, Option<i64>),
     /// With its fields, its sender, and whether it wants a receipt.
@@ -116,6 +139,29 @@ impl<'a, 'p> Recorder<'a, 'p> {
             .push(Fact::Field((self.number)(entity), name, self.exact(value)));
     }
 
+    pub fn base(&mut self, entity: EntityRef, field: FieldId, value: &Value) {
+        let name = &self.program[field].declared.name;
+        self.facts
+            .push(Fact::Base((self.number)(entity), name, self.exact(value)));
+    }
+
+    pub fn clock(&mut self, owner: EntityRef, readings: [i64; 3], is_paused: bool) {
+        self.facts
+            .push(Fact::Clock((self.number)(owner), readings, is_paused));
+    }
+
+    pub fn script(
+        &mut self,
+        (entity, component): (EntityRef, ComponentId),
+        state: StateId,
+        stage: Stage,
+        locals: &[Value],
+    ) {
+        let name = &self.program[component].state(state).declared.name;
+        let (entity, locals) = ((self.number)(entity), self.exact_all(locals));
+        self.facts.push(Fact::Script(entity, name, stage, locals));
+    }
+
     pub fn subscription(&mut self, topic: Topic, entity: EntityRef, holder: Option<ComponentId>) {
         let topic = match topic {
             Topic::Observe(other) => Topic::Observe((self.number)(other)),
@@ -125,17 +171,18 @@ impl<'a, 'p> Recorder<'a, 'p> {
             .push(Fact::Subscription(topic, (self.number)(entity), holder));
     }
 
-    pub fn state_timer(
+    pub fn alarm(
         &mut self,
-        due: i64,
-        entity: EntityRef,
-        component: ComponentId,
+        left: i64,
+        (entity, component): (EntityRef, ComponentId),
         state: StateId,
-        position: usize,
+        alarm: Alarm,
     ) {
-        let span = self.program[component].state(state).timers[position].span;
+        let component = &self.program[component];
+        let names = [&component.declared, &component.state(state).declared];
+        let names = names.map(|it| it.name.as_str());
         self.facts
-            .push(Fact::StateTimer(due, (self.number)(entity), span));
+            .push(Fact::Alarm(left, (self.number)(entity), names, alarm));
     }
 
     pub fn call(
@@ -146,8 +193,12 @@ impl<'a, 'p> Recorder<'a, 'p> {
         every: Option<i64>,
     ) {
         let callee = self.exact(&Value::Fn(FnRef { function, entity }));
-        self.facts
-            .push(Fact::Call(timing, callee, self.exact_all(args), every));
+        self.facts.push(Fact::Call(
+            self.timing(timing),
+            callee,
+            self.exact_all(args),
+            every,
+        ));
     }
 
     /// One that can no longer do anything is left out, since it may be dropped early.
@@ -168,9 +219,19 @@ impl<'a, 'p> Recorder<'a, 'p> {
         };
         if may_arrive || (receipt && sender != EntityRef::NONE) {
             let (name, fields) = (&self.program[message].declared.name, self.exact_all(fields));
-            self.facts
-                .push(Fact::Telegram(timing, name, fields, sender, route, receipt));
+            self.facts.push(Fact::Telegram(
+                self.timing(timing),
+                name,
+                fields,
+                sender,
+                route,
+                receipt,
+            ));
         }
+    }
+
+    fn timing(&self, (id, left, keeper): Timing) -> Timing {
+        (id, left, keeper.map(self.number))
     }
 
     fn exact_all(&self, values: &[Value]) -> Vec<Value> {

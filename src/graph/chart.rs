@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::formulas;
 use super::model::{Graph, Line, Node, Role};
-use super::text::{cut, flat, literal};
+use super::text::{cut, flat};
 use crate::program::tree::Verb;
 use crate::program::{
-    BlockId, Component, ComponentId, Handler, Program, Reaction, State, StateId, Target,
+    BlockId, Component, ComponentId, Handler, Program, Reaction, Scaled, Script, State, StateId,
+    Target,
 };
 
 /// How much of a handler's actions is shown inside its state.
@@ -37,8 +39,13 @@ pub(super) fn graph(program: &Program, id: ComponentId) -> Graph {
         graph,
         previous: BTreeMap::new(),
     };
+    if let Some(lasts) = component.lasts {
+        let note = format!("lasts {}", program.line_of(lasts));
+        chart.graph.nodes[StateId::ROOT.index()].note(note);
+    }
     for (at, state) in component.states.iter().enumerate() {
         chart.defaults(at, state);
+        chart.influence(at, state);
         chart.state(at, state);
     }
     chart.outside_states(component);
@@ -66,7 +73,47 @@ impl Chart<'_> {
         }
     }
 
+    /// What a state does to fields and clocks while it is active.
+    fn influence(&mut self, at: usize, state: &State) {
+        let (program, node) = (self.program, &mut self.graph.nodes[at]);
+        for modifier in &state.modifiers {
+            let whose = if modifier.is_for_parent {
+                "parent's "
+            } else {
+                ""
+            };
+            let field = program.field_name(modifier.field);
+            let amounts = formulas::amounts(program, modifier).join(", ");
+            node.note(format!("modifies {whose}{field} ({amounts})"));
+        }
+        for scale in &state.scales {
+            let clock = match scale.clock {
+                Scaled::World => "world",
+                Scaled::Own => "self",
+                Scaled::Parent => "parent",
+            };
+            node.note(format!("scales_time.{clock} = {}", scale.factor));
+        }
+    }
+
+    fn script(&mut self, at: usize, script: &Script) {
+        let (node, source) = (
+            &mut self.graph.nodes[at],
+            self.program.source_of(script.block),
+        );
+        node.notes.push("script".to_owned());
+        node.details
+            .push(format!("script / {}", statements(&source)));
+        let waits = (1..).zip(&script.waits);
+        let waits = waits.map(|(number, wait)| format!("{number}. {}", wait.text));
+        node.notes.extend(waits);
+        self.gotos(at, "script", Some(script.block));
+    }
+
     fn state(&mut self, at: usize, state: &State) {
+        if let Some(script) = &state.script {
+            self.script(at, script);
+        }
         for (word, reactions) in [("", &state.on), ("receipt of ", &state.on_receipt)] {
             for reaction in reactions {
                 self.reaction(at, word, reaction);
@@ -78,6 +125,7 @@ impl Chart<'_> {
         }
         self.handlers(at, "always", &state.always);
         self.handlers(at, "done", &state.done);
+        self.handlers(at, "failed", &state.failed);
         self.gotos(at, "enter", state.enter);
         self.gotos(at, "exit", state.exit);
         self.gotos(at, "update", state.update);
@@ -91,6 +139,7 @@ impl Chart<'_> {
             self.reaction(root, "provides ", reaction);
         }
         self.gotos(root, "on_attach", component.on_attach);
+        self.gotos(root, "on_reattach", component.on_reattach);
         self.gotos(root, "on_detach", component.on_detach);
         self.gotos(root, "on_destroy", component.on_destroy);
         for method in component.methods.ids().map(|id| &program[id]) {
@@ -110,18 +159,20 @@ impl Chart<'_> {
         self.handlers(at, &format!("{word}{message}"), &reaction.handlers);
     }
 
-    fn source(&self, block: BlockId) -> String {
-        literal(&self.program.sources, self.program[block].span)
-    }
-
     fn handlers(&mut self, at: usize, trigger: &str, handlers: &[Handler]) {
-        for (position, handler) in handlers.iter().enumerate() {
-            let label = match handler.guard {
-                Some(guard) => format!("{trigger} [{}]", self.source(guard)),
-                None if position > 0 => format!("{trigger} [else]"),
+        let program = self.program;
+        let written = handlers.iter().filter(|handler| handler.wait.is_none());
+        for (position, handler) in written.enumerate() {
+            let mut label = match handler.guard {
+                Some(guard) => format!("{trigger} [{}]", program.source_of(guard)),
+                None if position > 0 && handler.score.is_none() => format!("{trigger} [else]"),
                 None => trigger.to_owned(),
             };
-            let actions = handler.actions.map(|block| statements(&self.source(block)));
+            if let Some(score) = handler.score {
+                label += &format!(" score {}", program.source_of(score));
+            }
+            let actions = handler.actions;
+            let actions = actions.map(|block| statements(&program.source_of(block)));
             let with_actions = |most| match &actions {
                 Some(actions) => format!("{label} / {}", cut(actions, most)),
                 None => label.clone(),

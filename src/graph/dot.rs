@@ -164,12 +164,12 @@ fn attributes(node: &Node, is_region: bool) -> String {
     let look = match node.role {
         Role::Initial => return r##"shape=point, height=0.14, fillcolor="#5b6b82""##.to_owned(),
         Role::Message(_) => r##", shape=note, style=filled, color="#b7791f", fillcolor="#fff6df""##,
-        Role::Function => r##", color="#2f855a", fillcolor="#ecf8f0""##,
+        Role::Function | Role::Modifier => r##", color="#2f855a", fillcolor="#ecf8f0""##,
         Role::Outside | Role::Marker => ", shape=ellipse, style=dashed",
         Role::State(_, StateKind::Final) => ", peripheries=2",
         Role::State(_, kind) if kind.is_history() => ", shape=ellipse",
         _ if is_region => r#", style="rounded,filled,dashed""#,
-        Role::Component(_) | Role::State(..) => "",
+        Role::Component(_) | Role::Field | Role::State(..) => "",
     };
     texts(node) + look
 }

@@ -60,19 +60,20 @@ fn label(lines: impl IntoIterator<Item = String>) -> String {
     lines.join("<br>")
 }
 
+fn node_label(node: &Node) -> String {
+    label([vec![node.heading()], node.note_lines(MOST_LINES)].concat())
+}
+
 fn flowchart(graph: &Graph, lines: &mut Vec<String>) {
     lines.push("flowchart LR".to_owned());
     for (at, node) in graph.nodes.iter().enumerate() {
         let (open, close) = match node.role {
             Role::Message(_) => (">", "]:::message"),
-            Role::Function => ("[[", "]]"),
+            Role::Function | Role::Modifier => ("[[", "]]"),
             Role::Outside => ("([", "])"),
             _ => ("(", ")"),
         };
-        lines.push(format!(
-            "  n{at}{open}\"{}\"{close}",
-            label([node.heading()])
-        ));
+        lines.push(format!("  n{at}{open}\"{}\"{close}", node_label(node)));
     }
     for edge in &graph.edges {
         let arrow = match (edge.line.is_dashed(), edge.line.has_arrow()) {
@@ -139,11 +140,7 @@ impl States<'_> {
                 continue;
             }
             let node = &self.graph.nodes[at];
-            let text = label(
-                [node.heading()]
-                    .into_iter()
-                    .chain(node.note_lines(MOST_LINES)),
-            );
+            let text = node_label(node);
             if self.children[at].is_empty() {
                 lines.push(format!("{indent}state \"{text}\" as n{at}"));
             } else {

@@ -74,6 +74,7 @@ fn word(line: Line) -> Option<&'static str> {
         Line::Broadcast => Some("broadcast"),
         Line::Notify => Some("notify"),
         Line::Cascade => Some("cascade"),
+        Line::Waits => Some("wait for"),
         Line::Receipt => Some("receipt"),
         Line::Provides => Some("provides"),
         Line::Calls => Some("calls"),
@@ -207,10 +208,13 @@ impl Traffic<'_> {
         for (at, component) in self.program.components.iter().enumerate() {
             let party = Party::Component(at.into());
             for state in &component.states {
-                let handled = state
-                    .on
-                    .iter()
-                    .map(|it| (message(it), party, Line::Handles));
+                let handled = state.on.iter().flat_map(|reaction| {
+                    let lines = reaction.handlers.iter().map(|handler| match handler.wait {
+                        Some(_) => Line::Waits,
+                        None => Line::Handles,
+                    });
+                    lines.map(|line| (message(reaction), party, line))
+                });
                 let returned = state.on_receipt.iter();
                 let returned = returned.map(|it| (message(it), party, Line::Receipt));
                 self.links.extend(handled.chain(returned));

@@ -1,8 +1,9 @@
-//! Pictures of a checked world: three subjects, one model, and three writers.
+//! Pictures of a checked world: four subjects, one model, and three writers.
 
 mod chart;
 mod components;
 mod dot;
+mod formulas;
 mod layout;
 mod mermaid;
 mod messages;
@@ -22,6 +23,8 @@ pub(crate) enum Subject {
     Components,
     /// Who sends which message to whom.
     Messages,
+    /// Which fields follow from which, and what modifies them.
+    Formulas,
     /// A component's statechart.
     Chart(ComponentId),
 }
@@ -30,6 +33,7 @@ fn graph(program: &Program, subject: Subject) -> Graph {
     let mut graph = match subject {
         Subject::Components => components::graph(program),
         Subject::Messages => messages::graph(program),
+        Subject::Formulas => formulas::graph(program),
         Subject::Chart(component) => chart::graph(program, component),
     };
     if graph.nodes.is_empty() {

@@ -20,6 +20,8 @@ pub(super) enum Role {
     Component(ComponentId),
     Message(MessageId),
     Function,
+    Field,
+    Modifier,
     /// The start, the game or the terminal.
     Outside,
     State(StateId, StateKind),
@@ -49,6 +51,8 @@ pub(super) enum Line {
     Notify,
     Cascade,
     Handles,
+    /// A script waits for the message.
+    Waits,
     Receipt,
     Provides,
     Calls,
@@ -57,6 +61,9 @@ pub(super) enum Line {
     Goto,
     /// To the state that is entered by default.
     Default,
+    /// From a field to what is worked out from it.
+    Reads,
+    Modifies,
 }
 
 impl Line {
@@ -96,6 +103,12 @@ impl Node {
             details: declared.doc.iter().cloned().collect(),
             ..Node::new(role, &declared.name)
         }
+    }
+
+    /// Adds a note, which hovering shows whole.
+    pub fn note(&mut self, text: String) {
+        self.details.push(text.clone());
+        self.notes.push(text);
     }
 
     pub fn state_kind(&self) -> Option<StateKind> {

@@ -185,7 +185,8 @@ fn group(graph: &Graph, at: usize, is_holder: bool) -> (String, f64) {
     let (class, id, radius) = match node.role {
         Role::Component(id) => ("component", Some(id.0), 6.0),
         Role::Message(id) => ("message", Some(id.0), 1.0),
-        Role::Function => ("function", None, 6.0),
+        Role::Function | Role::Modifier => ("function", None, 6.0),
+        Role::Field => ("field", None, 6.0),
         Role::Outside | Role::Marker => ("marker", None, 13.0),
         Role::Initial => ("initial", None, DOT / 2.0),
         Role::State(id, kind) if kind.is_history() => ("state", Some(id.0), 13.0),

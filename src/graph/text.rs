@@ -1,30 +1,12 @@
 //! A world's text, made fit to show.
 
 use super::model::{Edge, Node};
-use crate::diagnostic::{SourceMap, Span};
-use crate::load::{self, Format, Kind};
 
 const NAME_COLUMNS: usize = 40;
 const NOTE_COLUMNS: usize = 44;
 const LABEL_COLUMNS: usize = 30;
 /// The most notes in one node, and the most labels on one edge.
 const MOST_ENTRIES: usize = 24;
-
-/// What the string at a place says, without its quotes and escapes.
-pub(super) fn literal(sources: &SourceMap, span: Span) -> String {
-    let written = sources.text(span);
-    let format = Format::of(&sources.file(span.file).name).unwrap_or(Format::Toml);
-    let file = match format {
-        Format::Toml => format!("it = {written}"),
-        Format::Ron => format!("(it: {written})"),
-    };
-    let parsed = load::parse(&file, span.file, format, 4).ok();
-    let pair = parsed.as_ref().and_then(|it| it.root.pair("it"));
-    match pair.map(|pair| &pair.value.kind) {
-        Some(Kind::Text(text)) => text.trim().to_owned(),
-        _ => written.to_owned(),
-    }
-}
 
 /// Text on one line. What XML forbids, or would reorder the text around it, is shown as a sign.
 pub(super) fn flat(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! What an editor shows after a name. It stays short, however large the declaration is.
 
-use crate::program::{Enum, FieldId, Function, Names, Param, Program};
+use crate::program::{Enum, Field, FieldId, Function, Names, Param, Program};
 use crate::value::EnumId;
 
 /// How many values, fields or parameters are listed.
@@ -20,6 +20,18 @@ fn joined(items: impl Iterator<Item = String>, between: &str) -> String {
 pub(super) fn values(values: &Enum) -> String {
     let names = values.positions.names().map(str::to_owned);
     format!(": {}", joined(names, " | "))
+}
+
+/// `: int`, or with a formula `: int = level * 2`
+pub(super) fn field(program: &Program, field: &Field) -> String {
+    let typed = format!(": {}", program.type_name(&field.ty));
+    let Some(formula) = field.follows.formula.map(|it| program.line_of(it)) else {
+        return typed;
+    };
+    match formula.char_indices().nth(VALUE_LENGTH) {
+        Some((at, _)) => format!("{typed} = {}…", &formula[..at]),
+        None => format!("{typed} = {formula}"),
+    }
 }
 
 /// `(item: item, weight: int)`

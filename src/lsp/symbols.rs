@@ -119,7 +119,7 @@ impl Symbols {
                 symbol.row = is_table.then_some((id, at));
             }
         }
-        for record in &program.records {
+        for record in program.records.iter().filter(|it| it.message.is_none()) {
             self.add(Namespace::Types, Kind::Record, &record.declared)
                 .signature = signatures::fields(program, &record.fields);
             self.share_newest(&[Namespace::CallableTypes]);
@@ -160,6 +160,8 @@ impl Symbols {
             let (kind, owner) = match field.owner {
                 Owner::Component(id) => (Kind::Field, Some(&program[id].declared.name)),
                 Owner::Message(id) => (Kind::Field, Some(&program[id].declared.name)),
+                // The record of a `wait for` goes by its message's fields.
+                Owner::Record(id) if program[id].message.is_some() => continue,
                 Owner::Record(id) => (Kind::Field, Some(&program[id].declared.name)),
                 Owner::Table(id) => (Kind::Column, Some(&program[id].declared.name)),
                 Owner::Parameter => continue,
@@ -168,7 +170,7 @@ impl Symbols {
             };
             let symbol = self.add(Namespace::of(field.owner), kind, &field.declared);
             symbol.owner = owner.cloned();
-            symbol.signature = format!(": {}", program.type_name(&field.ty));
+            symbol.signature = signatures::field(program, field);
         }
     }
 

@@ -97,31 +97,36 @@ pub(crate) fn name_refusal(program: &Program, value: &Value, ty: &Type) -> Optio
 }
 
 /// Why a field takes no value at all, if it takes none.
+#[inline]
 pub(crate) fn formula_refusal(field: &Field) -> Option<String> {
     let name = &field.declared.name;
-    let why = format!("`{name}` has a formula, so it cannot be given a value");
-    field.follows.formula.map(|_| why)
+    let why = |_| format!("`{name}` has a formula, so it cannot be given a value");
+    field.follows.formula.map(why)
 }
 
 /// Why a value is outside a field's range, if it is.
 pub(crate) fn range_refusal(program: &Program, field: &Field, value: &Value) -> Option<String> {
+    Some(beyond(program, field, value, field.passed_bound(value)?))
+}
+
+/// The complaint about a value that has passed one of a field's bounds.
+pub(crate) fn beyond(program: &Program, field: &Field, value: &Value, bound: &Value) -> String {
     let show = |number: &Value| match *number {
         Value::Duration(units) => program.clock.format(units),
         Value::Float(number) => format!("{number:?}"),
         _ => (number.words()[0] as i64).to_string(),
     };
-    let bound = field.passed_bound(value)?;
     let side = if value.is_below(bound) {
         "below the minimum"
     } else {
         "above the maximum"
     };
-    Some(format!(
+    format!(
         "{} is {side} of `{}`, which is {}",
         show(value),
         field.declared.name,
         show(bound)
-    ))
+    )
 }
 
 /// The complaint about the first of some fields that is required and has no value.

@@ -21,6 +21,14 @@ impl Follows {
             .flatten()
     }
 
+    /// The same, each after its key.
+    #[cfg(feature = "cli")]
+    pub fn keyed(self) -> impl Iterator<Item = (&'static str, BlockId)> {
+        let keys = ["formula", "default", "min", "max"].into_iter();
+        let all = keys.zip([self.formula, self.default, self.min, self.max]);
+        all.filter_map(|(key, block)| Some((key, block?)))
+    }
+
     pub fn is_empty(self) -> bool {
         self == Follows::default()
     }

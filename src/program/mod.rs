@@ -33,8 +33,8 @@ pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
 pub(crate) use script::{Kept, Script, Until, Wait};
 pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
 pub(crate) use template::{
-    Base, Child, Children, Found, Given, Group, Observed, Part, Prefab, PrefabId, Reason, Relative,
-    Template, TemplateId,
+    Base, BaseId, Child, Children, Found, Given, Group, Observed, Part, Prefab, PrefabId, Reason,
+    Relative, Template, TemplateId,
 };
 pub(crate) use tree::Route;
 pub(crate) use types::{Enum, EnumKind, Record};
@@ -119,6 +119,7 @@ index_by! {
     PrefabId => prefabs: Prefab,
     TemplateId => templates: Template,
     BlockId => blocks: Block,
+    BaseId => bases: Base,
 }
 
 impl Index<EnumId> for Program {
@@ -168,6 +169,15 @@ impl Program {
         match self.fields_of(self[id].owner) {
             Some((owner, _)) => format!("{}.{name}", owner.name),
             None => name.clone(),
+        }
+    }
+
+    /// `guard.alert` for a state, and `guard` for the component itself.
+    pub fn state_name(&self, component: ComponentId, state: StateId) -> String {
+        let (component, name) = (&self[component], &self[component].declared.name);
+        match state {
+            StateId::ROOT => name.clone(),
+            _ => format!("{name}.{}", component.state(state).declared.name),
         }
     }
 

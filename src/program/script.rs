@@ -19,6 +19,8 @@ pub(crate) struct Wait {
     pub label: Option<String>,
     /// The statement without its label, and with single spaces between its words.
     pub wording: String,
+    /// The statement as a reader is shown it, on one line and without comments.
+    pub text: String,
     pub until: Until,
     pub guard: Option<BlockId>,
     /// What the script keeps meanwhile, oldest first.

@@ -1,6 +1,7 @@
 //! The values of a world's files, spelt for a reader.
 
-use super::Program;
+use super::{BlockId, Program};
+use crate::load::{self, Format, Kind};
 use crate::value::{EntityRef, Value};
 
 impl Program {
@@ -17,6 +18,30 @@ impl Program {
             speller.text.push('…');
         }
         speller.text
+    }
+
+    /// What a block says, without the quotes and escapes of its string or a leading `=`.
+    pub fn source_of(&self, block: BlockId) -> String {
+        let span = self[block].span;
+        let written = self.sources.text(span);
+        let format = Format::of(&self.sources.file(span.file).name).unwrap_or(Format::Toml);
+        let file = match format {
+            Format::Toml => format!("it = {written}"),
+            Format::Ron => format!("(it: {written})"),
+        };
+        let parsed = load::parse(&file, span.file, format, 4).ok();
+        let pair = parsed.as_ref().and_then(|it| it.root.pair("it"));
+        match pair.map(|pair| &pair.value.kind) {
+            Some(Kind::Text(text)) => text.strip_prefix('=').unwrap_or(text).trim().to_owned(),
+            _ => written.to_owned(),
+        }
+    }
+
+    /// The same on one line.
+    pub fn line_of(&self, block: BlockId) -> String {
+        let source = self.source_of(block);
+        let lines = source.lines().map(str::trim).filter(|it| !it.is_empty());
+        lines.collect::<Vec<&str>>().join(" ")
     }
 
     /// The full name of the declared entity at a position.

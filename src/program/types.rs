@@ -26,7 +26,6 @@ pub(crate) struct Enum {
     /// The columns of a table.
     pub fields: Names<FieldId>,
     /// For each row of a table, from position 1: its first base, then the rows laid over that one.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "read by `show`"))]
     pub bases: Vec<Vec<u32>>,
     listed: OnceLock<Value>,
 }

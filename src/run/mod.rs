@@ -26,4 +26,4 @@ pub use output::TraceKind;
 pub(crate) use output::{Happening, Output, Subject, TraceEntry};
 pub(crate) use profile::Profile;
 pub(crate) use rules::resume::Additions;
-pub(crate) use view::{Bounded, Call, Dispatch, Pending, Task, View};
+pub(crate) use view::{Bounded, Call, Dispatch, Pending, Task, Upcoming, View};

@@ -29,6 +29,12 @@ pub enum TraceKind {
     Spawn,
     /// An entity was removed.
     Despawn,
+    /// A script started, stopped at a wait, went on, ended or failed.
+    Script,
+    /// A clock was paused, resumed, scaled or given a speed, or a component's `lasts` was set.
+    Clock,
+    /// A modifier began or ceased to count.
+    Modifier,
 }
 
 impl fmt::Display for TraceKind {
@@ -42,6 +48,9 @@ impl fmt::Display for TraceKind {
             TraceKind::Detach => "detach",
             TraceKind::Spawn => "spawn",
             TraceKind::Despawn => "despawn",
+            TraceKind::Script => "script",
+            TraceKind::Clock => "clock",
+            TraceKind::Modifier => "modifier",
         })
     }
 }
@@ -57,7 +66,7 @@ pub(crate) enum Happening {
 }
 
 /// What a line is about, for programs to read.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Subject {
     #[default]
     Nothing,
@@ -65,6 +74,10 @@ pub(crate) enum Subject {
     Receipt(MessageId),
     /// The states that were entered, or the one whose timer fired.
     States(ComponentId, Vec<StateId>),
+    /// A script that stops, or whose timer fires.
+    Wait(ComponentId, StateId),
+    /// A `lasts` that is set, or runs out.
+    Lasts(ComponentId),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::rules::calls::{self, Fields};
 use super::rules::fields::{self, Givens};
-use super::rules::{attach, frame, messages, spawn, timers, turn};
+use super::rules::{attach, derived, frame, messages, spawn, timers, tracing, turn};
 use super::{Call, Dispatch, Flow, Machine, Task};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, PrefabId, StateId, Target};
 use crate::state::{
     Callee, Envelope, Exporter, Importer, Instance, Job, Payload, ScheduledCall, TypeId, list,
 };
-use crate::value::{EntityRef, FunctionId, Value};
+use crate::value::{EntityRef, FRAME, FunctionId, Value};
 
 impl Machine<'_> {
     /// Frame 0, up to the point where its commands run.
@@ -203,17 +203,23 @@ impl Machine<'_> {
     }
 
     /// Stops or restarts the clock of an existing entity, or with `NONE` the world's.
-    pub fn set_paused(&mut self, entity: EntityRef, is_paused: bool) {
-        if self.state.speed_of(entity).1 != is_paused {
-            self.state.change_clock(self.layout, entity).is_paused = is_paused;
+    pub fn set_paused(&mut self, entity: EntityRef, is_paused: bool, span: &Span) -> Flow {
+        if self.state.speed_of(entity).1 == is_paused {
+            return Ok(());
         }
+        self.state.change_clock(self.layout, entity).is_paused = is_paused;
+        let change = if is_paused { "is paused" } else { "is resumed" };
+        tracing::clock(self, entity, span, || change.to_owned())
     }
 
     /// The same for its speed, in millionths.
-    pub fn set_speed(&mut self, entity: EntityRef, speed: i64) {
-        if self.state.speed_of(entity).0 != speed {
-            self.state.change_clock(self.layout, entity).speed = speed;
+    pub fn set_speed(&mut self, entity: EntityRef, speed: i64, span: &Span) -> Flow {
+        if self.state.speed_of(entity).0 == speed {
+            return Ok(());
         }
+        self.state.change_clock(self.layout, entity).speed = speed;
+        let change = || format!("gets the speed {}", speed as f64 / FRAME as f64);
+        tracing::clock(self, entity, span, change)
     }
 
     /// Gives whether it was pending.
@@ -243,6 +249,16 @@ impl Machine<'_> {
     ) -> Flow {
         self.with_givens(values, span, |machine, givens| {
             attach::attach(machine, entity, component, givens, span)
+        })
+    }
+
+    /// Stores values in an entity's fields together, as a turn. No `on_set` runs.
+    pub fn store(&mut self, entity: EntityRef, values: &[(FieldId, Value)], span: &Span) -> Flow {
+        self.with_givens(values, span, |machine, givens| {
+            turn::take(machine, entity, span, |machine| {
+                fields::give(machine, entity, givens, span)?;
+                derived::flush(machine)
+            })
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::Subject;
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, Program, Route, StateId, TemplateId, Wait};
 use crate::state::layout::TimerKind;
@@ -53,6 +54,15 @@ pub(crate) struct Pending {
     /// Whose clock `due` is on, as [`Waiting::keeper`].
     pub keeper: EntityRef,
     pub task: Task,
+}
+
+/// Something pending, with how it stands on its clock.
+pub(crate) struct Upcoming {
+    pub pending: Pending,
+    /// Below zero if it is overdue.
+    pub left: i64,
+    /// As [`State::next_rate`].
+    pub rate: i64,
 }
 
 /// Text that refuses to grow past a length. Shared lists can print far larger than they are.
@@ -160,6 +170,11 @@ impl<'a> View<'a> {
         self.show(&self.field(entity, field, SHOWN).unwrap_or_default())
     }
 
+    /// The same for the words of any value.
+    pub fn show_words(&self, words: &[Word], ty: TypeId) -> String {
+        self.show(&Exporter::limited(SHOWN).value(self.state, words, ty))
+    }
+
     /// A delayed telegram or a scheduled call, with its values.
     pub fn pending(&self, waiting: &Waiting, exporter: &mut Exporter) -> Pending {
         let heap = &self.state.heap;
@@ -206,6 +221,26 @@ impl<'a> View<'a> {
             .map(|waiting| self.pending(&waiting, exporter))
             .collect();
         all.sort_unstable_by_key(|pending| (pending.due, pending.number));
+        all
+    }
+
+    /// The same, soonest first at the present rates. Those whose clocks stand still come last.
+    pub fn upcoming(&self, exporter: &mut Exporter) -> Vec<Upcoming> {
+        let timed = |pending: Pending| Upcoming {
+            left: pending
+                .due
+                .saturating_sub(self.state.time_of(pending.keeper)),
+            rate: self.state.next_rate(pending.keeper),
+            pending,
+        };
+        let mut all: Vec<Upcoming> = self.all_pending(exporter).into_iter().map(timed).collect();
+        let scaled = |a: &Upcoming, b: &Upcoming| i128::from(a.left) * i128::from(b.rate.max(1));
+        all.sort_unstable_by(|a, b| {
+            let order = (a.rate == 0).cmp(&(b.rate == 0));
+            order
+                .then_with(|| scaled(a, b).cmp(&scaled(b, a)))
+                .then(a.pending.number.cmp(&b.pending.number))
+        });
         all
     }
 
@@ -383,6 +418,16 @@ impl<'a> View<'a> {
             TimerKind::Expiry => "lasts".to_owned(),
         };
         format!("{what} in {}", state.declared.name)
+    }
+
+    /// What the trace's lines about an entry of [`Layout::timers`] have in common.
+    pub fn timer_subject(&self, timer: usize) -> Subject {
+        let site = self.layout.timers[timer];
+        match site.kind {
+            TimerKind::Wait => Subject::Wait(site.component, site.state),
+            TimerKind::Expiry => Subject::Lasts(site.component),
+            _ => Subject::States(site.component, vec![site.state]),
+        }
     }
 
     /// Where an entry of [`Layout::timers`] that is set for a row is written.

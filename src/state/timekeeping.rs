@@ -39,11 +39,15 @@ impl State {
         }
     }
 
-    /// Whether an entity's rate would be 0 if a frame began now.
-    pub fn is_paused(&self, entity: EntityRef) -> bool {
+    /// The rate that an entity would have if a frame began now, in millionths.
+    pub fn next_rate(&self, entity: EntityRef) -> i64 {
         self.clocks
             .next_rate(&self.entities, self.keeper(entity).clock)
-            == 0
+    }
+
+    /// Whether that is 0.
+    pub fn is_paused(&self, entity: EntityRef) -> bool {
+        self.next_rate(entity) == 0
     }
 
     /// Whether any entity's rate in this frame is not the world's.

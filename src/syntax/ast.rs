@@ -107,6 +107,8 @@ pub(crate) struct Wait<'a> {
     pub label: Option<Name<'a>>,
     /// Its words up to the label, with single spaces between them.
     pub wording: String,
+    /// The statement as a reader is shown it, on one line and without comments.
+    pub text: String,
     /// The next statement stores what it gives.
     pub is_wanted: bool,
 }

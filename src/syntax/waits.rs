@@ -29,7 +29,14 @@ pub(super) fn wait<'a>(parser: &mut Parser<'a>, is_wanted: bool) -> Attempt<Stat
     let words: Vec<&str> = words.map(|token| parser.slice(token.range)).collect();
     let has_label = parser.eat_word("as");
     let label = has_label.then(|| parser.word("a label")).transpose()?;
+    let tokens = &parser.tokens[start..parser.position];
+    let mut text = "wait".to_owned();
+    for [before, token] in tokens.array_windows() {
+        text.extend((before.range.end < token.range.start).then_some(' '));
+        text += parser.slice(token.range);
+    }
     Ok(StatementKind::Wait(Box::new(Wait {
+        text,
         kind,
         label,
         wording: words.join(" "),

@@ -16,13 +16,14 @@ const MOST_RECORD_FIELDS: usize = 1 << 20;
 pub(super) type Receiver = Option<(EntityRef, ComponentId)>;
 
 impl Reader<'_> {
-    /// A value for a field, which must be within its range.
+    /// A value for a field, which must be within the bounds that are constant.
     pub fn field_value(
         &self,
         word: Word,
         field: &Field,
         receiver: Receiver,
     ) -> Result<Value, String> {
+        admission::formula_refusal(field).map_or(Ok(()), Err)?;
         let value = self.argument(word, &field.ty, receiver)?;
         admission::range_refusal(self.program, field, &value).map_or(Ok(value), Err)
     }

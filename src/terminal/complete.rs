@@ -176,7 +176,8 @@ impl Completer<'_> {
         let value = |field: FieldId| Some(Next::Value(program[field].ty.clone()));
         Some(Next::Words(match (verb, given, is_world) {
             ("get" | "set", [], true) => owned(names.globals.names()),
-            ("get" | "set", [], false) => self.members(&object.components, |it| &it.fields),
+            ("get", [], false) => self.members(&object.components, |it| &it.fields),
+            ("set", [], false) => self.writable(&object.components),
             ("set", [name], _) => return value(self.reader.attribute(object, name).ok()?),
             ("send", [], false) | ("broadcast", [], true) => owned(names.messages.names()),
             ("send" | "broadcast", [name, ..], _) => {
@@ -207,7 +208,7 @@ impl Completer<'_> {
                         return value(field.ok()??);
                     }
                     None => self
-                        .members(&components, |it| &it.fields)
+                        .writable(&components)
                         .into_iter()
                         .map(|name| name + "=")
                         .collect(),
@@ -243,10 +244,28 @@ impl Completer<'_> {
         names
     }
 
+    fn takes_values(&self, field: FieldId) -> bool {
+        admission::formula_refusal(&self.view.program[field]).is_none()
+    }
+
+    /// The fields of some components that can be given a value.
+    fn writable(&self, components: &[ComponentId]) -> Vec<String> {
+        let mut names = self.members(components, |it| &it.fields);
+        names.retain(|name| {
+            let field = lookup::member(self.view.program, components, name, |it| &it.fields);
+            matches!(field, Ok(Some(id)) if self.takes_values(id))
+        });
+        names
+    }
+
     fn fields(&self, fields: &Names<FieldId>) -> Option<Next> {
         Some(match self.named {
             Some(name) => Next::Value(self.view.program[fields.get(name)?].ty.clone()),
-            None => Next::Words(fields.names().map(|name| format!("{name}=")).collect()),
+            None => {
+                let all = fields.names().zip(fields.ids());
+                let open = all.filter(|&(_, id)| self.takes_values(id));
+                Next::Words(open.map(|(name, _)| format!("{name}=")).collect())
+            }
         })
     }
 

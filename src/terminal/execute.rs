@@ -3,9 +3,10 @@
 use super::Outcome;
 use super::command::{Command, Directory, Reader};
 use super::listing;
+use super::show::Modifiers;
 use crate::diagnostic::{Span, one_line};
 use crate::program::ComponentId;
-use crate::run::rules::{attach, removal, text};
+use crate::run::rules::{attach, derived, removal, text};
 use crate::run::{Dispatch, Flow, Happening, Machine, Subject, View};
 use crate::state::QueuedLine;
 use crate::value::{EntityRef, Value};
@@ -84,6 +85,9 @@ fn permitted(view: View, command: Option<Command>) -> Result<Option<Command>, St
         Some(Command::Detach(entity, component)) => {
             removal::detach_refusal(view, entity, component)
         }
+        Some(Command::Set(entity, field, ref value)) => view
+            .holder(entity, field)
+            .and_then(|at| derived::range_refusal(view, at, field, value)),
         _ => None,
     };
     refusal.map_or(Ok(command), Err)
@@ -93,7 +97,11 @@ fn permitted(view: View, command: Option<Command>) -> Result<Option<Command>, St
 fn run(machine: &mut Machine, command: Command, place: Option<Span>) -> Flow<Option<String>> {
     let program = machine.program;
     let span = place.unwrap_or_default();
-    if let Some(listing) = listing::of(machine.view(), &command) {
+    let modifiers = match command {
+        Command::Show(entity) => Modifiers::on(machine, entity)?,
+        _ => Modifiers::default(),
+    };
+    if let Some(listing) = listing::of(machine.view(), &command, &modifiers) {
         machine.charge(listing.iter().map(String::len).sum(), &span)?;
         return Ok((!listing.is_empty()).then(|| listing.join("\n")));
     }
@@ -153,12 +161,10 @@ fn run_silent(machine: &mut Machine, command: Command, place: Option<Span>) -> F
             Ok(())
         }
         Command::SetPaused(entity, is_paused) => {
-            machine.set_paused(entity, is_paused);
-            Ok(())
+            machine.set_paused(entity, is_paused, &place.unwrap_or_default())
         }
         Command::SetSpeed(entity, speed) => {
-            machine.set_speed(entity, speed);
-            Ok(())
+            machine.set_speed(entity, speed, &place.unwrap_or_default())
         }
         _ => Ok(()),
     }

@@ -1,6 +1,7 @@
 //! Lines that only look at a world.
 
 use super::command::{Command, Reader};
+use super::show::Modifiers;
 use super::{Outcome, listing};
 use crate::run::View;
 use crate::state::QueuedLine;
@@ -13,7 +14,7 @@ pub(crate) fn inspect(view: View, line: &str) -> Outcome {
         Some(Command::Get(entity, field)) => {
             vec![view.show_field(entity, field)]
         }
-        Some(command) => listing::of(view, &command)
+        Some(command) => listing::of(view, &command, &Modifiers::default())
             .ok_or("the world has halted; only `get`, `show` and the listings work")?,
     };
     Ok((!lines.is_empty()).then(|| lines.join("\n")))

@@ -10,12 +10,15 @@ mod listing;
 mod offered;
 mod opening;
 mod preview;
+mod show;
 
 pub(crate) use complete::complete;
 pub(crate) use execute::read_and_run;
 #[cfg(feature = "cli")]
 pub(crate) use inspect::inspect;
 pub(crate) use preview::check_commands;
+#[cfg(feature = "cli")]
+pub(crate) use show::{Modifiers, workings};
 
 use crate::run::{Flow, Machine, Output};
 #[cfg(feature = "cli")]

@@ -215,7 +215,7 @@ impl Recorder {
             (Happening::Command, _) => "command".to_owned(),
         };
         let (message, states) = match entry.subject {
-            Subject::Nothing => (None, None),
+            Subject::Nothing | Subject::Wait(..) | Subject::Lasts(_) => (None, None),
             Subject::Telegram(id) | Subject::Receipt(id) => (Some(id.0), None),
             Subject::States(id, states) => (
                 None,

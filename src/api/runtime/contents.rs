@@ -136,7 +136,8 @@ impl<S> Runtime<S> {
     ///
     /// # Errors
     ///
-    /// A name is unknown, a value does not fit, a required one is missing, or it would nest too deep.
+    /// A name is unknown, a value does not fit or is for a formula, a required one is missing, or
+    /// it would nest too deep.
     pub fn spawn_with(
         &mut self,
         prefab: &str,
@@ -174,11 +175,13 @@ impl<S> Runtime<S> {
     }
 
     /// Attaches a component and what it requires. `fields` is any serde struct or map, or `()`.
-    /// If the component is already there, the values are stored and nothing runs.
+    /// If the component is already there, the values are stored, its `on_reattach` runs and its
+    /// `lasts` starts afresh.
     ///
     /// # Errors
     ///
-    /// A name is unknown, a value does not fit or is missing, or another component excludes it.
+    /// A name is unknown, a value does not fit, is missing or is for a formula, or another
+    /// component excludes it.
     pub fn attach(
         &mut self,
         entity: Entity,
@@ -238,7 +241,7 @@ impl<S> Runtime<S> {
         self.view().field(path)
     }
 
-    /// Reads an entity's field.
+    /// Reads an entity's field, with its modifiers.
     ///
     /// # Errors
     ///
@@ -249,12 +252,24 @@ impl<S> Runtime<S> {
         self.view().get(entity, field)
     }
 
-    /// Writes an entity's field. As with a write by another entity, no `on_set` runs, and an
+    /// Reads a field's base, which is its value before any modifier. A value for [`Runtime::set`]
+    /// should be worked out from this, or the modifiers would be stored for good.
+    ///
+    /// # Errors
+    ///
+    /// As [`Runtime::get`].
+    #[inline]
+    pub fn get_base<T: ValueType>(&self, entity: Entity, field: Field<T>) -> Result<T, Error> {
+        self.view().get_base(entity, field)
+    }
+
+    /// Writes a field's base. As with a write by another entity, no `on_set` runs, and an
     /// `always` sees it in the next frame.
     ///
     /// # Errors
     ///
-    /// The entity lacks the component, or the value is outside the field's range.
+    /// The entity lacks the component, the field has a formula, or the value is outside its
+    /// present range.
     pub fn set<T: ValueType>(
         &mut self,
         entity: Entity,
@@ -263,6 +278,22 @@ impl<S> Runtime<S> {
     ) -> Result<(), Error> {
         let (id, component) = self.scope().resolve(field)?;
         fields::write(self, self.scope().instance(entity, component)?, id, value)
+    }
+
+    /// Writes the bases of some of a component's fields, all or none, and lets the entity settle.
+    /// `fields` is any serde struct or map. No `on_set` or `on_reattach` runs.
+    ///
+    /// # Errors
+    ///
+    /// A name is unknown, the component is not there, a field has a formula, or a value does not
+    /// fit its type or its present range.
+    pub fn set_fields(
+        &mut self,
+        entity: Entity,
+        component: &str,
+        fields: impl Serialize,
+    ) -> Result<(), Error> {
+        fields::set_fields(self, entity, component, fields)
     }
 
     /// Every entity that has a field, with its value, in the order of storage. For the order of
@@ -306,7 +337,16 @@ impl<S> Runtime<S> {
         entity: Entity,
         component: &str,
     ) -> Result<T, Error> {
-        fields::extract(self, entity, component)
+        fields::extract(self, entity, component, |field| field)
+    }
+
+    /// As [`Runtime::extract`], with each field's [base](Runtime::get_base).
+    pub fn extract_base<T: DeserializeOwned>(
+        &self,
+        entity: Entity,
+        component: &str,
+    ) -> Result<T, Error> {
+        fields::extract(self, entity, component, fields::at_base)
     }
 
     /// Reads a global or, if there is none of that name, a constant.
@@ -428,7 +468,8 @@ impl<S> Runtime<S> {
         calls::schedule(self, entity, callee, args, timing)
     }
 
-    /// Every delayed telegram and scheduled call, in the order that they will happen.
+    /// Every delayed telegram and scheduled call, in the order that they will happen at the
+    /// present rates. Those whose clocks stand still come last.
     ///
     /// At most [`Limits::steps`](crate::Limits::steps) elements of lists and maps are copied.
     /// Past that, [`Telegram::fields`] gives an error.

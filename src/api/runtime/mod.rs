@@ -1,5 +1,6 @@
 //! A running world: its time, events, terminal and saves.
 
+mod clocks;
 mod contents;
 
 use std::fmt;
@@ -119,11 +120,6 @@ impl<S> Runtime<S> {
         self.engine.state.frame()
     }
 
-    /// The time of the last frame that ran.
-    pub fn time(&self) -> Duration {
-        self.engine.program.clock.duration(self.engine.state.now())
-    }
-
     /// Whether no later frame can do anything, unless the game acts.
     pub fn is_at_rest(&self) -> bool {
         update::is_at_rest(self.engine.view())
@@ -149,7 +145,8 @@ impl<S> Runtime<S> {
         self.act(terminal::step).map(drop)
     }
 
-    /// Runs the whole frames that fit in some real time, and gives how many.
+    /// Runs the whole frames that fit in some real time, and gives how many. No pause or speed
+    /// changes their number.
     ///
     /// The remainder counts towards the next call. Time beyond [`Builder::max_catch_up`] is dropped,
     /// so that after a stall the world runs late instead of racing to catch up.

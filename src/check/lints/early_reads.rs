@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::requirements::Requirements;
 use crate::diagnostic::{Code, Problems, Span};
 use crate::program::tree::{Chosen, Head, LinkKind, Source, Statement, Term, Verb};
-use crate::program::{ComponentId, FieldId, Node, Program};
+use crate::program::{ComponentId, FieldId, Node, Program, Until, Wait};
 
 struct EarlyRead {
     component: ComponentId,
@@ -19,8 +19,10 @@ pub(super) fn early_reads(program: &Program, problems: &mut Problems) {
         let Some(owner) = block.component else {
             continue;
         };
+        let script = program[owner].state(block.state).script.as_ref();
         let mut search = Search {
             program,
+            waits: script.map_or(&[], |script| &script.waits),
             found: Vec::new(),
             waiting: BTreeMap::new(),
             has_joined: false,
@@ -45,6 +47,8 @@ pub(super) fn early_reads(program: &Program, problems: &mut Problems) {
 /// Follows each `attach` for as long as it is certain that what comes next can run after it.
 struct Search<'p> {
     program: &'p Program,
+    /// Those of the script of the block's state.
+    waits: &'p [Wait],
     found: Vec<EarlyRead>,
     waiting: BTreeMap<ComponentId, Span>,
     /// Past the end of an `if` that attaches, another `if` may be testing for the opposite.
@@ -99,6 +103,15 @@ impl Search<'_> {
                 Statement::Break | Statement::Continue => self.forget(),
                 Statement::Return(value) => {
                     value.iter().for_each(|value| self.term(value));
+                    self.forget();
+                }
+                Statement::Wait(position, delay) => {
+                    delay.iter().for_each(|delay| self.term(delay));
+                    // A condition is first asked at once. After that the turn may have settled.
+                    let (program, wait) = (self.program, &self.waits[*position]);
+                    if let (Until::Condition, Some(guard)) = (wait.until, wait.guard) {
+                        self.nodes(|visit| program[guard].walk(visit));
+                    }
                     self.forget();
                 }
                 simple => self.nodes(|visit| simple.walk(visit)),

@@ -1,11 +1,12 @@
-//! Handlers that can never run, because an earlier one in their list always does.
+//! Handlers that can never run, because another in their list always does.
 
 use std::collections::HashMap;
 
 use crate::builtins::{self, Effect};
 use crate::diagnostic::{Code, Problems};
-use crate::program::tree::{Head, LinkKind};
+use crate::program::tree::{Head, LinkKind, Statement};
 use crate::program::{Block, Handler, Node, Program, State, Target};
+use crate::value::Value;
 
 const MESSAGE: &str = "this handler is never taken";
 
@@ -14,17 +15,78 @@ pub(super) fn hidden_handlers(program: &Program, problems: &mut Problems) {
         let provided = component.provides.iter().map(|it| it.handlers.as_slice());
         let lists = component.states.iter().flat_map(State::handler_lists);
         for list in lists.chain(provided).filter(|list| list.len() > 1) {
-            check_list(program, list, problems);
+            let (written, waits) = list.split_at(list.partition_point(|it| it.wait.is_none()));
+            match written.iter().any(|handler| handler.score.is_some()) {
+                true => check_scores(program, written, problems),
+                false => check_order(program, written, problems),
+            }
+            check_waits(written, waits, problems);
         }
     }
 }
 
-fn check_list(program: &Program, list: &[Handler], problems: &mut Problems) {
+/// With nothing to go back to, a handler that leads to `previous` does not hold.
+fn may_lapse(handler: &Handler) -> bool {
+    handler.target == Some(Target::Previous)
+}
+
+fn always_holds(handler: &Handler) -> bool {
+    handler.guard.is_none() && !may_lapse(handler)
+}
+
+fn check_waits(written: &[Handler], waits: &[Handler], problems: &mut Problems) {
+    let Some(rival) = written.iter().find(|handler| always_holds(handler)) else {
+        return;
+    };
+    for wait in waits {
+        problems
+            .report(
+                Code::HiddenHandler,
+                wait.span,
+                "a script that stops at this `wait` never goes on",
+            )
+            .related(
+                rival.span,
+                "this handler has no `if`, so it is taken instead",
+            )
+            .help("give that handler an `if`, or move what it does into the script");
+    }
+}
+
+fn check_scores(program: &Program, list: &[Handler], problems: &mut Problems) {
+    let fixed = list.iter().enumerate();
+    let fixed = fixed.filter_map(|(at, it)| Some((at, fixed_score(&program[it.score?])?)));
+    let sure = fixed.clone().filter(|&(at, _)| always_holds(&list[at]));
+    let Some((winner, best)) = sure.reduce(|best, it| if it.1 > best.1 { it } else { best }) else {
+        return;
+    };
+    for (at, _) in fixed.filter(|&(at, score)| score < best || score == best && at > winner) {
+        problems
+            .report(Code::HiddenHandler, list[at].span, MESSAGE)
+            .related(
+                list[winner].span,
+                "this one has no `if`, and its `score` always wins",
+            )
+            .help("raise this handler's `score`, or give the other an `if`");
+    }
+}
+
+/// The score, if it is a plain number.
+fn fixed_score(score: &Block) -> Option<f64> {
+    match &score.body.statements[..] {
+        [Statement::Return(Some(term))]
+            if let (Head::Literal(Value::Float(number)), []) = (&*term.head, &term.links[..]) =>
+        {
+            Some(*number)
+        }
+        _ => None,
+    }
+}
+
+fn check_order(program: &Program, list: &[Handler], problems: &mut Problems) {
     let mut earlier_guards = HashMap::new();
     for (at, handler) in list.iter().enumerate() {
-        // With nothing to go back to, a handler that leads to `previous` does not hold.
-        let may_lapse = handler.target == Some(Target::Previous) || handler.wait.is_some();
-        let can_hide = !may_lapse && handler.score.is_none();
+        let can_hide = !may_lapse(handler);
         let Some(guard) = handler.guard.map(|id| &program[id]) else {
             if let Some(next) = list.get(at + 1).filter(|_| can_hide) {
                 problems

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use crate::builtins::{self, Arguments};
 use crate::diagnostic::Span;
 use crate::line::{self, Intent};
 use crate::program::tree::{Chosen, Head, LinkKind, Verb};
 use crate::program::{
-    Block, ComponentId, MessageId, Node, PrefabId, Program, Route, StateId, Step, Target,
+    Block, ComponentId, FieldId, MessageId, Node, PrefabId, Program, Route, StateId, Step, Target,
 };
 use crate::state::QueuedLine;
 use crate::value::{EnumId, Type, Value};
@@ -44,7 +45,7 @@ pub(super) struct Usage {
     pub placed: HashSet<ComponentId>,
     /// Components that may be attached during a run, requirements included.
     pub attached: HashSet<ComponentId>,
-    /// Components that something else looks for or detaches.
+    /// Components that something else looks for, modifies or detaches.
     pub sought: HashSet<ComponentId>,
     pub spawned: HashSet<PrefabId>,
     pub open: Open,
@@ -66,6 +67,7 @@ impl Usage {
         };
         usage.note_templates(program);
         usage.note_values(program);
+        usage.note_modifiers(program);
         for block in &program.blocks {
             usage.note_block(program, block);
         }
@@ -151,10 +153,18 @@ impl Usage {
         }
     }
 
+    fn note_modifiers(&mut self, program: &Program) {
+        for (at, component) in program.components.iter().enumerate() {
+            let modifiers = component.states.iter().flat_map(|it| &it.modifiers);
+            let owners = modifiers.filter_map(|it| program[it.field].owner.component());
+            self.sought.extend(owners.filter(|id| id.index() != at));
+        }
+    }
+
     fn note_block(&mut self, program: &Program, block: &Block) {
         block.walk(|node| {
             self.sought
-                .extend(sought_by(node).filter(|&id| Some(id) != block.component))
+                .extend(sought_by(program, node).filter(|&id| Some(id) != block.component))
         });
         for (verb, span) in block.verbs() {
             match (verb, block.component) {
@@ -236,8 +246,14 @@ fn is_taken(program: &Program, set: EnumId) -> bool {
     types.any(|ty| holds(ty, set))
 }
 
-fn sought_by(node: Node) -> Option<ComponentId> {
+fn sought_by(program: &Program, node: Node) -> Option<ComponentId> {
     match node {
+        Node::Head(Head::Builtin(id, args), _)
+            if let Arguments::Place = builtins::row(*id).arguments
+                && let Head::Literal(Value::Int(field)) = *args.first()?.head =>
+        {
+            program[FieldId::from(field as usize)].owner.component()
+        }
         Node::Head(Head::Component(component), _) => Some(*component),
         Node::Head(Head::Verb(verb), _)
             if let Verb::Detach(Chosen::Declared(component), _) = **verb =>

@@ -1,6 +1,7 @@
 //! The parsed tree, with what the schema says of each table and each `()`.
 
 use std::collections::{HashMap, HashSet};
+use std::ptr;
 
 use serde_json::Value as Json;
 
@@ -97,6 +98,11 @@ impl<'a> Shaper<'a> {
         self.choice(schema, &|it| it["type"] == name)
     }
 
+    fn is_modifier(&self, schema: &'a Json) -> bool {
+        let table = self.of_type(schema, "object");
+        table.is_some_and(|table| ptr::eq(table, &self.definitions["Modifier"]))
+    }
+
     fn item(&mut self, node: &'a Node<'a>, wanted: Wanted<'a>) -> Item<'a> {
         match &node.kind {
             Kind::Bool(flag) => Item::Bool(*flag),
@@ -137,7 +143,9 @@ impl<'a> Shaper<'a> {
 
     /// The record that is wanted, if this file declares it.
     fn record(&self, wanted: Wanted<'a>) -> Option<Owner<'a>> {
-        let name = wanted.ty?.trim();
+        // A modifier only carries its field's type down to `set`.
+        let is_modifier = self.is_modifier(wanted.schema);
+        let name = wanted.ty.filter(|_| !is_modifier)?.trim();
         self.records.contains(name).then_some(("records", name))
     }
 
@@ -156,6 +164,7 @@ impl<'a> Shaper<'a> {
         let own_text = |key| text_at(node, key).filter(|_| others == false);
         let message = own_text("message").map(|name| ("messages", name));
         let (ty, owner) = (own_text("type"), record.or(message).or(wanted.owner));
+        let (is_modifier, holds_modifiers) = (self.is_modifier(schema), self.is_modifier(others));
         let entries = pairs(node).iter().map(|pair| {
             let key = &*pair.key;
             let fixed = schema["properties"].get(key);
@@ -167,6 +176,11 @@ impl<'a> Shaper<'a> {
                     (Keys::Fixed, None) => {
                         owner.and_then(|owner| self.field_types.get(&(owner, key)).copied())
                     }
+                    _ if holds_modifiers => {
+                        let field = (("components", wanted.key), key);
+                        self.field_types.get(&field).copied()
+                    }
+                    _ if is_modifier && key == "set" => wanted.ty,
                     _ => ty.filter(|_| key == "default"),
                 },
                 owner: match (keys, wanted.key) {

@@ -12,8 +12,8 @@ use self::values::{Purpose, Values};
 use super::output::{Failure, Output, Verdict};
 use super::roots;
 use crate::model;
-use crate::program::{EnumKind, Program};
-use crate::value::EnumId;
+use crate::program::{EnumKind, Field, Program};
+use crate::value::{EnumId, Type};
 
 /// Each key that holds names: the definitions that have it, and the definition of its names.
 const NAME_LISTS: [(&[&str], &str, &str); 5] = [
@@ -29,7 +29,7 @@ const NAME_LISTS: [(&[&str], &str, &str); 5] = [
 ];
 
 /// Each key that holds a table of names, in the same form.
-const NAME_TABLES: [(&[&str], &str, &str); 8] = [
+const NAME_TABLES: [(&[&str], &str, &str); 10] = [
     (&["Entity", "Prefab"], "components", "ComponentValues"),
     (&["Entity", "Prefab"], "add", "Additions"),
     (&["Entity", "Prefab"], "remove", "Removals"),
@@ -38,6 +38,12 @@ const NAME_TABLES: [(&[&str], &str, &str); 8] = [
     (&["Component", "State"], "on", "MessageHandlers"),
     (&["Component", "State"], "on_receipt", "MessageHandlers"),
     (&["Component"], "provides", "MessageHandlers"),
+    (&["Component", "State"], "modifies", "ComponentModifiers"),
+    (
+        &["Component", "State"],
+        "modifies_parent",
+        "ComponentModifiers",
+    ),
 ];
 
 #[derive(clap::Args)]
@@ -68,6 +74,7 @@ fn for_world(program: &Program) -> Json {
     define_components(definitions, &mut values);
     define_handlers(definitions, program);
     define_edits(definitions);
+    define_modifiers(definitions, program);
     for (owners, key, name) in NAME_LISTS {
         narrow(definitions, owners, key, &one_or_many(name));
     }
@@ -99,6 +106,28 @@ fn define_handlers(definitions: &mut Json, program: &Program) {
     definitions["Handlers"] = handlers.clone();
     let messages = program.messages.iter();
     definitions["MessageHandlers"] = closed(messages.map(|it| (&it.declared, wrapped("Handlers"))));
+}
+
+/// Only a number or a duration takes any amount but `set`.
+fn define_modifiers(definitions: &mut Json, program: &Program) {
+    let mut replacement = definitions["Modifier"].clone();
+    if let Some(keys) = replacement["properties"].as_object_mut() {
+        keys.retain(|key, _| matches!(key.as_str(), "if" | "set"));
+    }
+    definitions["Replacement"] = replacement;
+    let modifier = |field: &Field| {
+        let mut schema = wrapped(match field.ty {
+            Type::Int | Type::Float | Type::Duration => "Modifier",
+            _ => "Replacement",
+        });
+        schema["description"] = json!(format!("`{}`", program.type_name(&field.ty)));
+        schema
+    };
+    definitions["ComponentModifiers"] = closed(program.components.iter().map(|component| {
+        let fields = component.fields.ids().map(|id| &program[id]);
+        let modifiers = fields.map(|field| (&field.declared, modifier(field)));
+        (&component.declared, closed(modifiers))
+    }));
 }
 
 /// `add` and `remove` have the same keys, but take different values for a map.

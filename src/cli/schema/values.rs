@@ -51,7 +51,8 @@ impl<'a> Values<'a> {
             "type": "string",
             "pattern": "^=",
         });
-        for (index, record) in program.records.iter().enumerate() {
+        let records = program.records.iter().enumerate();
+        for (index, record) in records.filter(|(_, record)| record.message.is_none()) {
             for purpose in Purpose::ALL {
                 definitions[format!("Record{}{index}", purpose.name())] =
                     self.fields(&record.fields, purpose);
@@ -78,10 +79,11 @@ impl<'a> Values<'a> {
         closed(fields.filter_map(|field| Some((&field.declared, self.field(field, purpose)?))))
     }
 
-    /// `None` if it cannot be edited.
+    /// `None` if it takes no value for that purpose.
     fn field(&mut self, field: &Field, purpose: Purpose) -> Option<Json> {
         let ty = &field.ty;
         let mut schema = match (purpose, ty) {
+            _ if admission::formula_refusal(field).is_some() => return None,
             (Purpose::Set, _) | (Purpose::Add, Type::List(_)) => self.value(ty),
             (_, Type::Record(id)) => wrapped(&format!("Record{}{}", purpose.name(), id.index())),
             (Purpose::Add, Type::Map(..)) => self.literal(ty),

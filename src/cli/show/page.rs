@@ -53,27 +53,45 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// `hp = 10`, and where that comes from.
+    fn first_row(&mut self, traced: &Traced) -> (String, String) {
+        let (program, field) = (self.program, traced.field);
+        let (name, follows) = (&field.declared.name, field.follows);
+        let default = follows.default.filter(|_| traced.source.is_none());
+        if let Some(block) = follows.formula.or(default) {
+            let noun = follows.formula.map_or("following default", |_| "formula");
+            let origin = format!("{noun}, {}", self.origins.line(program[block].span));
+            return (format!("{name} = {}", program.line_of(block)), origin);
+        }
+        let spelt = traced.value.map(|it| program.spell(it, LONGEST_VALUE));
+        let declared = self.origins.line(field.declared.span);
+        let origin = match traced.source {
+            Some(span) => self.origins.source(span),
+            None if spelt.is_none() => format!("needs a value, {declared}"),
+            None if field.required => format!("required, {declared}"),
+            None => format!("default, {declared}"),
+        };
+        (
+            format!("{name} = {}", spelt.as_deref().unwrap_or("?")),
+            origin,
+        )
+    }
+
     /// Each value with its origins beside it.
     pub fn values(&mut self, indent: &str, values: &[Traced]) {
         let mut rows = Vec::new();
         for traced in values {
-            let field = traced.field;
-            let spelt = traced.value.map(|it| self.program.spell(it, LONGEST_VALUE));
-            let value = format!(
-                "{} = {}",
-                field.declared.name,
-                spelt.as_deref().unwrap_or("?")
-            );
-            let declared = self.origins.line(field.declared.span);
-            let origin = match traced.source {
-                Some(span) => self.origins.source(span),
-                None if spelt.is_none() => format!("needs a value, {declared}"),
-                None if field.required => format!("required, {declared}"),
-                None => format!("default, {declared}"),
-            };
-            rows.push((value, origin));
+            rows.push(self.first_row(traced));
             for &span in &traced.changes {
                 rows.push((String::new(), self.origins.change(span)));
+            }
+            let follows = traced.field.follows;
+            for (words, bound) in [("at least", follows.min), ("at most", follows.max)] {
+                if let Some(block) = bound {
+                    let line = self.origins.line(self.program[block].span);
+                    let bound = format!("  {words} {}", self.program.line_of(block));
+                    rows.push((bound, format!("moving bound, {line}")));
+                }
             }
         }
         let widths = rows.iter().map(|row| row.0.chars().count());

@@ -22,6 +22,7 @@ fn relations(page: &mut Page, template: &Template, extends: &[PrefabId]) {
         bases.map(|&id| program[id].declared.name.clone()),
     );
     page.list("order", [template.order.to_string()]);
+    page.list("own_clock", template.own_clock.then(|| "true".to_owned()));
 
     let own = template.listens.iter();
     let own = own.map(|&id| program[id].declared.name.clone());
@@ -64,7 +65,7 @@ fn trace<'a>(program: &'a Program, part: &'a Part, id: FieldId) -> Traced<'a> {
     let mut changes = Vec::new();
     while let Some((span, Some(base))) = step {
         changes.push(span);
-        step = program.bases[base.index()];
+        step = program[base];
     }
     changes.reverse();
     let default = (!field.required).then_some(&field.default);

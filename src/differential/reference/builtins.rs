@@ -1,11 +1,11 @@
 //! The built-in functions, by name.
 
 use super::values::{entity, entity_list, float, from_parts, int, parts, show, text};
-use super::world::{Flow, World};
-use super::{collections, life_cycle, prefabs, timers, tree};
+use super::world::{At, Flow, World};
+use super::{clocks, collections, derived, life_cycle, prefabs, timers, tree};
 use crate::diagnostic::Span;
 use crate::differential::fact::Event;
-use crate::program::{Binary, ComponentId, Unary};
+use crate::program::{Binary, ComponentId, FieldId, Unary};
 use crate::value::{EntityRef, Stream, Type, Value};
 
 /// `ty` is the type of the result.
@@ -31,11 +31,26 @@ pub(super) fn call(
             let is_member = |it: &EntityRef| world.is_alive(*it) && world.has(*it, component);
             Some(entity_list(world.everyone().filter(is_member)))
         }
-        ("pending", &[Value::Timer(id)]) => Some(Value::Bool(timers::due(world, id).is_some())),
+        ("pending", &[Value::Timer(id)]) => Some(Value::Bool(timers::left(world, id).is_some())),
         ("remaining", &[Value::Timer(id)]) => {
-            let due = timers::due(world, id).unwrap_or(0);
-            Some(Value::Duration((due - world.now()).max(0)))
+            Some(Value::Duration(timers::left(world, id).unwrap_or(0)))
         }
+        ("lasts", [owner, component]) => {
+            let (entity, component) = (entity(owner), ComponentId(int(component) as u32));
+            Some(Value::Duration(timers::lasts(
+                world,
+                At { entity, component },
+            )))
+        }
+        ("pause" | "resume" | "set_speed" | "speed_of" | "paused", _) => {
+            Some(clocks::call(world, name, args, span)?)
+        }
+        ("near", [field, centre, radius]) => Some(near(
+            world,
+            FieldId(int(field) as u32),
+            centre,
+            float(radius),
+        )?),
         ("@", [name]) => {
             let found = world.everyone().find(|&it| world[it].name == text(name));
             Some(Value::Entity(found.unwrap_or(EntityRef::NONE)))
@@ -52,6 +67,21 @@ pub(super) fn call(
         _ => on_numbers(name, args),
     };
     result.ok_or_else(|| world.fault(span))
+}
+
+fn near(world: &mut World, field: FieldId, centre: &Value, radius: f64) -> Flow<Value> {
+    let component = world.program[field].owner.component().unwrap();
+    let mut found = Vec::new();
+    for entity in Vec::from_iter(world.everyone()) {
+        if world.is_alive(entity) && world.has(entity, component) {
+            let place = derived::read(world, At { entity, component }, field)?;
+            let distance = float(&on_vectors("distance", &[parts(centre), parts(&place)]));
+            found.extend((distance <= radius).then_some((distance, entity)));
+        }
+    }
+    world.charge(found.len())?;
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(entity_list(found.into_iter().map(|it| it.1)))
 }
 
 pub(super) fn print(world: &mut World, value: &Value) -> Flow {
@@ -95,7 +125,7 @@ fn on_entity(world: &mut World, name: &str, subject: EntityRef, rest: &[Value]) 
         }
         _ => {
             let parent = world.live(entity(&rest[0]));
-            tree::may_move(world, subject, parent).then(|| world[subject].parent = parent)?;
+            tree::may_move(world, subject, parent).then(|| tree::relink(world, subject, parent))?;
             Value::default()
         }
     })

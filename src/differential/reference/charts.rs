@@ -2,11 +2,13 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
+use super::scripts;
 use super::statements::{self, Stimulus};
 use super::transitions::{Transition, exit_set, is_finished, resolve};
 use super::turns::Goto;
-use super::values::is_true;
+use super::values::{float, is_true};
 use super::world::{At, Flow, World, contain};
+use crate::differential::fact::Stage;
 use crate::program::{Component, Handler, State, StateId, StateKind, Target};
 use crate::value::EntityRef;
 
@@ -15,6 +17,19 @@ use crate::value::EntityRef;
 pub(super) enum Trigger<'a> {
     Event(&'a Stimulus),
     Always,
+}
+
+impl Trigger<'_> {
+    fn stimulus(&self) -> &Stimulus {
+        static NOTHING: Stimulus = Stimulus {
+            sender: EntityRef::NONE,
+            fields: BTreeMap::new(),
+        };
+        match self {
+            Trigger::Event(stimulus) => stimulus,
+            Trigger::Always => &NOTHING,
+        }
+    }
 }
 
 /// Lets each active leaf supply a handler, and gives those that survive their conflicts.
@@ -74,7 +89,11 @@ pub(super) fn choose_done(world: &mut World, at: At, state: StateId) -> Flow<Vec
     if !is_finished(world, at, state) {
         return Ok(Vec::new());
     }
-    let handlers = &world.program[at.component].state(state).done;
+    let written = world.program[at.component].state(state);
+    let handlers = match scripts::stage(world, at, state) {
+        Some(Stage::Failed) if !written.failed.is_empty() => &written.failed,
+        _ => &written.done,
+    };
     let found = first_holding(
         world,
         at,
@@ -97,11 +116,13 @@ pub(super) fn choose_goto(world: &World, goto: &Goto) -> Vec<Transition> {
         domain: Some(domain.unwrap_or(StateId::ROOT)),
         targets,
         actions: None,
+        wait: None,
         consumes: false,
         span: goto.span,
     }]
 }
 
+/// The best of the handlers that have a score, or else the first that holds.
 pub(super) fn first_holding(
     world: &mut World,
     at: At,
@@ -109,27 +130,59 @@ pub(super) fn first_holding(
     handlers: &[Handler],
     trigger: Trigger,
 ) -> Flow<Option<Transition>> {
+    let mut best: Option<(f64, Transition)> = None;
     for handler in handlers {
+        if best.is_some() && handler.score.is_none() {
+            break;
+        }
         let targets = match &handler.target {
             Some(target) => targets(world, at, source, target),
             None => Some(Vec::new()),
         };
-        if let Some(targets) = targets
-            && guard_holds(world, at, source, handler, trigger)?
+        let Some(targets) = targets else {
+            continue;
+        };
+        if !guard_holds(world, at, source, handler, trigger)? {
+            continue;
+        }
+        let transition = transition(world, at, source, handler, targets);
+        let Some(block) = handler.score else {
+            return Ok(Some(transition));
+        };
+        let score = statements::run(world, block, at.entity, trigger.stimulus(), Vec::new());
+        if let Some(score) = contain(score)?.as_ref().map(float)
+            && !score.is_nan()
+            && best.as_ref().is_none_or(|best| score > best.0)
         {
-            let (chart, resolved) = (&world.program[at.component], resolve(world, at, &targets));
-            return Ok(Some(Transition {
-                source,
-                domain: (!targets.is_empty())
-                    .then(|| domain(chart, source, resolved, handler.reenter)),
-                targets,
-                actions: handler.actions,
-                consumes: handler.consume,
-                span: handler.span,
-            }));
+            best = Some((score, transition));
         }
     }
-    Ok(None)
+    Ok(best.map(|it| it.1))
+}
+
+/// One with a score does nothing if it has targets, and all are active.
+fn transition(
+    world: &World,
+    at: At,
+    source: StateId,
+    handler: &Handler,
+    mut targets: Vec<StateId>,
+) -> Transition {
+    let is_there = !targets.is_empty() && targets.iter().all(|it| world[at].active.contains(it));
+    let is_idle = handler.score.is_some() && is_there;
+    if is_idle {
+        targets.clear();
+    }
+    let (chart, resolved) = (&world.program[at.component], resolve(world, at, &targets));
+    Transition {
+        source,
+        domain: (!targets.is_empty()).then(|| domain(chart, source, resolved, handler.reenter)),
+        targets,
+        actions: handler.actions.filter(|_| !is_idle),
+        wait: handler.wait,
+        consumes: handler.consume,
+        span: handler.span,
+    }
 }
 
 /// A guard that faults is false. Under `always` that is reported once for each entry of its state.
@@ -140,12 +193,12 @@ fn guard_holds(
     handler: &Handler,
     trigger: Trigger,
 ) -> Flow<bool> {
+    let stimulus = trigger.stimulus();
+    if let Some(wait) = handler.wait {
+        return scripts::may_go_on(world, at, source, wait, stimulus);
+    }
     let Some(guard) = handler.guard else {
         return Ok(true);
-    };
-    let stimulus = match trigger {
-        Trigger::Event(stimulus) => stimulus,
-        Trigger::Always => &Stimulus::default(),
     };
     let answer = contain(statements::run(
         world,

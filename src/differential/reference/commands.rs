@@ -1,10 +1,11 @@
-//! The few terminal lines that most cases set themselves going with: those without arguments.
+//! The few terminal lines that most cases set themselves going with: those without arguments,
+//! and those on clocks.
 
-use super::statements;
 use super::telegrams::{self, Telegram};
 use super::turns::{self, Goto};
 use super::values::with_defaults;
 use super::world::{At, Flow, World};
+use super::{clocks, statements};
 use crate::diagnostic::Span;
 use crate::program::{MessageId, Program, Route, StateId, Target};
 use crate::value::{EntityRef, FunctionId};
@@ -13,6 +14,8 @@ pub(super) enum Command {
     Call(EntityRef, FunctionId),
     Send(Route<EntityRef>, MessageId),
     Goto(At, StateId),
+    SetPaused(EntityRef, bool),
+    SetSpeed(EntityRef, i64),
 }
 
 /// `None` for any other kind of line.
@@ -26,8 +29,20 @@ pub(super) fn parse(program: &Program, line: &str) -> Option<Command> {
         let mut fields = program[id].fields.ids();
         fields.all(|field| !program[field].required).then_some(id)
     };
+    // A function or a method hides a built-in command.
+    let clock = |path, verb| match path {
+        _ if program.functions.iter().any(|it| it.declared.name == verb) => None,
+        "world" => Some(EntityRef::NONE),
+        _ => declared(path),
+    };
     let words: Vec<&str> = line.split_whitespace().collect();
     Some(match words[..] {
+        [path, verb @ ("pause" | "resume")] if let Some(owner) = clock(path, verb) => {
+            Command::SetPaused(owner, verb == "pause")
+        }
+        [path, verb @ "set_speed", speed] => {
+            Command::SetSpeed(clock(path, verb)?, clocks::millionths(speed.parse().ok()?)?)
+        }
         ["world", name] => call(program, EntityRef::NONE, name)?,
         [path, name] => call(program, declared(path)?, name)?,
         ["world", "broadcast", name] => Command::Send(Route::Broadcast, message(name)?),
@@ -85,6 +100,14 @@ pub(super) fn run(world: &mut World, command: Command, span: Span) -> Flow {
             };
             world[at.entity].inbox.gotos.push_back(goto);
             turns::take(world, at.entity, |_| Ok(()))
+        }
+        Command::SetPaused(owner, is_paused) => {
+            world[owner].clock.is_paused = is_paused;
+            Ok(())
+        }
+        Command::SetSpeed(owner, speed) => {
+            world[owner].clock.speed = speed;
+            Ok(())
         }
         Command::Call(..) | Command::Goto(..) => Ok(()),
     }

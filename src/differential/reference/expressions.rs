@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::statements::{self, Scope};
 use super::values::{self, entity, entity_list, int, is_true, show, text};
 use super::world::{Flow, World};
-use super::{builtins, places, prefabs, verbs};
+use super::{builtins, clocks, places, prefabs, verbs};
 use crate::diagnostic::Span;
 use crate::program::Arithmetic;
 use crate::program::tree::{Call, Fragment, Head, Link, LinkKind, Term};
@@ -39,7 +39,17 @@ fn head(world: &mut World, scope: &mut Scope, term: &Term) -> Flow<Value> {
         Head::Constant(field) => world.program[*field].default.clone(),
         Head::Local(local) => scope.locals[local.index()].clone(),
         Head::SelfEntity => Value::Entity(world.this),
-        Head::Time => Value::Duration(world.now()),
+        Head::Time => Value::Duration(world[world.this].clock.reading),
+        Head::Dt => Value::Float(clocks::dt(world)),
+        Head::Heard => {
+            let Type::Record(id) = term.head_type else {
+                panic!("{:?} is not a record", term.head_type);
+            };
+            Value::Record(
+                id,
+                Arc::new(scope.stimulus.fields.values().cloned().collect()),
+            )
+        }
         Head::Frame => Value::Int(world.frame),
         Head::Sender => Value::Entity(scope.stimulus.sender),
         Head::Component(id) => Value::Int(id.0.into()),
@@ -162,8 +172,9 @@ fn follow(world: &mut World, scope: &mut Scope, value: Value, link: &Link) -> Fl
         }
         LinkKind::Part(part) => Value::Float(values::parts(&value)[*part]),
         LinkKind::Field(field) => places::read_field(world, scope, &value, *field, span)?,
+        LinkKind::Base(field) => places::read_base(world, &value, *field, span)?,
         LinkKind::Preset(field) => {
-            prefabs::preset(world.program, &value, *field).ok_or_else(|| world.fault(span))?
+            prefabs::preset(world, &value, *field)?.ok_or_else(|| world.fault(span))?
         }
         LinkKind::Call(call) => {
             let args = evaluate_all(world, scope, &call.args)?;

@@ -7,7 +7,7 @@ use super::subscriptions::{self, Subscription};
 use super::turns::{self, Deferred, Inbox, Mail};
 use super::values::{Fields, bind, rewrite, with_defaults};
 use super::world::{At, Entity, Fate, Flow, Instance, Stop, World};
-use super::{prefabs, timers, transitions, tree};
+use super::{prefabs, scripts, timers, transitions, tree};
 use crate::diagnostic::Span;
 use crate::differential::fact::Topic;
 use crate::program::{Children, ComponentId, Observed, PrefabId, StateId, Template};
@@ -73,11 +73,13 @@ fn make<'p>(
     newborn: &mut Newborn<'p>,
 ) -> Flow<EntityRef> {
     let entity = EntityRef(world.entities.len() as u64);
-    world.entities.push(Entity {
+    let made = Entity {
         order: template.order,
         prefabs: template.extends.to_vec(),
+        clock: world[new.parent].clock.offspring(template.own_clock),
         ..new
-    });
+    };
+    world.entities.push(made);
     world.population += 1;
     world.charge(1)?;
     for part in template.parts.iter() {
@@ -136,7 +138,7 @@ fn wire(world: &mut World, newborn: &Newborn) {
     }
 }
 
-fn add_component(world: &mut World, at: At) {
+pub(super) fn add_component(world: &mut World, at: At) {
     let instance = Instance {
         serial: world.next_serial(),
         active: BTreeSet::from([StateId::ROOT]),
@@ -145,14 +147,19 @@ fn add_component(world: &mut World, at: At) {
     world[at.entity].components.insert(at.component, instance);
     let defaults = with_defaults(world.program, &world.program[at.component].fields, []);
     store(world, at.entity, defaults);
+    let fields = world.program[at.component].fields.ids();
+    let following = fields.filter(|&id| world.program[id].follows.default.is_some());
+    world[at].following = following.collect();
 }
 
 /// Stores values in whichever of an entity's components own their fields.
-fn store(world: &mut World, entity: EntityRef, values: Fields) {
+pub(super) fn store(world: &mut World, entity: EntityRef, values: Fields) {
     for (field, value) in values {
         let component = world.program[field].owner.component().unwrap();
         let value = bind(world, &value, entity);
-        world[At { entity, component }].fields.insert(field, value);
+        let instance = &mut world[At { entity, component }];
+        instance.fields.insert(field, value);
+        instance.following.remove(&field);
     }
 }
 
@@ -210,7 +217,9 @@ fn create(world: &mut World, instances: &[At]) -> Flow {
 
 fn start(world: &mut World, instances: &[At]) -> Flow {
     for &at in instances {
+        world[at].counts = true;
         act(world, world.program[at.component].on_attach, at)?;
+        timers::renew(world, at)?;
         transitions::start(world, at)?;
     }
     Ok(())
@@ -269,6 +278,10 @@ pub(super) fn attach_now(world: &mut World, at: At, values: Fields, span: Span) 
     let added = additions(world, at).ok_or_else(|| world.fault_of(at.entity, span))?;
     added.iter().for_each(|&at| add_component(world, at));
     store(world, at.entity, values);
+    if added.is_empty() {
+        act(world, world.program[at.component].on_reattach, at)?;
+        return timers::renew(world, at);
+    }
     let new = register(world, &added);
     create(world, &added)?;
     let last_serial = world.serials;
@@ -300,6 +313,7 @@ fn end_component(world: &mut World, at: At) -> Flow {
     transitions::exit_all(world, at)?;
     act(world, world.program[at.component].on_detach, at)?;
     timers::stop_state_timers(world, at, StateId::ROOT);
+    scripts::cancel(world, at, StateId::ROOT);
     timers::cancel_calls(world, at.entity, Some(at.component));
     subscriptions::release(world, at.entity, Some(at.component), |_| true);
     let entity = &mut world[at.entity];
@@ -337,6 +351,7 @@ pub(super) fn remove(world: &mut World, entity: EntityRef) -> Flow {
     world
         .subscriptions
         .retain(|it| it.entity != entity && it.topic != observed);
+    timers::bequeath(world, entity);
     world[entity].inbox = Inbox::default();
     world[entity].fate = Fate::Removed;
     world.population -= 1;
@@ -356,7 +371,7 @@ fn remove_children(world: &mut World, parent: EntityRef) -> Flow {
             }
             match world[child].fate {
                 // It is an old ancestor, whose own removal is waiting for this one.
-                Fate::Leaving => world[child].parent = EntityRef::NONE,
+                Fate::Leaving => tree::relink(world, child, EntityRef::NONE),
                 _ => remove(world, child)?,
             }
         }

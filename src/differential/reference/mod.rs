@@ -1,4 +1,4 @@
-//! A second implementation of `docs/running.md` and `docs/actions.md`, as plain as it can be.
+//! A second implementation of the rules in `docs/`, as plain as it can be.
 //!
 //! It walks the typed tree, copies values freely, scans every entity, and asks every `always` each
 //! frame. It shares the checked program, the scalar operators and the random streams with the
@@ -6,13 +6,17 @@
 
 mod builtins;
 mod charts;
+mod clocks;
 mod collections;
 mod commands;
+mod derived;
 mod expressions;
 mod facts;
 mod life_cycle;
+mod modifiers;
 mod places;
 mod prefabs;
+mod scripts;
 mod statements;
 mod subscriptions;
 mod telegrams;
@@ -51,11 +55,11 @@ pub(super) fn run(program: &Program, limits: Limits, frames: u64) -> Vec<(Frame<
         (world.frame, world.steps) = (number as i64, 0);
         let outcome = match number {
             0 => start(&mut world),
-            _ => timers::fire_due(&mut world).and_then(|()| update::update(&mut world)),
+            _ => step(&mut world),
         };
         let frame = Frame {
             events: std::mem::take(&mut world.events),
-            state: outcome.is_ok().then(|| facts::state(&world)),
+            state: outcome.is_ok().then(|| facts::state(&mut world)),
         };
         run.push((frame, world.steps));
         if outcome.is_err() {
@@ -63,6 +67,12 @@ pub(super) fn run(program: &Program, limits: Limits, frames: u64) -> Vec<(Frame<
         }
     }
     run
+}
+
+fn step(world: &mut World) -> Flow {
+    clocks::advance(world);
+    timers::fire_due(world)?;
+    update::update(world)
 }
 
 fn start(world: &mut World) -> Flow {
@@ -108,5 +118,5 @@ fn send_initial(world: &mut World, initial: &InitialTelegram) -> Flow {
         receipt: initial.receipt,
         span: initial.span,
     };
-    telegrams::send(world, telegram, initial.after).map(drop)
+    telegrams::send(world, telegram, initial.from, initial.after).map(drop)
 }

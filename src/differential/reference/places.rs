@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::derived;
 use super::expressions::{evaluate, evaluate_all};
 use super::statements::Scope;
 use super::values::{self, admit, entity, float, from_parts, int, parts};
-use super::world::{Flow, World};
+use super::world::{At, Flow, World};
 use crate::diagnostic::Span;
 use crate::program::tree::{Assignment, Change, Place, Root, Step};
 use crate::program::{FieldId, Owner};
@@ -34,23 +35,43 @@ pub(super) fn read_field(
             _ => None,
         },
         Owner::Message(_) => Some(&scope.stimulus.fields[&field]),
-        Owner::Global | Owner::Component(_) => field_mut(world, holder, field).map(|it| &*it),
+        Owner::Global => Some(&world.globals[&field]),
+        Owner::Component(_) => {
+            let at = owner(world, holder, field, span)?;
+            return derived::read(world, at, field);
+        }
     };
     found.cloned().ok_or_else(|| world.fault(span))
+}
+
+/// A field of an entity without its modifiers, or a global.
+pub(super) fn read_base(
+    world: &mut World,
+    holder: &Value,
+    field: FieldId,
+    span: Span,
+) -> Flow<Value> {
+    if world.program[field].owner == Owner::Global {
+        return Ok(world.globals[&field].clone());
+    }
+    let at = owner(world, holder, field, span)?;
+    derived::base(world, at, field)
+}
+
+/// The component that has a field. It is a fault if the entity lacks it.
+fn owner(world: &mut World, holder: &Value, field: FieldId, span: Span) -> Flow<At> {
+    let (entity, component) = (
+        entity(holder),
+        world.program[field].owner.component().unwrap(),
+    );
+    world.require(world.has(entity, component), span)?;
+    Ok(At { entity, component })
 }
 
 /// Where a field of a record is among its values.
 fn position(world: &World, field: FieldId) -> Value {
     let (_, fields) = world.program.fields_of(world.program[field].owner).unwrap();
     Value::Int(fields.ids().position(|it| it == field).unwrap() as i64)
-}
-
-fn field_mut<'w>(world: &'w mut World, holder: &Value, field: FieldId) -> Option<&'w mut Value> {
-    let fields = match world.program[field].owner {
-        Owner::Component(id) => &mut world[entity(holder)].components.get_mut(&id)?.fields,
-        _ => &mut world.globals,
-    };
-    fields.get_mut(&field)
 }
 
 pub(super) fn element<'v>(collection: &'v Value, key: &Value) -> Option<&'v Value> {
@@ -88,7 +109,17 @@ fn locate<'a>(world: &mut World, scope: &mut Scope, place: &'a Place) -> Flow<Ad
     Ok(Address { root, holder, keys })
 }
 
-/// Does something to what is at an address. It is a fault if nothing is, or if the action fails.
+/// What is at an address, without modifiers. It is a fault if nothing is.
+fn look(world: &mut World, scope: &Scope, address: &Address, span: Span) -> Flow<Value> {
+    let root = match address.root {
+        Root::Local(local) => scope.locals[local.index()].clone(),
+        Root::Field(_, field) => read_base(world, &address.holder, *field, span)?,
+    };
+    let found = address.keys.iter().try_fold(&root, element);
+    found.cloned().ok_or_else(|| world.fault(span))
+}
+
+/// Changes what is at an address. It is a fault if nothing is, or if the action fails.
 fn visit<T>(
     world: &mut World,
     scope: &mut Scope,
@@ -96,12 +127,45 @@ fn visit<T>(
     span: Span,
     action: impl FnOnce(&mut Value) -> Option<T>,
 ) -> Flow<T> {
-    let root = match address.root {
-        Root::Local(local) => Some(&mut scope.locals[local.index()]),
-        Root::Field(_, field) => field_mut(world, &address.holder, *field),
+    let change = |root: &mut Value| {
+        address
+            .keys
+            .iter()
+            .try_fold(root, element_mut)
+            .and_then(action)
     };
-    let found = root.and_then(|root| address.keys.iter().try_fold(root, element_mut));
-    found.and_then(action).ok_or_else(|| world.fault(span))
+    let result = match *address.root {
+        Root::Local(local) => change(&mut scope.locals[local.index()]),
+        Root::Field(_, field) if world.program[field].owner == Owner::Global => {
+            change(world.globals.get_mut(&field).unwrap())
+        }
+        Root::Field(_, field) => {
+            let at = owner(world, &address.holder, field, span)?;
+            change_field(world, at, field, change)?
+        }
+    };
+    result.ok_or_else(|| world.fault(span))
+}
+
+fn change_field<T>(
+    world: &mut World,
+    at: At,
+    field: FieldId,
+    change: impl FnOnce(&mut Value) -> Option<T>,
+) -> Flow<Option<T>> {
+    // The engine counts steps for what follows from a write.
+    world.charge(usize::from(world.program.derivations.involves(field)))?;
+    if world.program[field].follows.is_empty() {
+        return Ok(change(world[at].fields.get_mut(&field).unwrap()));
+    }
+    let mut value = derived::base(world, at, field)?;
+    let result = change(&mut value);
+    if result.is_some() {
+        world[at].fields.insert(field, value);
+        world[at].following.remove(&field);
+        derived::commit(world, at, field)?;
+    }
+    Ok(result)
 }
 
 /// A value as a place will hold it. The innermost field decides, and a local takes anything.
@@ -125,10 +189,11 @@ pub(super) fn assign(world: &mut World, scope: &mut Scope, assignment: &Assignme
     let Assignment { place, span, .. } = assignment;
     let mut address = locate(world, scope, place)?;
     if assignment.compound {
-        scope.current = visit(world, scope, &address, place.span, |old| match place.part {
-            Some(part) => Some(Value::Float(parts(old)[part])),
-            None => Some(old.clone()),
-        })?;
+        let old = look(world, scope, &address, place.span)?;
+        scope.current = match place.part {
+            Some(part) => Value::Float(parts(&old)[part]),
+            None => old,
+        };
     }
     let new = evaluate(world, scope, &assignment.value)?;
     let new = fit(world, place, new, *span)?;
@@ -180,7 +245,7 @@ pub(super) fn edit(
         Change::RemoveAt(_) => position = usize::try_from(int(&operand)).ok(),
         Change::Extend(_) => world.charge(operand.elements().count())?,
         Change::Remove(_) => {
-            if let Value::List(list) = visit(world, scope, &address, span, |it| Some(it.clone()))? {
+            if let Value::List(list) = look(world, scope, &address, span)? {
                 position = values::position(world, &list, &operand)?;
             }
         }

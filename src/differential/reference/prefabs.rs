@@ -1,9 +1,10 @@
 //! What the files say of prefabs, asked while the world runs.
 
 use super::values::{self, Fields};
-use super::world::World;
+use super::world::{At, Entity, Fate, Flow, World};
+use super::{derived, life_cycle};
 use crate::program::{ComponentId, FieldId, Part, PrefabId, Program, Template};
-use crate::value::{EntityRef, Value};
+use crate::value::{EntityRef, Stream, Value};
 
 /// `prefab_of`, `is_a`, or `has` with a value on either side.
 pub(super) fn call(world: &World, name: &str, args: &[Value]) -> Value {
@@ -36,16 +37,56 @@ fn part(program: &Program, prefab: PrefabId, component: ComponentId) -> Option<&
     parts.iter().find(|part| part.component == component)
 }
 
-/// What the files give a prefab for a field. With no entity to start from, a relative path is `none`.
-pub(super) fn preset(program: &Program, prefab: &Value, field: FieldId) -> Option<Value> {
-    let component = program[field].owner.component()?;
-    let part = part(program, prefab.as_prefab()?, component)?;
+/// What the files give a prefab for a field. `None` if it lacks the component.
+pub(super) fn preset(world: &mut World, prefab: &Value, field: FieldId) -> Flow<Option<Value>> {
+    let (program, component) = (
+        world.program,
+        world.program[field].owner.component().unwrap(),
+    );
+    let Some(prefab) = prefab.as_prefab() else {
+        return Ok(None);
+    };
+    match part(program, prefab, component) {
+        None => Ok(None),
+        Some(part) if program[field].follows.is_empty() => Ok(Some(written(program, part, field))),
+        Some(_) => {
+            worked_out(world, &program[program[prefab].template], component, field).map(Some)
+        }
+    }
+}
+
+/// Reads a field of a stand-in, which never starts and so has no modifiers.
+fn worked_out(
+    world: &mut World,
+    template: &Template,
+    component: ComponentId,
+    field: FieldId,
+) -> Flow<Value> {
+    let entity = EntityRef(world.entities.len() as u64);
+    world.entities.push(Entity {
+        fate: Fate::Removed,
+        ..Entity::new(String::new(), EntityRef::NONE, Stream::seeded(0))
+    });
+    for part in template.parts.iter() {
+        let component = part.component;
+        life_cycle::add_component(world, At { entity, component });
+        let given = part.values.iter().map(|it| (it.field, it.value.clone()));
+        life_cycle::store(world, entity, given.collect());
+    }
+    let value = derived::base(world, At { entity, component }, field);
+    world.entities.pop();
+    world.changed.remove(&entity);
+    value
+}
+
+/// With no entity to start from, a relative path is `none`.
+fn written(program: &Program, part: &Part, field: FieldId) -> Value {
     let given = part.values.iter().find(|given| given.field == field);
     let value = given.map_or(&program[field].default, |given| &given.value);
-    Some(values::rewrite(value, &|inner| match inner {
+    values::rewrite(value, &|inner| match inner {
         Value::Entity(it) if it.as_relative().is_some() => Value::Entity(EntityRef::NONE),
         _ => inner.clone(),
-    }))
+    })
 }
 
 /// Whether every required field has a value, in a template and all below it.

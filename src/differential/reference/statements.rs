@@ -5,14 +5,14 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::expressions::{evaluate, holds};
 use super::values::{Fields, int};
 use super::world::{At, Flow, World, contain};
-use super::{places, turns};
+use super::{places, scripts, turns};
 use crate::diagnostic::Span;
 use crate::program::tree::{Loop, Source, Statement};
 use crate::program::{Block, BlockId};
 use crate::value::{EntityRef, FunctionId, Value};
 
 /// What a handler sees as `sender` or `listener`, and as `msg`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Stimulus {
     pub sender: EntityRef,
     pub fields: Fields,
@@ -25,6 +25,21 @@ pub(super) struct Scope<'a> {
     pub locals: Vec<Value>,
     /// What the place of a compound assignment holds.
     pub current: Value,
+    /// The wait that a script is going on from, until that has been found.
+    pub sought: Option<usize>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(block: &'a Block, stimulus: &'a Stimulus, mut locals: Vec<Value>) -> Scope<'a> {
+        locals.resize(block.body.locals.len(), Value::default());
+        Scope {
+            block,
+            stimulus,
+            locals,
+            current: Value::default(),
+            sought: None,
+        }
+    }
 }
 
 /// Why statements were left before their end.
@@ -32,9 +47,12 @@ pub(super) enum Jump {
     Return(Value),
     OutOfLoop,
     ToNextRound,
+    /// With the duration, if it is for one.
+    Wait(usize, Option<Value>),
 }
 
-type Outcome = Flow<ControlFlow<Jump>>;
+pub(super) type Progress = ControlFlow<Jump>;
+type Outcome = Flow<Progress>;
 
 /// Runs a block with an entity as its `self`.
 pub(super) fn run(
@@ -42,23 +60,20 @@ pub(super) fn run(
     block: BlockId,
     this: EntityRef,
     stimulus: &Stimulus,
-    mut locals: Vec<Value>,
+    locals: Vec<Value>,
 ) -> Flow<Value> {
-    let block = &world.program[block];
-    locals.resize(block.body.locals.len(), Value::default());
-    let mut scope = Scope {
-        block,
-        stimulus,
-        locals,
-        current: Value::default(),
-    };
-    let outer = std::mem::replace(&mut world.this, this);
-    let outcome = execute_all(world, &mut scope, &block.body.statements);
-    world.this = outer;
-    match outcome? {
+    let mut scope = Scope::new(&world.program[block], stimulus, locals);
+    match execute_as(world, this, &mut scope)? {
         Break(Jump::Return(value)) => Ok(value),
         _ => Ok(Value::default()),
     }
+}
+
+pub(super) fn execute_as(world: &mut World, this: EntityRef, scope: &mut Scope) -> Outcome {
+    let outer = std::mem::replace(&mut world.this, this);
+    let outcome = execute_all(world, scope, &scope.block.body.statements);
+    world.this = outer;
+    outcome
 }
 
 /// Runs a handler's actions, if it has any. A fault ends only them.
@@ -108,6 +123,10 @@ pub(super) fn call(
 
 fn execute_all(world: &mut World, scope: &mut Scope, statements: &[Statement]) -> Outcome {
     for statement in statements {
+        let alone = std::slice::from_ref(statement);
+        if scope.sought.is_some_and(|it| !scripts::has_wait(alone, it)) {
+            continue;
+        }
         if let jump @ Break(_) = execute(world, scope, statement)? {
             return Ok(jump);
         }
@@ -127,16 +146,25 @@ pub(super) fn execute(world: &mut World, scope: &mut Scope, statement: &Statemen
         Statement::Break => return Ok(Break(Jump::OutOfLoop)),
         Statement::Continue => return Ok(Break(Jump::ToNextRound)),
         Statement::While(condition, body, _) => {
-            while holds(world, scope, condition)? {
+            while scope.sought.is_some() || holds(world, scope, condition)? {
                 if let Some(outcome) = round(world, scope, body)? {
                     return Ok(outcome);
                 }
             }
         }
+        Statement::Wait(..) if scope.sought.is_some() => scope.sought = None,
+        Statement::Wait(position, delay) => {
+            let delay = delay.as_ref().map(|term| evaluate(world, scope, term));
+            return Ok(Break(Jump::Wait(*position, delay.transpose()?)));
+        }
         Statement::For(repetition) => return repeat(world, scope, repetition),
         Statement::If(branches, otherwise) => {
             for (condition, body) in branches {
-                if holds(world, scope, condition)? {
+                let is_taken = match scope.sought {
+                    Some(wait) => scripts::has_wait(body, wait),
+                    None => holds(world, scope, condition)?,
+                };
+                if is_taken {
                     return execute_all(world, scope, body);
                 }
             }
@@ -169,11 +197,7 @@ fn repeat(world: &mut World, scope: &mut Scope, repetition: &Loop) -> Outcome {
 }
 
 /// Runs a loop's body once. If that ends the loop, it gives the loop's outcome.
-fn round(
-    world: &mut World,
-    scope: &mut Scope,
-    body: &[Statement],
-) -> Flow<Option<ControlFlow<Jump>>> {
+fn round(world: &mut World, scope: &mut Scope, body: &[Statement]) -> Flow<Option<Progress>> {
     world.charge(1)?;
     Ok(match execute_all(world, scope, body)? {
         Continue(()) | Break(Jump::ToNextRound) => None,

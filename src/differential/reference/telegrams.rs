@@ -34,11 +34,16 @@ pub(super) struct Receipt {
     awaited: usize,
 }
 
-/// Gives the timer's ID, or 0 if there is no delay.
-pub(super) fn send(world: &mut World, telegram: Telegram, delay: i64) -> Flow<u64> {
+/// Gives the timer's ID, or 0 if there is no delay. That goes by the clock of `keeper`.
+pub(super) fn send(
+    world: &mut World,
+    telegram: Telegram,
+    keeper: EntityRef,
+    delay: i64,
+) -> Flow<u64> {
     let span = telegram.span;
     if delay > 0 {
-        return timers::add(world, Task::Telegram(telegram), delay, span);
+        return timers::add(world, keeper, Task::Telegram(telegram), delay, span);
     }
     let (waits, needs_turn) = match telegram.route {
         Route::Direct(to) => (false, world.is_alive(to) && !world[to].is_busy),

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::statements::{Stimulus, act, react};
-use super::timers;
 use super::world::{At, Flow, World};
+use super::{scripts, timers};
 use crate::diagnostic::Span;
+use crate::differential::fact::Stage;
 use crate::program::{BlockId, StateId, StateKind};
 
 type States = BTreeSet<StateId>;
@@ -17,6 +18,8 @@ pub(super) struct Transition {
     pub domain: Option<StateId>,
     pub targets: Vec<StateId>,
     pub actions: Option<BlockId>,
+    /// The wait of its source's script that it ends.
+    pub wait: Option<usize>,
     pub consumes: bool,
     pub span: Span,
 }
@@ -43,9 +46,13 @@ pub(super) fn take(world: &mut World, at: At, chosen: &[Transition], stimulus: &
         .iter()
         .rev()
         .try_for_each(|&state| exit(world, at, state))?;
-    chosen
-        .iter()
-        .try_for_each(|it| react(world, it.actions, at, stimulus))?;
+    for it in chosen {
+        react(world, it.actions, at, stimulus)?;
+        if it.wait.is_some() && scripts::stage(world, at, it.source) == it.wait.map(Stage::Waiting)
+        {
+            scripts::make_ready(world, at, it.source, stimulus.clone());
+        }
+    }
     entries
         .iter()
         .try_for_each(|&state| enter(world, at, state))
@@ -53,7 +60,7 @@ pub(super) fn take(world: &mut World, at: At, chosen: &[Transition], stimulus: &
 
 /// Starts a new component's own timers, and enters its initial states.
 pub(super) fn start(world: &mut World, at: At) -> Flow {
-    timers::start_state_timers(world, at, StateId::ROOT)?;
+    begin(world, at, StateId::ROOT)?;
     let entries = entry_set(world, at, StateId::ROOT, &[]);
     entries
         .iter()
@@ -69,8 +76,18 @@ pub(super) fn exit_all(world: &mut World, at: At) -> Flow {
         .try_for_each(|&state| exit(world, at, state))
 }
 
+/// Starts a state's timers and its script.
+fn begin(world: &mut World, at: At, state: StateId) -> Flow {
+    timers::start_state_timers(world, at, state)?;
+    if scripts::written(world, at, state).is_some() {
+        scripts::make_ready(world, at, state, Stimulus::default());
+    }
+    Ok(())
+}
+
 fn exit(world: &mut World, at: At, state: StateId) -> Flow {
     timers::stop_state_timers(world, at, state);
+    scripts::cancel(world, at, state);
     world[at].faulted.retain(|&(owner, _)| owner != state);
     act(world, world.program[at.component].state(state).exit, at)?;
     world[at].active.remove(&state);
@@ -81,16 +98,21 @@ fn enter(world: &mut World, at: At, state: StateId) -> Flow {
     let chart = &world.program[at.component];
     world[at].active.insert(state);
     act(world, chart.state(state).enter, at)?;
-    timers::start_state_timers(world, at, state)?;
+    begin(world, at, state)?;
     if chart.state(state).kind == StateKind::Final {
-        for above in chart.ancestors(state) {
-            if !is_finished(world, at, above) {
-                break;
-            }
-            world[at.entity].inbox.dones.push_back((at, above));
-        }
+        raise_done_above(world, at, state);
     }
     Ok(())
+}
+
+/// Goes outwards for as long as the ancestors are finished.
+pub(super) fn raise_done_above(world: &mut World, at: At, state: StateId) {
+    for above in world.program[at.component].ancestors(state) {
+        if !is_finished(world, at, above) {
+            break;
+        }
+        world[at.entity].inbox.dones.push_back((at, above));
+    }
 }
 
 pub(super) fn is_finished(world: &World, at: At, id: StateId) -> bool {
@@ -101,13 +123,20 @@ pub(super) fn is_finished(world: &World, at: At, id: StateId) -> bool {
     match kind {
         StateKind::Final => active.contains(&id),
         StateKind::Parallel => {
-            !children.is_empty()
-                && children
-                    .iter()
-                    .all(|&region| is_finished(world, at, region))
+            let is_over = |&region: &StateId| {
+                is_finished(world, at, region) || is_at_end_of_script(world, at, region)
+            };
+            !children.is_empty() && children.iter().all(is_over)
         }
-        _ => children.iter().any(is_active_final),
+        _ => children.iter().any(is_active_final) || scripts::has_ended(world, at, id),
     }
+}
+
+/// To a parallel state, a region's child whose script has ended is as good as a final one.
+fn is_at_end_of_script(world: &World, at: At, region: StateId) -> bool {
+    let region = world.program[at.component].state(region);
+    let mut children = region.children.iter();
+    region.kind != StateKind::Parallel && children.any(|&it| scripts::has_ended(world, at, it))
 }
 
 fn active_below(world: &World, at: At, above: StateId) -> States {

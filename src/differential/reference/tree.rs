@@ -38,7 +38,7 @@ pub(super) fn follow(world: &World, from: EntityRef, path: &Relative) -> Vec<Ent
 }
 
 /// An entity and those above it.
-fn lineage(world: &World, entity: EntityRef) -> impl Iterator<Item = EntityRef> {
+pub(super) fn lineage(world: &World, entity: EntityRef) -> impl Iterator<Item = EntityRef> {
     let endless = std::iter::successors(Some(entity), |&below| Some(world[below].parent));
     endless.take_while(|&it| it != EntityRef::NONE)
 }
@@ -56,6 +56,12 @@ fn height(world: &World, entity: EntityRef) -> usize {
 pub(super) fn has_room(world: &World, parent: EntityRef, height: usize) -> bool {
     let levels = lineage(world, parent).count() + 1 + height;
     world[parent].fate != Fate::Childless && levels <= world.limits.nesting
+}
+
+/// Both parents change too, since the entity may modify them.
+pub(super) fn relink(world: &mut World, entity: EntityRef, parent: EntityRef) {
+    let old = std::mem::replace(&mut world[entity].parent, parent);
+    world.changed.insert(old);
 }
 
 pub(super) fn may_move(world: &World, entity: EntityRef, parent: EntityRef) -> bool {

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use super::scripts::{self, Ready};
 use super::subscriptions::{self, Greeting};
 use super::telegrams::{self, ReceiptId, Telegram};
 use super::values::Fields;
 use super::world::{At, Flow, Stop, World, contain};
-use super::{charts, life_cycle, transitions};
+use super::{charts, derived, life_cycle, transitions};
 use crate::diagnostic::Span;
+use crate::differential::fact::Stage;
 use crate::program::{StateId, Target};
 use crate::value::EntityRef;
 
@@ -30,6 +32,7 @@ pub(super) enum Mail {
 #[derive(Default)]
 pub(super) struct Inbox {
     pub gotos: VecDeque<Goto>,
+    pub scripts: VecDeque<Ready>,
     pub dones: VecDeque<(At, StateId)>,
     pub mail: VecDeque<Mail>,
 }
@@ -47,12 +50,14 @@ pub(super) fn operation<'p>(
     body: impl FnOnce(&mut World<'p>) -> Flow,
 ) -> Flow {
     contain(body(world))?;
+    derived::conclude(world)?;
     while let Some(deferred) = world.deferred.pop_front() {
         contain(match deferred {
             Deferred::Removal(entity) => life_cycle::remove(world, entity),
             Deferred::Telegram(telegram) => telegrams::dispatch(world, &telegram),
             Deferred::Receipt(telegram) => telegrams::return_receipt(world, telegram),
         })?;
+        derived::conclude(world)?;
     }
     Ok(())
 }
@@ -92,6 +97,13 @@ pub(super) fn settle(world: &mut World, entity: EntityRef) -> Flow {
     loop {
         let (at, chosen) = if let Some(goto) = world[entity].inbox.gotos.pop_front() {
             (goto.at, charts::choose_goto(world, &goto))
+        } else if let Some(ready) = world[entity].inbox.scripts.pop_front() {
+            let script = scripts::written(world, ready.at, ready.state).unwrap();
+            match may_take(world, entity, &mut asked, world.program[script.block].span) {
+                true => scripts::run(world, ready)?,
+                false => scripts::end(world, ready.at, ready.state, Stage::Failed),
+            }
+            continue;
         } else if asked <= limit
             && let Some(found) = charts::choose_always(world, entity)?
         {
@@ -104,16 +116,21 @@ pub(super) fn settle(world: &mut World, entity: EntityRef) -> Flow {
         } else {
             return Ok(());
         };
-        let Some(first) = chosen.first() else {
-            continue;
-        };
-        asked += 1;
-        if asked <= limit {
+        if let Some(first) = chosen.first()
+            && may_take(world, entity, &mut asked, first.span)
+        {
             transitions::take(world, at, &chosen, &Default::default())?;
-        } else if asked == limit + 1 {
-            world.fault_of(entity, first.span);
         }
     }
+}
+
+/// Counts a transition or a run of a script. The first that is past the limit is a fault.
+fn may_take(world: &mut World, entity: EntityRef, asked: &mut u64, span: Span) -> bool {
+    *asked += 1;
+    if *asked == world.limits.transitions + 1 {
+        world.fault_of(entity, span);
+    }
+    *asked <= world.limits.transitions
 }
 
 /// Puts mail in a busy entity's mailbox, or else gives the entity a turn for it.

@@ -60,8 +60,10 @@ fn blocks(world: &World, plan: &Plan, at: At, hook: Hook) -> Vec<BlockId> {
 }
 
 fn run_group(world: &mut World, plan: &Plan, members: &[EntityRef], hook: Hook) -> Flow {
+    let mut members = members.to_vec();
+    members.retain(|&member| world[member].clock.rate > 0);
     for component in (0..world.program.components.len()).map(ComponentId::from) {
-        for &entity in members {
+        for &entity in &members {
             let at = At { entity, component };
             let blocks = blocks(world, plan, at, hook);
             if !blocks.is_empty() {
@@ -71,7 +73,7 @@ fn run_group(world: &mut World, plan: &Plan, members: &[EntityRef], hook: Hook) 
             }
         }
     }
-    for &entity in members {
+    for entity in members {
         if world.exists(entity) {
             turns::operation(world, |world| turns::take(world, entity, |_| Ok(())))?;
         }

@@ -122,7 +122,7 @@ fn send(world: &mut World, scope: &mut Scope, written: &tree::Telegram, span: Sp
         receipt: written.receipt,
         span,
     };
-    telegrams::send(world, telegram, delay.unwrap_or(0))
+    telegrams::send(world, telegram, world.this, delay.unwrap_or(0))
 }
 
 fn schedule(world: &mut World, scope: &mut Scope, written: &Schedule, span: Span) -> Flow<u64> {

@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::{Index, IndexMut};
 
+use super::clocks::Clock;
+use super::derived::Expression;
+use super::scripts::Run;
 use super::subscriptions::Subscription;
 use super::telegrams::Receipt;
 use super::timers::Timer;
@@ -11,8 +14,8 @@ use super::values::{Fields, with_defaults};
 use crate::diagnostic::Span;
 use crate::differential::fact::Event;
 use crate::limits::Limits;
-use crate::program::{BlockId, ComponentId, PrefabId, Program, StateId};
-use crate::value::{EntityRef, FRAME, Stream};
+use crate::program::{BlockId, ComponentId, FieldId, PrefabId, Program, Reading, State, StateId};
+use crate::value::{EntityRef, Stream};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stop {
@@ -41,7 +44,15 @@ pub(super) struct At {
 pub(super) struct Instance {
     /// Tells it from an earlier attachment of the same component.
     pub serial: u64,
+    /// What was last written to each.
     pub fields: Fields,
+    /// The fields that still follow their defaults.
+    pub following: BTreeSet<FieldId>,
+    /// The expressions that faulted when an operation last ended.
+    pub faulty: BTreeMap<Reading, BTreeSet<Expression>>,
+    /// Its modifiers and its `scales_time` count.
+    pub counts: bool,
+    pub scripts: BTreeMap<StateId, Run>,
     /// The component itself is among them.
     pub active: BTreeSet<StateId>,
     pub history: BTreeMap<StateId, Vec<StateId>>,
@@ -70,6 +81,7 @@ pub(super) struct Entity {
     pub order: i64,
     pub stream: Stream,
     pub offspring: u64,
+    pub clock: Clock,
     pub fate: Fate,
     pub is_busy: bool,
     pub components: BTreeMap<ComponentId, Instance>,
@@ -87,6 +99,7 @@ impl Entity {
             order: 0,
             stream,
             offspring: 0,
+            clock: Clock::steady(0),
             fate: Fate::Alive,
             is_busy: true,
             components: BTreeMap::new(),
@@ -100,15 +113,17 @@ pub(super) struct World<'p> {
     pub limits: Limits,
     pub frame: i64,
     pub globals: Fields,
-    /// All that were ever made, oldest first, after an entry for the world's own random stream.
+    /// All that were ever made, oldest first, after an entry for the world's own clock and random stream.
     pub entities: Vec<Entity>,
+    /// Those that anything has been written to in this operation.
+    pub changed: BTreeSet<EntityRef>,
     /// How many have not been removed.
     pub population: u64,
     pub spawns: BTreeMap<PrefabId, u64>,
     /// Oldest first.
     pub subscriptions: Vec<Subscription>,
-    /// In the order that they will fire.
-    pub timers: VecDeque<Timer>,
+    /// In the order that they were set.
+    pub timers: Vec<Timer>,
     pub timer_ids: u64,
     pub serials: u64,
     pub receipts: Vec<Receipt>,
@@ -135,10 +150,11 @@ impl<'p> World<'p> {
             frame: 0,
             globals: with_defaults(program, &program.names.globals, []),
             entities: vec![root],
+            changed: BTreeSet::new(),
             population: 0,
             spawns: BTreeMap::new(),
             subscriptions: Vec::new(),
-            timers: VecDeque::new(),
+            timers: Vec::new(),
             timer_ids: 0,
             serials: 0,
             receipts: Vec::new(),
@@ -150,10 +166,6 @@ impl<'p> World<'p> {
             steps: 0,
             is_broadcasting: false,
         }
-    }
-
-    pub fn now(&self) -> i64 {
-        self.frame * FRAME
     }
 
     pub fn next_serial(&mut self) -> u64 {
@@ -193,6 +205,15 @@ impl<'p> World<'p> {
         components
             .map(|&component| At { entity, component })
             .collect()
+    }
+
+    /// The states of an entity whose modifiers and `scales_time` count, in order.
+    pub fn influences(&self, entity: EntityRef) -> impl Iterator<Item = (At, &'p State)> {
+        let counting = self[entity].components.iter().filter(|it| it.1.counts);
+        counting.flat_map(move |(&component, instance)| {
+            let (at, chart) = (At { entity, component }, &self.program[component]);
+            instance.active.iter().map(move |&id| (at, chart.state(id)))
+        })
     }
 
     /// Reports a fault of the innermost `self`.
@@ -239,6 +260,7 @@ impl Index<EntityRef> for World<'_> {
 
 impl IndexMut<EntityRef> for World<'_> {
     fn index_mut(&mut self, entity: EntityRef) -> &mut Entity {
+        self.changed.insert(entity);
         &mut self.entities[entity.slot() as usize]
     }
 }

@@ -2,7 +2,7 @@
 
 use super::surroundings::closer_of;
 use crate::limits::Limits;
-use crate::syntax::{parse_block, parse_expression, parse_value};
+use crate::syntax::{parse_block, parse_expression, parse_script, parse_value};
 
 /// What the grammar may still want after a name or a closing bracket.
 const FILLERS: [&str; 10] = [
@@ -33,6 +33,11 @@ pub(super) fn endings(text: &str) -> Vec<String> {
             false => parse_expression(it, nesting).errors.len(),
         }),
     ];
+    if text.contains("wait") {
+        endings.push(best_ending(text, &closers, |it| {
+            parse_script(it, nesting).errors.len()
+        }));
+    }
     if ["list<", "map<", "prefab<"]
         .iter()
         .any(|it| text.contains(it))

@@ -18,6 +18,7 @@ use super::lines::Lines;
 use super::symbols::Symbol;
 use super::workspace::Workspace;
 use crate::check::{Kind, Namespace};
+use crate::diagnostic::Span;
 use crate::load::{self, Format};
 use crate::program::Program;
 use crate::syntax::{all_words, is_name, is_verb};
@@ -62,7 +63,7 @@ pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Opt
         if fixed.0.is_empty() || is_open {
             let mut source = Overlay::new(&workspace.documents);
             source.trials.insert(real.to_owned(), text.clone());
-            items.add_names(&Analysis::indexed(&source, root), gap.may_start_statement());
+            items.add_names(&Analysis::indexed(&source, root), &gap);
         }
         items.0.extend(fixed.0);
         if items.0.is_empty() && format == Format::Toml {
@@ -159,7 +160,8 @@ impl Items {
         }
     }
 
-    fn add_names(&mut self, world: &Analysis, may_start_statement: bool) {
+    fn add_names(&mut self, world: &Analysis, gap: &Gap) {
+        let may_start_statement = gap.may_start_statement();
         let Some(index) = &world.index else { return };
         for miss in index.misses.iter().filter(|miss| miss.name == PROBE) {
             self.add_namespace(&world.program, index, miss.among);
@@ -171,6 +173,12 @@ impl Items {
                 self.add_words(words, KEYWORD, "");
                 if may_start_statement {
                     self.add_words(["while", "break", "continue"], KEYWORD, "");
+                }
+                if is_in_script(&world.program, miss.span) {
+                    self.add_words(may_start_statement.then_some("wait"), KEYWORD, "");
+                    if gap.follows_word("wait") {
+                        self.add_words(["until", "for"], KEYWORD, "");
+                    }
                 }
             }
         }
@@ -216,6 +224,13 @@ impl Items {
             _ => {}
         }
     }
+}
+
+fn is_in_script(program: &Program, word: Span) -> bool {
+    let states = program.components.iter().flat_map(|it| &it.states);
+    let mut scripts = states.filter_map(|state| Some(program[state.script.as_ref()?.block].span));
+    scripts
+        .any(|script| script.file == word.file && (script.start..script.end).contains(&word.start))
 }
 
 /// The protocol's `CompletionItemKind`.

@@ -67,13 +67,24 @@ impl<'a> Gap<'a> {
         parts.collect::<Vec<String>>().join("\\")
     }
 
+    /// What comes before the word in its string, without the spaces next to it.
+    fn lead(&self) -> String {
+        let content = self.around.string.as_ref().map(|it| self.content(it));
+        content
+            .unwrap_or_default()
+            .trim_end_matches([' ', '\t'])
+            .to_owned()
+    }
+
+    pub fn follows_word(&self, word: &str) -> bool {
+        let lead = self.lead();
+        let mut words = lead.rsplit(|letter| !unicode_ident::is_xid_continue(letter));
+        words.next() == Some(word)
+    }
+
     /// Whether a verb could stand here: `spawn` and `schedule` also do after `=` and `return`.
     pub fn may_start_statement(&self) -> bool {
-        let content = self.around.string.as_ref().map(|it| self.content(it));
-        let lead = content
-            .as_deref()
-            .unwrap_or("")
-            .trim_end_matches([' ', '\t']);
+        let lead = self.lead();
         lead.is_empty()
             || lead.ends_with(['\n', ';', '{'])
             || lead.ends_with(" =")

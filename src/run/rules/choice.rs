@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::calls::{self, Fields};
 use super::turn::{self, Goto, Settling};
-use super::{scripts, transition};
+use super::{scripts, tracing, transition};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, Component, Handler, StateId, StateKind, Target};
 use crate::run::code::Receiver;
@@ -409,6 +409,7 @@ fn wait_is_over(
     let holds = ask(machine, handler.guard, at, telegram)?;
     if holds.is_none() {
         scripts::end(machine, at, source, Progress::Failed);
+        tracing::script_rests(machine, at, source)?;
     }
     Ok(holds == Some(true))
 }

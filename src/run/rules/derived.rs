@@ -9,11 +9,11 @@ use std::collections::BinaryHeap;
 
 use super::calls::{self, Fields};
 use super::{fields, modifiers};
-use crate::program::{BlockId, ComponentId, FieldId, PrefabId, Reading};
+use crate::program::{BlockId, ComponentId, FieldId, PrefabId, Reading, admission};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, View, objects};
 use crate::state::Instance;
-use crate::value::{EntityRef, Type, Word};
+use crate::value::{EntityRef, Type, Value, Word};
 
 #[derive(Default)]
 pub(super) struct Work {
@@ -125,6 +125,24 @@ pub(crate) fn range(view: View, at: Instance, id: FieldId) -> [Option<Word>; 2] 
         0 => [&field.min, &field.max].map(|bound| bound.as_ref().map(|it| it.words()[0])),
         offset => [0, 1].map(|side| Some(view.state.heap.words()[at.address() + offset + side])),
     }
+}
+
+/// Why a value from outside the world is not within that, if it is not.
+#[inline]
+pub(crate) fn range_refusal(
+    view: View,
+    at: Instance,
+    id: FieldId,
+    value: &Value,
+) -> Option<String> {
+    let field = &view.program[id];
+    if !field.follows.has_bounds() {
+        return admission::range_refusal(view.program, field, value);
+    }
+    let nearest = clamp(value.words()[0], range(view, at, id), &field.ty);
+    let nearest = Value::from_words(field.ty.scalar()?, |_| nearest);
+    let is_outside = value.is_below(&nearest) || nearest.is_below(value);
+    is_outside.then(|| admission::beyond(view.program, field, value, &nearest))
 }
 
 /// If `min` has passed `max`, `max` wins.
@@ -265,7 +283,7 @@ fn announce(machine: &mut Machine, at: Instance, reading: Reading) {
 
 /// Brings everything up to date.
 #[inline]
-pub(super) fn flush(machine: &mut Machine) -> Flow {
+pub(in crate::run) fn flush(machine: &mut Machine) -> Flow {
     while let Some(Reverse(next)) = machine.work.rules.derived.stale.pop() {
         if machine.work.rules.derived.stale.peek() != Some(&Reverse(next)) {
             refresh(machine, next.0, next.1)?;

@@ -230,7 +230,12 @@ fn rewrite(
 }
 
 /// Stores values in whichever of an entity's components own their fields.
-pub(super) fn give(machine: &mut Machine, entity: EntityRef, givens: Givens, span: &Span) -> Flow {
+pub(in crate::run) fn give(
+    machine: &mut Machine,
+    entity: EntityRef,
+    givens: Givens,
+    span: &Span,
+) -> Flow {
     let mut next = givens.at;
     for &field in givens.fields {
         let info = &machine.state.heap.types()[machine.layout.field(field).ty];

@@ -1,6 +1,6 @@
 //! When modifiers and `scales_time` begin and cease to count.
 
-use super::derived;
+use super::{derived, tracing};
 use crate::program::{Reading, Scaled, StateId};
 use crate::run::{Flow, Machine};
 use crate::state::Instance;
@@ -20,7 +20,8 @@ pub(super) fn set(machine: &mut Machine, at: Instance, state: StateId, counts: b
         enlist(machine, at, counts);
     }
     apply(machine, at, state, Reach::All, counts);
-    derived::flush(machine)
+    derived::flush(machine)?;
+    tracing::influence(machine, at, state, counts)
 }
 
 /// Lets a restored component count, with its active states. Nothing is worked out yet.

@@ -1,7 +1,7 @@
 //! Components that leave when their time is up.
 
 use super::calls::{self, Fields};
-use super::timers;
+use super::{timers, tracing};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, View};
 use crate::state::{Instance, TimerQueue};
@@ -23,7 +23,10 @@ pub(super) fn renew(machine: &mut Machine, at: Instance) -> Flow {
             span,
         )
     });
-    contain(due)?.inspect(|&due| set(machine, at, due));
+    if let Some(due) = contain(due)? {
+        set(machine, at, due);
+        tracing::lasts(machine, at, due, span)?;
+    }
     machine.grow(TimerQueue::BYTES_PER_TIMER, span)
 }
 

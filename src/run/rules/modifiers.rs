@@ -1,19 +1,27 @@
 //! Adding up the modifiers of one field.
 
 use super::derived::Reckoning;
-use crate::program::{BlockId, FieldId, Modifier};
+use crate::program::{BlockId, FieldId, Modifier, StateId};
 use crate::run::{Flow, Machine};
 use crate::state::Instance;
 use crate::value::{Type, Word};
 
 /// What one modifier that counts has come to.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Amounts {
     /// The caller holds any object.
     set: Option<[Word; 3]>,
     add: Option<Word>,
     percent: Option<f64>,
     times: Option<f64>,
+}
+
+/// One modifier that counts, for people to read.
+pub(crate) struct Contribution {
+    pub source: Instance,
+    pub state: StateId,
+    /// `add 5, times 0.5`.
+    pub amounts: String,
 }
 
 #[derive(Default)]
@@ -32,19 +40,15 @@ fn finite(number: f64) -> f64 {
     number.clamp(f64::MIN, f64::MAX)
 }
 
-/// A field's base after its modifiers, and before its range. The caller holds any object.
-pub(super) fn apply(
+/// Works out each modifier of a field that counts, in order, and gives it with the state that has it.
+fn for_each(
     machine: &mut Machine,
     work: &mut Reckoning,
-    target: Instance,
-    id: FieldId,
-) -> Flow<[Word; 3]> {
+    (target, id): (Instance, FieldId),
+    mut visit: impl FnMut(&mut Machine, (Instance, StateId), Amounts) -> Flow,
+) -> Flow {
     let (program, layout, rules) = (machine.program, machine.layout, &mut machine.work.rules);
-    let (first, ty) = (rules.instances.len(), layout.field(id).ty);
-    let mut total = Total {
-        first_factor: rules.factors.len(),
-        ..Total::default()
-    };
+    let first = rules.instances.len();
     rules
         .instances
         .extend(machine.state.influences.on(target.entity));
@@ -64,27 +68,85 @@ pub(super) fn apply(
             let name = (source.entity, modifier.blocks().next().unwrap_or_default());
             let amounts =
                 work.attempt(machine, name, |machine| amounts(machine, source, modifier))?;
-            let Amounts {
-                set,
-                add,
-                percent,
-                times,
-            } = amounts.unwrap_or_default();
-            if let Some([old, ..]) = set.and_then(|new| total.set.replace(new))
-                && machine.state.heap.types()[ty].is_object()
-            {
-                machine.state.heap.release(old);
+            if let Some(amounts) = amounts.flatten() {
+                visit(machine, (source, state), amounts)?;
             }
-            match (add, &program[id].ty) {
-                (Some(add), Type::Duration) => total.whole += i128::from(add as i64),
-                (Some(add), _) => total.fractional = finite(total.fractional + f64::from_bits(add)),
-                (None, _) => {}
-            }
-            total.percent = finite(total.percent + percent.unwrap_or(0.0));
-            machine.work.rules.factors.extend(times);
         }
     }
     machine.work.rules.instances.truncate(first);
+    Ok(())
+}
+
+/// The modifiers of a field that count now, in order. It changes nothing and reports no fault.
+pub(crate) fn contributions(
+    machine: &mut Machine,
+    target: Instance,
+    id: FieldId,
+) -> Flow<Vec<Contribution>> {
+    let (field, ty) = (&machine.program[id], machine.layout.field(id).ty);
+    let mut all = Vec::new();
+    let note = |machine: &mut Machine, (source, state), amounts: Amounts| {
+        let view = machine.view();
+        let number = |it: f64| format!("{it:?}").trim_end_matches(".0").to_owned();
+        let add = amounts.add.map(|add| match field.ty {
+            Type::Duration => view.program.clock.format(add as i64),
+            _ => number(f64::from_bits(add)),
+        });
+        let parts = [
+            ("set", amounts.set.map(|words| view.show_words(&words, ty))),
+            ("add", add),
+            ("percent", amounts.percent.map(number)),
+            ("times", amounts.times.map(number)),
+        ];
+        let parts = parts
+            .into_iter()
+            .filter_map(|(key, amount)| Some(format!("{key} {}", amount?)));
+        let text = parts.collect::<Vec<String>>().join(", ");
+        if let Some([object, ..]) = amounts.set
+            && machine.state.heap.types()[ty].is_object()
+        {
+            machine.state.heap.release(object);
+        }
+        machine.charge(text.len(), &field.declared.span)?;
+        all.push(Contribution {
+            source,
+            state,
+            amounts: text,
+        });
+        Ok(())
+    };
+    for_each(machine, &mut Reckoning::default(), (target, id), note)?;
+    Ok(all)
+}
+
+/// A field's base after its modifiers, and before its range. The caller holds any object.
+pub(super) fn apply(
+    machine: &mut Machine,
+    work: &mut Reckoning,
+    target: Instance,
+    id: FieldId,
+) -> Flow<[Word; 3]> {
+    let (program, layout) = (machine.program, machine.layout);
+    let ty = layout.field(id).ty;
+    let mut total = Total {
+        first_factor: machine.work.rules.factors.len(),
+        ..Total::default()
+    };
+    for_each(machine, work, (target, id), |machine, _, amounts| {
+        if let Some([old, ..]) = amounts.set.and_then(|new| total.set.replace(new))
+            && machine.state.heap.types()[ty].is_object()
+        {
+            machine.state.heap.release(old);
+        }
+        match (amounts.add, &program[id].ty) {
+            (Some(add), Type::Duration) => total.whole += i128::from(add as i64),
+            (Some(add), _) => total.fractional = finite(total.fractional + f64::from_bits(add)),
+            (None, _) => {}
+        }
+        total.percent = finite(total.percent + amounts.percent.unwrap_or(0.0));
+        machine.work.rules.factors.extend(amounts.times);
+        Ok(())
+    })?;
     let result = total.set.unwrap_or_else(|| {
         let mut base = super::derived::copy(machine, target, layout.field(id).base, id);
         base[0] = total.of(
@@ -98,21 +160,22 @@ pub(super) fn apply(
     Ok(result)
 }
 
-fn amounts(machine: &mut Machine, source: Instance, modifier: &Modifier) -> Flow<Amounts> {
+/// `None` if its condition does not hold.
+fn amounts(machine: &mut Machine, source: Instance, modifier: &Modifier) -> Flow<Option<Amounts>> {
     let mut work_out = |block: Option<BlockId>| {
         block
             .map(|it| super::derived::evaluate(machine, it, source, modifier.field))
             .transpose()
     };
     if work_out(modifier.guard)?.is_some_and(|[holds, ..]| holds == 0) {
-        return Ok(Amounts::default());
+        return Ok(None);
     }
-    Ok(Amounts {
+    Ok(Some(Amounts {
         set: work_out(modifier.set)?,
         add: work_out(modifier.add)?.map(|it| it[0]),
         percent: work_out(modifier.percent)?.map(|it| f64::from_bits(it[0])),
         times: work_out(modifier.times)?.map(|it| f64::from_bits(it[0])),
-    })
+    }))
 }
 
 impl Total {

@@ -2,7 +2,7 @@
 
 use super::calls::Fields;
 use super::turn::{self, Settling};
-use super::{choice, timers, transition};
+use super::{choice, timers, tracing, transition};
 use crate::program::{Script, StateId, StateKind, Until};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, interpreter, objects};
@@ -91,6 +91,7 @@ pub(super) fn run(machine: &mut Machine, ready: Ready, settling: &mut Settling) 
         return Ok(());
     };
     machine.cause = ready.cause;
+    tracing::script_runs(machine, at, state)?;
     let outcome = match turn::may_take(machine, settling, at, &machine.program[script.block].span)?
     {
         true => contain(go_on(machine, ready, script))?,
@@ -101,7 +102,7 @@ pub(super) fn run(machine: &mut Machine, ready: Ready, settling: &mut Settling) 
         Progress::Waiting(_) => transition::finish(machine, at),
         last => end(machine, at, state, last),
     }
-    Ok(())
+    tracing::script_rests(machine, at, state)
 }
 
 fn go_on(machine: &mut Machine, mut ready: Ready, script: &Script) -> Flow<Progress> {

@@ -109,11 +109,10 @@ fn retry(machine: &mut Machine, at: Instance, state: StateId, index: usize) -> F
 
 #[inline(always)]
 fn link(machine: &mut Machine, alarm: StateAlarm, at: Instance, span: &Span) -> Flow {
-    let state = machine.layout.timers[alarm.timer].state;
     machine.cause = machine.link(Happening::StateTimer, at.entity, span, |view| {
         (
             view.show_state_timer(alarm.timer),
-            Subject::States(at.component, vec![state]),
+            view.timer_subject(alarm.timer),
         )
     })?;
     Ok(())

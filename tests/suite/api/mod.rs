@@ -2,6 +2,7 @@
 
 mod bindings;
 mod calls;
+mod clocks;
 mod data;
 mod data_lines;
 mod entities;
@@ -10,6 +11,7 @@ mod handles;
 mod limits;
 mod loading;
 mod metas;
+mod modifiers;
 mod telegrams;
 mod terminal;
 mod time;

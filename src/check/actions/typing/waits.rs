@@ -53,6 +53,7 @@ pub(super) fn wait(typer: &mut Typer, written: &ast::Wait, span: Span) -> Option
         span,
         label: written.label.map(|it| it.text.to_owned()),
         wording: written.wording.clone(),
+        text: written.text.clone(),
         until,
         guard: None,
         locals: typer.scope.kept(),
