@@ -136,9 +136,10 @@ pub(super) fn replace<S>(
     Error::gather(unlinked)?;
     let mut engine = world.engine();
     let Rebuilt {
-        changes,
+        mut changes,
         additions,
         entities,
+        ranged,
     } = save::rebuild(saved, &mut engine)?;
     carry_marks(&runtime.engine, &mut engine);
     if loss == Loss::Refuse {
@@ -182,6 +183,7 @@ pub(super) fn replace<S>(
         return Err(halt);
     }
     runtime.world = world;
+    changes.extend(ranged.clamps(runtime.engine.view()));
     if runtime.engine.outbox.reports_spawns {
         report_entity_changes(runtime, &old.0, &before, &after);
     }

@@ -1,7 +1,7 @@
 //! Numbers that the files alone decide.
 
 use super::tree::{Head, LinkKind, Statement, Term};
-use super::{Program, StateTimer};
+use super::{Program, Script, StateTimer};
 use crate::value::Word;
 
 /// The value of arithmetic on single numbers that are written out or are constants.
@@ -31,4 +31,24 @@ impl StateTimer {
             _ => None,
         }
     }
+}
+
+impl Script {
+    /// That of one of its waits.
+    pub fn known_duration(&self, program: &Program, wait: usize) -> Option<i64> {
+        let delay = delay_of(&program[self.block].body.statements, wait)?;
+        Some(known(program, delay)? as i64)
+    }
+}
+
+fn delay_of(statements: &[Statement], wait: usize) -> Option<&Term> {
+    statements.iter().find_map(|statement| match statement {
+        Statement::Wait(position, delay) if *position == wait => delay.as_ref(),
+        Statement::While(_, body, _) => delay_of(body, wait),
+        Statement::If(branches, otherwise) => {
+            let mut bodies = branches.iter().map(|it| &it.1).chain([otherwise]);
+            bodies.find_map(|body| delay_of(body, wait))
+        }
+        _ => None,
+    })
 }

@@ -197,7 +197,7 @@ impl Machine<'_> {
             Task::Call(call) => Job::Call(self.prepare(call, Some(importer))?),
         };
         let bytes = self.state.heap.bytes(job.handle());
-        let keeper = self.state.restored_keeper(keeper);
+        let keeper = self.state.restored_keeper(self.layout, keeper, due);
         self.state.timers.restore((id, job), keeper, due, indexed);
         self.grow(bytes, &Span::default())
     }

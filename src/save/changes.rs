@@ -14,6 +14,20 @@ pub(super) fn brief(name: &str) -> &str {
     &name[..name.floor_char_boundary(LONGEST_SHOWN)]
 }
 
+/// The wording of a wait has a space between every two tokens, which nobody would write.
+pub(super) fn spoken(wording: &str) -> String {
+    let tight = [
+        (" . ", "."),
+        (" ( ", "("),
+        (" [ ", "["),
+        (" )", ")"),
+        (" ]", "]"),
+        (" ,", ","),
+    ];
+    let tighten = |text: String, (loose, tight)| text.replace(loose, tight);
+    tight.into_iter().fold(brief(wording).to_owned(), tighten)
+}
+
 /// One way in which a restored state differs from the saved one, because the files have changed.
 ///
 /// It prints as a line for people to read, whose wording may change.

@@ -8,7 +8,8 @@ use crate::run::View;
 use crate::state::names;
 use crate::value::{EntityRef, Key, Value};
 
-/// For each field of a component, its value in the files. A required one may have none.
+/// For each field of a component, its value in the files. It may have none, if it is required or
+/// its default follows other fields.
 type Row<'p> = Rc<[Option<&'p Value>]>;
 
 pub(super) struct Givens<'p> {
@@ -36,7 +37,9 @@ impl<'p> Givens<'p> {
             let written: HashMap<FieldId, &Value> =
                 values.map(|given| (given.field, &given.value)).collect();
             let value = |id: FieldId| {
-                let default = (!program[id].required).then_some(&program[id].default);
+                let field = &program[id];
+                let has_value = !field.required && field.follows.default.is_none();
+                let default = has_value.then_some(&field.default);
                 written.get(&id).copied().or(default)
             };
             program[component].fields.ids().map(value).collect()

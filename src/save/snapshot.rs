@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::changes::brief;
+use crate::value::FRAME;
 
 /// An entity's position in [`Snapshot::entities`] plus one, or 0 for `none`.
 pub(super) type Who = u32;
@@ -17,6 +18,7 @@ pub(super) struct Snapshot {
     pub world: String,
     pub tick_rate: u32,
     pub frame: u64,
+    pub clock: Clock,
     /// How many timer IDs have been given.
     pub timer_ids: u64,
     pub catalog: Catalog,
@@ -28,7 +30,7 @@ pub(super) struct Snapshot {
     /// Oldest first.
     pub entities: Vec<Entity>,
     pub subscriptions: Vec<Subscribers>,
-    /// In the order that they will happen.
+    /// Of two that fall due at the same moment, the earlier here goes first.
     pub pending: Vec<Due>,
     pub commands: Vec<Command>,
 }
@@ -73,6 +75,8 @@ pub(super) struct Record {
     pub fields: Vec<Field>,
     /// Each field that holds an enum's first value somewhere, and has no default but that.
     pub firsts: Vec<(u32, Datum)>,
+    /// It is what a `wait for` gives, and has the fields of this message.
+    pub message: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,10 +95,14 @@ pub(super) struct Message {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Component {
     pub name: String,
+    /// Without those that have a formula.
     pub fields: Vec<Field>,
     /// Counted from 1: state 0 is the component itself.
     pub states: Vec<String>,
     pub timers: Vec<StateTimer>,
+    /// Those that some script is at.
+    pub waits: Vec<Wait>,
+    pub has_lasts: bool,
     pub listens: Vec<u32>,
     pub provides: Vec<u32>,
 }
@@ -109,6 +117,30 @@ pub(super) struct StateTimer {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Wait {
+    pub state: u32,
+    /// Among the waits of its script, and how many those are.
+    pub position: u32,
+    pub count: u32,
+    /// A checksum of their wordings, to tell whether any has been edited.
+    pub outline: u32,
+    pub label: Option<String>,
+    pub wording: String,
+    /// No other wait of its script has that wording.
+    pub is_unique: bool,
+    pub until: Until,
+    /// Oldest first. One with a space in its name is the progress of a loop.
+    pub locals: Vec<Field>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Until {
+    Time,
+    Condition,
+    Message,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Function {
     pub component: Option<u32>,
     pub name: String,
@@ -119,6 +151,7 @@ pub(super) struct Function {
 pub(super) struct Template {
     pub components: Vec<u32>,
     pub order: i64,
+    pub own_clock: bool,
     pub listens: Vec<u32>,
     /// Declared entities, as first position, count and stride.
     pub observes: Vec<[u32; 3]>,
@@ -190,7 +223,25 @@ pub(super) struct Random {
     pub offspring: u64,
 }
 
-/// A field's value.
+/// Rates and speeds are in millionths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Clock {
+    pub reading: i64,
+    /// In the frame that has just ended.
+    pub rate: i64,
+    pub speed: i64,
+    pub is_paused: bool,
+}
+
+/// Whose clock something goes by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Keeper {
+    /// With 0 it is the world's.
+    Owner(Who),
+    RealTime,
+}
+
+/// A field's base.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Held {
     pub value: Datum,
@@ -207,6 +258,8 @@ pub(super) struct Entity {
     pub parent: Who,
     pub order: i64,
     pub random: Random,
+    /// Unless it is that of a [follower](Clock::follower) of its parent.
+    pub clock: Option<Clock>,
     pub parts: Vec<Part>,
 }
 
@@ -220,6 +273,32 @@ pub(super) struct Part {
     pub memories: Vec<(u32, Vec<u32>)>,
     /// Each `always` that has reported a fault since its state was entered, as state and position.
     pub faulted: Vec<(u32, u32)>,
+    /// Each active state that has a script, in order.
+    pub scripts: Vec<(u32, Progress)>,
+    /// Each expression whose fault has been reported, after the name of its field.
+    pub faulty: Vec<(String, Expression)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Progress {
+    /// One of its component's waits, and the values of that one's locals.
+    Waiting(u32, Vec<Datum>),
+    Finished,
+    Failed,
+}
+
+/// One of those that a field is worked out from.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Expression {
+    Formula,
+    Min,
+    Max,
+    /// Its source is the field's own entity, or a child.
+    Modifier {
+        source: Who,
+        component: u32,
+        state: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -239,19 +318,33 @@ pub(super) struct Subscribers {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Due {
+    /// On the clock of its keeper.
     pub time: i64,
     pub task: Task,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Task {
-    StateTimer {
+    Alarm {
         entity: Who,
         component: u32,
-        timer: u32,
+        alarm: Alarm,
     },
     Telegram(Box<Telegram>),
     Call(Box<Call>),
+}
+
+/// What a component has set on its entity's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Alarm {
+    /// One of its timers.
+    StateTimer(u32),
+    /// Such an `every`, whose period must be asked for again.
+    Retry(u32),
+    /// The end of the wait that a state's script is at.
+    Wait(u32),
+    /// The end of its `lasts`.
+    Expiry,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -270,6 +363,7 @@ pub(super) struct Telegram {
     pub sender: Who,
     pub route: Route,
     pub receipt: bool,
+    pub keeper: Keeper,
     pub place: Where,
 }
 
@@ -281,6 +375,7 @@ pub(super) struct Call {
     pub entity: Who,
     pub args: Vec<Datum>,
     pub every: Option<i64>,
+    pub keeper: Keeper,
     pub place: Where,
 }
 
@@ -289,6 +384,63 @@ pub(super) struct Command {
     /// Text as typed or, with a value, as that printed.
     pub pieces: Vec<(String, Option<Datum>)>,
     pub place: Where,
+}
+
+impl Snapshot {
+    /// Its entities must be known to form a tree.
+    pub fn clock_of(&self, keeper: Keeper) -> Clock {
+        let who = match keeper {
+            Keeper::RealTime => return Clock::real(self.frame),
+            Keeper::Owner(0) => return self.clock,
+            Keeper::Owner(who) => who,
+        };
+        let entity = &self.entities[who as usize - 1];
+        let inherited = || self.clock_of(Keeper::Owner(entity.parent)).follower();
+        entity.clock.unwrap_or_else(inherited)
+    }
+
+    pub fn time_left(&self, due: &Due) -> i64 {
+        let now = self.clock_of(due.task.keeper()).reading;
+        due.time.saturating_sub(now)
+    }
+
+    pub fn part(&self, who: Who, component: u32) -> Option<&Part> {
+        let parts = &self.entities.get(who.checked_sub(1)? as usize)?.parts;
+        let found = parts.binary_search_by_key(&component, |part| part.component);
+        Some(&parts[found.ok()?])
+    }
+}
+
+impl Clock {
+    /// One that has never been paused or scaled.
+    pub fn real(frame: u64) -> Clock {
+        let reading = frame.saturating_mul(FRAME as u64);
+        Clock {
+            reading: reading.try_into().unwrap_or(i64::MAX),
+            rate: FRAME,
+            speed: FRAME,
+            is_paused: false,
+        }
+    }
+
+    /// That of an entity which has only ever gone by this one.
+    pub fn follower(self) -> Clock {
+        Clock {
+            speed: FRAME,
+            is_paused: false,
+            ..self
+        }
+    }
+}
+
+impl Task {
+    pub fn keeper(&self) -> Keeper {
+        match self {
+            Task::Alarm { entity, .. } => Keeper::Owner(*entity),
+            Task::Telegram(telegram) => telegram.keeper,
+            Task::Call(call) => call.keeper,
+        }
+    }
 }
 
 impl Catalog {
@@ -316,6 +468,11 @@ impl Part {
     /// State 0 always is.
     pub fn is_in(&self, state: u32) -> bool {
         state == 0 || self.active.binary_search(&state).is_ok()
+    }
+
+    pub fn script(&self, state: u32) -> Option<&Progress> {
+        let found = self.scripts.binary_search_by_key(&state, |it| it.0);
+        Some(&self.scripts[found.ok()?].1)
     }
 }
 

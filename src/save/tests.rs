@@ -4,12 +4,13 @@
 
 mod amplifying;
 mod forge;
+mod impossible;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::snapshot::Snapshot;
+use super::snapshot::{Keeper, Snapshot, Task};
 use super::{describe, envelope, from_bytes};
 use crate::value::Stream;
 use crate::{ErrorKind, Files, Limits, Loss, Runtime, World};
@@ -21,6 +22,7 @@ const SAVE: &[u8] = include_bytes!("../../tests/saves/2/harbour/game.save");
 const ROOT: &str = include_str!("../../tests/saves/2/harbour/world.toml");
 const SHIPS: &str = include_str!("../../tests/saves/2/harbour/ships.toml");
 const STORES: &str = include_str!("../../tests/saves/2/harbour/stores.toml");
+const CREW: &str = include_str!("../../tests/saves/2/harbour/crew.toml");
 /// More than any forgery of so small a save has reason to take.
 const MOST_BYTES: u64 = 16 << 20;
 
@@ -36,7 +38,8 @@ fn world() -> World {
     let files = Files::new()
         .with("world.toml", ROOT)
         .with("ships.toml", SHIPS)
-        .with("stores.toml", STORES);
+        .with("stores.toml", STORES)
+        .with("crew.toml", CREW);
     // A forged period can be as short as a true one, and then only this ends the frame.
     let limits = Limits {
         steps: 5_000,
@@ -68,7 +71,10 @@ fn is_at_the_end_of_a_counter(save: &[u8]) -> bool {
     let offspring = snapshot.entities.iter().map(|it| it.random.offspring);
     let time = snapshot.frame.saturating_mul(crate::value::FRAME as u64);
     let own = [snapshot.timer_ids, snapshot.random.offspring, time];
+    let clocks = snapshot.entities.iter().filter_map(|it| it.clock);
+    let readings = clocks.chain([snapshot.clock]).map(|it| it.reading as u64);
     spawns
+        .chain(readings)
         .chain(offspring)
         .chain(own)
         .any(|count| count > 1 << 62)
@@ -125,6 +131,30 @@ fn forged_fields_do_no_harm() {
     try_forgeries(|dice| envelope::seal(&forge::fields(&true_one, dice)));
 }
 
+/// It lacks only the order in which things were set, and who scheduled each function.
+#[test]
+fn format_1_gives_the_state_that_was_played() {
+    let world = World::load(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/saves/1/harbour/world.toml"
+    ))
+    .unwrap();
+    let mut game = Runtime::start(&world).unwrap();
+    (0..3).for_each(|_| game.step().unwrap());
+    let mut played = envelope::open(&game.save().unwrap()).unwrap().1;
+    played.pending.sort_by_key(|due| due.time);
+    for due in &mut played.pending {
+        if let Task::Call(call) = &mut due.task {
+            call.keeper = Keeper::Owner(call.entity);
+        }
+    }
+    let [old, new] = [FORMAT_1, &envelope::seal(&played)].map(|save| {
+        assert_eq!(game.restore(save, Loss::Refuse).unwrap(), []);
+        game.save().unwrap()
+    });
+    assert!(old == new, "the states differ");
+}
+
 #[test]
 fn a_save_is_described_in_its_own_format() {
     let text = |save: &[u8]| describe(&from_bytes(save, &Limits::default()).unwrap(), save.len());
@@ -141,6 +171,17 @@ fn a_save_is_described_in_its_own_format() {
         "orders: map<prefab, int> = {hoist: 1, sloop: 3} *",
         "hook: entity = hoist#1/hook\n",
         "Unload(what: crate(count: 7, loaded: high, owner: pier, ware: silk)) from depot",
+        "  clock: 0.325s, rate 1.25, speed 1.25\n",
+        "cook\n  clock: 0s, rate 0, speed 1, paused\n",
+        "lighthouse, with its own clock\n",
+        "the script of drill is at `wait 0.6s as shanty`, wait 2 of 2\n      order: Order = Order(knots: 4)\n",
+        "the script of blunder has failed\n",
+        "wage has a fault in its formula\n",
+        "most has a fault in mate/locket's modifier of charm in charm\n",
+        "at 1s on mate's clock: mate's `lasts` of grog\n",
+        "at 0.7s: bosun's `wait` of bosun in drill\n",
+        "timer `every 0.5s * share` of deckhand in deckhand asks for its period again\n",
+        "at 2s of real time: timer ",
     ] {
         assert!(text.contains(line), "{line} is not in {text}");
     }
@@ -169,7 +210,9 @@ fn the_kept_save_has_some_of_everything() {
     );
     let variants = "Bool Int Float Duration Vec2 Vec3 Enum Entity Timer Fn Object Text List Map \
         NoneOf Record Named Prefabs Components \
-        Listen Provide Observe StateTimer Telegram Call Direct Broadcast Notify Cascade";
+        Listen Provide Observe StateTimer Telegram Call Direct Broadcast Notify Cascade \
+        Alarm Retry Wait Expiry Owner RealTime Waiting Finished Failed Time Condition Message \
+        Formula Min Max Modifier";
     all.extend(variants.split(' ').map(str::to_owned));
     assert_eq!(all.difference(&filled).collect::<Vec<_>>(), [""; 0]);
 }

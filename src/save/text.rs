@@ -3,9 +3,10 @@
 use std::fmt::{self, Write};
 
 use super::Checked;
-use super::changes::brief;
+use super::changes::{brief, spoken};
 use super::snapshot::{
-    Datum, Due, Entity, Field, Held, Object, Part, Random, Route, Subscribers, Task, Topic,
+    self, Alarm, Component, Datum, Due, Entity, Expression, Field, Held, Keeper, Object, Part,
+    Progress, Random, Route, Subscribers, Task, Topic,
 };
 use crate::run::Bounded;
 use crate::value::{Clock, FRAME};
@@ -57,6 +58,9 @@ impl Printer<'_> {
             "  format {}; `*` marks a value that the files did not give",
             self.saved.format
         )?;
+        if snapshot.clock != snapshot::Clock::real(snapshot.frame) {
+            self.reading(snapshot.clock)?;
+        }
         writeln!(self.out, "  timer IDs given: {}", snapshot.timer_ids)?;
         for prefab in catalog.prefabs.iter().filter(|prefab| prefab.spawns > 0) {
             writeln!(self.out, "  spawns of {}: {}", prefab.name, prefab.spawns)?;
@@ -72,7 +76,9 @@ impl Printer<'_> {
             .iter()
             .try_for_each(|subscribers| self.subscribers(subscribers))?;
         self.heading("pending", snapshot.pending.len())?;
-        snapshot.pending.iter().try_for_each(|due| self.due(due))?;
+        let mut pending: Vec<&Due> = snapshot.pending.iter().collect();
+        pending.sort_by_cached_key(|due| snapshot.time_left(due));
+        pending.into_iter().try_for_each(|due| self.due(due))?;
         self.heading("commands", snapshot.commands.len())?;
         snapshot.commands.iter().try_for_each(|line| {
             let text: String = line.pieces.iter().map(|piece| piece.0.as_str()).collect();
@@ -91,6 +97,16 @@ impl Printer<'_> {
         } else {
             writeln!(self.out, "\n{heading}:")
         }
+    }
+
+    fn reading(&mut self, clock: snapshot::Clock) -> fmt::Result {
+        let [rate, speed] = [clock.rate, clock.speed].map(|it| it as f64 / FRAME as f64);
+        let time = self.clock.format(clock.reading);
+        let switch = if clock.is_paused { ", paused" } else { "" };
+        writeln!(
+            self.out,
+            "  clock: {time}, rate {rate}, speed {speed}{switch}"
+        )
     }
 
     fn random(&mut self, owner: &str, random: Random) -> fmt::Result {
@@ -119,8 +135,13 @@ impl Printer<'_> {
         if entity.order != 0 {
             write!(self.out, ", order {}", entity.order)?;
         }
+        let catalog = &self.saved.snapshot.catalog;
+        if catalog.templates[self.saved.template(entity).index()].own_clock {
+            write!(self.out, ", with its own clock")?;
+        }
         writeln!(self.out)?;
-        let components = &self.saved.snapshot.catalog.components;
+        entity.clock.map_or(Ok(()), |clock| self.reading(clock))?;
+        let components = &catalog.components;
         let mut parts: Vec<&Part> = entity.parts.iter().collect();
         parts.sort_by_key(|part| brief(&components[part.component as usize].name));
         parts.into_iter().try_for_each(|part| self.part(part))
@@ -146,7 +167,84 @@ impl Printer<'_> {
             write!(self.out, "    {} remembers", component.state_name(*keeper))?;
             states(&mut self.out, " ", remembered)?;
         }
-        self.fields("    ", &component.fields, &part.fields)
+        self.fields("    ", &component.fields, &part.fields)?;
+        for (state, progress) in &part.scripts {
+            self.script(component, *state, progress)?;
+        }
+        part.faulty
+            .iter()
+            .try_for_each(|(field, it)| self.fault(field, *it))
+    }
+
+    fn script(&mut self, component: &Component, state: u32, progress: &Progress) -> fmt::Result {
+        write!(
+            self.out,
+            "    the script of {} ",
+            component.state_name(state)
+        )?;
+        let (wait, values) = match progress {
+            Progress::Finished => return writeln!(self.out, "has finished"),
+            Progress::Failed => return writeln!(self.out, "has failed"),
+            Progress::Waiting(wait, values) => (&component.waits[*wait as usize], values),
+        };
+        write!(self.out, "is at `{}", spoken(&wait.wording))?;
+        if let Some(label) = &wait.label {
+            write!(self.out, " as {label}")?;
+        }
+        writeln!(self.out, "`, wait {} of {}", wait.position + 1, wait.count)?;
+        wait.locals
+            .iter()
+            .zip(values)
+            .try_for_each(|(local, &value)| {
+                write!(self.out, "      {}: {} = ", local.name, local.ty)?;
+                self.value(value)?;
+                writeln!(self.out)
+            })
+    }
+
+    fn fault(&mut self, field: &str, expression: Expression) -> fmt::Result {
+        write!(self.out, "    {field} has a fault in ")?;
+        match expression {
+            Expression::Formula => writeln!(self.out, "its formula"),
+            Expression::Min => writeln!(self.out, "its min"),
+            Expression::Max => writeln!(self.out, "its max"),
+            Expression::Modifier {
+                source,
+                component,
+                state,
+            } => {
+                let component = &self.saved.snapshot.catalog.components[component as usize];
+                let (source, state) = (self.saved.name(source), component.state_name(state));
+                writeln!(
+                    self.out,
+                    "{source}'s modifier of {} in {state}",
+                    component.name
+                )
+            }
+        }
+    }
+
+    fn alarm(&mut self, component: &Component, alarm: Alarm) -> fmt::Result {
+        let name = &component.name;
+        let (timer, remark) = match alarm {
+            Alarm::StateTimer(timer) => (timer, ""),
+            Alarm::Retry(timer) => (timer, " asks for its period again"),
+            Alarm::Wait(state) => {
+                return write!(
+                    self.out,
+                    "`wait` of {name} in {}",
+                    component.state_name(state)
+                );
+            }
+            Alarm::Expiry => return write!(self.out, "`lasts` of {name}"),
+        };
+        let timer = &component.timers[timer as usize];
+        let kind = if timer.repeats { "every" } else { "after" };
+        let (key, state) = (&timer.key, component.state_name(timer.state));
+        write!(
+            self.out,
+            "timer `{kind} {key}` of {name} in {state}{remark}"
+        )
     }
 
     fn subscribers(&mut self, subscribers: &Subscribers) -> fmt::Result {
@@ -169,26 +267,24 @@ impl Printer<'_> {
 
     fn due(&mut self, due: &Due) -> fmt::Result {
         let (saved, catalog) = (self.saved, &self.saved.snapshot.catalog);
-        write!(self.out, "  at {}: ", self.clock.format(due.time))?;
+        write!(self.out, "  at {}", self.clock.format(due.time))?;
+        match due.task.keeper() {
+            Keeper::RealTime => write!(self.out, " of real time")?,
+            keeper @ Keeper::Owner(who) => {
+                if saved.snapshot.clock_of(keeper).follower() != saved.snapshot.clock.follower() {
+                    write!(self.out, " on {}'s clock", saved.name(who))?;
+                }
+            }
+        }
+        self.out.write_str(": ")?;
         match &due.task {
-            Task::StateTimer {
+            Task::Alarm {
                 entity,
                 component,
-                timer,
+                alarm,
             } => {
-                let component = &catalog.components[*component as usize];
-                let timer = &component.timers[*timer as usize];
-                let (kind, state) = (
-                    if timer.repeats { "every" } else { "after" },
-                    component.state_name(timer.state),
-                );
-                write!(
-                    self.out,
-                    "{}'s timer `{kind} {}` of {} in {state}",
-                    saved.name(*entity),
-                    timer.key,
-                    component.name
-                )?;
+                write!(self.out, "{}'s ", saved.name(*entity))?;
+                self.alarm(&catalog.components[*component as usize], *alarm)?;
             }
             Task::Telegram(telegram) => {
                 let message = &catalog.messages[telegram.message as usize];

@@ -7,15 +7,17 @@ use std::collections::HashSet;
 use super::Refusal;
 use super::changes::brief;
 use super::snapshot::{
-    Call, Catalog, Datum, Entity, Held, Object, Part, Route, Snapshot, Task, Telegram, Topic,
-    Where, Who,
+    Alarm, Call, Catalog, Clock, Component, Datum, Entity, Expression, Held, Keeper, Object, Part,
+    Progress, Route, Snapshot, Task, Telegram, Topic, Until, Wait, Where, Who,
 };
 use crate::limits::Limits;
 use crate::program::{Child, Children, Declared, Program, Template, TemplateId};
-use crate::value::FRAME;
+use crate::value::{FASTEST, FRAME};
 
 /// Counters stop here, so that counting on from one cannot overflow.
 pub(super) const MOST_COUNTED: u64 = 1 << 62;
+/// What an entity leaves to a paused clock as it is removed can be overdue, but never by this much.
+const MOST_OVERDUE: i64 = 1 << 40;
 /// The deepest that any world's entities, types or records nest.
 const DEEPEST: u32 = 66;
 /// The deepest record may be inside the deepest list.
@@ -42,6 +44,15 @@ impl Checked {
             }
             None => self.declared(),
         }
+    }
+
+    /// What an entity was made from.
+    pub(super) fn template(&self, entity: &Entity) -> TemplateId {
+        let top = self.top(entity);
+        let path = self
+            .outline
+            .descend(&self.outline[top].children, entity.position);
+        path.last().map_or(top, |(child, _)| child.template)
     }
 
     /// The template that has the declared entities as its children.
@@ -102,6 +113,11 @@ pub(super) fn validate(
         counts.iter().all(|&count| count <= MOST_COUNTED),
         "a counter is impossible",
     )?;
+    let mut clocks = snapshot.entities.iter().filter_map(|entity| entity.clock);
+    require(
+        is_possible_clock(snapshot.clock) && clocks.all(is_possible_clock),
+        "a clock is impossible",
+    )?;
     require(
         is_sound(&snapshot.catalog) && snapshot.has_possible_records(),
         "a declaration refers to nothing",
@@ -160,14 +176,43 @@ pub(super) fn validate(
     Ok(checked)
 }
 
+fn is_possible_clock(clock: Clock) -> bool {
+    let speeds = 0..=FASTEST as i64 * FRAME;
+    (0..=MOST_COUNTED as i64).contains(&clock.reading)
+        && speeds.contains(&clock.rate)
+        && speeds.contains(&clock.speed)
+}
+
+fn has_state(component: &Component, state: u32) -> bool {
+    state as usize <= component.states.len()
+}
+
+/// The wait that a script is at, if it has one and that is declared.
+fn wait_at<'s>(component: &'s Component, progress: &Progress) -> Option<&'s Wait> {
+    match progress {
+        Progress::Waiting(wait, _) => component.waits.get(*wait as usize),
+        Progress::Finished | Progress::Failed => None,
+    }
+}
+
+fn waits_for_time(component: &Component, progress: &Progress) -> bool {
+    wait_at(component, progress).is_some_and(|wait| wait.until == Until::Time)
+}
+
 fn is_sound(catalog: &Catalog) -> bool {
     let are_messages = |list: &[u32]| list.iter().all(|&id| within(&catalog.messages, id));
     let is_component = |id: &u32| within(&catalog.components, *id);
     let components_hold = catalog.components.iter().all(|component| {
-        let mut timers = component.timers.iter();
+        let (mut timers, mut waits) = (component.timers.iter(), component.waits.iter());
+        let mut places = HashSet::new();
         are_messages(&component.listens)
             && are_messages(&component.provides)
-            && timers.all(|timer| timer.state as usize <= component.states.len())
+            && timers.all(|timer| has_state(component, timer.state))
+            && waits.all(|wait| {
+                has_state(component, wait.state)
+                    && wait.position < wait.count
+                    && places.insert((wait.state, wait.position))
+            })
     });
     let templates_hold = (0..).zip(&catalog.templates).all(|(at, template)| {
         template.components.iter().all(is_component)
@@ -307,11 +352,16 @@ impl Snapshot {
 
     fn has_possible_records(&self) -> bool {
         self.catalog.records.iter().all(|record| {
-            record.firsts.iter().all(|&(field, first)| {
-                within(&record.fields, field)
-                    && matches!(first, Datum::Enum(..))
-                    && self.has_datum(first)
-            })
+            let is_its_message = |id: u32| {
+                let message = self.catalog.messages.get(id as usize);
+                message.is_some_and(|it| it.fields.len() == record.fields.len())
+            };
+            record.message.is_none_or(is_its_message)
+                && record.firsts.iter().all(|&(field, first)| {
+                    within(&record.fields, field)
+                        && matches!(first, Datum::Enum(..))
+                        && self.has_datum(first)
+                })
         })
     }
 
@@ -323,7 +373,7 @@ impl Snapshot {
         let Some(component) = self.catalog.components.get(part.component as usize) else {
             return false;
         };
-        let is_state = |state: u32| state as usize <= component.states.len();
+        let is_state = |state: u32| has_state(component, state);
         let are_states = |states: &[u32]| {
             states.is_sorted_by(|a, b| a < b)
                 && states.iter().all(|&state| state > 0 && is_state(state))
@@ -335,6 +385,31 @@ impl Snapshot {
                 .iter()
                 .all(|(state, states)| is_state(*state) && are_states(states))
             && part.faulted.iter().all(|(state, _)| is_state(*state))
+            && part.scripts.is_sorted_by(|a, b| a.0 < b.0)
+            && (part.scripts.iter()).all(|it| part.is_in(it.0) && self.has_script(component, it))
+            && part.faulty.iter().all(|it| self.has_expression(it.1))
+    }
+
+    fn has_script(&self, component: &Component, (state, progress): &(u32, Progress)) -> bool {
+        let Progress::Waiting(_, locals) = progress else {
+            return true;
+        };
+        wait_at(component, progress)
+            .is_some_and(|wait| wait.state == *state && wait.locals.len() == locals.len())
+            && locals.iter().all(|&local| self.has_datum(local))
+    }
+
+    fn has_expression(&self, expression: Expression) -> bool {
+        let Expression::Modifier {
+            source,
+            component,
+            state,
+        } = expression
+        else {
+            return true;
+        };
+        let component = self.catalog.components.get(component as usize);
+        self.has_entity(source) && component.is_some_and(|it| has_state(it, state))
     }
 
     fn has_possible_subscriptions(&self) -> bool {
@@ -353,27 +428,71 @@ impl Snapshot {
     }
 
     fn has_possible_pending(&self) -> bool {
-        let (mut ids, mut timers) = (HashSet::new(), HashSet::new());
+        let (mut ids, mut alarms) = (HashSet::new(), HashSet::new());
         let mut is_new = |id: u64| (1..=self.timer_ids).contains(&id) && ids.insert(id);
-        self.pending.iter().all(|due| {
-            due.time > self.frame as i64 * FRAME
+        let are_possible = self.pending.iter().all(|due| {
+            if matches!(due.task.keeper(), Keeper::Owner(who) if !self.has_entity(who)) {
+                return false;
+            }
+            let left = self.time_left(due);
+            left > -MOST_OVERDUE
                 && match due.task {
                     Task::Telegram(ref telegram) => {
                         is_new(telegram.id) && self.has_telegram(telegram)
                     }
                     Task::Call(ref call) => is_new(call.id) && self.has_call(call),
-                    Task::StateTimer {
+                    Task::Alarm {
                         entity,
                         component,
-                        timer,
+                        alarm,
                     } => {
-                        let declared = self.catalog.components.get(component as usize);
-                        self.has_entity(entity)
-                            && declared.is_some_and(|it| within(&it.timers, timer))
-                            && timers.insert((entity, component, timer))
+                        // A timer is never set beside its retry.
+                        let name = match alarm {
+                            Alarm::Retry(timer) => Alarm::StateTimer(timer),
+                            other => other,
+                        };
+                        left > 0
+                            && self.has_alarm(entity, component, alarm)
+                            && alarms.insert((entity, component, name))
                     }
                 }
-        })
+        });
+        let waits = alarms.iter().filter(|it| matches!(it.2, Alarm::Wait(_)));
+        are_possible && waits.count() == self.timed_waits()
+    }
+
+    /// How many scripts need an alarm to go on.
+    fn timed_waits(&self) -> usize {
+        let count = |part: &Part| {
+            let component = &self.catalog.components[part.component as usize];
+            let scripts = part.scripts.iter();
+            scripts
+                .filter(|it| waits_for_time(component, &it.1))
+                .count()
+        };
+        self.entities
+            .iter()
+            .flat_map(|it| &it.parts)
+            .map(count)
+            .sum()
+    }
+
+    fn has_alarm(&self, who: Who, component: u32, alarm: Alarm) -> bool {
+        let Some(declared) = self.catalog.components.get(component as usize) else {
+            return false;
+        };
+        match alarm {
+            Alarm::StateTimer(timer) => within(&declared.timers, timer),
+            Alarm::Retry(timer) => declared
+                .timers
+                .get(timer as usize)
+                .is_some_and(|it| it.repeats),
+            Alarm::Wait(state) => {
+                let script = self.part(who, component).and_then(|it| it.script(state));
+                script.is_some_and(|progress| waits_for_time(declared, progress))
+            }
+            Alarm::Expiry => declared.has_lasts,
+        }
     }
 
     fn has_telegram(&self, telegram: &Telegram) -> bool {

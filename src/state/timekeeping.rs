@@ -168,10 +168,15 @@ impl State {
         }
     }
 
-    /// The keeper for something from a save.
-    pub fn restored_keeper(&mut self, entity: EntityRef) -> Keeper {
+    /// The keeper for something from a save, which is due at a time on its clock.
+    pub fn restored_keeper(&mut self, layout: &Layout, entity: EntityRef, due: i64) -> Keeper {
         if entity == REAL_TIME {
             self.clocks.admit_real_time();
+        }
+        // Only the ledger holds back what is overdue while its clock stands still.
+        if due <= self.time_of(entity) {
+            self.timers
+                .index_by_keeper(layout, self.heap.words(), &self.entities);
         }
         self.keeper(entity)
     }

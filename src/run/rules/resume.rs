@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::{derived, greeting, influence, start, timers, transition, turn};
+use super::{
+    derived, fields, greeting, influence, lasting, scripts, start, timers, transition, turn,
+};
 use crate::diagnostic::Span;
 use crate::limits::Limits;
-use crate::program::{ComponentId, StateId};
+use crate::program::{ComponentId, StateId, Until};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine};
-use crate::state::{Instance, Topic};
-use crate::value::{EntityRef, Word};
+use crate::state::layout::TimerKind;
+use crate::state::{Importer, Instance, Progress, Topic, list};
+use crate::value::{EntityRef, Value, Word};
 
 /// What a restored entity does in a first turn, because its files have changed.
 #[derive(Default)]
@@ -22,6 +25,10 @@ pub(crate) struct Additions {
     pub charts: Vec<ComponentId>,
     /// New timers of active states, each by its position in its state.
     pub timers: Vec<(ComponentId, StateId, usize)>,
+    /// Components that have gained a `lasts`.
+    pub lasts: Vec<ComponentId>,
+    /// Active states whose scripts start from the top.
+    pub scripts: Vec<(ComponentId, StateId)>,
 }
 
 impl Additions {
@@ -58,18 +65,63 @@ pub(crate) fn reactivate(machine: &mut Machine, at: Instance, states: &[StateId]
     }
 }
 
-/// Sets a state's timer for a time, if the state is active.
+/// Puts the script of an active state at a place, with the locals that it keeps there.
+pub(crate) fn restore_script(
+    machine: &mut Machine,
+    (at, state): (Instance, StateId),
+    progress: Progress,
+    locals: &[Value],
+    importer: &mut Importer,
+) -> Flow {
+    let (layout, span) = (machine.layout, &Span::default());
+    let place = layout.chart(at.component).states[state.index()];
+    let address = at.address() + place.script;
+    let Progress::Waiting(position) = progress else {
+        machine.state.heap.words_mut()[address] = progress.to_word();
+        return Ok(());
+    };
+    let (wait, types) = (
+        layout.waits[place.first_wait + position],
+        machine.code.heap.types(),
+    );
+    machine.state.heap.words_mut()[address] = wait.word;
+    if locals.is_empty() {
+        return Ok(());
+    }
+    let mut words = Vec::new();
+    for ((ty, _), local) in types.members(wait.locals).zip(locals) {
+        words.extend(&fields::import_with(machine, local, ty, importer, span)?[..types[ty].width]);
+    }
+    let heap = &mut machine.state.heap;
+    let tuple = list::with_capacity(heap, wait.locals, 1);
+    list::push(heap, tuple, &words);
+    heap.words_mut()[address + Progress::LOCALS] = tuple;
+    machine.grow(machine.state.heap.bytes(tuple), span)
+}
+
+/// Sets something of a state for a time, if the state is active and has any use for it.
 pub(crate) fn rearm(
     machine: &mut Machine,
     at: Instance,
     state: StateId,
-    position: usize,
+    kind: TimerKind,
     due: i64,
 ) {
-    if machine.state.active(machine.layout, at).contains(state) {
-        let first = machine.layout.chart(at.component).states[state.index()].first_timer;
-        machine.state.arm(first + position, at, due);
+    if !machine.state.active(machine.layout, at).contains(state) {
+        return;
     }
+    let first = machine.layout.chart(at.component).states[state.index()].first_timer;
+    let written = machine.program[at.component].state(state).timers.len();
+    let timer = match kind {
+        TimerKind::Handlers(position) => first + position,
+        TimerKind::Retry(position) => first + written + position,
+        TimerKind::Wait => match machine.view().wait(at, state).map(|wait| wait.until) {
+            Some(Until::Time) => scripts::timer_of(machine, at, state),
+            _ => return,
+        },
+        TimerKind::Expiry => return lasting::set(machine, at, due),
+    };
+    machine.state.arm(timer, at, due);
 }
 
 /// Starts the new entities and components, in the steps of frame 0.
@@ -133,17 +185,22 @@ fn restore_derived(machine: &mut Machine, additions: &[Additions]) -> Flow {
             continue;
         }
         let rows = machine.state.instances(machine.layout, id.into());
-        for at in rows
-            .filter(|at| !newborn.contains(&at.entity.slot()))
-            .collect::<Vec<Instance>>()
-        {
-            if row.has_influence && !added.contains(&(at.entity, at.component)) {
+        for at in rows.collect::<Vec<Instance>>() {
+            let is_new = || {
+                newborn.contains(&at.entity.slot()) || added.contains(&(at.entity, at.component))
+            };
+            if row.has_influence && !is_new() {
                 influence::restore(machine, at);
             }
             derived::note_new(machine, at.entity, at.component);
         }
     }
-    derived::flush(machine)
+    // This is the work of many frames, and leaves what starts its whole allowance.
+    let steps = machine.steps_left;
+    allow_restoring(machine, machine.state.entities.count, 0);
+    derived::flush(machine)?;
+    machine.steps_left = steps;
+    Ok(())
 }
 
 fn start_additions(machine: &mut Machine, added: &Additions) -> Flow {
@@ -158,6 +215,16 @@ fn start_additions(machine: &mut Machine, added: &Additions) -> Flow {
                 timer,
                 machine.state.time_of(at.entity),
             ))?;
+        }
+    }
+    for &component in &added.lasts {
+        if let Some(at) = machine.state.instance(added.entity, component) {
+            lasting::renew(machine, at)?;
+        }
+    }
+    for &(component, state) in &added.scripts {
+        if let Some(at) = machine.state.instance(added.entity, component) {
+            scripts::make_ready(machine, at, state);
         }
     }
     for &component in &added.charts {

@@ -10,12 +10,13 @@ use indexmap::IndexSet;
 
 use crate::program::{
     Children, ComponentId, EnumKind, FieldId, MessageId, Observed, Owner, PrefabId, Program,
-    StateId, TemplateId,
+    StateId, TemplateId, Until,
 };
 use crate::run::View;
 use crate::save::given::starts_at_first;
+use crate::save::matching::outline;
 use crate::save::snapshot::{self, Catalog, Datum, Set};
-use crate::value::{EnumId, FunctionId, RecordId, Value};
+use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
 
 /// Some fields by name, each after its position in the files.
 type Sorted = Rc<[(usize, FieldId)]>;
@@ -24,6 +25,7 @@ struct NotedComponent {
     number: u32,
     /// For each state that has been noted, its number and that of its first timer.
     states: Vec<Option<(u32, u32)>>,
+    waits: IndexSet<(StateId, usize)>,
 }
 
 pub(super) struct Cataloguer<'p> {
@@ -54,6 +56,23 @@ fn without_demands(ty: &str) -> String {
     let rest = pieces.map(|piece| piece.split_once('>').map_or(piece, |split| split.1));
     let pieces: Vec<&str> = first.into_iter().chain(rest).collect();
     pieces.join("prefab")
+}
+
+fn describe(program: &Program, name: &str, ty: &Type) -> snapshot::Field {
+    snapshot::Field {
+        name: name.to_owned(),
+        ty: without_demands(&program.type_name(ty)),
+    }
+}
+
+impl From<Until> for snapshot::Until {
+    fn from(until: Until) -> snapshot::Until {
+        match until {
+            Until::Time => snapshot::Until::Time,
+            Until::Condition => snapshot::Until::Condition,
+            Until::Telegram(..) => snapshot::Until::Message,
+        }
+    }
 }
 
 impl<'p> Cataloguer<'p> {
@@ -98,12 +117,14 @@ impl<'p> Cataloguer<'p> {
         self.catalog
     }
 
+    /// A field with a formula is no part of the state.
     pub fn by_name(&mut self, owner: Owner) -> Sorted {
         let program = self.program;
         let sorted = self.fields.entry(owner).or_insert_with(|| {
             let names = program.fields_of(owner).map(|it| it.1);
             let ids = names.unwrap_or(&program.names.globals).ids();
             let mut fields: Vec<(usize, FieldId)> = ids.enumerate().collect();
+            fields.retain(|&(_, id)| program[id].follows.formula.is_none());
             fields.sort_unstable_by_key(|&(_, id)| &program[id].declared.name);
             fields.into()
         });
@@ -112,9 +133,8 @@ impl<'p> Cataloguer<'p> {
 
     fn describe_fields(&mut self, owner: Owner) -> Vec<snapshot::Field> {
         let program = self.program;
-        let field = |&(_, id): &(usize, FieldId)| snapshot::Field {
-            name: program[id].declared.name.clone(),
-            ty: without_demands(&program.type_name(&program[id].ty)),
+        let field = |&(_, id): &(usize, FieldId)| {
+            describe(program, &program[id].declared.name, &program[id].ty)
         };
         self.by_name(owner).iter().map(field).collect()
     }
@@ -151,6 +171,7 @@ impl<'p> Cataloguer<'p> {
                 name: self.program[id].declared.name.clone(),
                 fields: self.describe_fields(Owner::Record(id)),
                 firsts: Vec::new(),
+                message: self.program[id].message.map(|it| self.message(it)),
             };
             self.catalog.records.push(record);
         }
@@ -215,13 +236,19 @@ impl<'p> Cataloguer<'p> {
             fields: self.describe_fields(Owner::Component(id)),
             states: Vec::new(),
             timers: self.timers(id, StateId::ROOT, 0),
+            waits: Vec::new(),
+            has_lasts: declared.lasts.is_some(),
             listens: self.messages(declared.listens.iter().copied()),
             provides: self.messages(declared.provides.iter().map(|it| it.message)),
         };
         self.catalog.components.push(component);
         let mut states = vec![None; declared.states.len()];
         states[0] = Some((0, 0));
-        self.components[id.index()] = Some(NotedComponent { number, states });
+        self.components[id.index()] = Some(NotedComponent {
+            number,
+            states,
+            waits: IndexSet::new(),
+        });
         number
     }
 
@@ -274,6 +301,35 @@ impl<'p> Cataloguer<'p> {
         self.note_state(owner, state).1 + position as u32
     }
 
+    /// Takes its position in its script.
+    pub fn wait(&mut self, owner: ComponentId, id: StateId, position: usize) -> Option<u32> {
+        let (program, state) = (self.program, self.state(owner, id));
+        let noted = self.components[owner.index()].as_mut()?;
+        let (at, is_new) = number(&mut noted.waits, (id, position));
+        if is_new {
+            let all = &program[owner].state(id).script.as_ref()?.waits;
+            let wait = &all[position];
+            let locals = wait.locals.iter();
+            let wait = snapshot::Wait {
+                state,
+                position: position as u32,
+                count: all.len() as u32,
+                outline: outline(all),
+                label: wait.label.clone(),
+                wording: wait.wording.clone(),
+                is_unique: all.iter().filter(|it| it.wording == wait.wording).count() == 1,
+                until: wait.until.into(),
+                locals: locals
+                    .map(|it| describe(program, &it.name, &it.ty))
+                    .collect(),
+            };
+            self.catalog.components[noted.number as usize]
+                .waits
+                .push(wait);
+        }
+        Some(at)
+    }
+
     fn template(&mut self, id: TemplateId) -> u32 {
         if let Some(known) = self.templates[id.index()] {
             return known;
@@ -284,6 +340,7 @@ impl<'p> Cataloguer<'p> {
         let mut noted = snapshot::Template {
             components: parts.into_iter().map(|id| self.component(id)).collect(),
             order: template.order,
+            own_clock: template.own_clock,
             listens: self.messages(template.listens.iter().copied()),
             children: self.children(&template.children),
             ..snapshot::Template::default()

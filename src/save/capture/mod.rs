@@ -2,13 +2,15 @@
 //! or the order of declarations, so that equal states give equal snapshots.
 
 mod catalog;
+mod faults;
+mod pending;
 mod pool;
 
 use super::given::{Comparer, Givens, Likeness};
-use super::snapshot::{self, Held, Random, Snapshot};
-use crate::program::{BlockId, FieldId, MessageId, Owner, Route, StateId, TemplateId};
-use crate::run::{Pending, Task, View};
-use crate::state::{Instance, LinePiece, QueuedLine, Topic};
+use super::snapshot::{self, Clock, Held, Random, Snapshot};
+use crate::program::{FieldId, MessageId, Owner, StateId, TemplateId};
+use crate::run::View;
+use crate::state::{Instance, LinePiece, Progress, QueuedLine, State, Topic};
 use crate::value::{EntityRef, Value};
 use pool::Pool;
 pub(super) use pool::fingerprint;
@@ -38,6 +40,7 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
         world: program.name.clone(),
         tick_rate: program.clock.tick_rate,
         frame: state.frame(),
+        clock: clock(state, EntityRef::NONE),
         timer_ids: state.timers.ids(),
         globals,
         random: capture.random(EntityRef::NONE),
@@ -46,7 +49,7 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
             .map(|&entity| capture.entity(entity))
             .collect(),
         subscriptions: capture.subscriptions(&by_age),
-        pending: capture.pending(),
+        pending: pending::capture(view, &mut capture.pool),
         commands: state
             .commands
             .iter()
@@ -58,9 +61,20 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
     }
 }
 
+/// The same whether or not the entity happens to have a clock to itself.
+pub(super) fn clock(state: &State, entity: EntityRef) -> Clock {
+    let (running, (speed, is_paused)) = (state.clock_of(entity), state.speed_of(entity));
+    Clock {
+        reading: running.reading,
+        rate: running.rate,
+        speed,
+        is_paused,
+    }
+}
+
 impl Capture<'_> {
     fn held(&mut self, at: Instance, field: FieldId, given: Option<&Value>) -> Held {
-        let value = self.view.read(at, field, &mut self.pool.exporter);
+        let value = self.view.read_stored(at, field, &mut self.pool.exporter);
         let likeness =
             given.map(|given| (self.comparer).compare(self.view, at.entity, field, &value, given));
         Held {
@@ -87,14 +101,16 @@ impl Capture<'_> {
             .map(|&at| self.part(at, template))
             .collect();
         parts.sort_unstable_by_key(|part| part.component);
-        let origin = record.origin;
+        let (origin, parent) = (record.origin, state.entities.parent(entity));
+        let inherited = clock(state, parent).follower();
         snapshot::Entity {
             spawn: (origin.spawn != 0)
                 .then(|| (self.pool.catalog.prefab(origin.prefab), origin.spawn)),
             position: origin.position,
-            parent: self.pool.who(state.entities.parent(entity)),
+            parent: self.pool.who(parent),
             order: record.order,
             random: self.random(entity),
+            clock: Some(clock(state, entity)).filter(|&own| own != inherited),
             parts,
         }
     }
@@ -124,24 +140,37 @@ impl Capture<'_> {
             component: catalog.component(at.component),
             fields,
             active,
-            faulted: self.faulted(at),
+            faulted: faults::of_guards(view, &mut self.pool, at),
+            scripts: self.scripts(at),
+            faulty: faults::of_fields(view, &mut self.pool, at),
         }
     }
 
-    fn faulted(&mut self, at: Instance) -> Vec<(u32, u32)> {
-        let (faulted, mut found) = (&self.view.state.faulted_guards, Vec::new());
-        if faulted.is_empty() {
-            return found;
+    fn scripts(&mut self, at: Instance) -> Vec<(u32, snapshot::Progress)> {
+        let (view, pool) = (self.view, &mut self.pool);
+        if view.layout.chart(at.component).scripts.is_empty() {
+            return Vec::new();
         }
-        let has_faulted = |guard: BlockId| faulted.contains(&(at.row, guard));
-        for state in self.view.active_states(at).chain([StateId::ROOT]) {
-            let handlers = (0..).zip(&self.view.program[at.component].state(state).always);
-            let silent = handlers.filter(|(_, handler)| handler.guard.is_some_and(has_faulted));
-            let state = self.pool.catalog.state(at.component, state);
-            found.extend(silent.map(|(position, _)| (state, position)));
-        }
-        found.sort_unstable();
-        found
+        let mut states: Vec<(u32, StateId)> = (view.active_states(at).chain([StateId::ROOT]))
+            .filter(|&id| view.program[at.component].state(id).script.is_some())
+            .map(|id| (pool.catalog.state(at.component, id), id))
+            .collect();
+        states.sort_unstable();
+        let script = |(number, state): (u32, StateId)| {
+            let progress = match view.state.progress(view.layout, at, state) {
+                Progress::Idle => return None,
+                Progress::Finished => snapshot::Progress::Finished,
+                Progress::Failed => snapshot::Progress::Failed,
+                Progress::Waiting(position) => {
+                    let wait = pool.catalog.wait(at.component, state, position)?;
+                    let locals = view.kept(at, state, &mut pool.exporter);
+                    let locals = locals.iter().map(|local| pool.datum(local));
+                    snapshot::Progress::Waiting(wait, locals.collect())
+                }
+            };
+            Some((number, progress))
+        };
+        states.into_iter().filter_map(script).collect()
     }
 
     fn subscriptions(&mut self, by_age: &[EntityRef]) -> Vec<snapshot::Subscribers> {
@@ -176,68 +205,6 @@ impl Capture<'_> {
             Topic::Observe(entity) => snapshot::Topic::Observe(self.pool.who(entity)),
         };
         Some(snapshot::Subscribers { topic, members })
-    }
-
-    fn pending(&mut self) -> Vec<snapshot::Due> {
-        let view = self.view;
-        let timers = view.state_timers(|_| true).filter_map(|(alarm, at)| {
-            let site = view.layout.timers[alarm.timer];
-            let crate::state::layout::TimerKind::Handlers(index) = site.kind else {
-                return None;
-            };
-            let task = snapshot::Task::StateTimer {
-                entity: self.pool.who(at.entity),
-                component: self.pool.catalog.component(at.component),
-                timer: self.pool.catalog.timer(at.component, site.state, index),
-            };
-            Some((
-                alarm.number,
-                snapshot::Due {
-                    time: alarm.due,
-                    task,
-                },
-            ))
-        });
-        let mut all: Vec<(u64, snapshot::Due)> = timers.collect();
-        for pending in view.all_pending(&mut self.pool.exporter) {
-            all.push((
-                pending.number,
-                snapshot::Due {
-                    time: pending.due,
-                    task: self.task(&pending),
-                },
-            ));
-        }
-        all.sort_unstable_by_key(|(number, due)| (due.time, *number));
-        all.into_iter().map(|(_, due)| due).collect()
-    }
-
-    fn task(&mut self, pending: &Pending) -> snapshot::Task {
-        let pool = &mut self.pool;
-        match &pending.task {
-            Task::Call(call) => snapshot::Task::Call(Box::new(snapshot::Call {
-                id: pending.id,
-                function: call.function.map(|id| pool.catalog.function(id)),
-                entity: pool.who(call.entity),
-                args: call.args.iter().map(|arg| pool.datum(arg)).collect(),
-                every: call.every,
-                place: pool.place(call.span),
-            })),
-            Task::Telegram(telegram) => snapshot::Task::Telegram(Box::new(snapshot::Telegram {
-                id: pending.id,
-                message: pool.catalog.message(telegram.message),
-                fields: pool.fields(Owner::Message(telegram.message), &telegram.payload),
-                sender: pool.who(telegram.sender),
-                route: match telegram.route {
-                    Route::Direct(to) => snapshot::Route::Direct(pool.who(to)),
-                    Route::Broadcast => snapshot::Route::Broadcast,
-                    Route::Notify => snapshot::Route::Notify,
-                    Route::Cascade(top) => snapshot::Route::Cascade(pool.who(top)),
-                },
-                receipt: telegram.receipt,
-                place: pool.place(telegram.span),
-            })),
-        }
     }
 
     fn command(&mut self, line: &QueuedLine) -> snapshot::Command {

@@ -40,7 +40,7 @@ pub(in crate::save) fn fingerprint(sources: &SourceMap, span: Span) -> u32 {
     checksum(&words.take(FINGERPRINTED).collect::<Vec<u8>>()) as u32
 }
 
-/// NaNs differ between platforms. Only a queued line can hold one.
+/// NaNs differ between platforms. Only a queued line or a local can hold one.
 fn plain(number: f64) -> f64 {
     if number.is_nan() {
         f64::from_bits(0x7FF8 << 48)

@@ -25,6 +25,7 @@ fn snapshot(old: old::Snapshot) -> new::Snapshot {
         world: old.world,
         tick_rate: old.tick_rate,
         frame: old.frame,
+        clock: new::Clock::real(old.frame),
         timer_ids: old.timer_ids,
         catalog: catalog(old.catalog, clock),
         objects: each(old.objects, object),
@@ -83,6 +84,8 @@ fn component(old: old::Component, clock: Clock) -> new::Component {
             duration: clock.parse(&old.key).ok(),
             key: old.key,
         }),
+        waits: Vec::new(),
+        has_lasts: false,
         listens: old.listens,
         provides: old.provides,
     }
@@ -92,6 +95,7 @@ fn template(old: old::Template) -> new::Template {
     new::Template {
         components: old.components,
         order: old.order,
+        own_clock: false,
         listens: old.listens,
         observes: old.observes,
         observes_relatives: Vec::new(),
@@ -157,12 +161,15 @@ fn entity(old: old::Entity) -> new::Entity {
         parent: old.parent,
         order: old.order,
         random: random(old.random),
+        clock: None,
         parts: each(old.parts, |old| new::Part {
             component: old.component,
             fields: each(old.fields, held),
             active: old.active,
             memories: old.memories,
             faulted: old.faulted,
+            scripts: Vec::new(),
+            faulty: Vec::new(),
         }),
     }
 }
@@ -184,10 +191,10 @@ fn due(old: old::Due) -> new::Due {
             entity,
             component,
             timer,
-        } => new::Task::StateTimer {
+        } => new::Task::Alarm {
             entity,
             component,
-            timer,
+            alarm: new::Alarm::StateTimer(timer),
         },
         old::Task::Telegram(old) => new::Task::Telegram(Box::new(telegram(*old))),
         old::Task::Call(old) => new::Task::Call(Box::new(call(*old))),
@@ -211,6 +218,7 @@ fn telegram(old: old::Telegram) -> new::Telegram {
             old::Route::Cascade(top) => new::Route::Cascade(top),
         },
         receipt: old.receipt,
+        keeper: new::Keeper::Owner(old.sender),
         place: old.place,
     }
 }
@@ -222,6 +230,8 @@ fn call(old: old::Call) -> new::Call {
         entity: old.entity,
         args: each(old.args, datum),
         every: old.every,
+        // Who scheduled a function was not saved, so that goes by the world.
+        keeper: new::Keeper::Owner(old.entity),
         place: old.place,
     }
 }

@@ -2,6 +2,7 @@
 
 mod timers;
 mod types;
+mod waits;
 
 use std::collections::HashMap;
 
@@ -15,6 +16,7 @@ use crate::value::{Clock, EnumId, FunctionId, RecordId, Type};
 pub(super) use timers::{Timer, Timers};
 pub(super) use types::Retyping;
 use types::Types;
+pub(super) use waits::{Lost, Place, outline};
 
 /// How one of today's fields came by its value.
 #[derive(Clone, Copy)]
@@ -42,6 +44,8 @@ pub(super) struct Component {
     /// For each saved state, those that it has been merged with and that have a better claim.
     pub betters: Vec<Vec<u32>>,
     pub timers: Timers,
+    /// For each saved wait.
+    pub waits: Vec<Result<Place, Lost>>,
 }
 
 /// Each list is in the order of the catalog's.
@@ -83,9 +87,18 @@ impl Matches {
         };
         let enums = catalog.enums.iter().map(|it| matcher.set(&it.set));
         let enums = enums.collect();
-        let records = catalog.records.iter().map(|it| matcher.record(it));
-        let records = records.collect();
+        let mut records: Vec<_> = catalog
+            .records
+            .iter()
+            .map(|it| matcher.record(it))
+            .collect();
         let messages = matcher.messages(catalog);
+        for (matched, saved) in records.iter_mut().zip(&catalog.records) {
+            if let Some(message) = saved.message {
+                let message = messages[message as usize].as_ref();
+                *matched = message.and_then(|it| record_of(program, it));
+            }
+        }
         let components = matcher.components(catalog);
         let old = catalog.prefabs.iter().map(|prefab| prefab.name.as_str());
         let kind = (Kind::Merging("prefab"), None);
@@ -119,6 +132,20 @@ impl Component {
         let mut betters = self.betters[state as usize].iter();
         part.is_in(state) && !betters.any(|&better| part.is_in(better))
     }
+}
+
+/// What a `wait for` gives has the fields of its message, in the same order.
+fn record_of(
+    program: &Program,
+    (message, fields): &(MessageId, Fields),
+) -> Option<(RecordId, Fields)> {
+    let id = program[*message].record?;
+    let sources = fields.sources.iter().map(|it| it.1);
+    let fields = Fields {
+        sources: program[id].fields.ids().zip(sources).collect(),
+        dropped: fields.dropped.clone(),
+    };
+    Some((id, fields))
 }
 
 /// The value of [`Component::betters`], given what the states after state 0 have become.
@@ -185,7 +212,11 @@ impl Matcher<'_> {
         }
     }
 
+    /// One that was declared.
     fn record(&mut self, old: &snapshot::Record) -> Option<(RecordId, Fields)> {
+        if old.message.is_some() {
+            return None;
+        }
         let Type::Record(id) = self.declared_type(&old.name)? else {
             return None;
         };
@@ -261,8 +292,13 @@ impl Matcher<'_> {
         );
         let mut states = vec![Some(StateId::ROOT)];
         states.extend(heirs.iter().map(|heir| Some((*heir)?.to)));
+        let place = |wait: &snapshot::Wait| {
+            let script = states[wait.state as usize].and_then(|id| new.state(id).script.as_ref());
+            waits::find(wait, script.map_or(&[], |it| &it.waits), &self.types)
+        };
         Component {
             id,
+            waits: old.waits.iter().map(place).collect(),
             fields: self.fields(&new.declared.name, &old.fields, &new.fields),
             timers: Timers::new((old, self.clock), (new, self.program), &states),
             betters: betters(&heirs),

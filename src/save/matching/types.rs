@@ -24,7 +24,8 @@ pub(super) struct Types<'p> {
 impl<'p> Types<'p> {
     pub fn new(program: &'p Program) -> Types<'p> {
         let enums = program.enums.iter().map(|it| &it.declared);
-        let all = enums.chain(program.records.iter().map(|it| &it.declared));
+        let records = program.records.iter().filter(|it| it.message.is_none());
+        let all = enums.chain(records.map(|it| &it.declared));
         Types {
             program,
             renamed: former_names(all.map(|it| (it.name.as_str(), it))),
@@ -54,6 +55,11 @@ impl<'p> Types<'p> {
             Type::Float if old == "int" => return Some(Retyping::Widened),
             Type::Fn(_) => old.starts_with("fn("),
             Type::Prefab(_) => old == "prefab",
+            // Its value tells which message it came from.
+            Type::Record(id) if self.program[*id].message.is_some() => {
+                let declared = &self.program[*id].declared;
+                declared.name == old || declared.was.iter().any(|name| name == old)
+            }
             _ => old == self.program.type_name(new) || self.successor(old).as_ref() == Some(new),
         };
         is_same.then_some(Retyping::Same)

@@ -1,7 +1,9 @@
 //! Active states, history and `previous` under the new files.
 
-use super::Rebuild;
-use crate::program::{Component, ComponentId, StateId, StateKind};
+use super::scripts::{self, Site};
+use super::{Rebuild, alarms};
+use crate::program::{Component, StateId, StateKind};
+use crate::run::Flow;
 use crate::run::rules::resume;
 use crate::save::matching;
 use crate::save::snapshot::{Part, Who};
@@ -72,7 +74,7 @@ pub(super) fn fill_chart(
     at: Instance,
     part: &Part,
     matched: &matching::Component,
-) {
+) -> Flow {
     let (component, saved) = (
         &rebuild.program[at.component],
         &rebuild.snapshot.catalog.components[part.component as usize],
@@ -108,8 +110,9 @@ pub(super) fn fill_chart(
         let state = matched.states[old as usize].filter(|&state| is_active(state));
         if let Some(state) = state.filter(|_| matched.goes_on(part, old)) {
             for &position in &matched.timers.gained[old as usize] {
-                arm_afresh(rebuild, who, (at.component, state, position));
+                alarms::arm_afresh(rebuild, who, (at.component, state, position));
             }
+            scripts::fill_script(rebuild, Site { who, at, state }, part, old)?;
         }
     }
     for &(state, position) in part.faulted.iter().filter(|it| matched.goes_on(part, it.0)) {
@@ -126,17 +129,7 @@ pub(super) fn fill_chart(
         rebuild.additions_to(who).charts.push(at.component);
     }
     fill_memories(rebuild, who, at, part, matched);
-}
-
-/// Has a timer of an active state armed when the entity resumes.
-pub(super) fn arm_afresh(rebuild: &mut Rebuild, who: Who, timer: (ComponentId, StateId, usize)) {
-    let state = rebuild.program[timer.0].state(timer.1);
-    let (name, key) = (&state.declared.name, &state.timers[timer.2].key);
-    rebuild.changed(
-        who,
-        format!("the timer `{key}` of `{name}` is armed afresh"),
-    );
-    rebuild.additions_to(who).timers.push(timer);
+    Ok(())
 }
 
 fn fill_memories(

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::{Rebuild, Survivor, charts, fields};
+use super::{Rebuild, Survivor, alarms, charts, faults, fields};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, TemplateId};
 use crate::run::Flow;
@@ -119,7 +119,9 @@ fn fill_entity(
                 let at =
                     spawn::add_component(&mut rebuild.machine, entity, matched.id, &[], &span)?;
                 fields::fill_fields(rebuild, who, at, template, part, &matched.fields)?;
-                charts::fill_chart(rebuild, who, at, part, matched);
+                charts::fill_chart(rebuild, who, at, part, matched)?;
+                alarms::follow_lasts(rebuild, who, part, matched.id);
+                faults::fill_faulty(rebuild, at, part);
             }
             (why, _) => rebuild.lost(
                 who,

@@ -20,8 +20,15 @@ struct Saved<'s> {
     held: &'s [Held],
 }
 
+/// A range that moves is left until the world has resumed, since it may be narrow until then.
+fn passed_bound<'f>(field: &'f Field, value: &Value) -> Option<&'f Value> {
+    field
+        .passed_bound(value)
+        .filter(|_| !field.follows.has_bounds())
+}
+
 fn clamped(field: &Field, value: Value) -> Value {
-    field.passed_bound(&value).cloned().unwrap_or(value)
+    passed_bound(field, &value).cloned().unwrap_or(value)
 }
 
 pub(super) fn fill_globals(rebuild: &mut Rebuild) -> Flow {
@@ -37,7 +44,7 @@ pub(super) fn fill_globals(rebuild: &mut Rebuild) -> Flow {
             saved,
             rebuild.machine.view().globals(),
             (id, source),
-            &rebuild.program[id].default,
+            Some(&rebuild.program[id].default),
         )?;
     }
     report_dropped(rebuild, saved, "world", fields);
@@ -59,32 +66,8 @@ pub(super) fn fill_fields(
         held: &part.fields,
     };
     let givens = rebuild.givens.of(template, at.component);
-    for (&(id, source), given) in fields.sources.iter().zip(givens.iter()) {
-        match (given, source) {
-            (Some(given), _) => fill_field(rebuild, saved, at, (id, source), given)?,
-            // The new files give this required field nothing, so it keeps what it can.
-            (None, Source::Saved { at: position, .. }) => {
-                let held = Held {
-                    is_given: false,
-                    ..saved.held[position]
-                };
-                carry_field(
-                    rebuild,
-                    who,
-                    at,
-                    (id, source),
-                    held,
-                    &rebuild.program[id].default,
-                )?;
-            }
-            (None, Source::New) => fill_field(
-                rebuild,
-                saved,
-                at,
-                (id, source),
-                &rebuild.program[id].default,
-            )?,
-        }
+    for (&field, &given) in fields.sources.iter().zip(givens.iter()) {
+        fill_field(rebuild, saved, at, field, given)?;
     }
     report_dropped(rebuild, saved, &component.name, fields);
     Ok(())
@@ -97,18 +80,16 @@ pub(super) fn give_fields(rebuild: &mut Rebuild, at: Instance, template: Templat
         .fields
         .ids()
         .zip(givens.iter());
-    fields.try_for_each(|(id, given)| {
-        store(
-            rebuild,
-            at,
-            id,
-            given.unwrap_or(&rebuild.program[id].default).clone(),
-        )
-    })
+    fields.try_for_each(|(id, &given)| store(rebuild, at, id, given))
 }
 
-fn store(rebuild: &mut Rebuild, at: Instance, id: FieldId, value: Value) -> Flow {
-    let mut value = clamped(&rebuild.program[id], value);
+/// Gives a field what the files do. In a new row, one that is worked out needs nothing.
+fn store(rebuild: &mut Rebuild, at: Instance, id: FieldId, given: Option<&Value>) -> Flow {
+    let field = &rebuild.program[id];
+    if field.follows.formula.is_some() || given.is_none() && field.follows.default.is_some() {
+        return Ok(());
+    }
+    let mut value = clamped(field, given.unwrap_or(&field.default).clone());
     let has_paths = !rebuild.program.relatives.is_empty();
     if has_paths && types::holds(rebuild.program, &rebuild.program[id].ty).entities {
         fields::follow_paths(
@@ -133,35 +114,43 @@ fn fill_field(
     saved: Saved,
     at: Instance,
     (id, source): (FieldId, Source),
-    given: &Value,
+    given: Option<&Value>,
 ) -> Flow {
-    let Source::Saved { at: position, .. } = source else {
-        rebuild.changed(saved.who, format!("{} is new", rebuild.path(id)));
-        return store(rebuild, at, id, given.clone());
-    };
-    carry_field(
-        rebuild,
-        saved.who,
-        at,
-        (id, source),
-        saved.held[position],
-        given,
-    )
+    let has_formula = rebuild.program[id].follows.formula.is_some();
+    match source {
+        Source::New if has_formula => Ok(()),
+        Source::New => {
+            rebuild.changed(saved.who, format!("{} is new", rebuild.path(id)));
+            store(rebuild, at, id, given)
+        }
+        Source::Saved { at: position, .. } if has_formula => {
+            let (who, path) = (saved.who, rebuild.path(id));
+            match saved.held[position].is_given {
+                true => rebuild.changed(who, format!("{path} now has a formula")),
+                false => rebuild.lost(who, format!("the value of {path}, which now has a formula")),
+            }
+            Ok(())
+        }
+        Source::Saved { at: position, ty } => carry_field(
+            rebuild,
+            saved.who,
+            at,
+            (id, ty),
+            saved.held[position],
+            given,
+        ),
+    }
 }
 
 fn carry_field(
     rebuild: &mut Rebuild,
     who: Who,
     at: Instance,
-    (id, source): (FieldId, Source),
+    (id, retyping): (FieldId, Retyping),
     held: Held,
-    given: &Value,
+    given: Option<&Value>,
 ) -> Flow {
     let field = &rebuild.program[id];
-    let retyping = match source {
-        Source::Saved { ty, .. } => ty,
-        Source::New => Retyping::Other,
-    };
     let kept = (retyping != Retyping::Other)
         .then(|| rebuild.values.fit(held.value, &field.ty).ok())
         .flatten();
@@ -171,18 +160,27 @@ fn carry_field(
         rebuild.changed(who, text);
     }
     // Coming first in an enum does not make a value one that the files give.
-    let is_unwritten =
-        starts_at_first(rebuild.program, field) && std::ptr::eq(given, &field.default);
-    if held.is_given && !(is_unwritten && retyping == Retyping::Same) {
+    let is_unwritten = starts_at_first(rebuild.program, field)
+        && given.is_some_and(|it| std::ptr::eq(it, &field.default));
+    // A required field that the new files give nothing keeps what it can.
+    let is_offered = given.is_some() || field.follows.default.is_some();
+    if held.is_given && is_offered && !(is_unwritten && retyping == Retyping::Same) {
         let (view, comparer) = (rebuild.machine.view(), &mut rebuild.comparer);
-        let whole = kept.as_ref().filter(|kept| !kept.notes.has_loss());
-        match whole.map(|kept| comparer.compare(view, at.entity, id, &kept.value, given)) {
+        let pair = kept
+            .as_ref()
+            .filter(|kept| !kept.notes.has_loss())
+            .zip(given);
+        match pair.map(|(kept, given)| comparer.compare(view, at.entity, id, &kept.value, given)) {
             Some(Likeness::Reordered) => {}
-            Some(Likeness::Same) => return store(rebuild, at, id, given.clone()),
+            Some(Likeness::Same) => {
+                store(rebuild, at, id, given)?;
+                rebuild.ranged.note(rebuild.machine.view(), at, id);
+                return Ok(());
+            }
             Some(Likeness::Different) | None => {
                 let text = format!("{} takes its new value from the files", rebuild.path(id));
                 rebuild.changed(who, text);
-                return store(rebuild, at, id, given.clone());
+                return store(rebuild, at, id, given);
             }
         }
     }
@@ -190,10 +188,10 @@ fn carry_field(
         let (path, ty) = (rebuild.path(id), ty(rebuild));
         let text = format!("the value of {path}, which does not fit the type `{ty}`");
         rebuild.lost(who, text);
-        return store(rebuild, at, id, given.clone());
+        return store(rebuild, at, id, given);
     };
     rebuild.tell(who, &kept.notes, |rebuild| rebuild.path(id));
-    if field.passed_bound(&kept.value).is_some() {
+    if passed_bound(field, &kept.value).is_some() {
         let text = format!("{} is clamped to its new range", rebuild.path(id));
         rebuild.changed(who, text);
     }
@@ -204,7 +202,9 @@ fn carry_field(
         &clamped(field, kept.value),
         &mut rebuild.importer,
         &Span::default(),
-    )
+    )?;
+    rebuild.ranged.note(rebuild.machine.view(), at, id);
+    Ok(())
 }
 
 fn report_dropped(rebuild: &mut Rebuild, saved: Saved, owner: &str, fields: &Fields) {

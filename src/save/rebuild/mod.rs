@@ -2,12 +2,17 @@
 //!
 //! No action runs here. What has to start is handed back, so that the caller can first judge the losses.
 
+mod alarms;
 mod charts;
+mod clocks;
 mod components;
 mod entities;
+mod faults;
 mod fields;
 mod notes;
 mod pending;
+mod ranges;
+mod scripts;
 mod subscriptions;
 mod values;
 
@@ -25,6 +30,7 @@ use crate::run::rules::resume;
 use crate::run::{Additions, Engine, Flow, Machine, StandIns};
 use crate::state::Importer;
 use crate::value::{EntityRef, FRAME};
+use ranges::Ranged;
 use values::Values;
 
 pub(crate) struct Rebuilt {
@@ -33,6 +39,7 @@ pub(crate) struct Rebuilt {
     pub additions: Vec<Additions>,
     /// What each saved entity has become, oldest first. It is `NONE` if it has vanished.
     pub entities: Vec<EntityRef>,
+    pub ranged: Ranged,
 }
 
 /// What became of a saved entity.
@@ -57,6 +64,7 @@ struct Rebuild<'a> {
     survivors: Vec<Option<Survivor>>,
     additions: BTreeMap<Who, Additions>,
     changes: Changes,
+    ranged: Ranged,
 }
 
 /// Fills an engine that has no entities.
@@ -78,9 +86,7 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
     }
     let frame = (snapshot.frame * u64::from(new)).div_ceil(old.into());
     if frame > (i64::MAX / FRAME / 2) as u64 {
-        return Err(Refusal::TooLarge(
-            "has run for longer than this tick rate can count".to_owned(),
-        ));
+        return Err(clocks::too_late());
     }
     engine.state.begin_at(frame, snapshot.timer_ids);
 
@@ -99,12 +105,14 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
         survivors: vec![None],
         additions: BTreeMap::new(),
         changes,
+        ranged: Ranged::default(),
     };
     rebuild.everything()?;
     Ok(Rebuilt {
         changes: rebuild.changes.into_list(),
         additions: rebuild.additions.into_values().collect(),
         entities: rebuild.values.entities.split_off(1),
+        ranged: rebuild.ranged,
     })
 }
 
@@ -128,6 +136,7 @@ impl Rebuild<'_> {
         resume::allow_restoring(&mut self.machine, entities, steps);
         entities::make_survivors(self)?;
         entities::link_parents(self)?;
+        clocks::restore_clocks(self)?;
         // Before the fields, whose new values may name them.
         entities::make_newcomers(self)?;
         // From here on entities can be found by name, which relative paths need.

@@ -1,13 +1,12 @@
 //! What is pending, and the queue of commands, under the new files.
 
 use super::notes::Notes;
-use super::{Rebuild, charts};
+use super::{Rebuild, alarms, clocks};
 use crate::program::Route;
-use crate::run::rules::resume;
 use crate::run::{Call, Dispatch, Flow, Task};
 use crate::save::changes::brief;
-use crate::save::matching::{Retyping, Source, Timer};
-use crate::save::snapshot::{self, Datum, Who};
+use crate::save::matching::{Retyping, Source};
+use crate::save::snapshot::{self, Datum, Due};
 use crate::state::{Cause, LinePiece, QueuedLine, TimerQueue};
 use crate::value::{EntityRef, Type, Value};
 
@@ -28,28 +27,28 @@ pub(super) fn restore_pending(rebuild: &mut Rebuild) -> Flow {
             .commands
             .push_back(QueuedLine { pieces, span });
     }
+    let mut pending: Vec<&Due> = rebuild.snapshot.pending.iter().collect();
+    if rebuild.snapshot.tick_rate != rebuild.program.clock.tick_rate {
+        // What rounding brings together keeps the order in which it was due.
+        pending.sort_by_cached_key(|due| rebuild.snapshot.time_left(due));
+    }
     // Every value must have been seen before it is known which timers are held.
-    let tasks = rebuild
-        .snapshot
-        .pending
-        .iter()
-        .filter_map(|due| task(rebuild, &due.task));
+    let tasks = pending.iter().filter_map(|due| task(rebuild, &due.task));
     let mut tasks = tasks.collect::<Vec<Option<(u64, Task)>>>().into_iter();
-    let soonest = rebuild.machine.state.now() + 1;
-    for due in &rebuild.snapshot.pending {
-        let time = rebuild.values.rescale(due.time).max(soonest);
-        if let snapshot::Task::StateTimer {
+    for due in pending {
+        let (keeper, time) = clocks::schedule(rebuild, due);
+        if let snapshot::Task::Alarm {
             entity,
             component,
-            timer,
+            alarm,
         } = due.task
         {
-            arm(rebuild, entity, component, timer, time);
+            alarms::restore(rebuild, (entity, component), alarm, time);
             rebuild.grow(TimerQueue::BYTES_PER_TIMER)?;
         } else if let Some((id, task)) = tasks.next().flatten() {
             rebuild.machine.restore_task(
                 (id, &task),
-                (crate::value::EntityRef::NONE, time),
+                (keeper, time),
                 rebuild.values.timers.contains(&id),
                 &mut rebuild.importer,
             )?;
@@ -75,58 +74,11 @@ fn piece(rebuild: &mut Rebuild, printed: &str, datum: Option<Datum>) -> LinePiec
     )
 }
 
-/// A timer goes on if its state is still active. Those that are new have been seen to.
-fn arm(rebuild: &mut Rebuild, who: Who, component: u32, timer: u32, time: i64) {
-    let (entity, saved) = (
-        rebuild.entity(who),
-        &rebuild.snapshot.catalog.components[component as usize],
-    );
-    let Some(matched) = &rebuild.matches.components[component as usize] else {
-        return;
-    };
-    let is_new = rebuild
-        .additions
-        .get(&who)
-        .is_some_and(|added| added.components.contains(&matched.id));
-    let Some(at) = rebuild
-        .machine
-        .state
-        .instance(entity, matched.id)
-        .filter(|_| !is_new)
-    else {
-        return;
-    };
-    let (fate, timer) = (
-        matched.timers.fates[timer as usize],
-        &saved.timers[timer as usize],
-    );
-    // The loss of its state has been told.
-    let Some(state) = matched.states[timer.state as usize] else {
-        return;
-    };
-    let parts = &rebuild.snapshot.entities[who as usize - 1].parts;
-    let part = parts.binary_search_by_key(&component, |part| part.component);
-    if !part.is_ok_and(|found| matched.goes_on(&parts[found], timer.state)) {
-        return;
-    }
-    let machine = &mut rebuild.machine;
-    match fate {
-        Timer::Kept(position) => return resume::rearm(machine, at, state, position, time),
-        Timer::Edited(position) if machine.state.active(machine.layout, at).contains(state) => {
-            charts::arm_afresh(rebuild, who, (matched.id, state, position));
-        }
-        Timer::Edited(_) | Timer::Gone => {}
-    }
-    let (key, state) = (brief(&timer.key), saved.state_name(timer.state));
-    let text = format!("the timer `{key}` of `{state}` is no longer declared");
-    rebuild.changed(who, text);
-}
-
-/// `None` for a state timer, and `Some(None)` for a task that has vanished.
+/// `None` for an alarm, and `Some(None)` for a task that has vanished.
 fn task(rebuild: &mut Rebuild, saved: &snapshot::Task) -> Option<Option<(u64, Task)>> {
     let catalog = &rebuild.snapshot.catalog;
     Some(match saved {
-        snapshot::Task::StateTimer { .. } => return None,
+        snapshot::Task::Alarm { .. } => return None,
         snapshot::Task::Telegram(telegram) => {
             let name = brief(&catalog.messages[telegram.message as usize].name);
             let dispatch = restore_telegram(rebuild, telegram)

@@ -44,11 +44,13 @@ pub(super) struct Values<'a> {
     /// By `Who`.
     pub entities: Vec<EntityRef>,
     /// Each object is converted once for each type, so what was shared is shared again.
-    objects: HashMap<(u32, Type), Fit>,
+    objects: HashMap<(u32, Type, bool), Fit>,
     /// So is each value of an enum, whose name may be long.
     enums: HashMap<(u32, u32, Type), Fit>,
     former_names: HashMap<EnumId, HashMap<&'a str, u32>>,
     keys: KeyOrder,
+    /// What is being fitted is a local, which may hold a NaN or an infinity.
+    is_local: bool,
     /// The timers that some value holds.
     pub timers: BTreeSet<u64>,
     spans: Vec<Option<Span>>,
@@ -77,6 +79,7 @@ impl<'a> Values<'a> {
             enums: HashMap::new(),
             former_names: HashMap::new(),
             keys: KeyOrder::default(),
+            is_local: false,
             timers: BTreeSet::new(),
             spans: places.map(|place| span(program, place)).collect(),
         }
@@ -125,6 +128,14 @@ impl<'a> Values<'a> {
         fitted.flaw.map_or(Ok(fitted), Err)
     }
 
+    /// The same for what a script keeps.
+    pub fn fit_local(&mut self, datum: Datum, ty: &Type) -> Fit {
+        self.is_local = true;
+        let fitted = self.fit_whole(datum, ty);
+        self.is_local = false;
+        fitted
+    }
+
     /// As much of the value as is of this type. Anything is of `Type::Unknown`.
     pub fn fit(&mut self, datum: Datum, ty: &Type) -> Fit {
         let value = match (datum, ty) {
@@ -163,7 +174,18 @@ impl<'a> Values<'a> {
                 })
             }
         };
-        match *ty == Type::Unknown || admission::is_storable(self.program, &value, ty) {
+        let is_fit = match (&value, ty) {
+            (_, Type::Unknown) => true,
+            (Value::Float(_), Type::Float)
+            | (Value::Vec2(_), Type::Vec2)
+            | (Value::Vec3(_), Type::Vec3)
+                if self.is_local =>
+            {
+                true
+            }
+            _ => admission::is_storable(self.program, &value, ty),
+        };
+        match is_fit {
             true => Ok(Fitted::exactly(value)),
             false => Err(Note::Unfit),
         }
@@ -217,7 +239,7 @@ impl<'a> Values<'a> {
     }
 
     fn object(&mut self, at: u32, ty: &Type) -> Fit {
-        let key = (at, ty.clone());
+        let key = (at, ty.clone(), self.is_local);
         if let Some(known) = self.objects.get(&key) {
             return known.clone();
         }

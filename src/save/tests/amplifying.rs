@@ -2,7 +2,7 @@
 
 use super::{exercise, snapshot, world};
 use crate::save::envelope::seal;
-use crate::save::snapshot::{Call, Datum, Due, Entity, Object, Snapshot, Task};
+use crate::save::snapshot::{Call, Datum, Due, Entity, Keeper, Object, Snapshot, Task};
 use crate::{Loss, Runtime};
 
 const MANY: u32 = 2_000;
@@ -22,7 +22,7 @@ fn assert_cheap(snapshot: &Snapshot) {
     assert!(memory.bytes_total < 100 * bytes.len() as u64, "{memory:?}");
 }
 
-fn refusal(snapshot: &Snapshot) -> String {
+pub(super) fn refusal(snapshot: &Snapshot) -> String {
     let restored = Runtime::builder(&world(), ()).restore(&seal(snapshot), Loss::Allow);
     restored.unwrap_err().to_string()
 }
@@ -45,10 +45,11 @@ fn print_soon(snapshot: &mut Snapshot, value: Datum) {
         entity: 0,
         args: vec![value],
         every: None,
+        keeper: Keeper::Owner(0),
         place: None,
     };
     snapshot.pending.push(Due {
-        time: snapshot.pending[0].time,
+        time: snapshot.clock.reading + 1,
         task: Task::Call(Box::new(call)),
     });
 }

@@ -120,6 +120,13 @@ fn change_within(value: &mut Json, dice: &mut Stream) {
                 "sloop",
                 "hook",
                 "list<crate>",
+                "drill",
+                "shanty",
+                "most",
+                "Time",
+                "Finished",
+                "Expiry",
+                "RealTime",
             ];
             *value = json!(pick(dice, &names));
         }

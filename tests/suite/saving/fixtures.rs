@@ -38,7 +38,6 @@ fn assert_opens(folder: &Path, world: &World) -> [Vec<u8>; 2] {
     let (game, changes) = restored.unwrap();
     assert_eq!(changes, []);
     let again = game.save().unwrap();
-    assert!(again == played(world).save().unwrap(), "the states differ");
 
     let wanted = fs::read_to_string(folder.join("output.txt")).unwrap();
     assert_eq!(output(game, folder), wanted.lines().collect::<Vec<&str>>());
@@ -96,6 +95,7 @@ fn format_2_with_every_part_opens() {
         fs::write(folder.join("output.txt"), told).unwrap();
     }
     let [save, again] = assert_opens(&folder, &world);
+    assert!(again == played(&world).save().unwrap(), "the states differ");
     // These two hold for as long as this is the format that is written.
     assert!(save == again, "it saves differently");
     assert_eq!(

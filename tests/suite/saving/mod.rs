@@ -1,6 +1,7 @@
 //! Saving, restoring and reloading, as a game does them.
 
 mod bytes;
+mod clocks;
 mod components;
 mod entities;
 mod fields;
@@ -9,10 +10,12 @@ mod fixtures;
 mod handles;
 mod host;
 mod merging;
+mod modifiers;
 mod named_values;
 mod pending;
 mod records;
 mod relatives;
+mod scripts;
 mod states;
 mod timers;
 
@@ -34,6 +37,31 @@ fn live(toml: &str) -> Live {
     let mut game = Runtime::start(&world(&text)).unwrap();
     game.events().for_each(drop);
     Live { game, text }
+}
+
+/// Gives the events of some frames, having checked that a restore or a reload at any of them changes nothing.
+#[track_caller]
+fn unbroken(toml: &str, frames: u32) -> Vec<String> {
+    let (mut straight, mut told) = (live(toml), Vec::new());
+    let (mut reloaded, mut restored) = (live(toml).game, Vec::new());
+    let world = straight.game.world().clone();
+    for frame in 0..frames {
+        let save = straight.game.save().unwrap();
+        let (game, changes) = Runtime::builder(&world, ())
+            .restore(&save, Loss::Refuse)
+            .unwrap();
+        assert_eq!(changes, [], "at frame {frame}");
+        assert_eq!(reloaded.reload(&world, Loss::Refuse).unwrap(), []);
+        restored.push(game);
+        let wanted = straight.run(1);
+        for game in restored.iter_mut().chain([&mut reloaded]) {
+            assert!(game.save().unwrap() == save, "they differ at frame {frame}");
+            game.step().unwrap();
+            assert_eq!(lines(game), wanted, "after frame {frame}");
+        }
+        told.extend(wanted);
+    }
+    told
 }
 
 impl Live {
