@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::marker::PhantomData;
 use std::mem;
 
@@ -13,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Data;
 
 use super::{Host, LOG, WorldEntity, links, or_marker};
-use crate::{Entity, Error, ErrorKind, FieldMeta, Runtime, Serde, World};
+use crate::{Entity, ErrorKind, FieldMeta, Runtime, Serde, World};
 
 pub(super) trait Mirror: Send + Sync {
     /// From the world to Bevy.
@@ -44,25 +45,26 @@ impl<T: Component + DeserializeOwned + PartialEq> OneWay<T> {
         }
     }
 
-    fn complain(&mut self, why: &Error) {
+    fn complain(&mut self, why: &dyn Display) {
         if !mem::replace(&mut self.has_complained, true) {
             let (component, type_name) = (&self.component, type_name::<T>());
             log::error!(target: LOG, "cannot mirror `{component}` as `{type_name}`: {why}");
         }
     }
 
-    /// Shows each value, after `note` has seen it.
-    fn show_noting(
+    /// Shows each value that `read` gives, after `note` has seen it.
+    fn show_noting<E: Display>(
         &mut self,
         ecs: &mut Ecs,
         runtime: &Runtime<Host>,
+        read: impl Fn(Entity, &str) -> Result<T, E>,
         mut note: impl FnMut(BevyEntity, &T),
     ) {
         let owners = runtime.all(&self.component);
         let owners = owners.inspect_err(|why| self.complain(why));
         let mut shown = BTreeSet::new();
         for entity in owners.unwrap_or_default() {
-            let value = or_marker(runtime.extract::<T>(entity, &self.component));
+            let value = or_marker(read(entity, &self.component));
             if let Ok(value) = value.inspect_err(|why| self.complain(why))
                 && let Some(twin) = links::twin(ecs, entity)
                 && let Ok(mut twin) = ecs.get_entity_mut(twin)
@@ -85,7 +87,8 @@ impl<T: Component + DeserializeOwned + PartialEq> OneWay<T> {
 
 impl<T: Component + DeserializeOwned + PartialEq> Mirror for OneWay<T> {
     fn show(&mut self, ecs: &mut Ecs, runtime: &Runtime<Host>) {
-        self.show_noting(ecs, runtime, |_, _| {});
+        let read = |entity, component: &str| runtime.extract(entity, component);
+        self.show_noting(ecs, runtime, read, |_, _| {});
     }
 
     fn forget_complaints(&mut self) {
@@ -113,7 +116,12 @@ impl<T: Component + DeserializeOwned + Serialize + Clone + PartialEq> TwoWay<T> 
 
 impl<T: Component + DeserializeOwned + Serialize + Clone + PartialEq> Mirror for TwoWay<T> {
     fn show(&mut self, ecs: &mut Ecs, runtime: &Runtime<Host>) {
-        self.one_way.show_noting(ecs, runtime, |twin, value| {
+        let declared = runtime.world().component(self.one_way.component.as_str());
+        let fields = declared.into_iter().flat_map(|it| it.fields());
+        let formulas = fields.filter(FieldMeta::has_formula);
+        let formulas: Vec<&str> = formulas.map(|field| field.name()).collect();
+        let read = |entity, component: &str| read_to_write(runtime, entity, component, &formulas);
+        self.one_way.show_noting(ecs, runtime, read, |twin, value| {
             if self.known.get(&twin) != Some(value) {
                 self.known.insert(twin, value.clone());
             }
@@ -152,6 +160,24 @@ impl<T: Component + DeserializeOwned + Serialize + Clone + PartialEq> Mirror for
     }
 }
 
+/// A field that can be written is its base, so that `speed += 1` in a system stores no modifier.
+fn read_to_write<T: DeserializeOwned>(
+    runtime: &Runtime<Host>,
+    entity: Entity,
+    component: &str,
+    formulas: &[&str],
+) -> Result<T, Box<dyn std::error::Error>> {
+    if formulas.is_empty() {
+        return Ok(runtime.extract_base(entity, component)?);
+    }
+    let mut fields: Data = runtime.extract_base(entity, component)?;
+    let mut modified: Data = runtime.extract(entity, component)?;
+    for &name in formulas {
+        fields[name] = modified[name].take();
+    }
+    Ok(serde_path_to_error::deserialize(&fields)?)
+}
+
 /// Stores only the fields that differ, so that an `f32` does not round those left alone.
 fn store_changes<T: Serialize>(
     runtime: &mut Runtime<Host>,
@@ -160,7 +186,7 @@ fn store_changes<T: Serialize>(
     before: &T,
     now: &T,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    // `attach` would bring back a component that has just been detached.
+    // A change to what has just gone is no mistake of the game's.
     if runtime.has(entity, component) != Ok(true) {
         return Ok(());
     }
@@ -178,12 +204,12 @@ fn store_changes<T: Serialize>(
         {
             let held: &Data = match &mut held {
                 Some(held) => held,
-                unread => unread.insert(runtime.extract(entity, component)?),
+                unread => unread.insert(runtime.extract_base(entity, component)?),
             };
             keep_unchanged(world, field, &held[name], &before[name], changed);
         }
     }
-    match runtime.attach(entity, component, now) {
+    match runtime.set_fields(entity, component, now) {
         Err(why) if why.kind() != ErrorKind::Halted => Err(why.into()),
         _ => Ok(()),
     }

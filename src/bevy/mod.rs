@@ -27,6 +27,6 @@ use serde::de::DeserializeOwned;
 const LOG: &str = "worldloom";
 
 /// Lets `struct Marker;` stand for any fields. To serde, a unit struct is not a map.
-fn or_marker<T: DeserializeOwned>(read: Result<T, crate::Error>) -> Result<T, crate::Error> {
+fn or_marker<T: DeserializeOwned, E>(read: Result<T, E>) -> Result<T, E> {
     read.or_else(|error| T::deserialize(serde_json::Value::Null).map_err(|_| error))
 }

@@ -81,6 +81,9 @@ impl WorldloomPlugin {
 
     /// As [`WorldloomPlugin::mirror`], but the fields that a system changes are stored in the world
     /// before its next frame. A change that the world refuses is logged and put back.
+    ///
+    /// `T` holds each field's [base](crate::Runtime::get_base), so no modifier is ever stored. A
+    /// field with a formula cannot be written, and is shown with its modifiers.
     pub fn mirror_both_ways<T>(mut self, component: &str) -> WorldloomPlugin
     where
         T: Component + DeserializeOwned + Serialize + Clone + PartialEq,

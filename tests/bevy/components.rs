@@ -234,3 +234,84 @@ fn a_map_keyed_by_entities_goes_both_ways() {
     game.frames(1);
     assert!(game.get::<Bag>("alice").unwrap().grudges.is_empty());
 }
+
+const BOG: &str = r#"
+tick_rate = 10
+records.gear.fields = { belt = 1, boots = 1 }
+entities.alice.components = { body = {}, mired = {} }
+
+[components.body.fields]
+speed = 4.0
+gear.type = "gear"
+stride = { type = "float", formula = "base(speed) / 2" }
+
+[components.mired]
+fields.stacks = 1
+lasts = "1s"
+on_reattach = "stacks += 10"
+modifies.body = { speed.times = 0.5, stride.add = 10, gear.set = "= gear(belt: 9, boots: 9)" }
+"#;
+
+#[derive(Component, Deserialize, Serialize, Clone, Debug, PartialEq)]
+struct Body {
+    speed: f64,
+    stride: f64,
+    gear: Belted,
+}
+
+#[derive(Deserialize, Serialize, Clone, Debug, PartialEq)]
+struct Belted {
+    belt: i64,
+}
+
+fn change_body(game: &mut Game, change: impl FnOnce(&mut Body)) {
+    let alice = game.twin("alice");
+    change(&mut game.ecs().get_mut::<Body>(alice).unwrap());
+    game.frames(1);
+}
+
+#[test]
+fn a_two_way_mirror_holds_bases_and_a_one_way_mirror_modified_values() {
+    #[derive(Component, Deserialize, PartialEq)]
+    struct Pace {
+        speed: f64,
+    }
+    let plugin = plugin()
+        .mirror_both_ways::<Body>("body")
+        .mirror::<Pace>("body");
+    let mut game = Game::start(plugin, BOG);
+    change_body(&mut game, |body| body.speed += 2.0);
+    change_body(&mut game, |body| body.gear.belt += 1);
+    let body = game.get::<Body>("alice").unwrap();
+    assert_eq!((body.speed, body.stride), (6.0, 13.0));
+    assert_eq!(game.get::<Pace>("alice").unwrap().speed, 3.0);
+
+    game.frames(10);
+    assert_eq!(game.command("alice get speed"), "6.0");
+    assert_eq!(game.command("alice get gear"), "gear(belt: 2, boots: 1)");
+    assert_eq!(logged("is put back"), 0);
+}
+
+#[test]
+fn a_change_to_a_formula_is_put_back() {
+    let mut game = Game::start(plugin().mirror_both_ways::<Body>("body"), BOG);
+    change_body(&mut game, |body| body.stride = 1.0);
+    assert_eq!(game.get::<Body>("alice").unwrap().stride, 12.0);
+    assert_logged_once("`stride` has a formula");
+}
+
+#[test]
+fn a_change_is_no_second_dose() {
+    #[derive(Component, Deserialize, Serialize, Clone, PartialEq)]
+    struct Mired {
+        stacks: i64,
+    }
+    let mut game = Game::start(plugin().mirror_both_ways::<Mired>("mired"), BOG);
+    let alice = game.twin("alice");
+    game.frames(5);
+    game.ecs().get_mut::<Mired>(alice).unwrap().stacks = 2;
+    game.frames(1);
+    assert_eq!(game.command("alice get stacks"), "2");
+    game.frames(4);
+    assert!(game.get::<Mired>("alice").is_none());
+}

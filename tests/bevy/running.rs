@@ -112,3 +112,17 @@ fn calls_are_made_and_shown_while_time_is_paused() {
     assert_eq!(game.names(), ["imp#1"]);
     assert_eq!(game.runtime().frame(), 0);
 }
+
+#[test]
+fn a_paused_world_goes_on_for_what_has_its_own_clock() {
+    let text = "tick_rate = 10\nentities = { guard = {}, menu.own_clock = true }";
+    let mut game = Game::start(plugin(), text);
+    game.loom().defer(|runtime| runtime.pause(None));
+    game.frames(5);
+    game.loom().defer(|runtime| runtime.set_speed(None, 2.0));
+    game.loom().defer(|runtime| runtime.resume(None));
+    game.frames(1);
+    let runtime = game.runtime();
+    let time = |name| runtime.time_of(runtime.entity(name).unwrap()).unwrap();
+    assert_eq!(["guard", "menu"].map(|it| time(it).as_millis()), [200, 600]);
+}
