@@ -105,6 +105,39 @@ test("the keyboard steps through fields, lit states and what is pending", async 
   ]);
 });
 
+test("clocks, waits and modifiers are shown as they stand in each frame", async (context) => {
+  const { page } = await open(context, join(repository, "tests/graphs/behaviour.toml"));
+  const choose = (name) => page.locator(`#tree button[title="${name}"]`).click();
+  await page.locator("#frame").fill("6");
+  await choose("director");
+  assert.deepEqual(await texts(page, ".wait mark"), ["wait 500ms as bell"]);
+  assert.deepEqual(await texts(page, ".wait td"), ["beat", "1"]);
+  await choose("ada");
+  assert.deepEqual(await texts(page, ".own-time"), ["time 0.3s · rate 0.5 · speed 0.5"]);
+  assert.deepEqual(await texts(page, ".working"), [
+    "base 4.0",
+    "times 0.5 from mired",
+    "base 50",
+    "add 5 from sword of ada/blade",
+  ]);
+  assert.equal((await texts(page, ".pending .row")).at(-1), "in 2.7slasts in mired (×0.5)");
+  await page.locator("#frame").fill("35");
+  assert.deepEqual(await texts(page, ".own-time"), ["time 1.5s · rate 0 · speed 0.5"]);
+  await choose("");
+  assert.deepEqual(await texts(page, ".pending .row"), [
+    "in 0.5sdirector after 1s in menu",
+    "in 0.5sada every 1s in fighter (paused)",
+    "in 1.5sada lasts in mired (paused)",
+  ]);
+
+  await page.locator("#frame").fill("10");
+  await page.locator("#now .script").first().click();
+  const kinds = ["script", "timer", "script", "script", "timer", "script", "script", "transition"];
+  assert.deepEqual(await texts(page, "#why .kind"), kinds);
+  await openTab(page, "Graphs");
+  assert.ok((await texts(page, "#panel h3")).includes("Formulas"));
+});
+
 test("a state leads to its timer, its telegram, and the line that sent that", async (context) => {
   const { page } = await open(context, written(GATE));
   await page.keyboard.press("End");

@@ -2,9 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::recording::{Entity, Field, Part, Track};
-use crate::program::{FieldId, Names};
-use crate::run::{Bounded, View};
+use super::clocks::note_clock;
+use super::quotes::{Quotes, shorten};
+use super::recording::{Clock, Entity, Field, Part, Track, Wait};
+use crate::program::{FieldId, Names, StateId};
+use crate::run::{Bounded, Machine, View};
+use crate::state::{Exporter, Instance};
+use crate::terminal::{Modifiers, workings};
 use crate::value::{EntityRef, Value};
 
 /// Entities that are followed at one time.
@@ -13,6 +17,10 @@ pub(super) const MOST_FOLLOWED: usize = 300;
 const FIRST_OF_A_CROWD: u32 = 20;
 /// Bytes of a value that are shown.
 const SHOWN: usize = 400;
+/// Elements that are read of all that one script keeps.
+const KEPT_ELEMENTS: usize = 100 * SHOWN;
+/// Of a field's base and modifiers, the lines that are shown.
+const MOST_WORKINGS: usize = 50;
 /// Roughly what an entry of a track takes in the page, beside its text.
 const BYTES_PER_CHANGE: usize = 12;
 
@@ -20,6 +28,7 @@ const BYTES_PER_CHANGE: usize = 12;
 pub(super) struct Followed {
     pub all: Vec<Entity>,
     pub globals: Vec<Field>,
+    pub clock: Track<Clock>,
     /// Those that are still there, by name, each with its position in `all`.
     living: BTreeMap<String, (EntityRef, usize)>,
     pub left_out: u64,
@@ -44,6 +53,11 @@ fn extend<T: PartialEq>(track: &mut Track<T>, frame: u64, value: T) -> bool {
     is_new
 }
 
+/// The same for a list that is mostly empty. Its track begins when it first is not.
+fn extend_sparse<T: PartialEq>(track: &mut Track<Vec<T>>, frame: u64, list: Vec<T>) -> bool {
+    !(track.is_empty() && list.is_empty()) && extend(track, frame, list)
+}
+
 /// Gives the bytes that the changes take.
 fn note_fields(
     view: View,
@@ -56,6 +70,7 @@ fn note_fields(
         fields.extend(declared.names().map(|name| Field {
             name: name.to_owned(),
             values: Track::new(),
+            workings: Track::new(),
         }));
         bytes += fields
             .iter()
@@ -68,6 +83,58 @@ fn note_fields(
         bytes += usize::from(extend(&mut field.values, view.state.frame(), text)) * size;
     }
     bytes
+}
+
+fn note_workings(view: View, at: Instance, modifiers: &Modifiers, fields: &mut [Field]) -> usize {
+    let mut bytes = 0;
+    for (field, id) in fields
+        .iter_mut()
+        .zip(view.program[at.component].fields.ids())
+    {
+        let all = workings(view, at, id, modifiers);
+        let shown = all.iter().take(MOST_WORKINGS);
+        let mut lines: Vec<String> = shown.map(|line| shorten(line.trim_start())).collect();
+        if all.len() > MOST_WORKINGS {
+            lines.push(format!("and {} more", all.len() - MOST_WORKINGS));
+        }
+        let size = BYTES_PER_CHANGE + lines.iter().map(|line| line.len() + 3).sum::<usize>();
+        bytes += usize::from(extend_sparse(
+            &mut field.workings,
+            view.state.frame(),
+            lines,
+        )) * size;
+    }
+    bytes
+}
+
+fn note_waits(
+    view: View,
+    at: Instance,
+    places: &mut Quotes,
+    track: &mut Track<Vec<Wait>>,
+) -> usize {
+    let (mut waits, mut size) = (Vec::new(), BYTES_PER_CHANGE);
+    for state in [StateId::ROOT].into_iter().chain(view.active_states(at)) {
+        let Some(wait) = view.wait(at, state) else {
+            continue;
+        };
+        let values = view.kept(at, state, &mut Exporter::limited(KEPT_ELEMENTS));
+        let named = wait.locals.iter().zip(&values);
+        let locals: Vec<(String, String)> = named
+            .filter(|(local, _)| !local.name.contains(' '))
+            .map(|(local, value)| (local.name.clone(), shown(view, value)))
+            .collect();
+        let texts = locals
+            .iter()
+            .map(|(name, value)| name.len() + value.len() + BYTES_PER_CHANGE);
+        size += 3 * BYTES_PER_CHANGE + texts.sum::<usize>();
+        waits.push(Wait {
+            state: state.0,
+            place: places.note(&view.program.sources, wait.span),
+            locals,
+        });
+    }
+    usize::from(extend_sparse(track, view.state.frame(), waits)) * size
 }
 
 impl Followed {
@@ -100,30 +167,48 @@ impl Followed {
                 born: view.state.frame(),
                 gone: None,
                 position: Track::new(),
+                own_clock: view.program[view.template(entity)].own_clock,
+                clock: Track::new(),
                 parts: Vec::new(),
             });
         }
     }
 
-    pub fn note_frame(&mut self, view: View) {
+    pub fn note_frame(&mut self, machine: &mut Machine, places: &mut Quotes) {
+        let view = machine.view();
+        self.bytes += note_clock(view, EntityRef::NONE, &mut self.clock);
         self.bytes += note_fields(
             view,
             EntityRef::NONE,
             &view.program.names.globals,
             &mut self.globals,
         );
+        // Looking must not use up the steps, which would halt the world.
+        let reserve = machine.allowance() / 2;
         self.living.retain(|_, &mut (entity, at)| {
-            let exists = view.state.entities.exists(entity);
-            match exists {
-                true => self.bytes += note_entity(view, entity, &mut self.all[at]),
-                false => self.all[at].gone = Some(view.state.frame()),
+            if !machine.state.entities.exists(entity) {
+                self.all[at].gone = Some(machine.state.frame());
+                return false;
             }
-            exists
+            let modifiers = (machine.allowance() > reserve).then(|| Modifiers::on(machine, entity));
+            let modifiers = modifiers.and_then(Result::ok).unwrap_or_default();
+            self.bytes += note_entity(
+                machine.view(),
+                (entity, &modifiers),
+                places,
+                &mut self.all[at],
+            );
+            true
         });
     }
 }
 
-fn note_entity(view: View, entity: EntityRef, record: &mut Entity) -> usize {
+fn note_entity(
+    view: View,
+    (entity, modifiers): (EntityRef, &Modifiers),
+    places: &mut Quotes,
+    record: &mut Entity,
+) -> usize {
     let (entities, frame) = (&view.state.entities, view.state.frame());
     let parent = Some(entities.parent(entity)).filter(|&parent| parent != EntityRef::NONE);
     let position = (
@@ -132,6 +217,7 @@ fn note_entity(view: View, entity: EntityRef, record: &mut Entity) -> usize {
     );
     let mut bytes =
         usize::from(extend(&mut record.position, frame, position)) * 3 * BYTES_PER_CHANGE;
+    bytes += note_clock(view, entity, &mut record.clock);
     for id in view.components(entity) {
         if let Err(at) = record
             .parts
@@ -143,6 +229,7 @@ fn note_entity(view: View, entity: EntityRef, record: &mut Entity) -> usize {
                     component: id.0,
                     states: Track::new(),
                     fields: Vec::new(),
+                    waits: Track::new(),
                 },
             );
         }
@@ -162,6 +249,8 @@ fn note_entity(view: View, entity: EntityRef, record: &mut Entity) -> usize {
                 &view.program[at.component].fields,
                 &mut part.fields,
             );
+            bytes += note_workings(view, at, modifiers, &mut part.fields);
+            bytes += note_waits(view, at, places, &mut part.waits);
         }
     }
     bytes

@@ -1,6 +1,8 @@
 //! A run as one page that works offline: a recording, the graphs, and the script that shows them.
 
+mod clocks;
 mod entities;
+mod origins;
 mod pending;
 mod quotes;
 mod recorder;
@@ -18,9 +20,10 @@ use crate::program::{ComponentId, Program};
 const MOST_DRAWN: usize = 4 << 20;
 
 /// They share one scope, in this order.
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 8] = [
     include_str!("page/dom.js"),
     include_str!("page/run.js"),
+    include_str!("page/clocks.js"),
     include_str!("page/story.js"),
     include_str!("page/entity.js"),
     include_str!("page/sequence.js"),
@@ -57,10 +60,13 @@ fn drawings(program: &Program) -> String {
         ("components", Subject::Components),
         ("messages", Subject::Messages),
     ];
+    let has_formulas = !program.derivations.order.is_empty();
+    let formulas = has_formulas.then(|| ("formulas".to_owned(), Subject::Formulas));
     let mut text = String::new();
     for (name, subject) in overviews
         .map(|(name, subject)| (name.to_owned(), subject))
         .into_iter()
+        .chain(formulas)
         .chain(charts)
     {
         if text.len() > MOST_DRAWN {

@@ -89,6 +89,7 @@ pub(crate) fn record(mut engine: Engine, seed: u64, length: Length) -> Recording
             .map(|message| message.declared.name.clone())
             .collect(),
         globals: recorder.followed.globals,
+        clock: recorder.followed.clock,
         entities: recorder.followed.all,
         events: recorder.events,
         pending: recorder.waiting.all,
@@ -136,9 +137,13 @@ impl Recorder {
         }
         // A halt leaves a turn half done.
         if view.state.halt.is_none() || view.state.frame() == 0 {
-            self.followed.note_frame(view);
+            let (places, has_changed) = (&mut self.places, engine.state.changed_since_update);
+            self.followed
+                .note_frame(&mut engine.machine(&mut StandIns), places);
+            // A machine is taken to change the world, which would keep it from coming to rest.
+            engine.state.changed_since_update = has_changed;
             self.waiting
-                .note_frame(view, &self.followed, &mut self.places);
+                .note_frame(engine.view(), &self.followed, places);
         }
     }
 
@@ -198,7 +203,7 @@ impl Recorder {
         }
     }
 
-    fn traced(&mut self, program: &Program, entry: TraceEntry) -> Option<Event> {
+    fn traced(&mut self, program: &Program, mut entry: TraceEntry) -> Option<Event> {
         if entry
             .entity
             .as_ref()
@@ -206,6 +211,7 @@ impl Recorder {
         {
             return None;
         }
+        self.waiting.origins.link(&mut entry);
         let kind = match (entry.happening, &entry.subject) {
             (_, Subject::Receipt(_)) => "receipt".to_owned(),
             (Happening::Traced(kind), _) => kind.to_string(),

@@ -19,6 +19,7 @@ pub(crate) struct Recording {
     pub(super) components: Vec<Component>,
     pub(super) messages: Vec<String>,
     pub(super) globals: Vec<Field>,
+    pub(super) clock: Track<Clock>,
     pub(super) entities: Vec<Entity>,
     pub(super) events: Vec<Event>,
     pub(super) pending: Vec<Pending>,
@@ -37,6 +38,35 @@ pub(super) struct Component {
 pub(super) struct Field {
     pub name: String,
     pub values: Track<String>,
+    /// Its base and then its modifiers, a line each, while it has any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub workings: Track<Vec<String>>,
+}
+
+/// A clock, which goes on evenly until the next entry of its track. All is in millionths of a frame.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub(super) struct Clock {
+    pub time: i64,
+    /// How far it will advance in the next frame.
+    pub rate: i64,
+    pub speed: i64,
+    pub paused: bool,
+}
+
+/// The time that is left to something, which runs down evenly in the same way.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub(super) struct Countdown {
+    pub left: i64,
+    pub rate: i64,
+}
+
+/// A script that has stopped.
+#[derive(PartialEq, Serialize)]
+pub(super) struct Wait {
+    pub state: u32,
+    pub place: usize,
+    /// The names and values of the locals that it keeps.
+    pub locals: Vec<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +77,8 @@ pub(super) struct Entity {
     pub gone: Option<u64>,
     /// Its parent's name, and its `order`.
     pub position: Track<(Option<String>, i64)>,
+    pub own_clock: bool,
+    pub clock: Track<Clock>,
     pub parts: Vec<Part>,
 }
 
@@ -56,6 +88,8 @@ pub(super) struct Part {
     /// `None` while it is not attached.
     pub states: Track<Option<Vec<u32>>>,
     pub fields: Vec<Field>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waits: Track<Vec<Wait>>,
 }
 
 #[derive(Default, Serialize)]
@@ -84,8 +118,7 @@ pub(super) struct Pending {
     /// As an entity's `born` and `gone`.
     pub set: u64,
     pub over: Option<u64>,
-    /// The frame in which it is due.
-    pub due: u64,
+    pub countdown: Track<Countdown>,
     pub entities: Vec<String>,
     pub text: String,
     pub place: usize,

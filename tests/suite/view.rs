@@ -59,6 +59,90 @@ fn a_goto_comes_from_what_asked_for_it() {
 }
 
 #[test]
+fn a_cause_is_kept_through_a_script_and_its_waits() {
+    let (_, _, recording) = view(
+        r#"
+messages.Knock = {}
+entities.e.components.c = {}
+[components.c]
+initial = "a"
+states.a = { script = "wait 1s; send Knock to self after 1s; wait for Knock", done.to = "b" }
+states.b = {}
+"#,
+    );
+    let chain = "transition script script delivery send script timer script script transition";
+    assert_eq!(story(&recording).join(" "), chain);
+}
+
+#[test]
+fn a_done_comes_from_its_own_script() {
+    let (_, _, recording) = view(
+        r#"
+entities.e.components.c = {}
+[components.c]
+type = "parallel"
+states.left = { initial = "a", states = { a = { script = "", done.to = "b" }, b = {} } }
+states.right.script = ""
+"#,
+    );
+    let events = recording["events"].as_array().unwrap();
+    let ending = events.iter().find(|it| it["text"] == "c.a: ends").unwrap();
+    assert_eq!(events.last().unwrap()["text"], "c: a -> b");
+    assert_eq!(events.last().unwrap()["cause"], ending["id"]);
+}
+
+#[test]
+fn the_end_of_a_component_comes_from_its_lasts() {
+    let (_, _, recording) = view("entities.e.components.c = {}\ncomponents.c.lasts = '1s'");
+    let events = recording["events"].as_array().unwrap();
+    let kinds: Vec<&Value> = events.iter().map(|event| &event["kind"]).collect();
+    assert_eq!(kinds, ["clock", "timer", "detach"]);
+    assert_eq!(events[1]["cause"], events[0]["id"]);
+    assert_eq!(events[2]["cause"], events[1]["id"]);
+    assert_eq!(recording["pending"][0]["cause"], events[0]["id"]);
+}
+
+#[test]
+fn a_countdown_follows_its_clock_and_then_the_heir() {
+    let (_, _, recording) = view(
+        r#"
+tick_rate = 1
+entities.parent.components.boss = {}
+entities.parent.children.child.components.slow = {}
+components.slow = { scales_time.self = 0.5, on_attach = "schedule print('x') after 4s" }
+[components.boss]
+script = "wait 2s; pause(@'parent/child'); wait 2s; despawn @'parent/child'"
+"#,
+    );
+    let all = recording["pending"].as_array().unwrap();
+    let call = all.iter().find(|it| it["text"] == "call print(x)").unwrap();
+    let countdown = json!([
+        [0, { "left": 4_000_000, "rate": 500_000 }],
+        [2, { "left": 3_000_000, "rate": 0 }],
+        [4, { "left": 3_000_000, "rate": 1_000_000 }],
+    ]);
+    assert_eq!((&call["countdown"], &call["over"]), (&countdown, &json!(7)));
+    assert_eq!(recording["clock"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn listing_modifiers_does_not_keep_a_world_from_resting() {
+    let (_, _, recording) = view(
+        r#"
+globals.go = false
+entities.e.components.c = {}
+[components.c]
+fields.n = 1
+modifies.c.n.add = 2
+script = "wait until world.go"
+"#,
+    );
+    let field = &recording["entities"][0]["parts"][0]["fields"][0];
+    assert_eq!(field["workings"], json!([[0, ["base 1", "add 2 from c"]]]));
+    assert!(recording["last_frame"].as_u64().unwrap() < 3);
+}
+
+#[test]
 fn a_halt_is_recorded_and_the_page_still_written() {
     let (finished, _, recording) =
         view("components.c.after.1s = 'for i in 0..100000000 {}'\nentities.e.components.c = {}");

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::calls::{self, Fields};
 use super::turn::{self, Goto, Settling};
-use super::{scripts, tracing, transition};
+use super::{scripts, transition};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, Component, Handler, StateId, StateKind, Target};
 use crate::run::code::Receiver;
@@ -408,8 +408,7 @@ fn wait_is_over(
 ) -> Flow<bool> {
     let holds = ask(machine, handler.guard, at, telegram)?;
     if holds.is_none() {
-        scripts::end(machine, at, source, Progress::Failed);
-        tracing::script_rests(machine, at, source)?;
+        scripts::end(machine, at, source, Progress::Failed)?;
     }
     Ok(holds == Some(true))
 }

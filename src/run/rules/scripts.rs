@@ -99,10 +99,12 @@ pub(super) fn run(machine: &mut Machine, ready: Ready, settling: &mut Settling) 
     };
     machine.state.heap.release(heard);
     match outcome.unwrap_or(Progress::Failed) {
-        Progress::Waiting(_) => transition::finish(machine, at),
+        Progress::Waiting(_) => {
+            transition::finish(machine, at);
+            tracing::script_rests(machine, at, state)
+        }
         last => end(machine, at, state, last),
     }
-    tracing::script_rests(machine, at, state)
 }
 
 fn go_on(machine: &mut Machine, mut ready: Ready, script: &Script) -> Flow<Progress> {
@@ -170,14 +172,17 @@ fn reset(machine: &mut Machine, at: Instance, state: StateId, progress: Progress
 }
 
 /// Finishes a script's state, and raises its `done` and those of the parallel states that this finishes.
-pub(super) fn end(machine: &mut Machine, at: Instance, id: StateId, last: Progress) {
+pub(super) fn end(machine: &mut Machine, at: Instance, id: StateId, last: Progress) -> Flow {
     reset(machine, at, id, last);
     transition::finish(machine, at);
+    tracing::script_rests(machine, at, id)?;
     let component = &machine.program[at.component];
-    turn::inbox(machine, at.entity).dones.push_back((at, id));
+    let done = (at, id, machine.cause);
+    turn::inbox(machine, at.entity).dones.push_back(done);
     let parent = component.state(id).parent;
     let region = parent.filter(|&it| component.state(it).kind != StateKind::Parallel);
     transition::announce_done(machine, at, region.unwrap_or(id));
+    Ok(())
 }
 
 /// Ends the script of a state that is being left.
@@ -186,7 +191,7 @@ pub(super) fn cancel(machine: &mut Machine, at: Instance, state: StateId) {
     let Some(inbox) = turn::waiting(machine, at.entity) else {
         return;
     };
-    inbox.dones.retain(|&done| done != (at, state));
+    inbox.dones.retain(|done| (done.0, done.1) != (at, state));
     let position = inbox
         .scripts
         .iter()

@@ -254,7 +254,8 @@ pub(super) fn announce_done(machine: &mut Machine, at: Instance, last: StateId) 
             return;
         }
         if !component.state(above).done.is_empty() {
-            turn::inbox(machine, at.entity).dones.push_back((at, above));
+            let done = (at, above, Default::default());
+            turn::inbox(machine, at.entity).dones.push_back(done);
         }
     }
 }

@@ -48,7 +48,8 @@ pub(super) struct Inbox {
     gotos: VecDeque<Goto>,
     pub targets: VecDeque<StateId>,
     pub scripts: VecDeque<scripts::Ready>,
-    pub dones: VecDeque<(Instance, StateId)>,
+    /// Each with its cause, if that is the end of a script.
+    pub dones: VecDeque<(Instance, StateId, Cause)>,
     mail: VecDeque<Mail>,
 }
 
@@ -226,9 +227,10 @@ fn settle_fully(machine: &mut Machine, entity: EntityRef) -> Flow {
             scripts::run(machine, ready, &mut settling)?;
         } else if !settling.resting && choice::take_always(machine, entity, &mut settling)? {
             continue;
-        } else if let Some((at, state)) =
+        } else if let Some((at, state, cause)) =
             waiting(machine, entity).and_then(|inbox| inbox.dones.pop_front())
         {
+            machine.follow_from(cause);
             choice::take_done(machine, at, state, &mut settling)?;
         } else if let Some(mail) = waiting(machine, entity).and_then(|inbox| inbox.mail.pop_front())
         {

@@ -3,17 +3,35 @@
 const MOST_PENDING = 100;
 
 function fieldTable(fields) {
-  const rows = fields.map(({ name, values }) => {
+  const rows = fields.flatMap(({ name, values, workings = [] }) => {
     const [since, value] = changeAt(values, state.frame) ?? [];
     const hasChanged = since === state.frame && since !== values[0][0];
-    return html(
-      "tr",
-      { class: hasChanged ? "changed" : "" },
-      html("td", {}, name),
-      html("td", {}, value),
-    );
+    const lines = valueAt(workings, state.frame) ?? [];
+    return [
+      tableRow(hasChanged ? "changed" : "", name, value),
+      ...lines.map((line) => tableRow("working quiet", "", line)),
+    ];
   });
   return html("table", {}, rows);
+}
+
+/** @param {string} classes @param {string} name @param {string} value */
+const tableRow = (classes, name, value) =>
+  html("tr", { class: classes }, html("td", {}, name), html("td", {}, value));
+
+/** The line at which each of a part's scripts has stopped, with the locals that it keeps. */
+function waitNotes(part) {
+  const { states } = run.components[part.component];
+  return (valueAt(part.waits ?? [], state.frame) ?? []).map((wait) => {
+    const locals = wait.locals.map(([name, value]) => tableRow("", name, value));
+    return html(
+      "div",
+      { class: "wait" },
+      quiet(`The script of ${states[wait.state][0]} waits at`),
+      source(wait.place),
+      locals.length > 0 && html("table", {}, locals),
+    );
+  });
 }
 
 function partCard(entity, part) {
@@ -42,6 +60,7 @@ function partCard(entity, part) {
     { class: chart ? "card charted" : "card" },
     heading,
     component.doc && remark(component.doc),
+    waitNotes(part),
     html("div", { class: "beside" }, part.fields.length > 0 && fieldTable(part.fields), chart),
   );
 }
@@ -49,11 +68,13 @@ function partCard(entity, part) {
 /** Of an entity, or with no name all that there is. @param {string} name */
 function pendingCard(name) {
   const isPending = ({ set, over }) => set <= state.frame && state.frame < (over ?? Infinity);
-  const pending = run.pending.filter(
-    (it) => isPending(it) && (!name || it.entities.includes(name)),
-  );
-  pending.sort((a, b) => a.due - b.due);
-  const rows = pending.slice(0, MOST_PENDING).map(({ due, text, entities, place, cause }) => {
+  const pending = run.pending
+    .filter((it) => isPending(it) && (!name || it.entities.includes(name)))
+    .map((it) => ({ ...it, ...countdownAt(it, state.frame) }));
+  pending.sort((a, b) => (a.rate === 0 && b.rate === 0 ? a.left - b.left : a.frames - b.frames));
+  const rows = pending.slice(0, MOST_PENDING).map((it) => {
+    const { left, rate, frames, text, entities, place, cause } = it;
+    const time = seconds(rate === FRAME ? frames : left / FRAME);
     const origin = eventsById.get(cause);
     const attributes = { class: "row", title: run.places[place].name };
     if (origin) attributes.click = () => show({ event: origin.index });
@@ -61,9 +82,10 @@ function pendingCard(name) {
     return html(
       origin ? "button" : "div",
       attributes,
-      html("span", { class: "kind" }, `in ${seconds(due - state.frame)}`),
+      html("span", { class: "kind" }, `in ${time}`),
       owner,
       text,
+      rate !== FRAME && quiet(` (${pace(rate)})`),
     );
   });
   const more = pending.length > MOST_PENDING && remark(`and ${pending.length - MOST_PENDING} more`);
@@ -81,7 +103,7 @@ function entityPanel() {
     const globals =
       run.globals.length > 0 &&
       html("div", { class: "card" }, html("h3", {}, "Globals"), fieldTable(run.globals));
-    return [html("h2", {}, "world"), globals, pendingCard("")];
+    return [html("h2", {}, "world"), clockLine(run), globals, pendingCard("")];
   }
   const entity = entitiesByName.get(state.entity);
   const heading = html("h2", {}, state.entity);
@@ -99,6 +121,7 @@ function entityPanel() {
   const cards = (chosen) => chosen.map((part) => partCard(entity, part));
   return [
     heading,
+    clockLine(entity),
     html(
       "div",
       { class: "cards" },

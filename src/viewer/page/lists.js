@@ -37,9 +37,10 @@ function treeRows() {
       depth > 0 && entity.name.startsWith(`${parent}/`)
         ? entity.name.slice(parent.length + 1)
         : entity.name;
-    return row(entity.name, depth, label, quiet(leaves.join(", ")));
+    const notes = [...leaves, pace(clockAt(entity.clock, state.frame).rate)];
+    return row(entity.name, depth, label, quiet(notes.filter(Boolean).join(", ")));
   });
-  return [row("", 0, "world"), ...rows];
+  return [row("", 0, "world", quiet(pace(clockAt(run.clock, state.frame).rate))), ...rows];
 }
 
 function frameRows() {
@@ -89,7 +90,12 @@ function graphsPanel() {
   const charts = run.components.flatMap(({ name, states }, id) =>
     states.length > 1 ? [[`States of ${name}`, `chart-${id}`]] : [],
   );
-  return [["Components", "components"], ["Messages", "messages"], ...charts].map(([title, name]) =>
+  const overviews = [
+    ["Components", "components"],
+    ["Messages", "messages"],
+    ...(byId("graph-formulas") ? [["Formulas", "formulas"]] : []),
+  ];
+  return [...overviews, ...charts].map(([title, name]) =>
     html(
       "div",
       { class: "card" },

@@ -58,8 +58,8 @@ function lastEntry(name, component, state, before) {
   return undefined;
 }
 
-/** The event behind one. A state's timer was armed by the transition into that state. */
+/** The event behind one. An `after` or an `every` was armed by the transition into its state. */
 function causeOf(event) {
-  if (event.kind !== "timer") return eventsById.get(event.cause);
+  if (event.kind !== "timer" || !event.states) return eventsById.get(event.cause);
   return lastEntry(event.entity, event.states[0], event.states[1][0], event.index);
 }

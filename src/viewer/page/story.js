@@ -42,7 +42,8 @@ function beginning(event) {
   if (event.kind === "timer") return "It was armed when its component was attached.";
   if (event.id === undefined) return null;
   if (event.frame === 0) return "This is part of the world's start.";
-  if (event.kind !== "transition") return "This ran in the frame's update.";
+  if (event.kind !== "transition" && event.kind !== "script")
+    return "This ran in the frame's update.";
   const changes = changesAround(event).slice(0, 8);
   const changed = changes.length > 0 ? ` In that frame: ${changes.join(", ")}.` : "";
   return `An update led to this, or its condition came true.${changed}`;
