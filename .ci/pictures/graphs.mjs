@@ -19,7 +19,7 @@ function graph(world, of, format) {
 /** Every value of `--of` for a world. */
 export function subjects(world) {
   const names = graph(world, "components", "svg").matchAll(/data-component="\d+"><title>([^<\n]+)/g);
-  return ["components", "messages", ...[...names].map(([, name]) => `components.${name}`)];
+  return ["components", "messages", "world.formulas", ...[...names].map(([, name]) => `components.${name}`)];
 }
 
 /** A blank page with Mermaid loaded. */

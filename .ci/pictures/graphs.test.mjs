@@ -40,7 +40,7 @@ function misplacedTexts() {
   return [...document.querySelectorAll("text")].filter(isMisplaced).map((it) => it.textContent);
 }
 
-for (const world of [...shippedWorlds, awkward]) {
+for (const world of [...shippedWorlds, awkward, "tests/graphs/behaviour.toml"]) {
   test(`every graph of ${world} shows the same text in all three formats`, async () => {
     const all = subjects(world);
     assert.ok(all.length > 2, "the world has components");

@@ -111,10 +111,13 @@ fn edges(program: &Program) -> Vec<Edge> {
     edges
 }
 
+/// What one block reads itself, and the methods that it calls.
+type Survey = (Vec<(Reading, Span)>, Vec<(BlockId, Span)>);
+
 /// What blocks read of their own entity, each with the methods that it calls.
 #[derive(Default)]
 pub(crate) struct Inputs {
-    own: HashMap<BlockId, (Vec<(Reading, Span)>, Vec<(BlockId, Span)>)>,
+    own: HashMap<BlockId, Survey>,
 }
 
 impl Inputs {
@@ -137,7 +140,7 @@ impl Inputs {
     }
 }
 
-fn survey(program: &Program, id: BlockId) -> (Vec<(Reading, Span)>, Vec<(BlockId, Span)>) {
+fn survey(program: &Program, id: BlockId) -> Survey {
     let (mut reads, mut calls) = (Vec::new(), Vec::new());
     program[id].walk(|node| {
         let Node::Link { link, .. } = node else {

@@ -41,6 +41,15 @@ fn round_trip(folder: &Path) -> tempfile::TempDir {
     copy
 }
 
+/// Takes the line and column out of each `file.toml:3:1`, since a converted file is laid out anew.
+fn without_lines(output: &str) -> String {
+    let mut pieces = output.split(".toml:");
+    let first = pieces.next().unwrap();
+    let is_place = |letter: char| letter.is_ascii_digit() || letter == ':';
+    let later = pieces.map(|piece| piece.trim_start_matches(is_place));
+    Vec::from_iter([first].into_iter().chain(later)).join(".toml")
+}
+
 #[test]
 fn every_world_runs_the_same_after_a_round_trip() {
     for folder in ["tests/cases/run", "worlds"].map(repository) {
@@ -56,7 +65,8 @@ fn every_world_runs_the_same_after_a_round_trip() {
             args.push(file.file_name().unwrap().to_str().unwrap());
             let twin = copy.path().join(file.strip_prefix(&folder).unwrap());
             let [before, after] = [&file, &twin].map(|it| worldloom(it.parent().unwrap(), &args));
-            assert_eq!(before.stdout, after.stdout, "{}", file.display());
+            let [wanted, found] = [&before, &after].map(|it| without_lines(&it.stdout));
+            assert_eq!(wanted, found, "{}", file.display());
             assert_eq!(before.status, after.status, "{}", after.stderr);
             compared += 1;
         }
@@ -244,5 +254,49 @@ fn a_key_of_a_ron_map_may_be_an_int() {
     ] {
         let run = convert_text("w.ron", ron, "toml");
         assert!(run.stderr.contains(why), "{ron}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn what_a_modifier_sets_has_the_shape_of_its_field() {
+    let ron = r#"(
+        records: {"r": (fields: {"set": 1})},
+        components: {"c": (
+            fields: {"m": (type: "map<int, int>"), "l": (type: "list<int>"), "r": (type: "r")},
+            modifies: {"c": {"m": (set: ()), "l": (set: ()), "r": (set: (set: 2))}},
+            scales_time: (self: 0.5),
+        )},
+    )"#;
+    let run = convert_text("w.ron", ron, "toml");
+    assert_eq!(run.stderr, "note: comments are not carried over\n");
+    let file: toml::Table = run.stdout.parse().unwrap();
+    let modifiers = &file["components"]["c"]["modifies"]["c"];
+    assert!(modifiers["m"]["set"].is_table() && modifiers["l"]["set"].is_array());
+    let back = converted(&run.stdout, "toml", "ron");
+    assert!(
+        back.contains("(set: (set: 2))") && back.contains("(self: 0.5)"),
+        "{back}"
+    );
+}
+
+#[test]
+fn worlds_with_scripts_and_modifiers_run_the_same_as_ron() {
+    let folder = tempfile::tempdir().unwrap();
+    for file in files_under(&repository("tests/cases/run/behaviour")) {
+        let text = fs::read_to_string(&file).unwrap();
+        let (Some(("toml", _)), Some(command)) =
+            (formats(&file), marks(&text, '$').first().copied())
+        else {
+            continue;
+        };
+        fs::write(folder.path().join("w.ron"), converted(&text, "toml", "ron")).unwrap();
+        let args: Vec<&str> = command.split_whitespace().chain(["w.ron"]).collect();
+        let run = worldloom(folder.path(), &args);
+        assert_eq!(
+            Vec::from_iter(run.stdout.lines()),
+            marks(&text, '>'),
+            "{}",
+            file.display()
+        );
     }
 }

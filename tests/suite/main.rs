@@ -34,6 +34,8 @@ mod schemas;
 #[cfg(feature = "cli")]
 mod show;
 #[cfg(feature = "cli")]
+mod trace;
+#[cfg(feature = "cli")]
 mod view;
 #[cfg(feature = "watch")]
 mod watch;

@@ -87,6 +87,7 @@ messages.Hit.fields.damage = 1
 prefabs.beast = {}
 prefabs.wolf.components.body = {}
 components.wet = {}
+components.scene.script = "let hit = wait for Hit"
 components.led.fields.by = { type = "entity", required = true }
 records.drop.fields = { item.type = "item", weight = { default = 1, max = 9 }, tags.type = "list<mood>" }
 tables.item.fields = { price = 1, next.type = "item", odds.type = "map<mood, int>" }
@@ -110,6 +111,7 @@ fields.hp = { default = 1, min = 0, max = 9, doc = "Hit points." }
 fields.mood.type = "mood"
 fields.at.type = "vec2"
 fields.rest = "1s"
+fields.twice = { type = "int", formula = "hp * 2" }
 fields.beat.type = "timer"
 fields.odds.type = "map<mood, list<float>>"
 "#;
@@ -143,6 +145,10 @@ fn structural_mistakes_fail_both_schemas() {
         "tables.item.rows.tin = 1",
         "tables.item.rows.tin.add = 1",
         "prefabs.p.add.order = 1",
+        "prefabs.p.own_clock = 1",
+        "components.c.lasts = 3",
+        "components.c.scales_time.wrold = 0",
+        "components.c.modifies.body.hp.tmes = 2",
         "prefabs.p.remove.children.c.extends = 'beast'",
     ] {
         assert!(!passes(&general, text) && !passes(&own, text), "{text}");
@@ -168,6 +174,14 @@ fn only_a_worlds_schema_knows_its_names_and_types() {
         ("prefabs.p.without = '?'", "body", "bdy"),
         ("components.c.requires = '?'", "body", "bdy"),
         ("components.c.listens = '?'", "Hit", "Hot"),
+        ("entities.e.components.body.? = 1", "hp", "twice"),
+        ("components.c.modifies.?.hp.add = 'n'", "body", "bdy"),
+        (
+            "components.c.states.s.modifies_parent.body.?.times = 2",
+            "twice",
+            "h",
+        ),
+        ("components.c.modifies.body.mood.? = 'wild'", "set", "add"),
         ("components.c.states.s.on.? = ''", "Hit", "Hot"),
         ("[[telegrams]]\nmessage = '?'", "Hit", "Hot"),
         ("[[telegrams]]\nmessage = 'Hit'\ndata.? = 1", "damage", "d"),
@@ -176,6 +190,13 @@ fn only_a_worlds_schema_knows_its_names_and_types() {
         assert!(passes(&own, &right), "{right}");
         assert!(passes(&general, &wrong) && !passes(&own, &wrong), "{wrong}");
     }
+}
+
+#[test]
+fn the_record_of_a_wait_is_no_type() {
+    let schema = sample_schema();
+    let names = schema["definitions"].as_object().unwrap().keys();
+    assert_eq!(names.filter(|it| it.starts_with("RecordValues")).count(), 1);
 }
 
 #[test]

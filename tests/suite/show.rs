@@ -114,3 +114,30 @@ fn the_rows_of_a_diamond_apply_once_and_in_order() {
     assert_eq!(show("t/both").stdout, wanted);
     assert_eq!(show("t").stderr, "note: `t` is both a prefab and a table\n");
 }
+
+#[test]
+fn what_follows_other_fields_is_shown_as_it_is_written() {
+    let world = "world = 'w'
+        entities.a = { own_clock = true, components.c.given = 3 }
+        [components.c.fields]
+        level = 1
+        most = { type = 'int', formula = '= level * 10' }
+        hp = { type = 'int', default = '= most', max = '= most' }
+        given = { type = 'int', default = '= most' }";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("w.toml"), world).unwrap();
+    let wanted = "entity a (w.toml:2)
+  order: 0
+  own_clock: true
+  component c: from entity a, w.toml:2
+    level = 1          default, w.toml:4
+    most = level * 10  formula, w.toml:5
+    hp = most          following default, w.toml:6
+      at most most     moving bound, w.toml:6
+    given = 3          from entity a, w.toml:2
+";
+    assert_eq!(
+        worldloom(folder.path(), &["show", "w.toml", "a"]).stdout,
+        wanted
+    );
+}

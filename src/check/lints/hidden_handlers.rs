@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use crate::builtins::{self, Effect};
 use crate::diagnostic::{Code, Problems};
 use crate::program::tree::{Head, LinkKind, Statement};
-use crate::program::{Block, Handler, Node, Program, State, Target};
-use crate::value::Value;
+use crate::program::{Block, BlockId, Handler, Node, Program, State, Target, known};
 
 const MESSAGE: &str = "this handler is never taken";
 
@@ -55,7 +54,7 @@ fn check_waits(written: &[Handler], waits: &[Handler], problems: &mut Problems) 
 
 fn check_scores(program: &Program, list: &[Handler], problems: &mut Problems) {
     let fixed = list.iter().enumerate();
-    let fixed = fixed.filter_map(|(at, it)| Some((at, fixed_score(&program[it.score?])?)));
+    let fixed = fixed.filter_map(|(at, it)| Some((at, fixed_score(program, it.score?)?)));
     let sure = fixed.clone().filter(|&(at, _)| always_holds(&list[at]));
     let Some((winner, best)) = sure.reduce(|best, it| if it.1 > best.1 { it } else { best }) else {
         return;
@@ -71,16 +70,12 @@ fn check_scores(program: &Program, list: &[Handler], problems: &mut Problems) {
     }
 }
 
-/// The score, if it is a plain number.
-fn fixed_score(score: &Block) -> Option<f64> {
-    match &score.body.statements[..] {
-        [Statement::Return(Some(term))]
-            if let (Head::Literal(Value::Float(number)), []) = (&*term.head, &term.links[..]) =>
-        {
-            Some(*number)
-        }
-        _ => None,
-    }
+/// The score, if the files alone decide it.
+fn fixed_score(program: &Program, score: BlockId) -> Option<f64> {
+    let [Statement::Return(Some(term))] = &program[score].body.statements[..] else {
+        return None;
+    };
+    Some(f64::from_bits(known(program, term)?)).filter(|score| !score.is_nan())
 }
 
 fn check_order(program: &Program, list: &[Handler], problems: &mut Problems) {

@@ -38,6 +38,17 @@ pub(super) fn endings(text: &str) -> Vec<String> {
             parse_script(it, nesting).errors.len()
         }));
     }
+    // The field that `near` names is looked up only in a call that has all its arguments.
+    if let [quote @ ('\'' | '"'), ')', ..] = closers[..]
+        && text.contains("near(")
+    {
+        let arguments = format!("{quote}, 0, 0");
+        for parse in [parse_block, parse_script] {
+            let errors = |it: &str| parse(it, nesting).errors.len();
+            let rest = best_ending(&format!("{text}{arguments}"), &closers[1..], errors);
+            endings.push(format!("{arguments}{rest}"));
+        }
+    }
     if ["list<", "map<", "prefab<"]
         .iter()
         .any(|it| text.contains(it))

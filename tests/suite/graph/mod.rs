@@ -11,6 +11,7 @@ use crate::support::dice::Dice;
 use crate::support::{Finished, repository, worldloom};
 
 const AWKWARD: &str = "tests/graphs/awkward.toml";
+const BEHAVIOUR: &str = "tests/graphs/behaviour.toml";
 
 fn try_graph(world: &str, of: &str, format: &str) -> Finished {
     worldloom(
@@ -52,6 +53,26 @@ fn each_subject_is_written_in_each_format() {
 }
 
 #[test]
+fn scripts_scores_and_formulas_are_written_in_each_format() {
+    for format in ["mermaid", "dot"] {
+        let subjects = ["formulas", "messages", "mission", "fighter", "mired"];
+        let drawn = subjects.map(|of| graph(BEHAVIOUR, of, format));
+        insta::assert_snapshot!(format!("behaviour_{format}"), drawn.join("\n"));
+    }
+}
+
+#[test]
+fn a_component_called_formulas_keeps_its_name() {
+    let world =
+        "world = 'w'\nentities.e.components.formulas = {}\ncomponents.formulas.states.a = {}";
+    let chart = try_text("w.toml", world, "formulas", "mermaid");
+    assert!(chart.stdout.contains("stateDiagram"), "{chart:?}");
+    assert!(chart.stderr.contains("`--of world.formulas`"), "{chart:?}");
+    let formulas = try_text("w.toml", world, "world.formulas", "mermaid");
+    assert!(formulas.stdout.contains("nothing to show"), "{formulas:?}");
+}
+
+#[test]
 fn the_manuals_picture_is_up_to_date() {
     let saved = fs::read_to_string(repository("docs/images/chart.svg")).unwrap();
     assert!(
@@ -64,7 +85,7 @@ fn the_manuals_picture_is_up_to_date() {
 fn every_shipped_graph_is_tidy() {
     let worlds = repository("worlds").read_dir().unwrap();
     let worlds = worlds.map(|entry| entry.unwrap().path());
-    for world in worlds.chain(["examples/game/world", AWKWARD].map(repository)) {
+    for world in worlds.chain(["examples/game/world", AWKWARD, BEHAVIOUR].map(repository)) {
         let world = world.to_str().unwrap();
         let components = Picture::read(&graph(world, "components", "svg"));
         let names = components
@@ -74,7 +95,11 @@ fn every_shipped_graph_is_tidy() {
         let charts: Vec<String> = names.map(|name| format!("components.{name}")).collect();
         assert!(!charts.is_empty());
         components.assert_tidy(world);
-        for of in charts.iter().map(String::as_str).chain(["messages"]) {
+        for of in charts
+            .iter()
+            .map(String::as_str)
+            .chain(["messages", "world.formulas"])
+        {
             Picture::read(&graph(world, of, "svg")).assert_tidy(&format!("{world} {of}"));
         }
     }

@@ -122,7 +122,7 @@ fn in_ron() {
         ("excludes: [\"|", "health guard"),
         ("on: {|", "Hit"),
         ("on: {\"H|\": \"\"},", "Hit"),
-        ("always: (|),", "if to do reenter consume"),
+        ("always: (|),", "if score to do reenter consume"),
         ("always: (to: |", "calm alert"),
         ("/* ex| */", ""),
     ] {

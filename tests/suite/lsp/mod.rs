@@ -1,6 +1,7 @@
 //! The language server, through the binary and over the real protocol.
 
 mod abilities;
+mod behaviour;
 mod client;
 mod completion;
 mod data;

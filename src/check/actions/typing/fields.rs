@@ -2,7 +2,8 @@
 
 use super::builtins::by_syntax;
 use super::postfix::{self, Subject};
-use super::{Typer, coercion, expressions, names};
+use super::{Typer, coercion, expressions, mentions, names};
+use crate::check::Namespace;
 use crate::diagnostic::{Code, Span};
 use crate::program::tree::{Head, LinkKind, Term};
 use crate::program::{FieldId, Owner};
@@ -80,6 +81,10 @@ fn vector_field(typer: &mut Typer, written: &Expr) -> Option<FieldId> {
         _ => None,
     };
     let Some((component, field)) = parts else {
+        if let ExprKind::Text(text) = &written.kind {
+            let range = written.range;
+            mentions::mention(typer, [Namespace::Components], Name { text, range });
+        }
         typer
             .report(
                 Code::WrongArguments,
