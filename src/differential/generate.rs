@@ -1,5 +1,6 @@
 //! Random worlds: crowds that run everyday code, in which a few members cause trouble.
 
+use super::behaviour;
 use super::grammar::{Dice, MESSAGES, Place};
 
 /// Each world does without some of these, so that no kind of trouble always hides another.
@@ -30,22 +31,23 @@ const FEATURES: [&[&str]; 19] = [
     &["mint("],
     &["all(", "children(", "child(", "$entities"],
 ];
-const DRAWS: &[&str] = &["random", "chance", "roll(", "pick(", "shuffled("];
+pub(super) const DRAWS: &[&str] = &["random", "chance", "roll(", "pick(", "shuffled("];
 /// What a guard may not do.
-const EFFECTS: &[&str] = &["$effect"];
+pub(super) const EFFECTS: &[&str] = &["$effect"];
 /// What only a `Pong` carries.
 const CARGO: &[&str] = &["msg.items", "msg.tag", "msg.sums", "msg.cargo", "msg.marks"];
-const TELEGRAM: &[&str] = &["msg.", "sender"];
-const LOCALS: &[&str] = &["tmp_"];
+pub(super) const TELEGRAM: &[&str] = &["msg.", "sender"];
+pub(super) const LOCALS: &[&str] = &["tmp_"];
 const SENDS: &[&str] = &["$telegram", "$message", "forward("];
-const MOVES: &[&str] = &["goto", "jump"];
+pub(super) const MOVES: &[&str] = &["goto", "jump"];
 /// A new entity enters states and settles, so spawning there would go on without end.
-const SPAWNS: &[&str] = &["spawn sprite", "spawn kind", "spawn each"];
+pub(super) const SPAWNS: &[&str] = &["spawn sprite", "spawn kind", "spawn each"];
 /// What keeps an `always` from sleeping.
 const OUTSIDE: &[&str] = &["$other", "pal", "world.", "frame", "time", "dt"];
 
-/// How many blocks of dense code a world has.
+/// How many blocks of dense code a world has. One with scripts and the like has fewer, to save time.
 const DRILLS: usize = 8;
+const FEWER_DRILLS: usize = 1;
 
 const PRELUDE: &str = r#"world = "generated"
 tick_rate = 10
@@ -165,7 +167,7 @@ methods.stir = { params = ["ys: list<int>", "text: string"], returns = "int", do
 methods.sink = { params = ["n: int"], returns = "int", do = "if n <= 0 { return 0 }; let held = [n]; mark = n; return pal.body.sink(n - 1) + held[0]" }
 methods.retune = "unlisten Ping; if a % 2 == 0 { listen Ping }""#;
 
-const DECLARATIONS: &str = "let tmp_int = $int % 50
+pub(super) const DECLARATIONS: &str = "let tmp_int = $int % 50
 let tmp_float = $float_leaf
 let tmp_list = $list_leaf
 let tmp_grid = $grid_leaf
@@ -224,8 +226,8 @@ fn last_name(path: &'static str) -> &'static str {
     path.rsplit('.').next().unwrap_or(path)
 }
 
-struct Writer {
-    dice: Dice,
+pub(super) struct Writer {
+    pub dice: Dice,
     lines: Vec<String>,
     /// How many in a hundred blocks have trouble, and how many states an `always`.
     trouble: usize,
@@ -247,6 +249,8 @@ pub(super) fn world(seed: u64) -> String {
     if dice.chance(90) {
         banned.push("command(");
     }
+    banned.extend(behaviour::banned(seed));
+    let has_behaviour = !banned.contains(&"$upheaval");
     let place = Place {
         banned,
         component: "body",
@@ -257,6 +261,7 @@ pub(super) fn world(seed: u64) -> String {
         crowd: match seed % 32 {
             7 => dice.between(65, 70),
             31 => dice.between(129, 135),
+            _ if has_behaviour => dice.between(5, 14),
             _ => dice.between(5, 40),
         },
     };
@@ -268,6 +273,7 @@ pub(super) fn world(seed: u64) -> String {
         dice,
     };
     writer.line(&place, DATA);
+    writer.enchantments(&place);
     for component in ["body", "mind", "extra"] {
         writer.component(Place {
             component,
@@ -283,11 +289,11 @@ pub(super) fn world(seed: u64) -> String {
 }
 
 impl Writer {
-    fn line(&mut self, place: &Place, text: &str) {
+    pub fn line(&mut self, place: &Place, text: &str) {
         self.lines.push(place.expand(text, &mut self.dice));
     }
 
-    fn maybe(&mut self, percent: usize, place: &Place, text: &str) {
+    pub fn maybe(&mut self, percent: usize, place: &Place, text: &str) {
         if self.dice.chance(percent) {
             self.line(place, text);
         }
@@ -327,8 +333,14 @@ impl Writer {
             if path.is_empty() {
                 self.members(&place.without(TELEGRAM).without(LOCALS));
             }
+            if !keys.contains("history") {
+                self.influence(&place, path.is_empty());
+            }
             if !keys.contains("history") && !keys.contains("final") {
                 self.actions(&place.without(TELEGRAM), path.is_empty());
+                if keys.is_empty() && self.script(&place) {
+                    self.endings(&table, &place, &targets);
+                }
                 self.handlers(&table, &place, &targets);
             }
             let can_finish = match path {
@@ -351,6 +363,7 @@ impl Writer {
     /// What a component has beside its states.
     fn members(&mut self, place: &Place) {
         self.line(place, FIELDS);
+        self.followers(place);
         let is_body = place.component == "body";
         if !is_body {
             self.line(place, "requires = 'body'");
@@ -423,6 +436,7 @@ impl Writer {
                 (true, []) => 95,
                 (true, _) => 45,
             };
+            let is_scored = place.has_behaviour() && self.dice.chance(25);
             for (key, percent) in [
                 ("on", percent),
                 ("on", percent / 2),
@@ -434,6 +448,9 @@ impl Writer {
                         "on" => {
                             self.handler(&header, &place, targets);
                             self.maybe(10, &place, "consume = true");
+                            if is_scored {
+                                self.score(&place);
+                            }
                         }
                         _ => self.handler(&header, &place.without(SENDS), targets),
                     }
@@ -446,6 +463,7 @@ impl Writer {
                 self.handler(&format!("[[{table}.{timer}]]"), &place, targets);
             }
         }
+        self.choices(table, &place, targets);
         for percent in [self.always, self.always / 3] {
             if !targets.is_empty() && self.dice.chance(percent) {
                 self.always(table, &place, targets);
@@ -453,7 +471,7 @@ impl Writer {
         }
     }
 
-    fn handler(&mut self, header: &str, place: &Place, targets: &[&str]) {
+    pub fn handler(&mut self, header: &str, place: &Place, targets: &[&str]) {
         self.line(place, header);
         let guard = place.without(LOCALS).without(EFFECTS);
         if !targets.is_empty() && self.dice.chance(25) {
@@ -465,7 +483,7 @@ impl Writer {
         self.block("do", place, "");
     }
 
-    fn target(&mut self, targets: &[&str]) {
+    pub fn target(&mut self, targets: &[&str]) {
         let target = match self.dice.chance(8) {
             true => "previous",
             false => self.dice.pick(targets),
@@ -509,7 +527,12 @@ impl Writer {
         self.line(&place, "\n[entities.clerk]\ncomponents.clerk = {}");
         self.line(&place, "[components.clerk]\ntype = 'parallel'");
         self.members(&place.without(LOCALS));
-        for region in 0..DRILLS {
+        let drills = if place.has_behaviour() {
+            FEWER_DRILLS
+        } else {
+            DRILLS
+        };
+        for region in 0..drills {
             self.line(&place, &format!("states.drill{region}.update = \"\"\""));
             self.line(&place.without(LOCALS), DECLARATIONS);
             self.line(&place, "$drill\n$drill\n$drill\n$drill");
@@ -525,13 +548,20 @@ impl Writer {
     fn entities(&mut self, place: &Place) {
         self.line(place, "\n[components.director]\nrequires = 'body'");
         self.line(place, FIELDS);
+        self.followers(place);
         self.line(place, "on_receipt.Ping = 'b += 1'\nupdate = \"\"\"");
         let calm = place.without(&["peek(", "pal", "$other"]);
         for _ in 0..self.dice.between(1, 3) {
             self.line(&calm, "$direction");
         }
+        if place.has_behaviour() {
+            self.line(&calm, "broadcast Ping(n: frame)\n$decree");
+        }
         self.line(place, "\"\"\"\n[entities.boss]\ncomponents.director = {}");
         self.maybe(30, place, "order = -1");
+        if place.allows("$intermission") {
+            self.line(place, "own_clock = true");
+        }
 
         self.line(
             place,
@@ -540,6 +570,12 @@ impl Writer {
         self.maybe(60, place, "components.mind = {}");
         self.maybe(70, place, "observes = 'boss'");
         self.maybe(20, place, "children.pet.components.body = {}");
+        if place.has_behaviour() {
+            self.maybe(25, place, "children.ring.extends = 'amulet'");
+        }
+        if place.allows("$intermission") {
+            self.maybe(15, place, "own_clock = true");
+        }
         self.maybe(30, place, "extends = 'ghost'");
         self.maybe(30, place, "components.body.link = '../clerk'");
         self.maybe(60, place, "[entities.roost]\nextends = 'nest'");

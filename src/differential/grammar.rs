@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use super::generate::{DRAWS, EFFECTS, TELEGRAM};
 use crate::value::Stream;
 
 /// In the order that handlers may send them, so that every chain of telegrams ends.
@@ -14,13 +15,14 @@ pub(super) const MESSAGES: [&str; 3] = ["Ping", "Pong", "Tap"];
 /// How many rules deep an expression may go on growing.
 const DEEPEST: usize = 3;
 
-/// Each rule's productions, from both files. The rule `name_leaf`, if there is one, replaces `name` deep down.
+/// Each rule's productions, from all the files. The rule `name_leaf`, if there is one, replaces `name` deep down.
 static RULES: LazyLock<BTreeMap<&str, Vec<&str>>> = LazyLock::new(|| {
     let mut rules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     let mut name = "";
     let files = [
         include_str!("grammar.txt"),
         include_str!("data_grammar.txt"),
+        include_str!("behaviour_grammar.txt"),
     ];
     for line in files.into_iter().flat_map(str::lines) {
         match line.strip_prefix("    ") {
@@ -101,6 +103,15 @@ impl Place {
             "size" => self.crowd.to_string(),
             "member" => dice.between(0, self.crowd - 1).to_string(),
             "digit" => dice.between(1, 9).to_string(),
+            "condition" => {
+                let guard = self.without(EFFECTS).without(DRAWS);
+                guard.expand_at(dice.pick(&["$bool", "$seldom"]), 1, dice)
+            }
+            "filter" => {
+                let mut guard = self.without(EFFECTS);
+                guard.banned.retain(|word| !TELEGRAM.contains(word));
+                guard.expand_at("$bool", 1, dice)
+            }
             "trouble" if dice.chance(80) => match dice.pick(&self.favourites) {
                 text if self.allows(text) => self.expand_at(text, depth + 1, dice),
                 _ => "b += 1".to_owned(),
@@ -117,7 +128,7 @@ impl Place {
         }
     }
 
-    fn allows(&self, text: &str) -> bool {
+    pub fn allows(&self, text: &str) -> bool {
         let lacks_state = self.states.is_empty() && text.contains("$state");
         let sends = text.contains("$message") || text.contains("$telegram");
         let lacks_message = self.messages.is_empty() && sends

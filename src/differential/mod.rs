@@ -4,6 +4,7 @@
 //! `WORLDLOOM_SEEDS=1000..5000 cargo test --lib generated_worlds` tries other worlds. One that differs is
 //! shrunk and printed, ready to be kept under `tests/cases/run`.
 
+mod behaviour;
 mod compare;
 mod engine;
 mod fact;
@@ -144,6 +145,19 @@ fn many_worlds_are_interpreted_as_the_reference_says() {
         }
     }
     assert!(differing.is_empty(), "seeds {differing:?}");
+}
+
+/// A script goes on by jumping into the middle of its function, which native code must manage.
+#[cfg(feature = "jit")]
+#[test]
+fn scripts_are_compiled() {
+    let world = load(&generate::world(2)).unwrap();
+    let mut native = engine::configure(&world, engine::Variant::Native);
+    engine::run(&world, &mut native, 0..=0);
+    let states = world.program.components.iter().flat_map(|it| &it.states);
+    let mut scripts = states.filter_map(|state| state.script.as_ref());
+    let is_compiled = |block: crate::program::BlockId| world.code.native.is_compiled(block.into());
+    assert!(scripts.any(|it| it.waits.len() > 2 && is_compiled(it.block)));
 }
 
 #[test]
