@@ -11,7 +11,10 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::snapshot::{Keeper, Snapshot, Task};
-use super::{describe, envelope, from_bytes};
+use super::{describe, envelope, from_bytes, rebuild};
+use crate::run::StandIns;
+use crate::run::rules::resume::resume;
+use crate::state::audit;
 use crate::value::Stream;
 use crate::{ErrorKind, Files, Limits, Loss, Runtime, World};
 
@@ -131,6 +134,19 @@ fn forged_fields_do_no_harm() {
     try_forgeries(|dice| envelope::seal(&forge::fields(&true_one, dice)));
 }
 
+#[test]
+fn a_restored_object_counts_its_holders() {
+    let world = world();
+    let (saved, mut engine) = (from_bytes(SAVE, &world.limits).unwrap(), world.engine());
+    let additions = rebuild(&saved, &mut engine).unwrap().additions;
+    resume(&mut engine.machine(&mut StandIns), &additions).unwrap();
+    let view = engine.view();
+    assert_eq!(
+        audit::miscounted(view.program, view.layout, view.state),
+        [""; 0]
+    );
+}
+
 /// It lacks only the order in which things were set, and who scheduled each function.
 #[test]
 fn format_1_gives_the_state_that_was_played() {
@@ -174,7 +190,7 @@ fn a_save_is_described_in_its_own_format() {
         "  clock: 0.325s, rate 1.25, speed 1.25\n",
         "cook\n  clock: 0s, rate 0, speed 1, paused\n",
         "lighthouse, with its own clock\n",
-        "the script of drill is at `wait 0.6s as shanty`, wait 2 of 2\n      order: Order = Order(knots: 4)\n",
+        "the script of drill is at `wait 0.6s as shanty`, wait 2 of 2\n      order: Order = Order(knots: 4.0)\n",
         "the script of blunder has failed\n",
         "wage has a fault in its formula\n",
         "most has a fault in mate/locket's modifier of charm in charm\n",

@@ -251,7 +251,13 @@ impl<'a> Values<'a> {
             (Object::List(list), Type::Unknown) => Ok(self.list(list, ty)),
             (Object::Map(entries), Type::Map(key, element)) => Ok(self.map(entries, key, element)),
             (Object::Map(entries), Type::Unknown) => Ok(self.map(entries, ty, ty)),
-            (Object::Record(id, values), _) => self.record(*id, values, ty),
+            (Object::Record(id, values), _) => {
+                // Its fields are as strict in a local as anywhere.
+                let is_local = std::mem::take(&mut self.is_local);
+                let record = self.record(*id, values, ty);
+                self.is_local = is_local;
+                record
+            }
             _ => Err(Note::Unfit),
         };
         self.objects.entry(key).or_insert(value).clone()

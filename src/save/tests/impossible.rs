@@ -1,8 +1,12 @@
 //! Clocks, scripts and alarms that no world could have saved.
 
 use super::amplifying::refusal;
-use super::snapshot;
-use crate::save::snapshot::{Alarm, Datum, Expression, Keeper, Part, Progress, Snapshot, Task};
+use super::{snapshot, world};
+use crate::save::envelope::seal;
+use crate::save::snapshot::{
+    Alarm, Datum, Expression, Keeper, Object, Part, Progress, Snapshot, Task,
+};
+use crate::{Loss, Runtime};
 
 #[track_caller]
 fn assert_refused(why: &str, change: impl FnOnce(&mut Snapshot)) {
@@ -90,4 +94,22 @@ fn alarms_agree_with_what_set_them() {
             }
         });
     }
+}
+
+#[test]
+fn a_record_in_a_local_holds_no_infinity() {
+    let mut snapshot = snapshot();
+    let mut records = snapshot.catalog.records.iter();
+    let order = records.position(|it| it.message.is_some()).unwrap() as u32;
+    for object in &mut snapshot.objects {
+        if matches!(object, Object::Record(id, _) if *id == order) {
+            *object = Object::Record(order, vec![Datum::Float(f64::INFINITY)]);
+        }
+    }
+    let restored = Runtime::builder(&world(), ()).restore(&seal(&snapshot), Loss::Allow);
+    let told = restored.unwrap().1[0].to_string();
+    assert!(
+        told.contains("no fitting value for the local `order`"),
+        "{told}"
+    );
 }
