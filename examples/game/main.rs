@@ -25,7 +25,8 @@ const ROOT: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/examples/game/world/world.toml"
 );
-const KEYS: &str = "Arrows or WASD: run   Space: bark   F5: save   F9: restore   `: console";
+const KEYS: &str =
+    "Arrows or WASD: run   Space: bark   P: pause   F5: save   F9: restore   `: console";
 
 /// What the closures that we give to the runtime can reach.
 #[derive(Default)]
@@ -129,13 +130,13 @@ impl Game {
     }
 
     fn send_input(&mut self) -> Result<(), Error> {
-        use KeyCode::{A, D, Down, Enter, Left, Right, S, Space, Up, W};
+        use KeyCode::{A, D, Down, Enter, Left, P, Right, S, Space, Up, W};
         let held = |keys: [KeyCode; 2]| f32::from(keys.into_iter().any(is_key_down));
         let x = held([Right, D]) - held([Left, A]);
         let y = held([Down, S]) - held([Up, W]);
         let steer = Telegram::broadcast("Steer").with_field("direction", [x, y]);
         self.runtime.send(&steer)?;
-        for (key, message) in [(Space, "Bark"), (Enter, "Start")] {
+        for (key, message) in [(Space, "Bark"), (Enter, "Start"), (P, "Pause")] {
             if is_key_pressed(key) {
                 self.runtime.send(&Telegram::broadcast(message))?;
             }

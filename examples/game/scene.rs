@@ -13,6 +13,7 @@ pub struct Scene {
     facing: Field<[f32; 2]>,
     tree_spot: Field<[f32; 2]>,
     tree_radius: Field<f32>,
+    count: Field<i64>,
 }
 
 impl Scene {
@@ -22,12 +23,20 @@ impl Scene {
             facing: runtime.field("body.facing")?,
             tree_spot: runtime.field("tree.spot")?,
             tree_radius: runtime.field("tree.radius")?,
+            count: runtime.field("menu.count")?,
         })
     }
 
     pub fn draw(&self, runtime: &Runtime<Host>) -> Result<(), Error> {
         let fire: [f32; 2] = runtime.global("fire")?;
         shapes::meadow(fire.into(), runtime.global("daylight")?);
+        for bone in runtime.all("bone")? {
+            shapes::bone(runtime.get(bone, self.spot)?.into());
+        }
+        for dog in runtime.all("eager")? {
+            let left = runtime.remaining(dog, "eager")?;
+            shapes::sparks(runtime.get(dog, self.spot)?.into(), left.as_secs_f32());
+        }
         for kind in ["sheep", "wolf", "dog"] {
             self.draw_animals(runtime, kind)?;
         }
@@ -35,7 +44,16 @@ impl Scene {
             shapes::tree(spot.into(), runtime.get(tree, self.tree_radius)?);
         }
         draw_scores(runtime)?;
-        draw_banner(runtime)
+        let menu = runtime.entity("menu")?;
+        match runtime.states(menu, "menu")?.pop() {
+            Some("open") => shapes::banner("PAUSED", "P to go on"),
+            Some("counting") => {
+                let count = runtime.get(menu, self.count)?;
+                shapes::banner(&count.to_string(), "Get ready");
+            }
+            _ => draw_banner(runtime)?,
+        }
+        Ok(())
     }
 
     fn draw_animals(&self, runtime: &Runtime<Host>, kind: &str) -> Result<(), Error> {
@@ -88,8 +106,6 @@ fn draw_banner(runtime: &Runtime<Host>) -> Result<(), Error> {
         Some("lost") => ("THE FLOCK IS GONE", again.as_str()),
         _ => return Ok(()),
     };
-    draw_rectangle(0.0, 70.0, screen_width(), 116.0, BLACK.with_alpha(0.6));
-    centred(title, vec2(450.0, 128.0), 64.0, GOLD);
-    centred(hint, vec2(450.0, 166.0), 32.0, WHITE);
+    shapes::banner(title, hint);
     Ok(())
 }

@@ -16,6 +16,12 @@ pub fn centred(text: &str, at: Vec2, size: f32, colour: Color) {
     );
 }
 
+pub fn banner(title: &str, hint: &str) {
+    draw_rectangle(0.0, 70.0, screen_width(), 116.0, BLACK.with_alpha(0.6));
+    centred(title, vec2(450.0, 128.0), 64.0, GOLD);
+    centred(hint, vec2(450.0, 166.0), 32.0, WHITE);
+}
+
 fn disc(at: Vec2, radius: f32, colour: Color) {
     draw_poly(at.x, at.y, 48, radius, 0.0, colour);
 }
@@ -54,6 +60,25 @@ pub fn tree(centre: Vec2, radius: f32) {
         let top = centre - (radius - size) * 0.2;
         disc(top, size * 0.7, leaves);
         ring(7).for_each(|way| disc(top + way * size * 0.62, size * 0.4, leaves));
+    }
+}
+
+pub fn bone(centre: Vec2) {
+    let (ivory, half) = (Color::from_hex(0xfff4c8), vec2(9.0, -5.0));
+    disc(centre, 22.0, GOLD.with_alpha(0.18));
+    let (start, end) = (centre - half, centre + half);
+    draw_line(start.x, start.y, end.x, end.y, 5.0, ivory);
+    for side in [0.3, -0.3] {
+        disc(start + half.perp() * side, 4.0, ivory);
+        disc(end + half.perp() * side, 4.0, ivory);
+    }
+}
+
+/// A turning ring that loses a spark every half second.
+pub fn sparks(centre: Vec2, seconds_left: f32) {
+    let turn = Vec2::from_angle(seconds_left * 2.0);
+    for way in ring(12).take((seconds_left * 2.0).ceil() as usize) {
+        disc(centre + turn.rotate(way) * 40.0, 3.0, GOLD);
     }
 }
 
