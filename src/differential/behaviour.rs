@@ -39,6 +39,7 @@ fields.spot = { type = "vec2", formula = "v + vec2(tier, $swayed)" }
 fields.aim = { type = "vec2", default = "= spot * 0.5" }
 fields.site = { type = "vec2", default = [$digit, 0] }
 fields.pos = { type = "vec3" }
+methods.promote = { returns = "int", do = "tier = (tier + 1) % 6; body.mark += 1; return hp" }
 methods.tick_time = { returns = "float", do = "return dt + seconds(time)" }"#;
 
 /// Fields that may be modified, each with the rule for its amounts.

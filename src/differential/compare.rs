@@ -38,7 +38,7 @@ pub(super) fn compare(world: &World, frames: u64) -> Result<Agreement, String> {
     }
     let limited = within_patience(world);
     let runs = run_engines(&limited, frames)?;
-    let wanted = run_reference(&limited, frames);
+    let wanted = run_reference(&limited, halt(&runs).unwrap_or(frames));
     for (variant, run) in &runs {
         against_reference(&limited, &wanted, run)
             .map_err(|why| format!("reference and {variant:?}, {why}"))?;
@@ -66,8 +66,9 @@ pub(super) fn compare_interpreter(world: &World, frames: u64) -> Result<(), Stri
         0..=frames,
     );
     counts_hold(&run)?;
+    let reached = run.last().map_or(frames, |it| it.number);
     match reference::can_run(&world.program) {
-        true => against_reference(world, &run_reference(world, frames), &run),
+        true => against_reference(world, &run_reference(world, reached), &run),
         false => Ok(()),
     }
 }

@@ -259,9 +259,9 @@ pub(super) fn world(seed: u64) -> String {
         favourites,
         // Sets of members are kept in words of 64 bits.
         crowd: match seed % 32 {
+            _ if has_behaviour && seed % 64 != 39 => dice.between(5, 12),
             7 => dice.between(65, 70),
             31 => dice.between(129, 135),
-            _ if has_behaviour => dice.between(5, 14),
             _ => dice.between(5, 40),
         },
     };

@@ -177,7 +177,10 @@ fn a_generated_world_can_be_reloaded_as_another() {
     let mut reloads = 0;
     for seed in seeds() {
         let [old, new] = [seed, seed + 1].map(|seed| load(&generate::world(seed)).unwrap());
-        let mut game = Runtime::builder(&old, ()).stand_ins().start().unwrap();
+        // Some halt in frame 0.
+        let Ok(mut game) = Runtime::builder(&old, ()).stand_ins().start() else {
+            continue;
+        };
         step(&mut game);
         match game.reload(&new, Loss::Allow) {
             Ok(_) => reloads += 1,

@@ -41,6 +41,17 @@ impl Frames {
     }
 }
 
+/// Does something as if no turn or call were open.
+#[cold]
+pub(super) fn from_the_top<T>(machine: &mut Machine, body: impl FnOnce(&mut Machine) -> T) -> T {
+    let depth = std::mem::take(&mut machine.depth);
+    let callers = machine.work.frames.0[..=depth.min(u8::MAX.into())].to_vec();
+    let result = body(machine);
+    machine.work.frames.0[..callers.len()].copy_from_slice(&callers);
+    machine.depth = depth;
+    result
+}
+
 /// Where the inner loop has got to. `pc` is past the instruction that stopped it.
 struct Cursor {
     pc: usize,

@@ -69,15 +69,16 @@ pub(super) fn advance(world: &mut World) {
 fn scales(world: &World) -> Vec<(EntityRef, f64)> {
     let mut found = Vec::new();
     for entity in world.everyone() {
-        let states = world.influences(entity);
-        for scale in states.flat_map(|(_, state)| &state.scales) {
-            let target = match scale.clock {
-                Scaled::World => EntityRef::NONE,
-                Scaled::Own => entity,
-                Scaled::Parent => world[entity].parent,
-            };
-            found.push((target, scale.factor));
-        }
+        world.influences(entity, |_, state| {
+            for scale in &state.scales {
+                let target = match scale.clock {
+                    Scaled::World => EntityRef::NONE,
+                    Scaled::Own => entity,
+                    Scaled::Parent => world[entity].parent,
+                };
+                found.push((target, scale.factor));
+            }
+        });
     }
     found.sort_by(|a, b| a.1.total_cmp(&b.1));
     found

@@ -161,6 +161,7 @@ fn conclude_reading(world: &mut World, at: At, reading: Reading) -> Flow {
         known: Some(world[at].faulty.remove(&reading).unwrap_or_default()),
         found: BTreeSet::new(),
     };
+    world.reckonings += 1;
     if reading.is_modified {
         modified(world, at, reading.field, &mut faults)?;
     } else {

@@ -312,6 +312,7 @@ pub(super) fn detach_now(world: &mut World, at: At, span: Span) -> Flow {
 fn end_component(world: &mut World, at: At) -> Flow {
     transitions::exit_all(world, at)?;
     act(world, world.program[at.component].on_detach, at)?;
+    world[at].counts = false;
     timers::stop_state_timers(world, at, StateId::ROOT);
     scripts::cancel(world, at, StateId::ROOT);
     timers::cancel_calls(world, at.entity, Some(at.component));
@@ -326,6 +327,7 @@ fn end_component(world: &mut World, at: At) -> Flow {
 pub(super) fn despawn(world: &mut World, entity: EntityRef) {
     if world.is_alive(entity) {
         world[entity].fate = Fate::Doomed;
+        world.changed.insert(entity);
         world.deferred.push_back(Deferred::Removal(entity));
     }
 }

@@ -52,7 +52,7 @@ pub(super) fn run(program: &Program, limits: Limits, frames: u64) -> Vec<(Frame<
     let mut world = World::new(program, limits);
     let mut run = Vec::new();
     for number in 0..=frames {
-        (world.frame, world.steps) = (number as i64, 0);
+        (world.frame, world.steps, world.reckonings) = (number as i64, 0, 0);
         let outcome = match number {
             0 => start(&mut world),
             _ => step(&mut world),
@@ -61,7 +61,7 @@ pub(super) fn run(program: &Program, limits: Limits, frames: u64) -> Vec<(Frame<
             events: std::mem::take(&mut world.events),
             state: outcome.is_ok().then(|| facts::state(&mut world)),
         };
-        run.push((frame, world.steps));
+        run.push((frame, world.steps + world.reckonings));
         if outcome.is_err() {
             break;
         }

@@ -1,7 +1,7 @@
 //! Finding the modifiers of a field, and what they make of its base.
 
 use super::values::{float, int};
-use super::world::{At, World};
+use super::world::{At, Fate, World};
 use crate::program::{FieldId, Modifier};
 use crate::value::{EntityRef, Value};
 
@@ -20,14 +20,20 @@ pub(super) fn on<'p>(
     target: EntityRef,
     field: FieldId,
 ) -> Vec<(At, &'p Modifier)> {
-    let is_child = |&it: &EntityRef| world[it].parent == target && world.is_alive(it);
-    let children = world.everyone().filter(is_child);
     let mut found = Vec::new();
-    for entity in [target].into_iter().chain(children) {
-        for (at, state) in world.influences(entity) {
-            let bears =
-                |it: &&Modifier| it.field == field && it.is_for_parent == (entity != target);
-            found.extend(state.modifiers.iter().filter(bears).map(|it| (at, it)));
+    let mut collect = |entity, is_for_parent| {
+        world.influences(entity, |at, state| {
+            for modifier in &state.modifiers {
+                if modifier.field == field && modifier.is_for_parent == is_for_parent {
+                    found.push((at, modifier));
+                }
+            }
+        });
+    };
+    collect(target, false);
+    for (number, other) in world.entities.iter().enumerate() {
+        if other.parent.0 == target.0 && other.fate == Fate::Alive {
+            collect(EntityRef(number as u64), true);
         }
     }
     found

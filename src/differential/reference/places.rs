@@ -153,8 +153,7 @@ fn change_field<T>(
     field: FieldId,
     change: impl FnOnce(&mut Value) -> Option<T>,
 ) -> Flow<Option<T>> {
-    // The engine counts steps for what follows from a write.
-    world.charge(usize::from(world.program.derivations.involves(field)))?;
+    world.reckonings += u64::from(world.program.derivations.involves(field));
     if world.program[field].follows.is_empty() {
         return Ok(change(world[at].fields.get_mut(&field).unwrap()));
     }

@@ -58,10 +58,9 @@ pub(super) fn has_room(world: &World, parent: EntityRef, height: usize) -> bool 
     world[parent].fate != Fate::Childless && levels <= world.limits.nesting
 }
 
-/// Both parents change too, since the entity may modify them.
 pub(super) fn relink(world: &mut World, entity: EntityRef, parent: EntityRef) {
     let old = std::mem::replace(&mut world[entity].parent, parent);
-    world.changed.insert(old);
+    world.changed.extend([entity, old]);
 }
 
 pub(super) fn may_move(world: &World, entity: EntityRef, parent: EntityRef) -> bool {

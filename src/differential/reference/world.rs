@@ -115,7 +115,7 @@ pub(super) struct World<'p> {
     pub globals: Fields,
     /// All that were ever made, oldest first, after an entry for the world's own clock and random stream.
     pub entities: Vec<Entity>,
-    /// Those that anything has been written to in this operation.
+    /// Those whose components, parent or fate have changed in this operation.
     pub changed: BTreeSet<EntityRef>,
     /// How many have not been removed.
     pub population: u64,
@@ -135,6 +135,8 @@ pub(super) struct World<'p> {
     /// Open turns and calls.
     pub depth: usize,
     pub steps: u64,
+    /// Roughly how often the engine has worked out a field in this frame. It counts those as steps.
+    pub reckonings: u64,
     pub is_broadcasting: bool,
 }
 
@@ -164,6 +166,7 @@ impl<'p> World<'p> {
             open_turns: 0,
             depth: 0,
             steps: 0,
+            reckonings: 0,
             is_broadcasting: false,
         }
     }
@@ -207,13 +210,15 @@ impl<'p> World<'p> {
             .collect()
     }
 
-    /// The states of an entity whose modifiers and `scales_time` count, in order.
-    pub fn influences(&self, entity: EntityRef) -> impl Iterator<Item = (At, &'p State)> {
-        let counting = self[entity].components.iter().filter(|it| it.1.counts);
-        counting.flat_map(move |(&component, instance)| {
-            let (at, chart) = (At { entity, component }, &self.program[component]);
-            instance.active.iter().map(move |&id| (at, chart.state(id)))
-        })
+    /// Visits the states of an entity whose modifiers and `scales_time` count, in order.
+    pub fn influences(&self, entity: EntityRef, mut visit: impl FnMut(At, &'p State)) {
+        for (&component, instance) in &self[entity].components {
+            if instance.counts {
+                for &id in &instance.active {
+                    visit(At { entity, component }, self.program[component].state(id));
+                }
+            }
+        }
     }
 
     /// Reports a fault of the innermost `self`.
@@ -260,7 +265,6 @@ impl Index<EntityRef> for World<'_> {
 
 impl IndexMut<EntityRef> for World<'_> {
     fn index_mut(&mut self, entity: EntityRef) -> &mut Entity {
-        self.changed.insert(entity);
         &mut self.entities[entity.slot() as usize]
     }
 }
@@ -275,6 +279,7 @@ impl Index<At> for World<'_> {
 
 impl IndexMut<At> for World<'_> {
     fn index_mut(&mut self, at: At) -> &mut Instance {
+        self.changed.insert(at.entity);
         self[at.entity].components.get_mut(&at.component).unwrap()
     }
 }

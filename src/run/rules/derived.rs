@@ -11,7 +11,7 @@ use super::calls::{self, Fields};
 use super::{fields, modifiers};
 use crate::program::{BlockId, ComponentId, FieldId, PrefabId, Reading, admission};
 use crate::run::machine::contain;
-use crate::run::{Flow, Machine, View, objects};
+use crate::run::{Flow, Machine, View, interpreter, objects};
 use crate::state::Instance;
 use crate::value::{EntityRef, Type, Value, Word};
 
@@ -37,14 +37,18 @@ impl Reckoning {
         &mut self,
         machine: &mut Machine,
         name: (EntityRef, BlockId),
-        body: impl FnOnce(&mut Machine) -> Flow<T>,
+        body: impl Fn(&mut Machine) -> Flow<T>,
     ) -> Flow<Option<T>> {
         let is_muted = self
             .known
             .as_ref()
             .is_none_or(|known| known.binary_search(&name).is_ok());
         let outer = std::mem::replace(&mut machine.muted, is_muted);
-        let outcome = contain(body(machine));
+        let mut outcome = contain(body(machine));
+        if matches!(outcome, Ok(None)) && machine.depth > 0 {
+            // It may only have been too deep, and a value must not depend on who caused it.
+            outcome = interpreter::from_the_top(machine, |machine| contain(body(machine)));
+        }
         machine.muted = outer;
         if matches!(outcome, Ok(None)) {
             self.faults.push(name);
