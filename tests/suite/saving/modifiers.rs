@@ -1,6 +1,9 @@
 //! Modifiers, `lasts`, and fields that follow others.
 
+use worldloom::{Limits, Loss, Runtime};
+
 use super::{Live, NOTHING, live, unbroken};
+use crate::support::world_with;
 
 const HERO: &str = r#"
     entities.ada.components.health = {}
@@ -193,6 +196,23 @@ fn a_formula_is_no_part_of_the_state() {
         ["changed: `health.power` is new (`ada`)"]
     );
     assert_eq!(live.ask("ada get armour; ada get power"), "2; 3");
+}
+
+#[test]
+fn working_out_a_grown_world_is_not_held_to_one_frames_steps() {
+    let text = r#"
+        entities.nest.components.nest = {}
+        components.nest.update = "spawn egg"
+        prefabs.egg.components.egg = {}
+        components.egg.fields.n = 100
+        components.egg.fields.size = { type = "int", formula = "len([i for i in 0..n])" }
+    "#;
+    let mut limits = Limits::default();
+    (limits.steps, limits.steps_per_entity) = (1000, 1);
+    let world = world_with(text, limits);
+    let mut game = Runtime::start(&world).unwrap();
+    (0..50).for_each(|_| game.step().unwrap());
+    assert_eq!(game.reload(&world, Loss::Refuse).unwrap(), []);
 }
 
 const FAULTY: &str = r#"
