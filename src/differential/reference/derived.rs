@@ -127,6 +127,9 @@ fn attempt<'p, T>(
     let (events, steps) = (world.events.len(), world.steps);
     let depth = std::mem::take(&mut world.depth);
     let outcome = contain(body(world))?;
+    if faults.known.is_some() {
+        world.reckonings += world.steps - steps;
+    }
     (world.depth, world.steps) = (depth, steps);
     if outcome.is_none() {
         faults.found.insert(name);
