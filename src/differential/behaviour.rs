@@ -185,9 +185,10 @@ impl Writer {
     pub fn endings(&mut self, table: &str, place: &Place, targets: &[&str]) {
         for (key, percent) in [("done", 75), ("failed", 50)] {
             if self.dice.chance(percent) {
+                self.line(place, &format!("[[{table}.{key}]]\nif = 'fuel > 0'"));
                 self.line(
                     place,
-                    &format!("[[{table}.{key}]]\ndo = \"print('{key} {{self}}')\""),
+                    &format!("do = \"fuel -= 1; print('{key} {{self}}')\""),
                 );
                 if !targets.is_empty() && self.dice.chance(80) {
                     self.target(targets);
