@@ -1,7 +1,7 @@
 -- The twin of workloads/swarm.toml: a uniform grid that knows the size of the world and of the
 -- radius, in FFI arrays, with a linked list for each cell.
 local ffi = require("ffi")
-local floor, sqrt = math.floor, math.sqrt
+local ceil, floor, max, min, sqrt = math.ceil, math.floor, math.max, math.min, math.sqrt
 
 local COUNT, SIDE, SIGHT, FRAMES = 10000, 560, 10, 600
 -- With a margin, since a gnat turns round only once it is outside.
@@ -39,15 +39,15 @@ local function near(x, y, centre)
       while i >= 0 do
         local other = gnats[i]
         local dx, dy = other.x - x, other.y - y
-        local distance = sqrt(dx * dx + dy * dy)
-        if distance <= SIGHT then
-          found[count], distances[count] = i, distance
-          count = count + 1
-        end
+        local square = dx * dx + dy * dy
+        -- Without a branch, which would send LuaJIT into side traces.
+        found[count], distances[count] = i, square
+        count = count + 1 - min(1, max(0, ceil(square - SIGHT * SIGHT)))
         i = other.next
       end
     end
   end
+  for at = 0, count - 1 do distances[at] = sqrt(distances[at]) end
   for next = 1, count - 1 do
     local i, distance, at = found[next], distances[next], next
     while at > 0 and (distances[at - 1] > distance or distances[at - 1] == distance and found[at - 1] > i) do
