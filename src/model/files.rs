@@ -124,6 +124,8 @@ fn check_range(
 fn lacks_names(file: &WorldFile) -> bool {
     file.include.iter().any(|pattern| pattern.value.is_none())
         || file.enums.is_broken
+        || file.records.is_broken
+        || file.tables.is_broken
         || file.constants.is_broken
         || file.globals.is_broken
         || file.messages.is_broken
