@@ -13,6 +13,8 @@ pub(crate) type Point = [f64; 3];
 const MOST_GRIDS: usize = 12;
 /// A grid is dropped after this many writes for each member, with no question between.
 const IDLE_WRITES: usize = 8;
+/// How many a search makes room for at first.
+const USUAL_ROOM: usize = 32;
 const ABSENT: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
@@ -123,8 +125,8 @@ impl Grid {
         self.len > self.buckets.len() || self.writes > IDLE_WRITES * self.buckets.len()
     }
 
-    /// Adds each member within a radius, after its distance, perhaps more than once. Gives how many
-    /// it looked at.
+    /// Fills a list with each member within a radius, after its distance, perhaps more than once.
+    /// Gives how many it looked at.
     #[inline]
     pub fn search(&self, centre: Point, radius: f64, found: &mut Vec<(f64, EntityRef)>) -> usize {
         let reach = reach(radius);
@@ -136,23 +138,32 @@ impl Grid {
             self.cell(ends[0])..self.cell(ends[1]) + 1
         };
         let depth = if self.is_flat { 0..1 } else { cells(centre[2]) };
-        let (across, down, most, mut looked_at) =
-            (cells(centre[0]), cells(centre[1]), reach * reach, 0);
+        let (across, down, most) = (cells(centre[0]), cells(centre[1]), reach * reach);
+        let (mut count, mut looked_at) = (0, 0);
+        found.resize(USUAL_ROOM, Default::default());
         for z in depth {
             for y in down.clone() {
                 for x in across.clone() {
                     let spots = &self.buckets[self.bucket([x, y, z])];
                     looked_at += spots.len();
+                    if found.len() < count + spots.len() {
+                        found.resize(2 * (count + spots.len()), Default::default());
+                    }
+                    // Each is written and only some are kept, since a branch could not be predicted.
                     for spot in spots {
                         let [a, b, c] = [0, 1, 2].map(|axis| spot.point[axis] - centre[axis]);
                         let square = a * a + b * b + c * c;
-                        if square <= most && square.sqrt() <= radius {
-                            found.push((square.sqrt(), spot.entity));
-                        }
+                        found[count] = (square, spot.entity);
+                        count += usize::from(square <= most);
                     }
                 }
             }
         }
+        found.truncate(count);
+        found.retain_mut(|(measure, _)| {
+            *measure = measure.sqrt();
+            *measure <= radius
+        });
         looked_at
     }
 }

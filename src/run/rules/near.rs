@@ -26,9 +26,10 @@ pub(crate) fn near(
         build(machine, field, radius, span)?;
     }
     let (state, found) = (&mut *machine.state, &mut machine.work.rules.neighbours);
-    found.clear();
-    let grid = state.places.grid(field, radius);
-    let looks = grid.map_or(0, |grid| grid.search(centre, radius, found));
+    let Some(grid) = state.places.grid(field, radius) else {
+        return Ok(0);
+    };
+    let looks = grid.search(centre, radius, found);
     let entities = &state.entities;
     // Whoever is doomed waits among the deferred, or is being removed.
     if machine.turns.has_deferred {
