@@ -14,7 +14,8 @@ use crate::run::rules::fields::Givens;
 use crate::run::rules::{self, attach, compact, greeting, messages, removal, spawn, timers, turn};
 use crate::run::{Flow, Machine};
 use crate::state::{
-    Callee, Cause, CompactTelegram, Envelope, Exporter, Payload, ScheduledCall, Topic, list,
+    Callee, Cause, CompactTelegram, Envelope, Exporter, Payload, ScheduledCall, SendSite, Topic,
+    list,
 };
 use crate::value::{EntityRef, Type, Word};
 
@@ -203,15 +204,19 @@ fn send(lowerer: &mut Lowerer, telegram: &Telegram, values: &[Operand], is_wante
         && delay.is_some()
         && !is_wanted
         && CompactTelegram::fits(lowerer.out.code.heap.types(), tuple)
-        && let Ok(message) = u16::try_from(message.0)
+        && let tag @ ..CompactTelegram::SITES = lowerer.out.code.layout.sends.len() as u64
     {
+        let span = lowerer.out.span;
+        Arc::make_mut(&mut lowerer.out.code.layout.sends).push(SendSite {
+            message,
+            has_sender,
+            span,
+        });
         lowerer.out.reuse_registers(&atoms[..2]);
         lowerer.out.perform(&atoms, move |machine, args| {
             let [to, delay, a, b, c] = machine.arguments(args);
             let telegram = CompactTelegram {
-                message,
-                has_sender,
-                span: *args.span,
+                tag,
                 setter: machine.this,
                 to: EntityRef(to),
                 fields: [a, b, c],

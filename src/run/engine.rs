@@ -49,7 +49,7 @@ impl Engine {
     /// A world with no entities yet. [`Machine::start`] fills it.
     pub fn new(program: Arc<Program>, code: Arc<Code>, limits: Limits) -> Engine {
         Engine {
-            state: State::new(&program, code.heap.clone()),
+            state: State::new(&program, &code.layout, code.heap.clone()),
             outbox: Outbox::default(),
             watched: vec![false; program.messages.len()],
             jit: Jit::default(),

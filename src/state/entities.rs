@@ -18,8 +18,10 @@ pub(crate) enum Fate {
     Gone,
 }
 
-/// What nearly every turn reads, kept apart from the rest so that it stays in the cache.
+/// What nearly every turn reads, kept apart from the rest so that it stays in the cache. None lies
+/// across two of its lines.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct Status {
     pub generation: u32,
     /// The address of the list of its rows, or 0 until it needs one, and how many that has.

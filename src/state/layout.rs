@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::memory::Address;
 use super::progress::Progress;
+use super::telegram::SendSite;
 use super::types::TypeId;
 use crate::program::{ComponentId, FieldId, MessageId, StateId};
 use crate::value::Word;
@@ -27,6 +28,8 @@ pub(crate) struct Layout {
     pub records: Vec<TypeId>,
     pub returns: Vec<Option<TypeId>>,
     pub timers: Vec<TimerSite>,
+    /// The statements that send compact telegrams.
+    pub sends: Arc<Vec<SendSite>>,
     /// Those of all scripts.
     pub waits: Vec<WaitLayout>,
     /// For each template, for each of its parts, what it writes over the component's defaults.

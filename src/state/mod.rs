@@ -46,7 +46,7 @@ pub(crate) use query::QueryId;
 pub(crate) use rows::Instance;
 pub(crate) use subscriptions::{Subscriber, Subscriptions, Topic};
 pub(crate) use telegram::{
-    Cause, CompactTelegram, Envelope, LinePiece, Payload, QueuedLine, Telegram,
+    Cause, CompactTelegram, Envelope, LinePiece, Payload, QueuedLine, SendSite, Telegram,
 };
 pub(crate) use timers::{Callee, Due, Job, ScheduledCall, StateAlarm, TimerQueue, Waiting};
 pub(crate) use types::{Kind, TypeId, Types};

@@ -120,15 +120,21 @@ impl<Fields> Telegram<Fields> {
     }
 }
 
-/// The commonest kind of delayed telegram, in less room: for one entity, with no receipt and no
-/// line in the trace, and with fields that fit inline.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct CompactTelegram {
-    /// Its message's ID, which leaves room for the flag.
-    pub message: u16,
-    /// Its setter is its sender, as it is not in a function.
+/// What is the same of every compact telegram that one statement sends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SendSite {
+    pub message: MessageId,
+    /// The innermost `self` is the sender, as it is not in a function.
     pub has_sender: bool,
     pub span: Span,
+}
+
+/// The commonest kind of delayed telegram, in less room: for one entity, with no receipt and no
+/// line in the trace, and with fields that fit inline. With its time it fills one line of the cache.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CompactTelegram {
+    /// Its entry in `Layout::sends` and, in the bits above that, its timer ID once it has one.
+    pub tag: u64,
     /// The innermost `self`, whose clock it goes by.
     pub setter: EntityRef,
     pub to: EntityRef,
@@ -137,33 +143,40 @@ pub(crate) struct CompactTelegram {
 }
 
 impl CompactTelegram {
+    /// How many sites, and how many timer IDs, a tag can tell apart.
+    pub const SITES: u64 = 1 << 20;
+    pub const IDS: u64 = u64::MAX / CompactTelegram::SITES;
+
     /// Whether the fields of a telegram need no tuple in the heap.
     pub fn fits(types: &Types, tuple: TypeId) -> bool {
         types[tuple].stride <= INLINE_WORDS && types[tuple].handles.is_empty()
     }
 
     #[inline]
-    pub fn sender(&self) -> EntityRef {
-        if self.has_sender {
+    pub fn site<'s>(&self, sites: &'s [SendSite]) -> &'s SendSite {
+        &sites[(self.tag % CompactTelegram::SITES) as usize]
+    }
+
+    #[inline]
+    pub fn sender(&self, site: &SendSite) -> EntityRef {
+        if site.has_sender {
             self.setter
         } else {
             EntityRef::NONE
         }
     }
 
-    pub fn envelope(self) -> Envelope {
-        let payload = Payload {
-            inline: self.fields,
-            boxed: 0,
-        };
+    pub fn envelope(self, sites: &[SendSite]) -> Envelope {
+        let (site, payload) = (
+            self.site(sites),
+            Payload {
+                inline: self.fields,
+                boxed: 0,
+            },
+        );
         Envelope {
-            sender: self.sender(),
-            ..Envelope::new(
-                MessageId(self.message.into()),
-                Route::Direct(self.to),
-                payload,
-                self.span,
-            )
+            sender: self.sender(site),
+            ..Envelope::new(site.message, Route::Direct(self.to), payload, site.span)
         }
     }
 }

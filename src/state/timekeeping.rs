@@ -5,7 +5,6 @@ use super::clocks::{ClockId, Keeper, REAL_TIME, RunningClock};
 use super::heap::fixed;
 use super::layout::Layout;
 use super::rows::Instance;
-use super::timers::TimerQueue;
 use crate::value::{Clock, EntityRef, FRAME, Word};
 
 impl State {
@@ -161,7 +160,7 @@ impl State {
             (reading, rate, speed, is_paused);
         match entity {
             EntityRef::NONE => {
-                self.timers = TimerQueue::at(Clock::frame_at(reading), self.timers.ids());
+                self.timers = self.timers.at(Clock::frame_at(reading), self.timers.ids());
                 self.publish_time();
             }
             _ => self.publish_clock(self.keeper(entity).clock),

@@ -78,7 +78,7 @@ pub(crate) struct State {
 
 impl State {
     /// A world with no entities, in a heap that holds the program's constants and globals.
-    pub fn new(program: &Program, heap: Heap) -> State {
+    pub fn new(program: &Program, layout: &Layout, heap: Heap) -> State {
         let mut state = State {
             heap,
             clocks: Clocks::at(0),
@@ -87,7 +87,7 @@ impl State {
             places: Places::default(),
             tick_rate: program.clock.tick_rate.into(),
             entities: Entities::new(program),
-            timers: TimerQueue::default(),
+            timers: TimerQueue::new(layout),
             subscriptions: Subscriptions::new(program.messages.len()),
             lists: UpdateLists::default(),
             commands: VecDeque::new(),
@@ -124,7 +124,7 @@ impl State {
     pub fn begin_at(&mut self, frame: u64, timer_ids: u64) {
         self.heap.words_mut()[fixed::FRAME] = frame;
         self.clocks = Clocks::at(self.real_time());
-        self.timers = TimerQueue::at(frame, timer_ids);
+        self.timers = self.timers.at(frame, timer_ids);
         self.publish_time();
     }
 

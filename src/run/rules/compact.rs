@@ -2,6 +2,7 @@
 
 use super::{messages, read_ahead, turn};
 use crate::diagnostic::Span;
+use crate::program::MessageId;
 use crate::run::code::CodeId;
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, interpreter};
@@ -19,7 +20,13 @@ pub(crate) fn send(
     let goes_by_world = machine.state.keeper(telegram.setter).clock == ClockId::WORLD;
     if machine.outbox.linking || !goes_by_world || !machine.state.timers.is_soon(due) {
         std::hint::cold_path();
-        return messages::send(machine, telegram.envelope(), delay, false).map(drop);
+        return messages::send(
+            machine,
+            telegram.envelope(&machine.layout.sends),
+            delay,
+            false,
+        )
+        .map(drop);
     }
     machine.state.timers.post(telegram, due);
     machine.grow(TimerQueue::BYTES_PER_JOB, span)
@@ -29,20 +36,21 @@ pub(crate) fn send(
 #[inline(never)]
 pub(super) fn deliver_due(machine: &mut Machine) -> Flow {
     machine.reserve_stack(0, 0);
+    let sites = machine.layout.sends.as_slice();
     while let Some(telegram) = machine.state.timers.next_compact() {
+        let (site, to, [a, b, c]) = (telegram.site(sites), telegram.to, telegram.fields);
         let likely = machine.work.rules.recipients.pop().unwrap_or(0);
-        let Some((row, function)) = only_receiver(machine, telegram, likely) else {
-            deliver_by_rules(machine, telegram.envelope())?;
+        let Some((row, function)) = only_receiver(machine, site.message, to, likely) else {
+            deliver_by_rules(machine, telegram.envelope(sites))?;
             continue;
         };
-        let (to, span, [a, b, c]) = (telegram.to, telegram.span, telegram.fields);
-        let parameters = [to.0, row.into(), telegram.sender().0, a, b, c];
+        let parameters = [to.0, row.into(), telegram.sender(site).0, a, b, c];
         machine.work.stack[..parameters.len()].copy_from_slice(&parameters);
         skip(machine);
         contain(turn::take(
             machine,
             to,
-            &span,
+            &site.span,
             #[inline(always)]
             |machine| interpreter::call(machine, function, 0),
         ))?;
@@ -73,10 +81,11 @@ fn deliver_by_rules(machine: &mut Machine, envelope: Envelope) -> Flow {
 #[inline(always)]
 fn only_receiver(
     machine: &Machine,
-    telegram: &CompactTelegram,
+    message: MessageId,
+    to: EntityRef,
     likely: Word,
 ) -> Option<(u32, CodeId)> {
-    let message = usize::from(telegram.message);
+    let message = message.index();
     let [receiver] = &machine.code.receivers[message][0][..] else {
         return None;
     };
@@ -84,13 +93,13 @@ fn only_receiver(
     let mut at = Instance::at(machine.state.heap.words(), component, row);
     if row == 0
         || component != receiver.component
-        || at.entity != telegram.to
+        || at.entity != to
         || at.entity == EntityRef::NONE
     {
         std::hint::cold_path();
-        at = machine.state.instance(telegram.to, receiver.component)?;
+        at = machine.state.instance(to, receiver.component)?;
     }
-    let is_ready = machine.state.entities.status(telegram.to).is_ready();
+    let is_ready = machine.state.entities.status(to).is_ready();
     let is_plain = is_ready && !machine.outbox.tracing && !machine.watched[message];
     Some((at.row, receiver.single.filter(|_| is_plain)?))
 }

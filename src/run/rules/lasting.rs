@@ -2,17 +2,20 @@
 
 use super::calls::{self, Fields};
 use super::{timers, tracing};
+use crate::program::BlockId;
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, View};
 use crate::state::{Instance, TimerQueue};
 use crate::value::Word;
 
 /// Works out a component's `lasts`, if it has one, and counts from now.
-#[inline]
+#[inline(always)]
 pub(super) fn renew(machine: &mut Machine, at: Instance) -> Flow {
-    let Some(lasts) = machine.program[at.component].lasts else {
-        return Ok(());
-    };
+    let lasts = machine.program[at.component].lasts;
+    lasts.map_or(Ok(()), |lasts| count_from_now(machine, at, lasts))
+}
+
+fn count_from_now(machine: &mut Machine, at: Instance, lasts: BlockId) -> Flow {
     let span = &machine.program[lasts].span;
     let due = calls::run(machine, lasts.into(), at, Fields::default()).and_then(|delay| {
         timers::due_after(

@@ -43,11 +43,12 @@ pub(super) fn for_timers(machine: &Machine) {
 pub(super) fn for_telegrams(machine: &mut Machine) {
     let (state, recipients) = (&*machine.state, &mut machine.work.rules.recipients);
     let (words, telegrams) = (state.heap.words(), || state.timers.upcoming_telegrams());
+    let sites = machine.layout.sends.as_slice();
     // The telegrams come first, since all the rest depends on them.
-    let mut read = telegrams().fold(0, |all, it| all ^ it.to.0 ^ it.setter.0);
+    let mut read = telegrams().fold(0, |all, it| all ^ it.to.0);
     recipients.clear();
     recipients.extend(telegrams().rev().map(|telegram| {
-        let receiver = machine.code.receivers[usize::from(telegram.message)][0].first();
+        let receiver = machine.code.receivers[telegram.site(sites).message.index()][0].first();
         let at = receiver.and_then(|it| state.instance(telegram.to, it.component));
         at.unwrap_or_default().entry()
     }));

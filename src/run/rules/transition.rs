@@ -116,7 +116,7 @@ fn charge(machine: &mut Machine, at: Instance, states: usize, span: &Span) -> Fl
     )
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn finish(machine: &mut Machine, at: Instance) {
     if let Some(listing) = machine.state.refresh_flags(machine.layout, at) {
         sweep::join(machine, listing, at.entity);

@@ -53,7 +53,7 @@ impl TimerQueue {
         for waiting in self.jobs.iter_mut().flatten() {
             waiting.keeper = living_heir(&self.heirs, entities, waiting.keeper);
         }
-        for setter in self.compact.iter().map(|entry| entry.item.1.setter) {
+        for setter in self.compact.iter().map(|entry| entry.item.setter) {
             let heir = living_heir(&self.heirs[..old], entities, setter);
             self.heirs
                 .extend((heir != setter && heir != EntityRef::NONE).then_some((setter, heir)));
@@ -153,7 +153,7 @@ impl TimerQueue {
     ) -> Option<Due> {
         loop {
             while let Some(entry) = self.compact.next_sorted() {
-                let waiting = posted(entry);
+                let waiting = posted(entry, &self.sites);
                 self.compact.skip_sorted();
                 self.keep(waiting, ClockId::WORLD, false);
             }

@@ -12,7 +12,7 @@ use crate::state::heap::{Handle, Heap};
 use crate::state::layout::Layout;
 use crate::state::ledger::Ledger;
 use crate::state::memory::Address;
-use crate::state::telegram::{Cause, CompactTelegram, Envelope};
+use crate::state::telegram::{Cause, CompactTelegram, Envelope, SendSite};
 use crate::state::wheel::{Entry, Wheel};
 use crate::value::{Clock, EntityRef, FunctionId, Value, Word};
 
@@ -84,9 +84,10 @@ pub(crate) enum Due {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TimerQueue {
     wheel: Wheel<Alarm, 32>,
-    /// Compact telegrams that are due soon and whose IDs nobody has, each after its ID. They lie in the
+    /// Compact telegrams that are due soon and whose IDs nobody has. They lie in the
     /// order of delivery, which suits the cache. Any that is asked for moves to `jobs`.
-    compact: Wheel<(u64, CompactTelegram), 256>,
+    compact: Wheel<CompactTelegram, 256>,
+    sites: Arc<Vec<SendSite>>,
     /// What goes by any clock but the world's. Once `is_indexed`, it has everything.
     ledger: Ledger<Alarm>,
     is_indexed: bool,
@@ -156,9 +157,17 @@ impl TimerQueue {
     pub const BYTES_PER_TIMER: usize = size_of::<Entry<Alarm>>();
     pub const BYTES_PER_JOB: usize = size_of::<Entry<Alarm>>() + size_of::<Waiting>();
 
-    /// An empty one, for a world whose clock has reached a later frame.
-    pub(super) fn at(frame: u64, ids: u64) -> TimerQueue {
+    pub(super) fn new(layout: &Layout) -> TimerQueue {
         TimerQueue {
+            sites: layout.sends.clone(),
+            ..TimerQueue::default()
+        }
+    }
+
+    /// An empty one like it, for a world whose clock has reached a later frame.
+    pub(super) fn at(&self, frame: u64, ids: u64) -> TimerQueue {
+        TimerQueue {
+            sites: self.sites.clone(),
             wheel: Wheel::at(frame),
             compact: Wheel::at(frame),
             ids,
@@ -220,14 +229,15 @@ impl TimerQueue {
     /// Whether a compact telegram can be posted for a time on the world's clock.
     #[inline]
     pub fn is_soon(&self, due: i64) -> bool {
-        self.compact.is_near(due) && !self.is_indexed
+        self.compact.is_near(due) && !self.is_indexed && self.ids < CompactTelegram::IDS
     }
 
     /// Sets a compact telegram, whose timer ID nobody is given.
     #[inline(always)]
-    pub fn post(&mut self, telegram: CompactTelegram, due: i64) {
-        let (number, item) = (self.numbers, (self.ids + 1, telegram));
-        (self.numbers, self.ids) = (number + 1, item.0);
+    pub fn post(&mut self, mut item: CompactTelegram, due: i64) {
+        let number = self.next_number();
+        self.ids += 1;
+        item.tag += self.ids * CompactTelegram::SITES;
         self.compact.push_near(Entry { due, number, item });
     }
 
@@ -273,7 +283,7 @@ impl TimerQueue {
     fn gather(&mut self) {
         let empty = Wheel::at(self.compact.frame());
         for entry in std::mem::replace(&mut self.compact, empty).iter() {
-            self.keep(posted(entry), ClockId::WORLD, false);
+            self.keep(posted(entry, &self.sites), ClockId::WORLD, false);
         }
     }
 
@@ -360,7 +370,7 @@ impl TimerQueue {
             .iter()
             .flatten()
             .cloned()
-            .chain(self.compact.iter().map(posted))
+            .chain(self.compact.iter().map(|entry| posted(entry, &self.sites)))
     }
 
     /// The state timers that are set, of the rows that are wanted, in no particular order.
@@ -456,7 +466,7 @@ impl TimerQueue {
     /// The same for compact telegrams.
     #[inline]
     pub fn upcoming_telegrams(&self) -> impl DoubleEndedIterator<Item = &CompactTelegram> {
-        self.compact.upcoming().iter().map(|entry| &entry.item.1)
+        self.compact.upcoming().iter().map(|entry| &entry.item)
     }
 
     /// The next thing that is due in this frame, if it is a compact telegram.
@@ -464,7 +474,7 @@ impl TimerQueue {
     pub fn next_compact(&self) -> Option<&CompactTelegram> {
         let next = self.compact.next_sorted()?;
         let is_first = self.wheel.peek().is_none_or(|other| next.key() < other);
-        (is_first && next.due <= self.now).then_some(&next.item.1)
+        (is_first && next.due <= self.now).then_some(&next.item)
     }
 
     /// Drops that telegram.
@@ -530,7 +540,7 @@ impl TimerQueue {
                 Job::Telegram(_) => 0,
             });
         self.wheel.len() * TimerQueue::BYTES_PER_TIMER
-            + self.compact.len() * size_of::<Entry<(u64, CompactTelegram)>>()
+            + self.compact.len() * size_of::<Entry<CompactTelegram>>()
             + self.ledger.len() * Ledger::<Alarm>::BYTES_EACH
             + size_of_val(self.heirs.as_slice())
             + size_of_val(self.jobs.as_slice())
@@ -538,13 +548,13 @@ impl TimerQueue {
     }
 }
 
-fn posted(entry: &Entry<(u64, CompactTelegram)>) -> Waiting {
+fn posted(entry: &Entry<CompactTelegram>, sites: &[SendSite]) -> Waiting {
     Waiting {
-        id: entry.item.0,
+        id: entry.item.tag / CompactTelegram::SITES,
         due: entry.due,
         number: entry.number,
-        keeper: entry.item.1.setter,
-        job: Job::Telegram(entry.item.1.envelope()),
+        keeper: entry.item.setter,
+        job: Job::Telegram(entry.item.envelope(sites)),
     }
 }
 
