@@ -185,9 +185,9 @@ fn report(program: &Program, cycle: &Cycle, problems: &mut Problems) {
     let round = super::graph::describe_round(steps.iter().map(|it| it.0.as_str()));
     let message = format!("`{first}` follows from itself, in a cycle: {round}");
     let problem = problems.report(Code::ValueCycle, *span, message);
-    problem.help(match cycle.members.iter().any(|&it| reading(it).is_modified) {
+    problem.help(match cycle.steps.iter().all(|it| reading(it.0).is_modified) {
         true => "read the value before its modifiers, as in `base(speed)`, or use `percent` or `times`",
-        false => "write a plain value for one of these",
+        false => "one of these must stop reading the next",
     });
     for (name, span) in rest.iter().take(3) {
         problem.related(*span, format!("`{name}` reads this"));

@@ -106,6 +106,7 @@ fn change_value(
     }
     let mut values = part.values.to_vec();
     let position = values.binary_search_by_key(&field, |it| it.field);
+    let is_refused = position.is_err() && refuse_following(checker, change);
     let base = Some(checker.program.bases.len().into());
     let earlier = position.ok().map(|at| (values[at].span, values[at].base));
     checker.program.bases.push(earlier);
@@ -113,7 +114,12 @@ fn change_value(
         Ok(at) => Some(values.remove(at).value),
         Err(_) => given::start(checker, field),
     };
-    let value = patches::apply(checker, &change.patch, (field, inherited), is_sure);
+    let value = patches::apply(
+        checker,
+        &change.patch,
+        (field, inherited),
+        is_sure && !is_refused,
+    );
     let value = value.unwrap_or_else(|| checker.program[field].default.clone());
     values.insert(
         position.unwrap_or_else(|at| at),
@@ -129,6 +135,27 @@ fn change_value(
     if let Reason::RequiredBy(_) = part.reason {
         part.reason = Reason::Written(span);
     }
+}
+
+/// Reports a change that builds on a default which is known only in a run, and gives whether this is one.
+fn refuse_following(checker: &mut Checker, change: &Change) -> bool {
+    let field = &checker.program[change.field];
+    if field.follows.default.is_none() || patches::is_whole(&checker.program, &change.patch) {
+        return false;
+    }
+    if !checker.reported.insert(change.span) {
+        return true;
+    }
+    let message = format!(
+        "the default of `{}` follows other fields, so a part of it cannot be changed here",
+        field.declared.name
+    );
+    checker
+        .problems
+        .report(Code::InvalidEdit, change.span, message)
+        .help("give it a whole value, or change it in `on_create`")
+        .related(field.declared.span, "declared here");
+    true
 }
 
 fn edit_list<T: Copy>(

@@ -7,7 +7,7 @@ use super::values::{self, Setting};
 use super::{Checker, fields, given, paths};
 use crate::diagnostic::{Code, Span, one_of};
 use crate::model::{Entry, Raw, Spanned};
-use crate::program::{FieldId, Observed, Owner, types};
+use crate::program::{FieldId, Observed, Owner, Program, types};
 use crate::value::{Key, RecordId, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -271,6 +271,18 @@ fn edit(checker: &mut Checker, patch: &Patch, value: &mut Value, is_sure: bool) 
 /// How many entries a change to a map copies.
 fn copied(map: &Arc<BTreeMap<Key, Value>>) -> usize {
     map.len() * usize::from(Arc::strong_count(map) > 1)
+}
+
+/// Whether a patch leaves nothing of the value that it is applied to.
+pub(super) fn is_whole(program: &Program, patch: &Patch) -> bool {
+    match patch {
+        Patch::Broken | Patch::Set(_) => true,
+        Patch::Fields(id, patches, _) => {
+            patches.len() == program[*id].fields.ids().len()
+                && patches.iter().all(|it| is_whole(program, &it.1))
+        }
+        _ => false,
+    }
 }
 
 fn is_broken(patch: &Patch) -> bool {

@@ -91,6 +91,9 @@ fn mismatch<T>(checker: &mut Checker, ty: &Type, raw: &Raw, span: Span) -> Optio
         (Type::Int | Type::Float, Raw::Text(text)) if text.parse::<f64>().is_ok() => {
             Some("write the number without quotes")
         }
+        (_, Raw::Text(text)) if checker.program.names.constants.get(text).is_some() => {
+            Some("to use that constant, put `=` before its name, inside the quotes")
+        }
         (Type::Bool, _) => Some("write `true` or `false`, without quotes"),
         (Type::Vec2, _) => Some("write it as `[1, 2.5]`"),
         (Type::Vec3, _) => Some("write it as `[1, 2.5, 0]`"),

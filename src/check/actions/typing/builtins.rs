@@ -30,6 +30,7 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
         );
         return calls::abandon(typer, args, span);
     }
+    let hint = list_hint(typer, id, args, span);
     let (terms, types) = match row.arguments {
         Arguments::Line => return command(typer, &args[0], span),
         Arguments::Enumeration => return Subject::Value(data::listed(typer, &args[0], span)),
@@ -44,7 +45,7 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
             (calls::arguments(typer, args, &types), types)
         }
         Arguments::Following(_) => {
-            let first = expressions::infer(typer, &args[0], None);
+            let first = expressions::infer(typer, &args[0], hint.as_ref());
             return call_on(typer, id, first, &args[1..], span);
         }
         Arguments::Component => (
@@ -58,20 +59,36 @@ pub(super) fn call_builtin(typer: &mut Typer, id: BuiltinId, args: &[Expr], span
         ),
         Arguments::Alike(count) => {
             let (alike, floats) = args.split_at(count.min(args.len()));
-            let (mut terms, ty) = coercion::unify(typer, &Vec::from_iter(alike), None);
+            let (mut terms, ty) = coercion::unify(typer, &Vec::from_iter(alike), hint.as_ref());
             terms.extend(calls::arguments(typer, floats, [&Type::Float]));
             (terms, vec![ty; alike.len()])
         }
         Arguments::Any | Arguments::Sorted => {
-            let terms: Vec<Term> = args
-                .iter()
-                .map(|arg| expressions::shown(typer, arg))
-                .collect();
+            let check = |(at, arg)| match (at, &hint) {
+                (0, Some(hint)) => expressions::infer(typer, arg, Some(hint)),
+                _ => expressions::shown(typer, arg),
+            };
+            let terms: Vec<Term> = args.iter().enumerate().map(check).collect();
             let types = terms.iter().map(|term| term.ty().clone()).collect();
             (terms, types)
         }
     };
     finish(typer, id, terms, &types, span)
+}
+
+/// For a call such as `pick(['wet', 'dry'])` whose result must be of a type that is written by name: the
+/// type that its list must have for that.
+fn list_hint(typer: &Typer, id: BuiltinId, args: &[Expr], span: Span) -> Option<Type> {
+    let (_, wanted) = typer.wanted.as_ref().filter(|it| it.0 == span)?;
+    wanted.innermost().enumeration()?;
+    args.first()
+        .filter(|it| matches!(it.kind, ExprKind::List(_)))?;
+    let gives_wanted = |ty: &Type| {
+        (builtins::row(id).result)(&vec![ty.clone(); args.len()]).as_ref() == Some(wanted)
+    };
+    [Type::List(wanted.clone().into()), wanted.clone()]
+        .into_iter()
+        .find(gives_wanted)
 }
 
 /// A call whose first argument has been checked, and decides the types of the rest.

@@ -218,7 +218,7 @@ fn conversion_help(term: &Term, wanted: &Type) -> Option<String> {
             "only a prefab whose type lists those components is sure to have them"
         }
         (Type::Text, Type::Enum(_) | Type::Prefab(_) | Type::Fn(_)) => {
-            "only a plain text literal can name one"
+            "only a plain text literal can name one, where its type is known; elsewhere write that too, as in `season('wet')`"
         }
         (Type::List(_), Type::Entity) if matches!(term.bare(), Some(Head::Group(_))) => {
             "this has a `count`, so pick one with an index such as `[0]`"

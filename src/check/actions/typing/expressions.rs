@@ -49,7 +49,10 @@ fn self_typed(typer: &mut Typer, expr: &Expr, hint: Option<&Type>, span: Span) -
         ExprKind::Is(test) => operators::state_test(typer, test, span),
         ExprKind::And(operands) => logic(typer, false, operands, span),
         ExprKind::Or(operands) => logic(typer, true, operands, span),
-        _ => postfix::chain_value(typer, expr),
+        _ => {
+            typer.wanted = hint.map(|ty| (span, ty.clone()));
+            postfix::chain_value(typer, expr)
+        }
     };
     typer.receiver = receiver;
     term

@@ -73,6 +73,7 @@ pub(super) fn check<'a, 'p>(
         waits: Vec::new(),
         labels: HashMap::new(),
         heard: Type::Unknown,
+        wanted: None,
     };
     let statements = typer.whole_job();
     let params = typer.function().map_or(0, |it| it.params.len());
@@ -110,6 +111,8 @@ struct Typer<'a, 'p> {
     labels: HashMap<String, Span>,
     /// What the last wait gives.
     heard: Type,
+    /// The last chain that had a type to fit, with that type.
+    wanted: Option<(Span, Type)>,
 }
 
 impl<'p> Typer<'_, 'p> {
