@@ -22,7 +22,7 @@ fn ops(actions: &str) -> Vec<Op> {
 #[test]
 fn results_are_written_where_they_are_wanted() {
     for (actions, count) in [
-        ("x += 30 * dt", 2),
+        ("x += 30", 2),
         ("x = at.y", 3),
         ("let v = at * 2; v += v", 7),
         ("let a = twice(n); a = twice(a)", 5),
@@ -31,6 +31,18 @@ fn results_are_written_where_they_are_wanted() {
         let ops = ops(actions);
         assert_eq!(ops.len(), count, "{actions}: {ops:#?}");
     }
+}
+
+#[test]
+fn an_update_reads_dt_for_free() {
+    let length = |actions: &str| {
+        let text = format!("{WORLD}update = '{actions}'");
+        let world = World::load_from(&Files::new().with("w.toml", text), "w.toml").unwrap();
+        let update = world.code.components[0].update.unwrap();
+        world.code.function(update).ops.len()
+    };
+    // Each clock has its own `dt`, so the product cannot be folded.
+    assert_eq!(length("x += 30 * dt"), length("x += 30") + 1);
 }
 
 #[test]
