@@ -3,6 +3,9 @@
 //! It is only a cache. A grid is built when it is first asked, kept up by every write, and dropped
 //! once that has cost more than building it again would.
 
+use std::hint::black_box;
+use std::ops::Range;
+
 use crate::program::FieldId;
 use crate::value::EntityRef;
 
@@ -125,40 +128,54 @@ impl Grid {
         self.len > self.buckets.len() || self.writes > IDLE_WRITES * self.buckets.len()
     }
 
+    /// Visits the bucket of each cell in a box.
+    #[inline]
+    fn visit(&self, [across, down, depth]: &[Range<i64>; 3], mut visit: impl FnMut(&[Spot])) {
+        for z in depth.clone() {
+            for y in down.clone() {
+                for x in across.clone() {
+                    visit(&self.buckets[self.bucket([x, y, z])]);
+                }
+            }
+        }
+    }
+
     /// Fills a list with each member within a radius, after its distance, perhaps more than once.
     /// Gives how many it looked at.
     #[inline]
     pub fn search(&self, centre: Point, radius: f64, found: &mut Vec<(f64, EntityRef)>) -> usize {
         let reach = reach(radius);
-        let cells = |at: f64| {
+        let along = |at: f64| {
             let ends = match radius == f64::INFINITY {
                 true => [f64::MIN, f64::MAX],
                 false => [at - reach, at + reach].map(|end| end.clamp(f64::MIN, f64::MAX)),
             };
             self.cell(ends[0])..self.cell(ends[1]) + 1
         };
-        let depth = if self.is_flat { 0..1 } else { cells(centre[2]) };
-        let (across, down, most) = (cells(centre[0]), cells(centre[1]), reach * reach);
+        let depth = if self.is_flat { 0..1 } else { along(centre[2]) };
+        let (cells, most) = ([along(centre[0]), along(centre[1]), depth], reach * reach);
+        // A large grid is not in the processor's cache. Touching every bucket first makes the waits
+        // for memory overlap.
+        self.visit(&cells, |spots| {
+            if let [first, .., last] = spots {
+                black_box([first, &spots[spots.len() / 2], last].map(|spot| spot.entity));
+            }
+        });
         let (mut count, mut looked_at) = (0, 0);
         found.resize(USUAL_ROOM, Default::default());
-        for z in depth {
-            for y in down.clone() {
-                for x in across.clone() {
-                    let spots = &self.buckets[self.bucket([x, y, z])];
-                    looked_at += spots.len();
-                    if found.len() < count + spots.len() {
-                        found.resize(2 * (count + spots.len()), Default::default());
-                    }
-                    // Each is written and only some are kept, since a branch could not be predicted.
-                    for spot in spots {
-                        let [a, b, c] = [0, 1, 2].map(|axis| spot.point[axis] - centre[axis]);
-                        let square = a * a + b * b + c * c;
-                        found[count] = (square, spot.entity);
-                        count += usize::from(square <= most);
-                    }
-                }
+        self.visit(&cells, |spots| {
+            looked_at += spots.len();
+            if found.len() < count + spots.len() {
+                found.resize(2 * (count + spots.len()), Default::default());
             }
-        }
+            // Each is written and only some are kept, since a branch could not be predicted.
+            for spot in spots {
+                let [a, b, c] = [0, 1, 2].map(|axis| spot.point[axis] - centre[axis]);
+                let square = a * a + b * b + c * c;
+                found[count] = (square, spot.entity);
+                count += usize::from(square <= most);
+            }
+        });
         found.truncate(count);
         found.retain_mut(|(measure, _)| {
             *measure = measure.sqrt();
