@@ -89,6 +89,27 @@ fn a_call_that_is_a_turn_counts_once_however_much_it_settles() {
 }
 
 #[test]
+fn a_formula_at_the_deepest_turn_fits_the_stack() {
+    let toml = "commands = ['link[0] pull']
+        globals.depth = 0
+        entities.link = { count = 200, components.link = {} }
+        [functions.count]
+        params = ['n: int']
+        returns = 'int'
+        do = 'if n == 0 { return 0 }; return count(n - 1) + 1'
+        [components.link]
+        fields.level = 0
+        fields.rank = { type = 'int', formula = 'count(level)' }
+        methods.pull = 'level = 126; world.depth += rank // 126; goto taut'
+        initial = 'slack'
+        states.slack = {}
+        states.taut.enter = '@link[index(self) + 1].link.pull()'";
+    let events = on_small_stack(toml.into(), "world get depth");
+    assert_one_fault(&events, "128 nested turns and calls");
+    assert_eq!(events.last().unwrap(), "128");
+}
+
+#[test]
 fn spawns_attaches_and_greetings_nest_no_deeper() {
     let spawns = "prefabs.cell.components.cell = {}
         components.cell.states.alive.enter = 'spawn cell'";
