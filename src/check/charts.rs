@@ -219,11 +219,10 @@ fn read_hooks<'a>(checker: &mut Checker<'a>, id: ComponentId, written: &'a model
         component: Some(id),
         ..Context::default()
     };
-    let on_create = written.on_create.as_ref();
-    let on_create = on_create.map(|text| checker.queue_text(text, Role::OnCreate, context));
+    let on_create = checker.queue_actions(written.on_create.as_ref(), Role::OnCreate, context);
     let hooks = [&written.on_attach, &written.on_detach, &written.on_destroy]
-        .map(|text| checker.queue_actions(text.as_ref(), context));
-    let on_reattach = checker.queue_actions(written.on_reattach.as_ref(), context);
+        .map(|text| checker.queue_actions(text.as_ref(), Role::Actions, context));
+    let on_reattach = checker.queue_actions(written.on_reattach.as_ref(), Role::Actions, context);
     let lasts = written.lasts.as_ref();
     let lasts = lasts.map(|it| checker.queue_amount(it, &Type::Duration, Role::Lasts, context));
     let listens = checker.find_messages(&written.listens);
@@ -245,9 +244,9 @@ fn read_state_actions<'a>(checker: &mut Checker<'a>, chart: &Chart<'a>, id: Stat
         behaviour.and_then(|behaviour| behaviour.update),
         behaviour.and_then(|behaviour| behaviour.update_after),
     ];
-    let blocks = texts.map(|text| checker.queue_actions(text, chart.context(id)));
+    let hooks = texts.map(|text| checker.queue_actions(text, Role::Actions, chart.context(id)));
     let state = state_mut(checker, chart, id);
-    [state.enter, state.exit, state.update, state.update_after] = blocks;
+    [state.enter, state.exit, state.update, state.update_after] = hooks;
 }
 
 impl Chart<'_> {

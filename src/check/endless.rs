@@ -163,9 +163,9 @@ impl<'a> Gotos<'a> {
         let passed = above.filter(|&id| id == step.source || !component.holds(id, step.source));
         let hooks = passed.chain([step.next]).flat_map(|id| {
             let state = component.state(id);
-            [state.enter, state.exit]
+            state.enter.blocks().chain(state.exit.blocks())
         });
-        let mut blocks = hooks.chain([step.handler.actions]).flatten();
+        let mut blocks = hooks.chain(step.handler.actions);
         self.is_in_region || self.is_in_script(step.next) || blocks.any(|block| self.is_in(block))
     }
 }

@@ -381,7 +381,7 @@ fn read_on_set<'a>(checker: &mut Checker<'a>, field: &mut Field, written: &'a mo
         component: field.owner.component(),
         ..Context::default()
     };
-    field.on_set = checker.queue_actions(Some(text), context);
+    field.on_set = checker.queue_actions(Some(text), Role::Actions, context);
 }
 
 pub(super) fn range_fault(checker: &Checker, id: FieldId, value: &Value) -> Option<String> {

@@ -51,7 +51,7 @@ use indexmap::IndexSet;
 use crate::diagnostic::{Problems, SourceMap, Span};
 use crate::limits::Limits;
 use crate::model::{self, Entry, Loaded, Raw, Spanned, Table, Text, WorldFile};
-use crate::program::{BlockId, ComponentId, MessageId, Program, TemplateId};
+use crate::program::{BlockId, ComponentId, Hook, MessageId, Program, TemplateId};
 use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
 use allowance::Allowance;
 #[cfg(feature = "cli")]
@@ -221,8 +221,13 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn queue_actions(&mut self, text: Option<&'a Text>, context: Context) -> Option<BlockId> {
-        text.map(|text| self.queue_text(text, Role::Actions, context))
+    /// Queues the blocks of a hook, one straight after another.
+    fn queue_actions(&mut self, text: Option<&'a Text>, role: Role, context: Context) -> Hook {
+        let first = self.jobs.len();
+        if let Some(text) = text {
+            self.queue_text(text, role, context);
+        }
+        Hook::new(first..self.jobs.len())
     }
 
     /// Queues something that is a plain value or, if it is a string, an expression.

@@ -34,7 +34,8 @@ fn read_step<'a>(checker: &mut Checker<'a>, spanned: &'a Spanned<model::Step>) -
         check_step_keys(checker, written, spanned);
     }
     let context = Context::default();
-    let actions = checker.queue_actions(written.actions.as_ref(), context);
+    let actions = written.actions.as_ref();
+    let actions = actions.map(|text| checker.queue_text(text, Role::Actions, context));
     let run = written.run.as_ref().and_then(|it| read_run(checker, it));
     let expect = written.expect.as_ref().and_then(|text| {
         Some(Step::Expect {

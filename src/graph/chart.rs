@@ -126,10 +126,10 @@ impl Chart<'_> {
         self.handlers(at, "always", &state.always);
         self.handlers(at, "done", &state.done);
         self.handlers(at, "failed", &state.failed);
-        self.gotos(at, "enter", state.enter);
-        self.gotos(at, "exit", state.exit);
-        self.gotos(at, "update", state.update);
-        self.gotos(at, "update_after", state.update_after);
+        self.gotos(at, "enter", state.enter.blocks());
+        self.gotos(at, "exit", state.exit.blocks());
+        self.gotos(at, "update", state.update.blocks());
+        self.gotos(at, "update_after", state.update_after.blocks());
     }
 
     /// What may run in any state leads from the component itself.
@@ -138,10 +138,10 @@ impl Chart<'_> {
         for reaction in &component.provides {
             self.reaction(root, "provides ", reaction);
         }
-        self.gotos(root, "on_attach", component.on_attach);
-        self.gotos(root, "on_reattach", component.on_reattach);
-        self.gotos(root, "on_detach", component.on_detach);
-        self.gotos(root, "on_destroy", component.on_destroy);
+        self.gotos(root, "on_attach", component.on_attach.blocks());
+        self.gotos(root, "on_reattach", component.on_reattach.blocks());
+        self.gotos(root, "on_detach", component.on_detach.blocks());
+        self.gotos(root, "on_destroy", component.on_destroy.blocks());
         for method in component.methods.ids().map(|id| &program[id]) {
             self.gotos(
                 root,
@@ -150,7 +150,11 @@ impl Chart<'_> {
             );
         }
         for field in component.fields.ids().map(|id| &program[id]) {
-            self.gotos(root, &format!("set {}", field.declared.name), field.on_set);
+            self.gotos(
+                root,
+                &format!("set {}", field.declared.name),
+                field.on_set.blocks(),
+            );
         }
     }
 
@@ -189,10 +193,10 @@ impl Chart<'_> {
         }
     }
 
-    fn gotos(&mut self, at: usize, label: &str, block: Option<BlockId>) {
+    fn gotos(&mut self, at: usize, label: &str, blocks: impl IntoIterator<Item = BlockId>) {
         let program = self.program;
         let mut drawn = BTreeSet::new();
-        for (verb, _) in block.into_iter().flat_map(|id| program[id].verbs()) {
+        for (verb, _) in blocks.into_iter().flat_map(|id| program[id].verbs()) {
             let Verb::Goto(target) = verb else {
                 continue;
             };

@@ -137,7 +137,7 @@ impl Traffic<'_> {
             .names
             .globals
             .ids()
-            .filter_map(|id| program[id].on_set)
+            .flat_map(|id| program[id].on_set.blocks())
         {
             self.note_block(Party::Terminal, &program[block]);
         }

@@ -66,8 +66,8 @@ pub(super) fn lay_out(
         has_parallel: kinds().any(|kind| kind == StateKind::Parallel),
         remembers: kinds().any(StateKind::is_history)
             || states.iter().any(|state| state.remembers_previous),
-        update: those(&|state| state.update.is_some()),
-        update_after: those(&|state| state.update_after.is_some()),
+        update: those(&|state| !state.update.is_empty()),
+        update_after: those(&|state| !state.update_after.is_empty()),
         always: those(&|state| !state.always.is_empty()),
         polled: those(&|state| dependence.must_poll(state)),
         timed: those(&|state| dependence.is_timed(state)),

@@ -82,10 +82,7 @@ impl Facts {
             .components
             .iter()
             .flat_map(|component| &component.states);
-        for id in states
-            .flat_map(|state| [state.update, state.update_after])
-            .flatten()
-        {
+        for id in states.flat_map(|it| it.update.blocks().chain(it.update_after.blocks())) {
             facts[id].is_update = true;
         }
         let acts = facts.with_callers(|id| facts[id].acts);

@@ -3,7 +3,7 @@
 use super::chart::{self, Visit};
 use super::watch::Wakes;
 use super::{Lowerer, Unit, fields, handlers, scripts, this};
-use crate::program::{BlockId, ComponentId, State, StateId};
+use crate::program::{BlockId, ComponentId, Hook, State, StateId};
 use crate::run::code::{Atom, CodeId, ComponentCode, Function, Label, Op, Purpose, Reg};
 use crate::run::rules::sweep;
 
@@ -89,10 +89,10 @@ fn update_loop(
     unit: &mut Unit,
     id: ComponentId,
     purpose: Purpose,
-    block_of: fn(&State) -> Option<BlockId>,
+    hook_of: fn(&State) -> Hook,
 ) -> Option<CodeId> {
     let component = &unit.program[id];
-    let blocks = component.states.iter().filter_map(block_of);
+    let blocks = component.states.iter().map(hook_of).flat_map(Hook::blocks);
     let wakes = blocks.map(|block| unit.facts[block].wakes).max()?;
     let chart = unit.code.layout.chart(id);
     // Guards can be tried on the way back out, as no later state's update can then change them.
@@ -101,21 +101,26 @@ fn update_loop(
     let states: Vec<(StateId, bool)> = (0..component.states.len())
         .map(StateId::from)
         .map(|state| (state, tries_guards && is_sleeping(state)))
-        .filter(|&(state, is_tried)| is_tried || block_of(component.state(state)).is_some())
+        .filter(|&(state, is_tried)| is_tried || !hook_of(component.state(state)).is_empty())
         .collect();
     let ids: Vec<StateId> = states.iter().map(|&(state, _)| state).collect();
     Some(each_member(unit, id, purpose, |lowerer| {
         let (may_hold, end) = (lowerer.out.label(), lowerer.out.label());
-        chart::for_active(lowerer, (id, &ids), &mut |lowerer, state, visit| match (
-            visit,
-            block_of(component.state(state)),
-        ) {
-            (Visit::Before, Some(block)) => contained(lowerer, block),
-            (Visit::After, _) if states.binary_search(&(state, true)).is_ok() => {
-                try_guards(lowerer, (id, state), may_hold);
-            }
-            _ => {}
-        });
+        chart::for_active(
+            lowerer,
+            (id, &ids),
+            &mut |lowerer, state, visit| match visit {
+                Visit::Before => {
+                    for block in hook_of(component.state(state)).blocks() {
+                        contained(lowerer, block);
+                    }
+                }
+                Visit::After if states.binary_search(&(state, true)).is_ok() => {
+                    try_guards(lowerer, (id, state), may_hold);
+                }
+                _ => {}
+            },
+        );
         if wakes == Wakes::Nothing {
             return;
         }

@@ -14,7 +14,8 @@ fields = { n = 0, x = 0.0, at.type = 'vec2' }
 fn ops(actions: &str) -> Vec<Op> {
     let text = format!("{WORLD}on_attach = \"\"\"\n{actions}\n\"\"\"");
     let world = World::load_from(&Files::new().with("w.toml", text), "w.toml").unwrap();
-    let block = world.program.components[0].on_attach.unwrap();
+    let hook = world.program.components[0].on_attach;
+    let block = hook.blocks().next().unwrap();
     let range = &world.code.function(block.into()).ops;
     world.code.ops[range.start as usize..range.end as usize].to_vec()
 }

@@ -1,5 +1,7 @@
 //! A checked string of actions, or a checked expression.
 
+use std::ops::Range;
+
 use super::tree::Body;
 use super::{ComponentId, StateId};
 use crate::diagnostic::Span;
@@ -8,6 +10,34 @@ use crate::value::id;
 id! {
     /// A block of the program.
     BlockId
+}
+
+/// The blocks of an `enter`, an `update` or the like: the one that is written there, and then each
+/// that a mod adds. They run in turn, and a `return` or a fault ends only its own block.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hook {
+    start: u32,
+    end: u32,
+}
+
+impl Hook {
+    /// The blocks at some positions among the program's.
+    pub fn new(blocks: Range<usize>) -> Hook {
+        Hook {
+            start: BlockId::from(blocks.start).0,
+            end: BlockId::from(blocks.end).0,
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    #[inline]
+    pub fn blocks(self) -> impl ExactSizeIterator<Item = BlockId> {
+        (self.start..self.end).map(BlockId)
+    }
 }
 
 #[derive(Debug, Default)]

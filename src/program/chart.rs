@@ -1,6 +1,6 @@
 //! States and their handlers.
 
-use super::{BlockId, Declared, MessageId, Modifier, Scale, Script};
+use super::{BlockId, Declared, Hook, MessageId, Modifier, Scale, Script};
 use crate::diagnostic::Span;
 use crate::value::id;
 
@@ -48,10 +48,10 @@ pub(crate) struct State {
     /// history state: its target while nothing is remembered, or empty for the parent's default.
     /// Following these never leads in a circle.
     pub initial: Vec<StateId>,
-    pub enter: Option<BlockId>,
-    pub exit: Option<BlockId>,
-    pub update: Option<BlockId>,
-    pub update_after: Option<BlockId>,
+    pub enter: Hook,
+    pub exit: Hook,
+    pub update: Hook,
+    pub update_after: Hook,
     pub on: Vec<Reaction>,
     pub on_receipt: Vec<Reaction>,
     /// Each `after`, then each `every`, as written.

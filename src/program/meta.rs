@@ -1,6 +1,6 @@
 //! What is declared once and shared by every instance.
 
-use super::{BlockId, Follows, Handler, Names, Reaction, State, StateId};
+use super::{BlockId, Follows, Handler, Hook, Names, Reaction, State, StateId};
 use crate::diagnostic::Span;
 use crate::value::{ComponentId, EnumId, FunctionId, RecordId, Signature, Type, Value, id};
 
@@ -62,7 +62,7 @@ pub(crate) struct Field {
     /// Some component or state has a modifier for it.
     pub is_modified: bool,
     pub required: bool,
-    pub on_set: Option<BlockId>,
+    pub on_set: Hook,
 }
 
 impl Field {
@@ -80,7 +80,7 @@ impl Field {
             follows: Follows::default(),
             is_modified: false,
             required: false,
-            on_set: None,
+            on_set: Hook::default(),
         }
     }
 
@@ -113,13 +113,13 @@ pub(crate) struct Component {
     /// As listed, each once.
     pub listens: Vec<MessageId>,
     pub provides: Vec<Reaction>,
-    pub on_create: Option<BlockId>,
-    pub on_attach: Option<BlockId>,
-    pub on_reattach: Option<BlockId>,
+    pub on_create: Hook,
+    pub on_attach: Hook,
+    pub on_reattach: Hook,
     /// Gives a duration.
     pub lasts: Option<BlockId>,
-    pub on_detach: Option<BlockId>,
-    pub on_destroy: Option<BlockId>,
+    pub on_detach: Hook,
+    pub on_destroy: Hook,
     /// The component itself, then its states: parents first, in written order.
     pub states: Vec<State>,
     /// Every state but the component itself.

@@ -21,7 +21,7 @@ mod walk;
 
 use std::ops::Index;
 
-pub(crate) use block::{Block, BlockId};
+pub(crate) use block::{Block, BlockId, Hook};
 pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer, Target};
 pub(crate) use derived::{Derivations, Follows, Modifier, Reader, Reading, Scale, Scaled};
 pub(crate) use known::known;

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::rules::calls::{self, Fields};
+use super::rules::calls;
 use super::rules::fields::{self, Givens};
 use super::rules::{attach, derived, frame, messages, spawn, timers, tracing, turn};
 use super::{Call, Dispatch, Flow, Machine, Task};
@@ -290,7 +290,7 @@ impl Machine<'_> {
         let field = &self.program[id];
         let store = |machine: &mut Machine| {
             fields::write(machine, at, id, value, &field.declared.span)?;
-            calls::run_actions(machine, field.on_set, at, Fields::default())
+            calls::run_hook(machine, field.on_set, at)
         };
         match at.entity {
             EntityRef::NONE => store(self),

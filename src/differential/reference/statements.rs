@@ -8,7 +8,7 @@ use super::world::{At, Flow, World, contain};
 use super::{places, scripts, turns};
 use crate::diagnostic::Span;
 use crate::program::tree::{Loop, Source, Statement};
-use crate::program::{Block, BlockId};
+use crate::program::{Block, BlockId, Hook};
 use crate::value::{EntityRef, FunctionId, Value};
 
 /// What a handler sees as `sender` or `listener`, and as `msg`.
@@ -89,9 +89,10 @@ pub(super) fn react(
     Ok(())
 }
 
-/// As [`react`], for actions that see no telegram.
-pub(super) fn act(world: &mut World, block: Option<BlockId>, at: At) -> Flow {
-    react(world, block, at, &Stimulus::default())
+/// As [`react`], for each block of a hook. They see no telegram.
+pub(super) fn act(world: &mut World, hook: Hook, at: At) -> Flow {
+    hook.blocks()
+        .try_for_each(|block| react(world, Some(block), at, &Stimulus::default()))
 }
 
 /// Calls a function, or an entity's method.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::statements::act;
 use super::turns;
 use super::world::{At, Flow, World};
-use crate::program::{BlockId, ComponentId, State};
+use crate::program::{ComponentId, Hook, State};
 use crate::value::EntityRef;
 
 /// The world as the update began. Later arrivals and moves wait for the next one.
@@ -16,7 +16,7 @@ struct Plan {
 }
 
 /// `update` or `update_after`.
-type Hook = fn(&State) -> Option<BlockId>;
+type HookOf = fn(&State) -> Hook;
 
 pub(super) fn update(world: &mut World) -> Flow {
     let place = |entity: EntityRef| (entity, world[entity].parent, world[entity].order);
@@ -38,10 +38,10 @@ fn update_children(world: &mut World, plan: &Plan, parents: &[EntityRef]) -> Flo
     for mut members in groups.into_values() {
         run_group(world, plan, &members, |state| state.update)?;
         update_children(world, plan, &members)?;
-        let after: Hook = |state| state.update_after;
+        let after: HookOf = |state| state.update_after;
         members.retain(|&member| {
             let mut instances = world.instances(member).into_iter();
-            instances.any(|at| !blocks(world, plan, at, after).is_empty())
+            instances.any(|at| !hooks(world, plan, at, after).is_empty())
         });
         run_group(world, plan, &members, after)?;
     }
@@ -49,26 +49,27 @@ fn update_children(world: &mut World, plan: &Plan, parents: &[EntityRef]) -> Flo
 }
 
 /// What a component would run now, if it takes part in this update.
-fn blocks(world: &World, plan: &Plan, at: At, hook: Hook) -> Vec<BlockId> {
+fn hooks(world: &World, plan: &Plan, at: At, hook_of: HookOf) -> Vec<Hook> {
     if !world.has(at.entity, at.component) || world[at].serial > plan.last_serial {
         return Vec::new();
     }
     let (chart, active) = (&world.program[at.component], world[at].active.iter());
     active
-        .filter_map(|&state| hook(chart.state(state)))
+        .map(|&state| hook_of(chart.state(state)))
+        .filter(|hook| !hook.is_empty())
         .collect()
 }
 
-fn run_group(world: &mut World, plan: &Plan, members: &[EntityRef], hook: Hook) -> Flow {
+fn run_group(world: &mut World, plan: &Plan, members: &[EntityRef], hook_of: HookOf) -> Flow {
     let mut members = members.to_vec();
     members.retain(|&member| world[member].clock.rate > 0);
     for component in (0..world.program.components.len()).map(ComponentId::from) {
         for &entity in &members {
             let at = At { entity, component };
-            let blocks = blocks(world, plan, at, hook);
-            if !blocks.is_empty() {
+            let hooks = hooks(world, plan, at, hook_of);
+            if !hooks.is_empty() {
                 turns::operation(world, |world| {
-                    turns::occupy(world, entity, |world| run_component(world, at, &blocks))
+                    turns::occupy(world, entity, |world| run_component(world, at, &hooks))
                 })?;
             }
         }
@@ -81,11 +82,9 @@ fn run_group(world: &mut World, plan: &Plan, members: &[EntityRef], hook: Hook) 
     Ok(())
 }
 
-fn run_component(world: &mut World, at: At, blocks: &[BlockId]) -> Flow {
+fn run_component(world: &mut World, at: At, hooks: &[Hook]) -> Flow {
     world.charge(1)?;
-    blocks
-        .iter()
-        .try_for_each(|&block| act(world, Some(block), at))?;
+    hooks.iter().try_for_each(|&hook| act(world, hook, at))?;
     let inbox = &world[at.entity].inbox;
     match inbox.gotos.is_empty() && inbox.mail.is_empty() {
         true => Ok(()),

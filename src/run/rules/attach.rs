@@ -1,6 +1,6 @@
 //! Attaching a component to an entity that is already there.
 
-use super::calls::{self, Fields};
+use super::calls;
 use super::fields::{self, Givens};
 use super::turn::{self, Mail};
 use super::{derived, greeting, lasting, spawn, start, update};
@@ -124,12 +124,7 @@ pub(super) fn attach_now(
         .instance(entity, component)
         .filter(|_| missing.is_empty())
     {
-        calls::run_actions(
-            machine,
-            machine.program[component].on_reattach,
-            at,
-            Fields::default(),
-        )?;
+        calls::run_hook(machine, machine.program[component].on_reattach, at)?;
         return lasting::renew(machine, at);
     }
 

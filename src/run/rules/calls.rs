@@ -2,7 +2,7 @@
 
 use super::{fields, turn};
 use crate::diagnostic::Span;
-use crate::program::{BlockId, ComponentId};
+use crate::program::{BlockId, ComponentId, Hook};
 use crate::run::code::{Answer, CodeId, Reg};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, Subject, TraceKind, interpreter, traps};
@@ -41,7 +41,7 @@ pub(super) fn run(machine: &mut Machine, id: CodeId, at: Instance, telegram: Fie
 
 /// Runs a block of actions, if there is one. A fault ends only that block.
 #[inline(always)]
-pub(crate) fn run_actions(
+pub(super) fn run_actions(
     machine: &mut Machine,
     id: Option<BlockId>,
     at: Instance,
@@ -51,6 +51,15 @@ pub(crate) fn run_actions(
         Some(id) => run_contained(machine, id, at, telegram),
         None => Ok(()),
     }
+}
+
+/// Runs each block of a hook. A fault ends only its own block.
+#[inline(always)]
+pub(crate) fn run_hook(machine: &mut Machine, hook: Hook, at: Instance) -> Flow {
+    for id in hook.blocks() {
+        run_contained(machine, id, at, Fields::default())?;
+    }
+    Ok(())
 }
 
 fn run_contained(machine: &mut Machine, id: BlockId, at: Instance, telegram: Fields) -> Flow {

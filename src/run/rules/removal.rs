@@ -1,6 +1,6 @@
 //! How components and entities end: `detach`, `despawn` and removal.
 
-use super::calls::{self, Fields};
+use super::calls;
 use super::turn::{self, Deferred, Mail};
 use super::{attach, influence, lasting, moves, transition};
 use crate::diagnostic::Span;
@@ -77,12 +77,7 @@ pub(super) fn detach_now(
 fn end_component(machine: &mut Machine, at: Instance) -> Flow {
     let program = machine.program;
     transition::exit_all(machine, at)?;
-    calls::run_actions(
-        machine,
-        program[at.component].on_detach,
-        at,
-        Fields::default(),
-    )?;
+    calls::run_hook(machine, program[at.component].on_detach, at)?;
     if machine.layout.components[at.component.index()].has_influence {
         influence::set(machine, at, StateId::ROOT, false)?;
     }
@@ -183,12 +178,7 @@ fn begin_removal(machine: &mut Machine, entity: EntityRef, span: &Span) -> Flow 
         (String::new(), Subject::Nothing)
     })?;
     for_each_component_reversed(machine, entity, |machine, at| {
-        calls::run_actions(
-            machine,
-            machine.program[at.component].on_destroy,
-            at,
-            Fields::default(),
-        )
+        calls::run_hook(machine, machine.program[at.component].on_destroy, at)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::calls::{self, Fields};
+use super::calls;
 use super::greeting::{self, Listening};
 use super::{derived, fields, influence, lasting, transition, turn};
 use crate::diagnostic::Span;
@@ -137,10 +137,11 @@ pub(super) fn create(
     components: impl Iterator<Item = ComponentId>,
 ) -> Flow {
     for component in components {
-        if let actions @ Some(_) = machine.program[component].on_create
+        let hook = machine.program[component].on_create;
+        if !hook.is_empty()
             && let Some(at) = machine.state.instance(entity, component)
         {
-            calls::run_actions(machine, actions, at, Fields::default())?;
+            calls::run_hook(machine, hook, at)?;
         }
     }
     Ok(())
@@ -160,12 +161,7 @@ pub(super) fn start(
             if machine.layout.components[component.index()].has_influence {
                 influence::set(machine, at, StateId::ROOT, true)?;
             }
-            calls::run_actions(
-                machine,
-                machine.program[component].on_attach,
-                at,
-                Fields::default(),
-            )?;
+            calls::run_hook(machine, machine.program[component].on_attach, at)?;
             lasting::renew(machine, at)?;
             transition::enter_initial_states(machine, at)?;
         }

@@ -199,7 +199,7 @@ fn exit(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
     let state = machine.program[at.component].state(id);
     let chart = machine.layout.chart(at.component);
     leave(machine, at, id);
-    calls::run_actions(machine, state.exit, at, Fields::default())?;
+    calls::run_hook(machine, state.exit, at)?;
     chart.set_active(machine.state.heap.words_mut(), at.address(), id, false);
     if !chart.is_plain && state.has_influence() {
         return influence::set(machine, at, id, false);
@@ -233,7 +233,7 @@ fn enter(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
     if !chart.is_plain && state.has_influence() {
         influence::set(machine, at, id, true)?;
     }
-    calls::run_actions(machine, state.enter, at, Fields::default())?;
+    calls::run_hook(machine, state.enter, at)?;
     if state.has_timers() {
         timers::arm_all(machine, at, id)?;
         if state.script.is_some() {
