@@ -6,6 +6,7 @@ mod builder;
 mod calls;
 mod closure;
 mod console;
+mod content_hash;
 mod data;
 mod entities;
 mod error;

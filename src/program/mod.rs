@@ -4,6 +4,7 @@ pub(crate) mod admission;
 mod block;
 mod chart;
 mod derived;
+mod digest;
 mod known;
 pub(crate) mod lineage;
 pub(crate) mod lookup;

@@ -125,8 +125,8 @@ pub(crate) struct Child {
 pub(crate) struct Children {
     pub list: Vec<Child>,
     /// For each, the position of its first instance, counted from its parent's.
-    offsets: Vec<u64>,
-    by_name: Vec<u32>,
+    pub(super) offsets: Vec<u64>,
+    pub(super) by_name: Vec<u32>,
     /// How many entities they and their descendants make. It saturates.
     pub size: u64,
     /// How many levels they and their descendants span.

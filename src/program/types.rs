@@ -27,7 +27,7 @@ pub(crate) struct Enum {
     pub fields: Names<FieldId>,
     /// For each row of a table, from position 1: its first base, then the rows laid over that one.
     pub bases: Vec<Vec<u32>>,
-    listed: OnceLock<Value>,
+    pub(super) listed: OnceLock<Value>,
 }
 
 impl Enum {

@@ -3,6 +3,7 @@
 mod bindings;
 mod calls;
 mod clocks;
+mod content_hash;
 mod data;
 mod data_lines;
 mod entities;
