@@ -12,6 +12,7 @@ pub mod cli;
 mod diagnostic;
 #[cfg(test)]
 mod differential;
+mod digraph;
 #[cfg(feature = "cli")]
 mod graph;
 mod limits;
@@ -21,6 +22,7 @@ mod lower;
 #[cfg(feature = "cli")]
 mod lsp;
 mod model;
+mod mods;
 mod program;
 mod run;
 mod save;
@@ -37,13 +39,14 @@ mod watch;
 
 pub use api::{
     Builder, Callee, Completions, ComponentMeta, Entity, Error, ErrorKind, Event, Fault, Field,
-    FieldMeta, Function, FunctionMeta, HostFn, Line, Loss, MessageMeta, NameOrId, Pending,
+    FieldMeta, Function, FunctionMeta, HostFn, Line, Loader, Loss, MessageMeta, NameOrId, Pending,
     PrefabMeta, RecordMeta, Reply, Route, RowMeta, Runtime, Sent, Serde, StateMeta, TableMeta,
     Task, Telegram, Timer, Timing, Topic, Trace, ValueType, World, WorldView,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;
 pub use load::{Files, Folder, Source};
+pub use program::Mod;
 pub use run::TraceKind;
 pub use save::Change;
 #[cfg(feature = "watch")]

@@ -15,6 +15,7 @@ mod fields;
 mod handle;
 mod identities;
 mod inbox;
+mod loader;
 mod members;
 mod messaging;
 mod meta;
@@ -35,6 +36,7 @@ pub use console::{Completions, Line};
 pub use error::{Error, ErrorKind};
 pub use event::{Event, Fault, Reply, Trace};
 pub use handle::{Entity, Field, Function, Timer};
+pub use loader::Loader;
 pub use messaging::{Sent, Topic};
 pub use meta::{
     ComponentMeta, FieldMeta, FunctionMeta, MessageMeta, NameOrId, PrefabMeta, RecordMeta, RowMeta,

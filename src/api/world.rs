@@ -4,13 +4,15 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Loader;
 use crate::check::{self, Mentions};
 use crate::diagnostic::{Diagnostics, Problem, Problems, SourceMap};
 use crate::limits::Limits;
-use crate::load::{Folder, Source};
+use crate::load::Source;
 use crate::lower::lower;
 use crate::model;
-use crate::program::Program;
+use crate::mods::{self, Cut, Stack};
+use crate::program::{Mod, Program};
 use crate::run::Engine;
 use crate::run::code::Code;
 use crate::terminal;
@@ -35,14 +37,37 @@ pub(crate) struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(source: &dyn Source, root: &str, limits: &Limits, mentions: &Mentions) -> Compiled {
+    pub fn new(loader: &Loader, mentions: &Mentions) -> Compiled {
         let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
-        let loaded = model::read(source, root, limits, &mut sources, &mut problems);
-        let program = check::check_noting(&loaded, sources, limits, &mut problems, mentions);
+        let (limits, given) = (&loader.limits, loader.given_mods());
+        let (source, root) = loader.root();
+        let (loaded, stack, mods, unchecked);
+        if given.is_empty() {
+            loaded = model::read(source, root, limits, &mut sources, &mut problems);
+            (stack, mods, unchecked) = (None, Vec::new(), 0);
+        } else {
+            let wanted = (&given[..], &loader.without[..]);
+            let read = Stack::read((source, root), wanted, limits, &mut sources, &mut problems);
+            unchecked = problems.mark();
+            (loaded, mods) = read.assemble(Cut::NONE, &mut problems);
+            stack = Some(read);
+        }
+        let mut program = check::check_noting(&loaded, sources, limits, &mut problems, mentions);
+        program.mods = mods;
         let is_sound = problems.errors() == 0;
         if is_sound {
             check::lint(&program, &mut problems);
             terminal::check_commands(&program, &mut problems);
+        }
+        if let Some(stack) = stack {
+            let check_again = |cut| {
+                let mut problems = Problems::default();
+                let (loaded, _) = stack.assemble(cut, &mut problems);
+                check::check(&loaded, program.sources.clone(), limits, &mut problems);
+                problems.into_vec()
+            };
+            let problems = (problems.as_mut_slice(), unchecked);
+            mods::blame(problems, &program.mods, &program.sources, check_again);
         }
         let problems = check::without_allowed(&loaded, problems);
         Compiled {
@@ -51,17 +76,30 @@ impl Compiled {
             is_sound,
         }
     }
+
+    pub(super) fn into_world(self, limits: Limits) -> Result<World, Diagnostics> {
+        let diagnostics = Diagnostics::new(&self.program.sources, &self.problems);
+        if !self.is_sound {
+            return Err(diagnostics);
+        }
+        Ok(World {
+            code: Arc::new(lower(&self.program, &limits)),
+            program: Arc::new(self.program),
+            limits,
+            warnings: Arc::new(diagnostics),
+        })
+    }
 }
 
 impl World {
     /// Loads a root file and its includes from disk. `path` is the file itself, not its folder.
+    /// For a world with mods, use a [`Loader`].
     ///
     /// # Errors
     ///
     /// Every problem in the files, if any is an error.
     pub fn load(path: impl AsRef<Path>) -> Result<World, Diagnostics> {
-        let (folder, root) = Folder::around(path.as_ref());
-        World::load_from(&folder, &root)
+        Loader::new(path).load()
     }
 
     /// Loads a root file and its includes from any source.
@@ -83,22 +121,7 @@ impl World {
         root: &str,
         limits: Limits,
     ) -> Result<World, Diagnostics> {
-        let limits = limits.attainable();
-        let Compiled {
-            program,
-            problems,
-            is_sound,
-        } = Compiled::new(source, root, &limits, &Mentions::default());
-        let diagnostics = Diagnostics::new(&program.sources, &problems);
-        if !is_sound {
-            return Err(diagnostics);
-        }
-        Ok(World {
-            code: Arc::new(lower(&program, &limits)),
-            program: Arc::new(program),
-            limits,
-            warnings: Arc::new(diagnostics),
-        })
+        Loader::from_source(source, root).limits(limits).load()
     }
 
     /// One with no entities yet.
@@ -114,6 +137,11 @@ impl World {
     /// Frames per second.
     pub fn tick_rate(&self) -> u32 {
         self.program.clock.tick_rate
+    }
+
+    /// Its mods, in load order.
+    pub fn mods(&self) -> impl ExactSizeIterator<Item = &Mod> {
+        self.program.mods.iter()
     }
 
     /// What looks like a mistake, but did not stop it from loading.

@@ -9,7 +9,7 @@ use super::settling::{Progress, Slot};
 use super::values::{self, Setting};
 use super::{Checker, given};
 use crate::diagnostic::{Code, Span};
-use crate::model::{self, Entry, Raw};
+use crate::model::{self, Entry, Raw, ValueEdit, Verb};
 use crate::program::{FieldId, Owner};
 use crate::value::{EnumId, Value};
 
@@ -17,11 +17,19 @@ use crate::value::{EnumId, Value};
 const CELL_COST: usize = 4;
 
 /// A cell's value, or an edit of it.
-type Written<'a> = (Option<Edit>, &'a Entry<Raw>);
+type Written<'a> = (Way, &'a Entry<Raw>);
+
+#[derive(Clone, Copy)]
+enum Way {
+    Value,
+    Edit(Edit),
+    ByMod(Verb),
+}
 
 pub(super) struct Cells<'a, 't> {
     rows: HashMap<EnumId, &'t [Row<'a>]>,
-    /// What each row writes for a field: its value, then its `remove`, then its `add`.
+    /// What each row writes for a field: its value, then its `remove`, then its `add`, then the
+    /// edits of mods.
     written: HashMap<Slot, Vec<Written<'a>>>,
     /// The same once it has been read, for rows that inherit it.
     patches: HashMap<Slot, Vec<Patch>>,
@@ -71,13 +79,15 @@ impl<'a, 't> Cells<'a, 't> {
             .keys
             .iter()
             .filter(|it| !model::Row::KEYS.contains(&&*it.name));
-        let mut entries: Vec<_> = values.map(|entry| (None, entry)).collect();
+        let mut entries: Vec<_> = values.map(|entry| (Way::Value, entry)).collect();
         for (key, edit) in [("remove", Edit::Remove), ("add", Edit::Add)] {
             let Some(written) = row.keys.iter().find(|it| it.name == key) else {
                 continue;
             };
             match written.value.get().map(|raw| raw.as_table().ok_or(raw)) {
-                Some(Ok(fields)) => entries.extend(fields.iter().map(|entry| (Some(edit), entry))),
+                Some(Ok(fields)) => {
+                    entries.extend(fields.iter().map(|entry| (Way::Edit(edit), entry)))
+                }
                 Some(Err(other)) => {
                     let message = format!(
                         "`{key}` takes a table of fields, not {}",
@@ -92,13 +102,31 @@ impl<'a, 't> Cells<'a, 't> {
         }
         let mut is_doubtful = row.is_doubtful;
         for (edit, entry) in entries {
-            match find_field(checker, table, entry) {
+            match find_field(checker, table, &entry.name, entry.span) {
                 Some(field) => self
                     .written
                     .entry((field, position))
                     .or_default()
                     .push((edit, entry)),
                 None => is_doubtful = true,
+            }
+        }
+        for edit in row.amendments {
+            let (name, span) = edit.name();
+            let Some(field) = find_field(checker, table, name, span) else {
+                is_doubtful = true;
+                continue;
+            };
+            let written = self.written.entry((field, position)).or_default();
+            match edit {
+                ValueEdit::Write(verb, entry) => written.push((Way::ByMod(*verb), entry)),
+                ValueEdit::Erase(_) if written.is_empty() && !is_doubtful => {
+                    let row = checker.program[table].values[position as usize]
+                        .name
+                        .clone();
+                    patches::report_unwritten(checker, &row, field, span);
+                }
+                ValueEdit::Erase(_) => written.clear(),
             }
         }
         self.doubtful.extend(is_doubtful.then_some(at));
@@ -112,13 +140,21 @@ impl<'a, 't> Cells<'a, 't> {
     /// Works a cell out, and gives whether it could.
     pub fn settle(&mut self, checker: &mut Checker<'a>, slot @ (field, row): Slot) -> bool {
         let written = self.written.get(&slot).map_or(&[][..], Vec::as_slice);
-        let own = written.iter().map(|&(edit, entry)| match edit {
-            Some(edit) => patches::read_edit(checker, edit, field, entry, Setting::default()),
-            None => patches::read_for(checker, field, &entry.value, Setting::default()),
-        });
-        let own: Vec<Patch> = own.collect();
+        let (mut own, mut earlier, setting) = (Vec::new(), None, Setting::default());
+        for &(way, entry) in written {
+            let ty = checker.program[field].ty.clone();
+            let patch = match way {
+                Way::Value => patches::read_for(checker, field, &entry.value, setting),
+                Way::Edit(edit) => patches::read_edit(checker, edit, &ty, entry, setting),
+                Way::ByMod(verb) => patches::read_amendment(checker, verb, field, entry, setting),
+            };
+            if !patches::refuse_written(checker, &patch, earlier.replace(entry.value.span)) {
+                own.push(patch);
+            }
+        }
         let value = self.work_out(checker, slot, &own);
         if !own.is_empty() {
+            own.iter_mut().for_each(Patch::stop_judging);
             self.patches.insert(slot, own);
         }
         let cell = &mut checker.program.fields[field.index()].cells[row as usize];
@@ -178,21 +214,21 @@ impl<'a, 't> Cells<'a, 't> {
     }
 }
 
-fn find_field(checker: &mut Checker, table: EnumId, entry: &Entry<Raw>) -> Option<FieldId> {
+fn find_field(checker: &mut Checker, table: EnumId, name: &str, span: Span) -> Option<FieldId> {
     let fields = &checker.program[table].fields;
-    let is_unknown = fields.get(&entry.name).is_none();
+    let is_unknown = fields.get(name).is_none();
     let nearest = is_unknown.then(|| {
         checker
             .problems
-            .nearest(&entry.name, fields.names().chain(model::Row::KEYS))
+            .nearest(name, fields.names().chain(model::Row::KEYS))
     });
     if let Some(key) = nearest.flatten().filter(|it| model::Row::KEYS.contains(it)) {
-        let message = format!("unknown key `{}` in a row", entry.name);
+        let message = format!("unknown key `{name}` in a row");
         checker
             .problems
-            .report(Code::UnknownKey, entry.span, message)
+            .report(Code::UnknownKey, span, message)
             .suggest(Some(key));
         return None;
     }
-    given::find_field(checker, Owner::Table(table), &entry.name, entry.span).exact()
+    given::find_field(checker, Owner::Table(table), name, span).exact()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use super::amendments::{Amending, Step};
 use super::entries::{Entries, EntryId, Written};
 use super::merge::{Layer, LayerId, Merged};
 use super::names::{without_repeats, words};
@@ -53,7 +54,8 @@ pub(super) fn fill_templates<'a>(
 ) {
     let owns: Vec<Own> = entries.all.iter().map(|it| read_own(checker, it)).collect();
     let mut present = vec![false; checker.program.components.len()];
-    let is_needed = needed_layers(merged, &owns);
+    let is_needed = needed_layers(merged, entries, &owns);
+    let mut amendments: Vec<Vec<Step>> = owns.iter().map(|_| Vec::new()).collect();
     let mut filled = vec![Contents::default(); merged.layers.len()];
     for (at, layer) in merged.layers.iter().enumerate() {
         let is_wanted = is_needed[at] && !merged.allowance.is_spent();
@@ -66,12 +68,24 @@ pub(super) fn fill_templates<'a>(
         let mut contents = stack(&checker.program, below, &run, &mut present);
         contents.is_doubtful |= layer.is_doubtful;
         own.edits.apply(checker, entries[entry].name, &mut contents);
+        let is_home = merged.homes[entry.index()] == Some(LayerId::from(at));
+        let mut amending = Amending {
+            name: entries[entry].name,
+            below,
+            contents: &mut contents,
+            present: &mut present,
+            span: entries[entry].declared.span,
+        };
+        match &mut amendments[entry.index()] {
+            steps if is_home => *steps = amending.judge(checker, entries[entry].amendments()),
+            steps => steps.iter().for_each(|step| amending.apply(checker, step)),
+        }
 
         // What was reported where an entry is written is not reported where it is inherited.
         let homes = added.iter().filter_map(|entry| merged.homes[entry.index()]);
         let reported = homes.flat_map(|home| &filled[home.index()].conflicts[..]);
         contents.conflicts = joined(&contents.conflicts, reported);
-        if merged.homes[entry.index()] == Some(LayerId::from(at)) {
+        if is_home {
             check_without(checker, &entries[entry], own, below, &contents);
         }
         if layer.template.is_some() {
@@ -156,25 +170,34 @@ fn check_without(
     below: &Contents,
     after: &Contents,
 ) {
-    let name_of = |id: ComponentId| &checker.program[id].declared.name;
     for &(id, span) in &own.without {
-        let name = name_of(id);
-        if find(&below.parts, id).is_none() {
-            if !after.is_doubtful {
-                let message = format!("`{}` does not inherit `{name}`", written.name);
-                checker
-                    .problems
-                    .report(Code::InvalidWithout, span, message)
-                    .help("`without` drops only components that come from a prefab");
-            }
-        } else if let Some(Reason::RequiredBy(user)) = find(&after.parts, id).map(|it| it.reason) {
-            let user = name_of(user);
-            let message = format!("`{name}` cannot be dropped: `{user}` still requires it");
+        if find(&below.parts, id).is_some() {
+            check_not_required(checker, &after.parts, id, span);
+        } else if !after.is_doubtful {
+            let name = &checker.program[id].declared.name;
+            let message = format!("`{}` does not inherit `{name}`", written.name);
             checker
                 .problems
                 .report(Code::InvalidWithout, span, message)
-                .help(format!("keep it, or drop `{user}` too"));
+                .help("`without` drops only components that come from a prefab");
         }
+    }
+}
+
+/// Reports a component that has been dropped, but is back because another requires it.
+pub(super) fn check_not_required(
+    checker: &mut Checker,
+    parts: &[Part],
+    id: ComponentId,
+    span: Span,
+) {
+    if let Some(Reason::RequiredBy(user)) = find(parts, id).map(|it| it.reason) {
+        let [name, user] = [id, user].map(|id| &checker.program[id].declared.name);
+        let message = format!("`{name}` cannot be dropped: `{user}` still requires it");
+        checker
+            .problems
+            .report(Code::InvalidWithout, span, message)
+            .help(format!("keep it, or drop `{user}` too"));
     }
 }
 
@@ -253,7 +276,7 @@ fn origin(parts: &[Part], mut component: ComponentId) -> Option<(ComponentId, Sp
 
 /// The layers whose contents are worked out: those that are read, and those where stacks branch.
 /// Doing it for each would be quadratic in the number of a prefab's bases.
-fn needed_layers(merged: &Merged, owns: &[Own]) -> Vec<bool> {
+fn needed_layers(merged: &Merged, entries: &Entries, owns: &[Own]) -> Vec<bool> {
     let has_template = merged.layers.iter().map(|layer| layer.template.is_some());
     let mut is_needed: Vec<bool> = has_template.collect();
     let mut is_built_on = vec![false; is_needed.len()];
@@ -262,10 +285,12 @@ fn needed_layers(merged: &Merged, owns: &[Own]) -> Vec<bool> {
         is_needed[below] |= layer.entry.is_none() || is_built_on[below];
         is_built_on[below] = true;
     }
-    for (layer, is_needed) in merged.layers.iter().zip(&mut is_needed) {
-        *is_needed |= layer
-            .entry
-            .is_some_and(|it| !owns[it.index()].edits.is_empty());
+    for (at, layer) in merged.layers.iter().enumerate() {
+        let Some(entry) = layer.entry else { continue };
+        // A mod can put back what the entry inherits.
+        let is_amended = !entries[entry].amendments().is_empty();
+        is_needed[layer.below.index()] |= is_amended;
+        is_needed[at] |= is_amended || !owns[entry.index()].edits.is_empty();
     }
     for (own, home) in owns.iter().zip(&merged.homes) {
         let Some(home) = home else { continue };
@@ -335,7 +360,6 @@ fn written_parts(below: &[Part], run: &[&Own]) -> Vec<Part> {
     writings.into_values().map(merge).collect()
 }
 
-/// `present` is scratch space with a `false` for each component, and is left so.
 fn stack_parts(program: &Program, below: &[Part], own: &Own, present: &mut [bool]) -> Vec<Part> {
     let is_kept = |part: &&Part| {
         let dropped = own.without.binary_search_by_key(&part.component, |it| it.0);
@@ -350,7 +374,16 @@ fn stack_parts(program: &Program, below: &[Part], own: &Own, present: &mut [bool
             Err(_) => parts.push(part.clone()),
         }
     }
+    with_requirements(program, parts, present)
+}
 
+/// Adds what some parts require, and sorts them all. `present` is scratch space with a `false` for
+/// each component, and is left so.
+pub(super) fn with_requirements(
+    program: &Program,
+    mut parts: Vec<Part>,
+    present: &mut [bool],
+) -> Vec<Part> {
     for part in &parts {
         present[part.component.index()] = true;
     }

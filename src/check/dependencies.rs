@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::graph::Dependencies;
 use super::names::{Kind, Lookup, without_repeats, words};
 use super::{Checker, Components, Declarations, Namespace, is_damaged};
 use crate::diagnostic::{Code, Span};
+use crate::digraph::Dependencies;
 use crate::model::{self, Entry};
 use crate::program::{Component, ComponentId, Names};
 

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::graph::{Cycle, Dependencies};
 use crate::diagnostic::{Code, Problems, Span};
+use crate::digraph::{Cycle, Dependencies};
 use crate::program::tree::LinkKind;
 use crate::program::{BlockId, Derivations, FieldId, Node, Owner, Program, Reader, Reading};
 
@@ -182,7 +182,7 @@ fn report(program: &Program, cycle: &Cycle, problems: &mut Problems) {
     let Some(((first, span), rest)) = steps.split_first() else {
         return;
     };
-    let round = super::graph::describe_round(steps.iter().map(|it| it.0.as_str()));
+    let round = crate::digraph::describe_round(steps.iter().map(|it| it.0.as_str()));
     let message = format!("`{first}` follows from itself, in a cycle: {round}");
     let problem = problems.report(Code::ValueCycle, *span, message);
     problem.help(match cycle.steps.iter().all(|it| reading(it.0).is_modified) {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::contents::Contents;
 use super::given::{self, Change};
 use super::names::words;
-use super::patches::{self, Edit};
+use super::patches::{self, Edit, Patch};
 use super::values::Setting;
 use super::{Checker, paths};
 use crate::diagnostic::{Code, Span};
 use crate::model;
-use crate::program::{Given, MessageId, Observed, Owner, Part, Reason};
+use crate::program::{FieldId, Given, MessageId, Observed, Owner, Part, Reason};
 
 /// Each list is in the order that it applies in.
 #[derive(Default)]
@@ -38,9 +38,10 @@ impl Edits {
                     .exact()
                     .filter(|&id| !given::refuse_formula(checker, id, entry.span));
                 let Some(field) = field else { continue };
+                let ty = checker.program[field].ty.clone();
                 self.values.push(Change {
                     field,
-                    patch: patches::read_edit(checker, edit, field, entry, setting),
+                    patch: patches::read_edit(checker, edit, &ty, entry, setting),
                     span: entry.value.span,
                 });
             }
@@ -81,7 +82,7 @@ impl Edits {
     }
 }
 
-fn change_value(
+pub(super) fn change_value(
     checker: &mut Checker,
     (name, is_sure): (&str, bool),
     change: &Change,
@@ -106,7 +107,7 @@ fn change_value(
     }
     let mut values = part.values.to_vec();
     let position = values.binary_search_by_key(&field, |it| it.field);
-    let is_refused = position.is_err() && refuse_following(checker, change);
+    let is_refused = position.is_err() && refuse_following(checker, field, &change.patch, span);
     let base = Some(checker.program.bases.len().into());
     let earlier = position.ok().map(|at| (values[at].span, values[at].base));
     checker.program.bases.push(earlier);
@@ -138,12 +139,17 @@ fn change_value(
 }
 
 /// Reports a change that builds on a default which is known only in a run, and gives whether this is one.
-fn refuse_following(checker: &mut Checker, change: &Change) -> bool {
-    let field = &checker.program[change.field];
-    if field.follows.default.is_none() || patches::is_whole(&checker.program, &change.patch) {
+pub(super) fn refuse_following(
+    checker: &mut Checker,
+    id: FieldId,
+    patch: &Patch,
+    span: Span,
+) -> bool {
+    let field = &checker.program[id];
+    if field.follows.default.is_none() || patches::is_whole(&checker.program, patch) {
         return false;
     }
-    if !checker.reported.insert(change.span) {
+    if !checker.reported.insert(span) {
         return true;
     }
     let message = format!(
@@ -152,13 +158,13 @@ fn refuse_following(checker: &mut Checker, change: &Change) -> bool {
     );
     checker
         .problems
-        .report(Code::InvalidEdit, change.span, message)
+        .report(Code::InvalidEdit, span, message)
         .help("give it a whole value, or change it in `on_create`")
         .related(field.declared.span, "declared here");
     true
 }
 
-fn edit_list<T: Copy>(
+pub(super) fn edit_list<T: Copy>(
     checker: &mut Checker,
     is_sure: bool,
     edits: &[(Edit, T, Span)],
@@ -177,7 +183,7 @@ fn edit_list<T: Copy>(
             (Edit::Add, others) if others.len() < list.len() => {}
             (Edit::Add, others) => *list = [others, vec![item]].concat().into(),
             (Edit::Remove, others) if others.len() < list.len() => *list = others.into(),
-            (Edit::Remove, _) if is_sure => patches::report_absent(checker, span, "list"),
+            (Edit::Remove, _) if is_sure => patches::report_absent(checker, span, "list", []),
             (Edit::Remove, _) => {}
         }
     }

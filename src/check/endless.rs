@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::graph::{Cycle, Dependencies, describe_round};
 use super::job::Job;
 use crate::diagnostic::{Code, Problems};
+use crate::digraph::{Cycle, Dependencies, describe_round};
 use crate::program::{BlockId, Component, Handler, Program, StateId, StateKind, Target};
 
 /// The `always` that is taken whenever some leaf is active.

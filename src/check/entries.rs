@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
-use super::graph::Dependencies;
 use super::names::{Kind, Lookup, words};
 use super::patches::Edit;
 use super::{Checker, Namespace, is_damaged};
 use crate::diagnostic::{Code, Span};
-use crate::model::{self, Entry};
+use crate::digraph::Dependencies;
+use crate::model::{self, AmendedEntry, Entry, EntryEdit, Text};
 use crate::program::{Declared, PrefabId};
 use crate::value::id;
 
@@ -32,10 +32,23 @@ pub(super) struct Written<'a> {
     pub count: Option<u32>,
     /// Its own `remove` and `add`, and then what those of its ancestors say of it.
     pub edits: Vec<(Edit, &'a model::Edits)>,
-    /// It is a child that only such edits name.
+    /// What mods have done to it.
+    pub amended: Option<&'a AmendedEntry>,
+    /// It is a child that only edits name.
     pub is_only_edited: bool,
     /// A part of it was not understood.
     pub is_doubtful: bool,
+}
+
+impl<'a> Written<'a> {
+    pub fn amendments(&self) -> &'a [EntryEdit] {
+        self.amended.map_or(&[], |it| &it.edits)
+    }
+
+    /// Those that mods have removed, and whether it wrote each itself.
+    pub fn removed_children(&self) -> &'a [(Text, bool)] {
+        self.amended.map_or(&[], |it| &it.removed_children)
+    }
 }
 
 #[derive(Default)]
@@ -99,6 +112,7 @@ fn read_entry<'a>(
     within: Option<PrefabId>,
     from_above: Vec<(Edit, &'a model::Edits)>,
 ) -> EntryId {
+    let amended = checker.amendments.entries.get(&entry.span);
     let mut written = Written {
         name: &entry.name,
         declared: checker.declared(kind, entry),
@@ -108,7 +122,8 @@ fn read_entry<'a>(
         children: Vec::new(),
         count: None,
         edits: Vec::new(),
-        is_only_edited: false,
+        amended,
+        is_only_edited: amended.is_some_and(|it| it.is_only_edited),
         is_doubtful: is_damaged(&entry.value) || checker.doubts.redefined.contains(&entry.span),
     };
     if let Some(keys) = written.keys {
@@ -146,6 +161,9 @@ fn add_with_children<'a>(
             list.extend(child.value.get().map(|edits| (edit, edits)));
         }
     }
+    for (name, _) in written.removed_children() {
+        edited.swap_remove(name.as_str().unwrap_or_default());
+    }
     for child in written.keys.into_iter().flat_map(|keys| &keys.children) {
         let edits = edited.swap_remove(&*child.name);
         let (first, edits) = edits.unwrap_or((child.span, Vec::new()));
@@ -166,6 +184,7 @@ fn add_with_children<'a>(
             children: Vec::new(),
             count: None,
             edits,
+            amended: None,
             is_only_edited: true,
             is_doubtful: false,
         };

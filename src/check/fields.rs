@@ -4,7 +4,7 @@ use super::data_types::Types;
 use super::job::{Context, Job, Role};
 use super::names::Kind;
 use super::values::{self, Setting, example};
-use super::{Checker, Components, computed, is_set, patches, type_text};
+use super::{Checker, Components, amendments, computed, is_set, patches, type_text};
 use crate::diagnostic::Code;
 use crate::model::{self, Entry, Form, Raw, Spanned};
 use crate::program::{BlockId, Field, FieldId, MessageId, Names, Owner, types};
@@ -65,7 +65,9 @@ fn declare_table<'a>(
         let ty = mistaken.unwrap_or_else(|| field_type(checker, entry));
         let mut field = Field::new(checker.declared(kind, entry), owner, ty);
         if let Some(written) = written {
-            field.has_default = written.default.is_some();
+            let amended = checker.amendments.fields.get(&entry.span);
+            field.has_default =
+                written.default.is_some() || amended.is_some_and(|it| !it.edits.is_empty());
             read_required(checker, &mut field, written);
             read_on_set(checker, &mut field, written);
             read_formula(checker, &mut field, written);
@@ -105,6 +107,7 @@ pub(super) fn read_values<'a>(
         read_range(checker, id, written);
         read_default(checker, id, written, has_lost_key)
     });
+    let default = entry.and_then(|entry| amendments::amend_default(checker, id, entry, default));
     let is_known = default.is_some();
     let default = default.unwrap_or_else(|| types::zero(&checker.program, &checker.program[id].ty));
     checker.program.fields[id.index()].default = default;
@@ -140,7 +143,9 @@ fn field_type(checker: &mut Checker, entry: &FieldEntry) -> Type {
     if let Some(text) = &written.type_name {
         return type_text::read_type(checker, text);
     }
-    let long_form = match written.default.as_ref().map(Spanned::get) {
+    let amended = checker.amendments.fields.get(&entry.span);
+    let first_default = amended.and_then(|it| it.first_default.as_ref());
+    let long_form = match first_default.or(written.default.as_ref()).map(Spanned::get) {
         Some(Some(Raw::Bool(_))) => return Type::Bool,
         Some(Some(Raw::Int(_))) => return Type::Int,
         Some(Some(Raw::Float(_))) => return Type::Float,

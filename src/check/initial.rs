@@ -1,12 +1,12 @@
 //! What each state enters by default.
 
 use super::charts::{self, Chart};
-use super::graph::Dependencies;
 use super::names::{Kind, Scope};
 use super::targets::check_targets;
 use super::values::all;
 use super::{Checker, Namespace};
 use crate::diagnostic::{Code, Span, one_of};
+use crate::digraph::Dependencies;
 use crate::model::Text;
 use crate::program::{StateId, StateKind};
 

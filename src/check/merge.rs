@@ -3,14 +3,14 @@
 //! A merged thing is a stack of layers, each of them one entry on top of the layer below. Stacks
 //! share their lower layers and their children, so inheriting costs only what it changes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Checker;
 use super::allowance::Allowance;
 use super::entries::{Entries, EntryId, Written};
 use super::trie::{Trie, Tries};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Span};
 use crate::program::{Child, Children, Prefab, PrefabId, Template, TemplateId};
 use crate::value::id;
 
@@ -21,6 +21,9 @@ id! {
 
 /// Nothing at all: the bottom of every stack.
 const EMPTY: LayerId = LayerId(0);
+
+/// Stands for the slot of a child that a mod has removed.
+const REMOVED: u32 = u32::MAX;
 
 /// What merging may cost, in units of about the memory of one component of a template.
 const ALLOWANCE: usize = 8_000_000;
@@ -85,6 +88,8 @@ struct Merger<'a, 'b> {
     known: HashMap<(LayerId, EntryId), LayerId>,
     /// The layer shared by all entries that extend one prefab and add nothing.
     instances: HashMap<PrefabId, LayerId>,
+    /// The places where mods remove a child that the entry inherits, and does not only write itself.
+    disinherited: HashSet<Span>,
 }
 
 /// Makes every template, still without components and subscriptions.
@@ -112,6 +117,7 @@ pub(super) fn merge_entries<'a>(checker: &mut Checker<'a>, entries: &Entries<'a>
         slots: Vec::new(),
         known: HashMap::new(),
         instances: HashMap::new(),
+        disinherited: HashSet::new(),
     };
     merger.merge_prefabs();
     merger.merge_entities();
@@ -172,7 +178,7 @@ impl<'a> Merger<'a, '_> {
             mentions.note_merge(first, written.declared.span);
         }
         if written.is_only_edited && inherited.is_none() {
-            self.report_missing_child(written);
+            self.report_missing_child(written.name, written.declared.span, "edit");
         }
         let has_notes = written.declared.doc.is_some() || !written.declared.was.is_empty();
         let layer = match (inherited, only_base(written)) {
@@ -198,19 +204,13 @@ impl<'a> Merger<'a, '_> {
         }
     }
 
-    fn report_missing_child(&mut self, written: &Written) {
-        let (span, checker) = (written.declared.span, &mut *self.checker);
+    fn report_missing_child(&mut self, name: &str, span: Span, purpose: &str) {
+        let checker = &mut *self.checker;
         if !checker.doubts.top_level && checker.reported.insert(span) {
-            let message = format!("there is no child `{}` to edit", written.name);
+            let message = format!("there is no child `{name}` to {purpose}");
             let slots = self.slots.iter().map(|slot| &self.entries[slot.entry]);
             let names = slots.filter(|it| !it.is_only_edited).map(|it| it.name);
-            (checker.problems).report_unknown(
-                Code::UnknownEntity,
-                span,
-                message,
-                written.name,
-                names,
-            );
+            (checker.problems).report_unknown(Code::UnknownEntity, span, message, name, names);
         }
     }
 
@@ -279,6 +279,7 @@ impl<'a> Merger<'a, '_> {
             self.spend(layer.bases.len(), entry);
             layer.bases = layer.bases.iter().copied().chain(bases(written)).collect();
         }
+        self.remove_children(&mut layer, entry);
         if !written.children.is_empty() {
             self.add_children(&mut layer, entry, depth);
         }
@@ -288,12 +289,36 @@ impl<'a> Merger<'a, '_> {
         id
     }
 
+    fn slot_of(&self, layer: &Layer, name: usize) -> Option<Slot> {
+        let index = self.child_maps.get(layer.children, name)?;
+        (index != REMOVED).then(|| self.slots[index as usize])
+    }
+
+    fn remove_children(&mut self, layer: &mut Layer, entry: EntryId) {
+        let removed = self.entries[entry].removed_children();
+        let is_home = self.merged.homes[entry.index()].is_none();
+        for (name, is_written) in removed {
+            let (word, span) = (name.as_str().unwrap_or_default(), name.span);
+            let number = self.child_names.get(word).copied();
+            match number.and_then(|it| Some((it, self.slot_of(layer, it)?))) {
+                Some((number, slot)) if is_home || self.disinherited.contains(&span) => {
+                    self.disinherited.insert(span);
+                    let first = self.entries[slot.entry].declared.span;
+                    self.checker.mentions.note_merge(first, span);
+                    layer.children = self.child_maps.with(layer.children, number, REMOVED);
+                }
+                None if is_home && !is_written => self.report_missing_child(word, span, "remove"),
+                _ => {}
+            }
+        }
+        self.spend(removed.len() * CHILD_COST, entry);
+    }
+
     fn add_children(&mut self, layer: &mut Layer, entry: EntryId, depth: usize) {
         let entries = self.entries;
         for &child in &entries[entry].children {
             let name = self.child_names[entries[child].name];
-            let inherited = self.child_maps.get(layer.children, name);
-            let inherited = inherited.map(|index| self.slots[index as usize]);
+            let inherited = self.slot_of(layer, name);
             let position = inherited.map_or(layer.child_count, |slot| slot.position);
             layer.child_count += u32::from(inherited.is_none());
             let slot = self.merge_child(inherited, child, position, depth + 1);
@@ -326,6 +351,7 @@ impl<'a> Merger<'a, '_> {
     /// A layer's children, in order.
     fn slots_of(&self, layer: &Layer) -> Vec<Slot> {
         let indices = self.child_maps.values(layer.children).into_iter();
+        let indices = indices.filter(|&index| index != REMOVED);
         let mut slots: Vec<Slot> = indices.map(|index| self.slots[index as usize]).collect();
         slots.sort_unstable_by_key(|slot| slot.position);
         slots
@@ -390,6 +416,7 @@ fn only_base(written: &Written) -> Option<PrefabId> {
         && keys.own_clock.is_none()
         && keys.listens.is_empty()
         && keys.observes.is_empty()
-        && written.edits.is_empty();
+        && written.edits.is_empty()
+        && written.amended.is_none();
     (adds_nothing && !written.is_doubtful).then_some(prefab)
 }

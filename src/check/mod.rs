@@ -5,6 +5,7 @@
 
 mod actions;
 mod allowance;
+mod amendments;
 mod cells;
 mod charts;
 mod computed;
@@ -18,7 +19,6 @@ mod entries;
 mod fields;
 mod functions;
 mod given;
-mod graph;
 mod handlers;
 mod initial;
 mod job;
@@ -50,7 +50,7 @@ use indexmap::IndexSet;
 
 use crate::diagnostic::{Problems, SourceMap, Span};
 use crate::limits::Limits;
-use crate::model::{self, Entry, Loaded, Raw, Spanned, Table, Text, WorldFile};
+use crate::model::{self, Amendments, Entry, Loaded, Raw, Spanned, Table, Text, WorldFile};
 use crate::program::{BlockId, ComponentId, Hook, MessageId, Program, TemplateId};
 use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
 use allowance::Allowance;
@@ -64,8 +64,7 @@ pub(crate) use mentions::{Mention, Mentions, Namespace};
 #[cfg(feature = "cli")]
 pub(crate) use names::Kind;
 
-/// As [`check_noting`], for tests that need no mentions.
-#[cfg(test)]
+/// As [`check_noting`], where no mentions are needed.
 pub(crate) fn check(
     loaded: &Loaded,
     sources: SourceMap,
@@ -123,6 +122,7 @@ fn read_declarations(checker: &mut Checker) {
 /// What the passes share.
 struct Checker<'a> {
     files: &'a [WorldFile],
+    amendments: &'a Amendments,
     limits: Limits,
     problems: &'a mut Problems,
     mentions: &'a Mentions,
@@ -177,6 +177,7 @@ impl<'a> Checker<'a> {
     ) -> Checker<'a> {
         Checker {
             files: &loaded.files,
+            amendments: &loaded.amendments,
             limits,
             problems,
             mentions,
@@ -224,8 +225,9 @@ impl<'a> Checker<'a> {
     /// Queues the blocks of a hook, one straight after another.
     fn queue_actions(&mut self, text: Option<&'a Text>, role: Role, context: Context) -> Hook {
         let first = self.jobs.len();
-        if let Some(text) = text {
-            self.queue_text(text, role, context);
+        let added = text.map(|text| self.amendments.added_actions(text.span));
+        for text in text.into_iter().chain(added.unwrap_or_default()) {
+            self.queue_text(text, role.clone(), context);
         }
         Hook::new(first..self.jobs.len())
     }

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use super::values::{self, Setting};
 use super::{Checker, fields, given, paths};
-use crate::diagnostic::{Code, Span, one_of};
-use crate::model::{Entry, Raw, Spanned};
+use crate::diagnostic::{Code, Problem, Span, one_of};
+use crate::model::{Entry, Raw, Spanned, Verb};
 use crate::program::{FieldId, Observed, Owner, Program, types};
 use crate::value::{Key, RecordId, Type, Value};
+
+/// How many elements are searched for the nearest name.
+const MOST_CANDIDATES: usize = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Edit {
@@ -27,6 +30,21 @@ pub(super) enum Patch {
     RemoveElements(Vec<(Patch, Span)>),
     AddEntries(Vec<(Key, Value, Span)>),
     RemoveKeys(Vec<(Key, Span)>),
+    /// Each is for an entry that has to be there.
+    Entries(Vec<(Key, Patch, Span)>),
+    /// As `Set`, where nothing may be written yet.
+    Fill(Value, Span),
+}
+
+impl Patch {
+    /// Makes it fit to be applied again, over other bases than the one that it was judged by.
+    pub fn stop_judging(&mut self) {
+        match self {
+            Patch::Fill(value, _) => *self = Patch::Set(std::mem::take(value)),
+            Patch::Fields(_, patches, _) => patches.iter_mut().for_each(|it| it.1.stop_judging()),
+            _ => {}
+        }
+    }
 }
 
 /// Reads a value of a type. One for a record may leave fields out.
@@ -89,23 +107,26 @@ fn read_fields<'a>(
 pub(super) fn read_edit<'a>(
     checker: &mut Checker<'a>,
     edit: Edit,
-    id: FieldId,
+    ty: &Type,
     entry: &'a Entry<Raw>,
     setting: Setting,
 ) -> Patch {
-    let (ty, written) = (checker.program[id].ty.clone(), &entry.value);
+    let written = &entry.value;
     let Some(raw) = written.get() else {
         return Patch::Broken;
     };
-    let patch = match (edit, &ty, raw.as_list(), raw.as_table()) {
+    let patch = match (edit, ty, raw.as_list(), raw.as_table()) {
         (_, Type::Unknown, ..) => None,
         (_, &Type::Record(record), _, Some(entries)) => Some(read_fields(
             checker,
             record,
             (entries, written.span),
-            |checker, field, entry| read_edit(checker, edit, field, entry, setting),
+            |checker, field, entry| {
+                let ty = checker.program[field].ty.clone();
+                read_edit(checker, edit, &ty, entry, setting)
+            },
         )),
-        (Edit::Add, Type::List(_), ..) => values::read_value(checker, written, &ty, setting)
+        (Edit::Add, Type::List(_), ..) => values::read_value(checker, written, ty, setting)
             .map(|it| Patch::Append(it, written.span)),
         (Edit::Add, Type::Map(key, element), _, Some(entries)) => {
             values::read_entries(checker, entries, [key, element], setting).map(Patch::AddEntries)
@@ -124,11 +145,96 @@ pub(super) fn read_edit<'a>(
             values::all(items.iter().map(key)).map(Patch::RemoveKeys)
         }
         _ => {
-            report_misfit(checker, edit, &ty, entry);
+            report_misfit(checker, edit, ty, entry);
             None
         }
     };
     patch.unwrap_or(Patch::Broken)
+}
+
+/// Reads what a mod has at a field's name.
+pub(super) fn read_amendment<'a>(
+    checker: &mut Checker<'a>,
+    verb: Verb,
+    id: FieldId,
+    entry: &'a Entry<Raw>,
+    setting: Setting,
+) -> Patch {
+    let ty = checker.program[id].ty.clone();
+    let whole = |checker: &mut Checker<'a>| read_for(checker, id, &entry.value, setting);
+    match verb {
+        Verb::Declare => whole(checker),
+        _ => {
+            read_parts(checker, verb, &ty, entry, setting).unwrap_or_else(|| match whole(checker) {
+                Patch::Set(value) if verb == Verb::Add => Patch::Fill(value, entry.value.span),
+                patch => patch,
+            })
+        }
+    }
+}
+
+/// The same for a value of a type, unless it stands for the whole of that value.
+fn read_parts<'a>(
+    checker: &mut Checker<'a>,
+    verb: Verb,
+    ty: &Type,
+    entry: &'a Entry<Raw>,
+    setting: Setting,
+) -> Option<Patch> {
+    Some(
+        match (verb, ty, entry.value.get().and_then(Raw::as_table)) {
+            (_, &Type::Record(id), Some(entries)) => read_fields(
+                checker,
+                id,
+                (entries, entry.value.span),
+                |checker, field, entry| read_amendment(checker, verb, field, entry, setting),
+            ),
+            (Verb::Change | Verb::Remove, Type::Map(key, element), Some(entries)) => {
+                let patches = entries.iter().map(|entry| {
+                    let patch = read_parts(checker, verb, element, entry, setting);
+                    let patch =
+                        patch.unwrap_or_else(|| read(checker, &entry.value, element, setting));
+                    Some((values::read_key(checker, entry, key)?, patch, entry.span))
+                });
+                values::all(patches).map_or(Patch::Broken, Patch::Entries)
+            }
+            (Verb::Remove, ..) => read_edit(checker, Edit::Remove, ty, entry, setting),
+            (Verb::Add, Type::List(_) | Type::Map(..), _) => {
+                read_edit(checker, Edit::Add, ty, entry, setting)
+            }
+            _ => return None,
+        },
+    )
+}
+
+/// Reports a mod's `add` of a plain value where one is `written`, and gives whether this is one.
+pub(super) fn refuse_written(checker: &mut Checker, patch: &Patch, written: Option<Span>) -> bool {
+    let (&Patch::Fill(_, span), Some(written)) = (patch, written) else {
+        return false;
+    };
+    report_written(checker, span).related(written, "it is written here");
+    true
+}
+
+fn report_written<'c>(checker: &'c mut Checker, span: Span) -> &'c mut Problem {
+    checker
+        .problems
+        .report(
+            Code::InvalidEdit,
+            span,
+            "a value is already written for this field",
+        )
+        .help("to replace it, use `change`")
+}
+
+/// Reports a mod's `remove` of a value that an entry or a row does not give.
+pub(super) fn report_unwritten(checker: &mut Checker, owner: &str, field: FieldId, span: Span) {
+    let field = &checker.program[field].declared.name;
+    let message = format!("`{owner}` has no value of its own for `{field}` to remove");
+    checker
+        .problems
+        .report(Code::InvalidEdit, span, message)
+        .help("to replace one that it inherits, use `change`");
 }
 
 fn report_misfit(checker: &mut Checker, edit: Edit, ty: &Type, entry: &Entry<Raw>) {
@@ -167,13 +273,20 @@ pub(super) fn apply(
     match patch {
         Patch::Broken => None,
         Patch::Set(value) => Some(value.clone()),
+        Patch::Fill(value, span) => {
+            let is_written = base.is_some_and(|it| it != checker.program[field].default);
+            if is_written && is_sure && checker.reported.insert(*span) {
+                report_written(checker, *span);
+            }
+            Some(value.clone())
+        }
         Patch::Fields(id, patches, span) => {
             fill_record(checker, (*id, patches, *span), base, is_sure)
         }
         _ => {
             let zero = || types::zero(&checker.program, &checker.program[field].ty);
             let mut value = base.unwrap_or_else(zero);
-            edit(checker, patch, &mut value, is_sure).map(|()| value)
+            edit(checker, patch, (field, &mut value), is_sure).map(|()| value)
         }
     }
 }
@@ -218,7 +331,12 @@ pub(super) fn fill_record(
     ))
 }
 
-fn edit(checker: &mut Checker, patch: &Patch, value: &mut Value, is_sure: bool) -> Option<()> {
+fn edit(
+    checker: &mut Checker,
+    patch: &Patch,
+    (field, value): (FieldId, &mut Value),
+    is_sure: bool,
+) -> Option<()> {
     match (patch, value) {
         (Patch::Append(more, span), Value::List(list)) => {
             checker
@@ -232,7 +350,7 @@ fn edit(checker: &mut Checker, patch: &Patch, value: &mut Value, is_sure: bool) 
                 checker.afford(length, *span).then_some(())?;
                 Arc::make_mut(list).retain(|element| !matches(checker, pattern, element));
                 if is_sure && list.len() == length && !is_broken(pattern) {
-                    report_absent(checker, *span, "list");
+                    report_absent(checker, *span, "list", list.iter().cloned());
                 }
             }
         }
@@ -245,7 +363,8 @@ fn edit(checker: &mut Checker, patch: &Patch, value: &mut Value, is_sure: bool) 
                     && checker.reported.insert(*span)
                 {
                     let message = format!(
-                        "the inherited map already has the key {}",
+                        "the {} already has the key {}",
+                        described(checker, *span, "map"),
                         quoted(checker, *span)
                     );
                     checker
@@ -259,7 +378,22 @@ fn edit(checker: &mut Checker, patch: &Patch, value: &mut Value, is_sure: bool) 
             for (key, span) in keys {
                 checker.afford(1 + copied(map), *span).then_some(())?;
                 if Arc::make_mut(map).remove(key).is_none() && is_sure {
-                    report_absent(checker, *span, "map");
+                    report_absent(checker, *span, "map", map.keys().map(Key::to_value));
+                }
+            }
+        }
+        (Patch::Entries(entries), Value::Map(map)) => {
+            for (key, patch, span) in entries {
+                checker.afford(1 + copied(map), *span).then_some(())?;
+                if let Some(value) = Arc::make_mut(map).get_mut(key) {
+                    *value = apply(
+                        checker,
+                        patch,
+                        (field, Some(std::mem::take(value))),
+                        is_sure,
+                    )?;
+                } else if is_sure {
+                    report_absent(checker, *span, "map", map.keys().map(Key::to_value));
                 }
             }
         }
@@ -276,7 +410,7 @@ fn copied(map: &Arc<BTreeMap<Key, Value>>) -> usize {
 /// Whether a patch leaves nothing of the value that it is applied to.
 pub(super) fn is_whole(program: &Program, patch: &Patch) -> bool {
     match patch {
-        Patch::Broken | Patch::Set(_) => true,
+        Patch::Broken | Patch::Set(_) | Patch::Fill(..) => true,
         Patch::Fields(id, patches, _) => {
             patches.len() == program[*id].fields.ids().len()
                 && patches.iter().all(|it| is_whole(program, &it.1))
@@ -315,16 +449,40 @@ fn matches(checker: &Checker, pattern: &Patch, value: &Value) -> bool {
     }
 }
 
-pub(super) fn report_absent(checker: &mut Checker, span: Span, collection: &str) {
-    if checker.reported.insert(span) {
-        let message = format!(
-            "{} is not in the inherited {collection}",
-            quoted(checker, span)
-        );
-        checker
-            .problems
-            .report(Code::InvalidEdit, span, message)
-            .help("`remove` takes out only what is there");
+pub(super) fn report_absent(
+    checker: &mut Checker,
+    span: Span,
+    collection: &str,
+    elements: impl IntoIterator<Item = Value>,
+) {
+    if !checker.reported.insert(span) {
+        return;
+    }
+    let (element, collection) = (quoted(checker, span), described(checker, span, collection));
+    let program = &checker.program;
+    let elements: Vec<Value> = elements.into_iter().take(MOST_CANDIDATES).collect();
+    let names = elements.iter().filter_map(|element| match element {
+        Value::Text(text) => Some(&**text),
+        &Value::Enum(id, at) => Some(&program[id].values.get(at as usize)?.name),
+        _ => None,
+    });
+    let nearest = checker.problems.nearest(element.trim_matches('`'), names);
+    checker
+        .problems
+        .report(
+            Code::InvalidEdit,
+            span,
+            format!("{element} is not in the {collection}"),
+        )
+        .help("only `add` can name what is not there")
+        .suggest(nearest);
+}
+
+/// A mod's edit may be of an entry's own value too.
+fn described(checker: &Checker, edit: Span, collection: &str) -> String {
+    match checker.program.sources.file(edit.file).mod_name {
+        Some(_) => collection.to_owned(),
+        None => format!("inherited {collection}"),
     }
 }
 

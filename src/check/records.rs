@@ -1,8 +1,8 @@
 //! What records hold of each other: no cycles, and nothing without bound.
 
 use super::Checker;
-use super::graph::Dependencies;
 use crate::diagnostic::Code;
+use crate::digraph::Dependencies;
 use crate::program::types::{self, Holds};
 use crate::program::{FieldId, Program};
 use crate::value::{RecordId, Type};

@@ -2,16 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::graph::Dependencies;
 use super::names::Kind;
 use super::{Checker, values};
 use crate::diagnostic::{Code, Span};
-use crate::model::{self, Entry, Raw, Spanned, Text};
+use crate::digraph::Dependencies;
+use crate::model::{self, Entry, Raw, Spanned, Text, ValueEdit};
 use crate::program::Declared;
 use crate::value::EnumId;
 
 pub(super) struct Row<'a> {
     pub keys: &'a [Entry<Raw>],
+    /// What mods have done to its cells.
+    pub amendments: &'a [ValueEdit],
     /// The position of its first base, and of the rows that are laid over that one, in order.
     pub base: Option<u32>,
     pub layers: Vec<u32>,
@@ -78,8 +80,10 @@ pub(super) fn read_rows<'a>(
             ))
         };
         let found: Vec<(u32, Span)> = names.iter().filter_map(find).collect();
+        let amendments = checker.amendments.rows.get(&entry.span);
         rows.push(Row {
             keys: keys(entry),
+            amendments: amendments.map_or(&[], Vec::as_slice),
             base: None,
             layers: Vec::new(),
             is_doubtful: found.len() < names.len()

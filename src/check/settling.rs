@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, VecDeque};
 use super::cells::Cells;
 use super::data_types::Table;
 use super::fields::{self, Fields};
-use super::graph::Dependencies;
 use super::job::Role;
 use super::{Checker, computed};
 use crate::diagnostic::{Code, Span};
+use crate::digraph::Dependencies;
 use crate::program::{FieldId, Owner, Program, types};
 use crate::run::Written;
 

@@ -260,7 +260,7 @@ pub(super) fn read_entries<'a>(
     }))
 }
 
-fn read_key(
+pub(super) fn read_key(
     checker: &mut Checker,
     Entry { name, span, .. }: &Entry<Raw>,
     ty: &Type,

@@ -88,6 +88,9 @@ codes! {
         ValueFault = "value-fault",
         InvalidModifier = "invalid-modifier",
         InvalidEdit = "invalid-edit",
+        MissingMod = "missing-mod",
+        ExcludedMod = "excluded-mod",
+        ModCycle = "mod-cycle",
     }
     warnings {
         UnreachableState = "unreachable-state",
@@ -104,6 +107,7 @@ codes! {
         BadCommand = "bad-command",
         CommentInName = "comment-in-name",
         ModifiedWrite = "modified-write",
+        ModConflict = "mod-conflict",
     }
 }
 

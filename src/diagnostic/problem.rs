@@ -1,6 +1,6 @@
 //! Problems as the passes record them, before their places are turned into lines and columns.
 
-use super::{Code, Severity, Span, did_you_mean, nearest};
+use super::{Code, FileId, Severity, Span, did_you_mean, nearest};
 
 /// Candidates that every search for a nearest name may compare.
 const FREE_CANDIDATES: usize = 300;
@@ -21,6 +21,8 @@ pub(crate) struct Problem {
     pub replacement: Option<String>,
     /// Other places that take part, such as the first of two definitions.
     pub related: Vec<(Span, String)>,
+    /// A file of the mod that it is due to.
+    pub culprit: Option<FileId>,
 }
 
 impl Problem {
@@ -32,6 +34,7 @@ impl Problem {
             help: None,
             replacement: None,
             related: Vec::new(),
+            culprit: None,
         }
     }
 
@@ -115,6 +118,10 @@ impl Problems {
     pub fn rewind(&mut self, mark: usize) {
         let is_error = |it: &Problem| it.code.severity() == Severity::Error;
         self.errors -= self.found.drain(mark..).filter(is_error).count();
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [Problem] {
+        &mut self.found
     }
 
     pub fn into_vec(self) -> Vec<Problem> {

@@ -1,5 +1,6 @@
 //! Problems as users see them.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::fmt;
 use std::ops::Range;
@@ -58,6 +59,11 @@ impl Location {
         &self.source.name
     }
 
+    /// The mod that the file belongs to, unless it is one of the world's own.
+    pub fn mod_name(&self) -> Option<&str> {
+        self.source.mod_name.as_deref()
+    }
+
     /// The line of the first character.
     pub fn line(&self) -> usize {
         self.source.position(self.bytes.start).0
@@ -78,8 +84,14 @@ impl Location {
         self.source.position(self.bytes.end).1
     }
 
-    fn key(&self) -> (&str, usize, usize) {
-        (self.file(), self.bytes.start, self.bytes.end)
+    /// Mods from different sources may have files of one name.
+    fn key(&self) -> (&str, Option<&str>, usize, usize) {
+        (
+            self.file(),
+            self.mod_name(),
+            self.bytes.start,
+            self.bytes.end,
+        )
     }
 
     fn excerpt(&self) -> &Excerpt {
@@ -168,6 +180,7 @@ pub struct Diagnostic {
     help: Option<String>,
     location: Location,
     related: Vec<Related>,
+    culprit: Option<Arc<str>>,
 }
 
 /// One line of bounded length that is safe to write to a terminal.
@@ -190,6 +203,7 @@ impl Diagnostic {
             help: problem.help.as_deref().map(one_line),
             location: Location::new(sources, problem.span),
             related: related.collect(),
+            culprit: (problem.culprit).and_then(|file| sources.file(file).mod_name.clone()),
         }
     }
 
@@ -226,6 +240,12 @@ impl Diagnostic {
     /// Other places that take part.
     pub fn related(&self) -> &[Related] {
         &self.related
+    }
+
+    /// The mod that it is due to, even if it shows in a file of the world or of another mod.
+    /// A mod whose name cannot be read goes by its path.
+    pub fn mod_at_fault(&self) -> Option<&str> {
+        self.culprit.as_deref()
     }
 
     /// All of it on one line: `file:line:column: severity[code]: message (help)`.
@@ -295,9 +315,17 @@ impl Diagnostics {
         )
     }
 
+    /// The mods that the errors are due to, sorted, each once. Give them to
+    /// [`Loader::without`](crate::Loader::without) to go on without them.
+    pub fn mods_at_fault(&self) -> Vec<&str> {
+        let errors = self.iter().filter(|it| it.severity() == Severity::Error);
+        let names: BTreeSet<&str> = errors.filter_map(Diagnostic::mod_at_fault).collect();
+        names.into_iter().collect()
+    }
+
     /// Sorts by place and keeps one of each.
     pub(crate) fn sorted(mut all: Vec<Diagnostic>) -> Diagnostics {
-        fn key(found: &Diagnostic) -> ((&str, usize, usize), Code, &str) {
+        fn key(found: &Diagnostic) -> impl Ord {
             (found.location.key(), found.code, &found.message)
         }
         all.sort_by(|a, b| key(a).cmp(&key(b)));

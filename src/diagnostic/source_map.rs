@@ -38,6 +38,8 @@ impl Span {
 pub(crate) struct SourceFile {
     pub name: String,
     pub text: String,
+    /// The mod that it belongs to.
+    pub mod_name: Option<Arc<str>>,
     /// Built on the first problem: a sound file never needs it.
     index: OnceLock<LineIndex>,
 }
@@ -115,13 +117,35 @@ impl SourceFile {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SourceMap {
     files: Vec<Arc<SourceFile>>,
+    bytes: u64,
+    /// Whose files are being added.
+    mod_name: Option<Arc<str>>,
 }
 
 impl SourceMap {
     pub fn add(&mut self, name: String, text: String) -> FileId {
-        let index = OnceLock::new();
-        self.files.push(Arc::new(SourceFile { name, text, index }));
+        self.bytes += text.len() as u64;
+        self.files.push(Arc::new(SourceFile {
+            name,
+            text,
+            mod_name: self.mod_name.clone(),
+            index: OnceLock::new(),
+        }));
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// The files that are added from now on are those of a mod.
+    pub fn begin_mod(&mut self, name: &str) {
+        self.mod_name = Some(name.into());
+    }
+
+    pub fn count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// The size of all its files.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
     }
 
     pub fn file(&self, id: FileId) -> &Arc<SourceFile> {

@@ -19,6 +19,16 @@ pub(crate) struct Include {
     pub span: Span,
     /// It has been reported for another reason, so it is followed if possible and else left alone.
     pub is_tentative: bool,
+    pub when: When,
+}
+
+/// When the files of an include are read. No other include reads those that are held back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum When {
+    Now,
+    /// After all the others, the root too.
+    Last,
+    Never,
 }
 
 /// Reads `root` and all that it includes, each file once. `interpret` is given each parsed file,
@@ -42,13 +52,16 @@ pub(crate) fn load_all<T>(
         open: Vec::new(),
         seen: HashSet::new(),
         matches: HashMap::new(),
-        bytes: 0,
+        held_back: HashSet::new(),
+        last: Vec::new(),
         has_looked_ahead: false,
         is_full: false,
         is_incomplete: false,
     };
     walk.open_root(&root.replace(std::path::MAIN_SEPARATOR, "/"));
-    let files = walk.finish();
+    let mut files = walk.finish();
+    walk.open_last();
+    files.extend(walk.finish());
     (files, walk.is_incomplete)
 }
 
@@ -106,7 +119,7 @@ fn unreadable(code: Code, span: Span, name: &str, error: &io::Error, room: u64) 
 }
 
 /// The same words on every platform, unless the source has its own.
-fn reason(error: &io::Error) -> String {
+pub(crate) fn reason(error: &io::Error) -> String {
     match error.kind() {
         _ if error.get_ref().is_some() => error.to_string(),
         ErrorKind::NotFound => "there is no such file".to_owned(),
@@ -127,7 +140,7 @@ type Interpret<'a, T> = dyn FnMut(Document<'_>, &mut Problems) -> Option<(T, Vec
 
 /// A file whose includes are being followed.
 struct OpenFile<T> {
-    content: T,
+    content: Option<T>,
     folder: String,
     /// Those still to follow, the next one last.
     includes: Vec<Include>,
@@ -144,7 +157,9 @@ struct Walk<'a, T> {
     /// By folder and glob, the matches not yet visited. Files that repeat a glob share them,
     /// which keeps a folder where every file includes `*` linear.
     matches: HashMap<(String, String), vec::IntoIter<String>>,
-    bytes: u64,
+    held_back: HashSet<String>,
+    /// The includes that are to be followed last, with their folders.
+    last: Vec<(String, Include)>,
     has_looked_ahead: bool,
     is_full: bool,
     is_incomplete: bool,
@@ -156,9 +171,23 @@ impl<T> Walk<'_, T> {
         self.seen
             .insert(identity.unwrap_or_else(|_| path::tidy(root)));
         match read_text(self.source, root, self.limits, self.sources) {
-            Ok((file, format)) => self.enter(file, format),
+            Ok((file, format)) => match self.passed_limit(0, 0) {
+                Some(limit) => self.fail(past_limit(&limit, Span::new(file, 0..0))),
+                None => self.enter(file, format),
+            },
             Err(problem) => self.fail(problem),
         }
+    }
+
+    fn open_last(&mut self) {
+        self.held_back.clear();
+        self.matches.clear();
+        let files = self.last.drain(..).map(|(folder, include)| OpenFile {
+            content: None,
+            folder,
+            includes: vec![include],
+        });
+        self.open.extend(files.rev());
     }
 
     fn finish(&mut self) -> Vec<T> {
@@ -173,7 +202,7 @@ impl<T> Walk<'_, T> {
                         _ => {}
                     }
                 }
-                _ => finished.extend(self.open.pop().map(|file| file.content)),
+                _ => finished.extend(self.open.pop().and_then(|file| file.content)),
             }
         }
         finished
@@ -209,7 +238,7 @@ impl<T> Walk<'_, T> {
         let room = self.limits.file_bytes;
         let refuse = |error| unreadable(Code::BadInclude, span, &path, &error, room);
         let identity = self.source.identity(&path).map_err(refuse)?;
-        if self.seen.contains(&identity) {
+        if self.seen.contains(&identity) || self.held_back.contains(&identity) {
             return Ok(());
         }
         let (bytes, format) = read_bytes(self.source, &path, room).map_err(refuse)?;
@@ -222,12 +251,20 @@ impl<T> Walk<'_, T> {
         Ok(())
     }
 
+    /// The limit that all files so far would pass, with some more.
+    fn passed_limit(&self, more_files: usize, more_bytes: usize) -> Option<String> {
+        let (files, bytes) = (self.limits.files, self.limits.total_bytes);
+        if self.sources.count() + more_files > files.max(1) {
+            return Some(format!("{files} files"));
+        }
+        (self.sources.bytes() + more_bytes as u64 > bytes).then(|| size(bytes))
+    }
+
     fn check_totals(&mut self, more_bytes: usize, span: Span) -> Result<(), Problem> {
-        let (bytes, most) = (self.bytes + more_bytes as u64, self.limits.total_bytes);
-        let (passed, span) = if self.seen.len() > self.limits.files {
-            (format!("{} files", self.limits.files), span)
-        } else if bytes > most {
-            (size(most), span)
+        let bytes = self.sources.bytes() + more_bytes as u64;
+        let most = self.limits.total_bytes;
+        let (passed, span) = if let Some(limit) = self.passed_limit(1, more_bytes) {
+            (limit, span)
         } else if bytes > most / LARGE_SHARE
             && !std::mem::replace(&mut self.has_looked_ahead, true)
             && let Some(later) = self.first_include_past(most - bytes)
@@ -237,8 +274,7 @@ impl<T> Walk<'_, T> {
             return Ok(());
         };
         self.is_full = true;
-        let message = format!("this takes the world past the limit of {passed}");
-        Err(Problem::new(Code::Limit, span, message))
+        Err(past_limit(&passed, span))
     }
 
     /// Weighs the files that are named but not yet read. Parsing takes many times a file's size
@@ -269,7 +305,6 @@ impl<T> Walk<'_, T> {
 
     fn enter(&mut self, id: FileId, format: Format) {
         let file = self.sources.file(id).clone();
-        self.bytes += file.text.len() as u64;
         let document = match parse(&file.text, id, format, self.limits.nesting) {
             Ok(document) => document,
             Err(problem) => return self.fail(problem),
@@ -278,13 +313,27 @@ impl<T> Walk<'_, T> {
             self.is_incomplete = true;
             return;
         };
+        let folder = path::parent(&file.name).to_owned();
+        for include in includes.extract_if(.., |it| it.when != When::Now) {
+            let paths = named_paths(self.source, &folder, &include);
+            let identities = paths.iter().map(|path| self.source.identity(path));
+            self.held_back.extend(identities.flatten());
+            if include.when == When::Last {
+                self.last.push((folder.clone(), include));
+            }
+        }
         includes.reverse();
         self.open.push(OpenFile {
-            content,
-            folder: path::parent(&file.name).to_owned(),
+            content: Some(content),
+            folder,
             includes,
         });
     }
+}
+
+fn past_limit(limit: &str, span: Span) -> Problem {
+    let message = format!("this takes the world past the limit of {limit}");
+    Problem::new(Code::Limit, span, message)
 }
 
 /// Refuses a path that would work on one machine only.

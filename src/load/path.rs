@@ -1,7 +1,7 @@
 //! Paths as text, with `/` between their parts.
 
 /// Removes `.`, doubled slashes, and each `..` that follows a folder's name.
-pub(super) fn tidy(path: &str) -> String {
+pub(crate) fn tidy(path: &str) -> String {
     let relative = path.trim_start_matches('/');
     // Two slashes begin a network path on Windows.
     let most_slashes = if cfg!(windows) { 2 } else { 1 };
@@ -19,7 +19,7 @@ pub(super) fn tidy(path: &str) -> String {
     format!("{root}{}", parts.join("/"))
 }
 
-pub(super) fn join(folder: &str, relative: &str) -> String {
+pub(crate) fn join(folder: &str, relative: &str) -> String {
     if folder.is_empty() {
         tidy(relative)
     } else {
@@ -28,12 +28,12 @@ pub(super) fn join(folder: &str, relative: &str) -> String {
 }
 
 /// The folder that holds a file; empty for a bare name.
-pub(super) fn parent(path: &str) -> &str {
+pub(crate) fn parent(path: &str) -> &str {
     path.rfind('/').map_or("", |slash| &path[..slash.max(1)])
 }
 
 /// Whether it starts from a root or a drive, on any platform.
-pub(super) fn is_absolute(path: &str) -> bool {
+pub(crate) fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/', ..] | [_, b':', ..])
 }
 

@@ -29,7 +29,8 @@ pub trait Source {
     }
 
     /// Text that is the same for every path to one file or folder, and differs between any two.
-    /// It is the path itself unless a source provides it, as one with links has to.
+    /// It is the path itself unless a source provides it, as one with links has to. To keep a mod
+    /// inside its folder, that of a file has to start with that of the folder that it is really in.
     ///
     /// # Errors
     ///

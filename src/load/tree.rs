@@ -33,7 +33,7 @@ pub(crate) struct Document<'a> {
 }
 
 /// A value and its place.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Node<'a> {
     pub span: Span,
     pub kind: Kind<'a>,
@@ -41,7 +41,7 @@ pub(crate) struct Node<'a> {
     pub is_header: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Kind<'a> {
     Bool(bool),
     Int(i64),
@@ -57,7 +57,7 @@ pub(crate) enum Kind<'a> {
 }
 
 /// One key of a table.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Pair<'a> {
     pub key: Cow<'a, str>,
     pub span: Span,
@@ -120,8 +120,36 @@ pub(super) fn duplicate_key(key: &str, span: Span, first: Option<Span>) -> Probl
     problem
 }
 
-#[cfg(test)]
+impl Pair<'_> {
+    pub fn detached(&self) -> Pair<'static> {
+        Pair {
+            key: self.key.to_string().into(),
+            span: self.span,
+            value: self.value.detached(),
+        }
+    }
+}
+
 impl Node<'_> {
+    /// A copy that does not borrow from the file's text.
+    pub fn detached(&self) -> Node<'static> {
+        let kind = match self.kind {
+            Kind::Bool(value) => Kind::Bool(value),
+            Kind::Int(value) => Kind::Int(value),
+            Kind::Float(value) => Kind::Float(value),
+            Kind::Text(ref text) => Kind::Text(text.to_string().into()),
+            Kind::List(ref items) => Kind::List(items.iter().map(Node::detached).collect()),
+            Kind::Table(ref pairs) => Kind::Table(pairs.iter().map(Pair::detached).collect()),
+            Kind::Empty => Kind::Empty,
+            Kind::Broken => Kind::Broken,
+        };
+        Node {
+            span: self.span,
+            kind,
+            is_header: self.is_header,
+        }
+    }
+
     /// The tree on one line, without its spans.
     pub fn outline(&self) -> String {
         match &self.kind {

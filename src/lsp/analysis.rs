@@ -8,10 +8,9 @@ use serde_json::{Value, json};
 use super::documents::{Overlay, real_path, uri_of};
 use super::index::Index;
 use super::lines::{Lines, Range};
-use crate::api::Compiled;
+use crate::api::{Compiled, Loader};
 use crate::check::Mentions;
 use crate::diagnostic::{FileId, Problem, Span};
-use crate::limits::Limits;
 use crate::program::Program;
 
 pub(super) struct File {
@@ -45,7 +44,7 @@ impl Analysis {
     }
 
     fn new(source: &Overlay, root: &str, mentions: &Mentions) -> Analysis {
-        let compiled = Compiled::new(source, root, &Limits::default().attainable(), mentions);
+        let compiled = Compiled::new(&Loader::from_source(source, root), mentions);
         let files = compiled.program.sources.files().map(|file| {
             let real = real_path(&file.name);
             let open = source.documents.get(&real);

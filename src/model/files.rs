@@ -2,14 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Spanned, WorldFile, reader};
+use super::{Amendments, Spanned, Text, WorldFile, reader};
 use crate::diagnostic::{Code, Problems, SourceMap};
 use crate::limits::Limits;
-use crate::load::{self, Document, Include, Kind, Node, Source};
+use crate::load::{self, Document, Include, Kind, Node, Pair, Source, When};
 
 const NEWEST_FORMAT: i64 = 1;
 const TICK_RATES: RangeInclusive<i64> = 1..=1000;
-const ROOT_ONLY: [&str; 4] = ["world", "format", "tick_rate", "seed"];
 
 /// The declarations of a whole world.
 #[derive(Debug)]
@@ -18,6 +17,27 @@ pub(crate) struct Loaded {
     pub files: Vec<WorldFile>,
     /// Some file or top-level table could not be read, so names may be missing.
     pub incomplete: bool,
+    pub amendments: Amendments,
+}
+
+impl Loaded {
+    /// From one tree of all declarations, and the settings of the files that they came from.
+    pub fn edited(
+        tree: Node,
+        settings: impl Iterator<Item = WorldFile>,
+        amendments: Amendments,
+        problems: &mut Problems,
+    ) -> Loaded {
+        let (all, findings) = reader::read_file(tree, false, false);
+        for problem in findings.problems {
+            problems.push(problem);
+        }
+        Loaded {
+            incomplete: all.as_ref().is_none_or(lacks_names),
+            files: all.into_iter().chain(settings).collect(),
+            amendments,
+        }
+    }
 }
 
 /// Reads `root` and all that it includes, and reports every problem of structure.
@@ -35,25 +55,33 @@ pub(crate) fn read(
         limits,
         sources,
         problems,
-        |document, problems| interpret(document, std::mem::take(&mut is_root), problems),
+        |document, problems| {
+            check_format(&document.root, problems)?;
+            interpret(document, std::mem::take(&mut is_root), false, problems)
+        },
     );
     let incomplete = lacks_files || files.iter().any(lacks_names);
-    Loaded { files, incomplete }
+    Loaded {
+        files,
+        incomplete,
+        amendments: Amendments::default(),
+    }
 }
 
-fn interpret(
+pub(super) fn interpret(
     mut document: Document,
     is_root: bool,
+    is_in_mod: bool,
     problems: &mut Problems,
 ) -> Option<(WorldFile, Vec<Include>)> {
-    if refuse_newer_format(&document.root, problems) {
-        return None;
+    if is_root && !is_in_mod {
+        check_is_no_mod(&document.root, problems)?;
     }
     let id = document.root.span.file;
     if !is_root {
         remove_root_keys(&mut document.root, problems);
     }
-    let (file, findings) = reader::read_file(document.root, is_root);
+    let (file, findings) = reader::read_file(document.root, is_root && !is_in_mod, is_in_mod);
     for problem in document.problems.into_iter().chain(findings.problems) {
         problems.push(problem);
     }
@@ -61,25 +89,41 @@ fn interpret(
     file.file = id;
     check_range("format", &mut file.format, 1..=NEWEST_FORMAT, problems);
     check_range("tick_rate", &mut file.tick_rate, TICK_RATES, problems);
-    let includes = file.include.iter().filter_map(|pattern| {
-        Some(Include {
-            pattern: pattern.get()?.clone(),
-            span: pattern.span,
-            is_tentative: false,
-        })
-    });
+    let includes = file.include.iter().filter_map(|it| include(it, When::Now));
     let includes = includes.chain(findings.stray_includes).collect();
     Some((file, includes))
 }
 
-/// Nothing else is said about such a file: what looks wrong may be right in its format.
-fn refuse_newer_format(root: &Node, problems: &mut Problems) -> bool {
+pub(super) fn include(pattern: &Text, when: When) -> Option<Include> {
+    Some(Include {
+        pattern: pattern.get()?.clone(),
+        span: pattern.span,
+        is_tentative: false,
+        when,
+    })
+}
+
+/// Refuses a mod that is given in place of a world.
+fn check_is_no_mod(root: &Node, problems: &mut Problems) -> Option<()> {
+    let is_name = |pair: &&Pair| matches!(pair.value.kind, Kind::Text(_));
+    let (Some(name), None) = (root.pair("mod").filter(is_name), root.pair("world")) else {
+        return Some(());
+    };
+    problems
+        .report(Code::NoWorld, name.span, "this is a mod, not a world")
+        .help("load its world, and give this as one of the mods");
+    None
+}
+
+/// Refuses a format that is too new. Nothing else is said about such a file: what looks wrong may
+/// be right in its format.
+pub(super) fn check_format(root: &Node, problems: &mut Problems) -> Option<()> {
     let Some(format) = root.pair("format").map(|pair| &pair.value) else {
-        return false;
+        return Some(());
     };
     let version = match format.kind {
         Kind::Int(version) if version > NEWEST_FORMAT => version,
-        _ => return false,
+        _ => return Some(()),
     };
     let message = format!("this file is in format {version}, which is too new");
     problems
@@ -87,19 +131,23 @@ fn refuse_newer_format(root: &Node, problems: &mut Problems) -> bool {
         .help(format!(
             "update worldloom: this release reads format {NEWEST_FORMAT}"
         ));
-    true
+    None
 }
 
 fn remove_root_keys(root: &mut Node, problems: &mut Problems) {
     let Kind::Table(pairs) = &mut root.kind else {
         return;
     };
-    for pair in pairs.extract_if(.., |pair| ROOT_ONLY.contains(&&*pair.key)) {
-        let message = format!("`{}` cannot be set in an included file", pair.key);
-        problems
-            .report(Code::MisplacedKey, pair.span, message)
-            .help("it belongs in the root file only");
+    for pair in pairs.extract_if(.., |pair| WorldFile::ROOT_ONLY.contains(&&*pair.key)) {
+        report_root_key(&pair, problems);
     }
+}
+
+pub(super) fn report_root_key(pair: &Pair, problems: &mut Problems) {
+    let message = format!("`{}` cannot be set in an included file", pair.key);
+    problems
+        .report(Code::MisplacedKey, pair.span, message)
+        .help("it belongs in the root file only");
 }
 
 /// Breaks a setting that is out of its range.
@@ -121,7 +169,7 @@ fn check_range(
     }
 }
 
-fn lacks_names(file: &WorldFile) -> bool {
+pub(super) fn lacks_names(file: &WorldFile) -> bool {
     file.include.iter().any(|pattern| pattern.value.is_none())
         || file.enums.is_broken
         || file.records.is_broken

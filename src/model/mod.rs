@@ -3,6 +3,7 @@
 //! The doc comments of the declarations are the schema's descriptions, so they speak to authors.
 //! No name is resolved here.
 
+mod amendments;
 mod collections;
 mod component;
 mod data;
@@ -10,14 +11,15 @@ mod entity;
 mod files;
 mod form;
 mod member;
+mod mod_keys;
 mod modifier;
-#[cfg(feature = "cli")]
 mod peek;
 mod raw;
 mod reader;
 mod scenario;
 #[cfg(any(feature = "cli", test))]
 mod schema;
+mod sheets;
 mod spanned;
 mod start;
 #[cfg(test)]
@@ -25,6 +27,7 @@ mod tests;
 mod world;
 mod wrapper_schemas;
 
+pub(crate) use amendments::{AmendedEntry, Amendments, EntryEdit, ValueEdit, Verb};
 pub(crate) use collections::{Entry, List, OneOrMany, Table};
 pub(crate) use component::{
     Behaviour, Component, ComponentKind, Handler, Handlers, State, StateKind,
@@ -34,13 +37,17 @@ pub(crate) use entity::{Edits, Entity};
 pub(crate) use files::{Loaded, read};
 pub(crate) use form::Form;
 pub(crate) use member::{Field, Message, Method};
+pub(crate) use mod_keys::ModKeys;
 pub(crate) use modifier::{Modifier, Modifiers, ScalesTime};
+pub(crate) use peek::{Mark, read_mark};
 #[cfg(feature = "cli")]
-pub(crate) use peek::{is_foreign, is_root, is_world_key, peek};
+pub(crate) use peek::{is_foreign, is_mod, is_root, is_world_key, peek};
 pub(crate) use raw::Raw;
+pub(crate) use reader::{below_header, read_part};
 pub(crate) use scenario::{Step, Test};
 #[cfg(any(feature = "cli", test))]
 pub(crate) use schema::schema;
+pub(crate) use sheets::{Sheet, Sheets, is_mod_key, read_sheets};
 pub(crate) use spanned::{Spanned, Text};
 pub(crate) use start::{Schedule, Telegram};
 pub(crate) use world::WorldFile;

@@ -58,3 +58,41 @@ pub(crate) struct WorldFile {
     /// Codes of warnings that are not wanted for this file.
     pub allow: OneOrMany<String>,
 }
+
+impl WorldFile {
+    /// The keys that hold declarations, or what is set going.
+    pub const SECTIONS: [&str; 14] = [
+        "enums",
+        "records",
+        "tables",
+        "constants",
+        "globals",
+        "messages",
+        "functions",
+        "components",
+        "prefabs",
+        "entities",
+        "schedules",
+        "telegrams",
+        "commands",
+        "tests",
+    ];
+    pub const ROOT_ONLY: [&str; 4] = ["world", "format", "tick_rate", "seed"];
+
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        let settings = WorldFile::ROOT_ONLY.into_iter().chain(["include", "allow"]);
+        settings.chain(WorldFile::SECTIONS)
+    }
+
+    /// It without its sections.
+    pub(super) fn into_settings(self) -> WorldFile {
+        WorldFile {
+            file: self.file,
+            world: self.world,
+            tick_rate: self.tick_rate,
+            seed: self.seed,
+            allow: self.allow,
+            ..WorldFile::default()
+        }
+    }
+}

@@ -9,6 +9,7 @@ mod known;
 pub(crate) mod lineage;
 pub(crate) mod lookup;
 mod meta;
+mod mods;
 mod names;
 mod operator;
 mod script;
@@ -29,6 +30,8 @@ pub(crate) use known::known;
 pub(crate) use meta::{
     Component, Declared, Field, FieldId, Function, Message, MessageId, Owner, Param,
 };
+pub use mods::Mod;
+pub(crate) use mods::{Deed, Verb};
 pub(crate) use names::Names;
 pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
 pub(crate) use script::{Kept, Script, Until, Wait};
@@ -51,6 +54,8 @@ pub(crate) struct Program {
     pub clock: Clock,
     pub seed: u64,
     pub sources: SourceMap,
+    /// In load order.
+    pub mods: Vec<Mod>,
 
     /// Enums and tables.
     pub enums: Vec<Enum>,

@@ -159,6 +159,10 @@ impl FixedKeys {
     fn advice(&self, key: &str) -> Option<&'static str> {
         match (self.name, key, self.narrowed) {
             (_, _, Some(narrowed)) if narrowed.without.contains(&key) => Some(narrowed.help),
+            ("WorldFile", "change" | "add" | "remove", _) => {
+                Some("only a mod's files have edits, and a mod is loaded apart from its world")
+            }
+            ("WorldFile", "mod", _) => Some("a mod is loaded apart from its world, not included"),
             ("Component", "enter", _) => Some("a component has `on_attach`; states have `enter`"),
             ("Component", "exit", _) => Some("a component has `on_detach`; states have `exit`"),
             ("Handler", "target" | "next", _) => Some("the state to go to is `to`"),

@@ -9,15 +9,16 @@ mod wrappers;
 use std::mem;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, IntoDeserializer, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 
 use self::access::{Items, Pairs, Shaped, SpannedParts};
 use self::fault::Fault;
 use self::keys::FixedKeys;
 #[cfg(any(feature = "cli", test))]
 pub(super) use self::keys::NARROWED;
+pub(crate) use self::traps::below_header;
 use super::WorldFile;
-use crate::diagnostic::{Problem, Span};
+use crate::diagnostic::{Problem, Problems, Span};
 use crate::load::{Include, Kind, Node, Pair};
 
 /// What reading a file finds beside its declarations.
@@ -28,6 +29,8 @@ pub(super) struct Findings {
     pub stray_includes: Vec<Include>,
     /// The keys that the top level takes.
     top_level_keys: &'static [&'static str],
+    /// It also takes those of a mod.
+    is_in_mod: bool,
     /// The file's top level may have a `tick_rate`, and has none.
     lacks_tick_rate: bool,
     /// The declaration that was read last lost a key.
@@ -37,9 +40,14 @@ pub(super) struct Findings {
 }
 
 /// Reads a file's declarations, unless it is not even a table.
-pub(super) fn read_file(root: Node, is_root: bool) -> (Option<WorldFile>, Findings) {
+pub(super) fn read_file(
+    root: Node,
+    is_root: bool,
+    is_in_mod: bool,
+) -> (Option<WorldFile>, Findings) {
     let mut findings = Findings {
         lacks_tick_rate: is_root && root.pair("tick_rate").is_none(),
+        is_in_mod,
         ..Findings::default()
     };
     let reader = Reader {
@@ -49,6 +57,29 @@ pub(super) fn read_file(root: Node, is_root: bool) -> (Option<WorldFile>, Findin
     };
     let file = reader.recovering(|reader| WorldFile::deserialize(reader));
     (file, findings)
+}
+
+/// Reads the value of one key on its own.
+pub(crate) fn read_part<T: DeserializeOwned>(
+    node: Node,
+    key: &str,
+    problems: &mut Problems,
+) -> Option<T> {
+    let mut findings = Findings::default();
+    let reader = Reader {
+        place: KeyContext {
+            key,
+            key_span: Some(node.span),
+            ..KeyContext::default()
+        },
+        node,
+        findings: &mut findings,
+    };
+    let part = reader.recovering(|reader| T::deserialize(reader));
+    for problem in findings.problems {
+        problems.push(problem);
+    }
+    part
 }
 
 /// Where a node stands, for the sake of messages.

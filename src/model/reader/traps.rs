@@ -4,7 +4,8 @@ use std::{mem, slice};
 
 use super::{Findings, KeyContext};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::load::{Format, Include, Kind, Node, Pair};
+use crate::load::{Format, Include, Kind, Node, Pair, When};
+use crate::model::is_mod_key;
 
 /// Tables in which every name stands for a table.
 const TABLES_OF_TABLES: [&str; 9] = [
@@ -30,7 +31,9 @@ pub(super) fn remove_misplaced(
     pairs.retain(|pair| {
         let key = &*pair.key;
         // A table with a header of its own was put here on purpose.
-        let is_misplaced = findings.top_level_keys.contains(&key)
+        let is_top_level =
+            findings.top_level_keys.contains(&key) || findings.is_in_mod && is_mod_key(key);
+        let is_misplaced = is_top_level
             && !pair.value.is_header
             && match fixed_keys {
                 Some(keys) => !keys.contains(&key),
@@ -70,21 +73,27 @@ fn texts<'n>(node: &'n Node) -> impl Iterator<Item = (&'n str, Span)> {
     })
 }
 
-fn report_misplaced(pair: &Pair, header: Span, findings: &mut Findings) {
+/// The problem of a top-level key that a header has taken in.
+pub(crate) fn below_header(pair: &Pair, header: Span) -> Problem {
     let message = format!(
         "`{}` is a top-level key, but is below a table header",
         pair.key
     );
-    findings
-        .problems
-        .push_mut(Problem::new(Code::MisplacedKey, pair.span, message))
+    let mut problem = Problem::new(Code::MisplacedKey, pair.span, message);
+    problem
         .help("move it to the top of the file, above the first `[header]`")
         .related(header, "the keys below this header belong to its table");
+    problem
+}
+
+fn report_misplaced(pair: &Pair, header: Span, findings: &mut Findings) {
+    findings.problems.push(below_header(pair, header));
     if pair.key == "include" {
         let includes = texts(&pair.value).map(|(pattern, span)| Include {
             pattern: pattern.to_owned(),
             span,
             is_tentative: true,
+            when: When::Now,
         });
         findings.stray_includes.extend(includes);
     }

@@ -18,7 +18,7 @@ structs! {
     Program {
         name, clock, seed, components, entities, derivations, schedules, telegrams;
         in any order: enums, records, fields, messages, functions, prefabs;
-        not: sources, prefab_values, component_values, templates, relatives, bases, names, blocks,
+        not: sources, mods, prefab_values, component_values, templates, relatives, bases, names, blocks,
             commands, tests
     }
     // Former names decide what an old save becomes.

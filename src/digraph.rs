@@ -1,8 +1,10 @@
 //! Order and cycles among things that depend on each other. Nothing here recurses, so a chain
 //! may have any length.
 
-use std::collections::{HashMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, VecDeque};
 
+use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, EdgeRef};
@@ -13,10 +15,10 @@ use crate::diagnostic::Span;
 const SHOWN: usize = 12;
 
 /// Things numbered as declared, with an edge for each place where one names another.
-pub(super) struct Dependencies(DiGraph<(), Span>);
+pub(crate) struct Dependencies(DiGraph<(), Span>);
 
 /// A cycle through things that all depend on each other.
-pub(super) struct Cycle {
+pub(crate) struct Cycle {
     /// Each one with the place where it names the next, starting with the first declared.
     pub steps: Vec<(usize, Span)>,
     /// The whole strongly connected group, sorted.
@@ -48,6 +50,29 @@ impl Dependencies {
             }
         }
         order
+    }
+
+    /// Again and again, the first that has nothing left to wait for. Those in a cycle never come,
+    /// nor do those that wait for them.
+    pub fn eager_order(&self) -> Vec<usize> {
+        let count = self.0.node_count();
+        let mut awaited: Vec<usize> = (0..count).map(|at| self.direct(at).count()).collect();
+        let is_ready = |&at: &usize| awaited[at] == 0;
+        let mut ready: BinaryHeap<_> = (0..count).filter(is_ready).map(Reverse).collect();
+        let mut order = Vec::with_capacity(count);
+        while let Some(Reverse(next)) = ready.pop() {
+            order.push(next);
+            for waiter in self.0.neighbors_directed(NodeIndex::new(next), Incoming) {
+                awaited[waiter.index()] -= 1;
+                ready.extend((awaited[waiter.index()] == 0).then_some(Reverse(waiter.index())));
+            }
+        }
+        order
+    }
+
+    /// Those that one names.
+    pub fn direct(&self, from: usize) -> impl Iterator<Item = usize> {
+        self.0.neighbors(NodeIndex::new(from)).map(NodeIndex::index)
     }
 
     /// One cycle for each strongly connected group.
@@ -102,7 +127,7 @@ impl Cycle {
 }
 
 /// "`a` -> `b` -> `a`". A long way round is cut short.
-pub(super) fn describe_round<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+pub(crate) fn describe_round<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     let hidden = names.len().saturating_sub(SHOWN);
     let mut parts: Vec<String> = names.take(SHOWN).map(|name| format!("`{name}`")).collect();
     if hidden > 0 {

@@ -1,0 +1,81 @@
+//! Comparing written values, for `remove` and for conflicts.
+
+use crate::load::{Kind, Node};
+use crate::value::Clock;
+
+/// Comparisons that all mods together may make.
+pub(super) const MOST_COMPARISONS: usize = 100_000_000;
+
+pub(super) struct Comparer {
+    pub clock: Clock,
+    pub comparisons: usize,
+}
+
+impl Comparer {
+    pub fn is_spent(&self) -> bool {
+        self.comparisons > MOST_COMPARISONS
+    }
+
+    pub fn is_same(&mut self, a: &Node, b: &Node) -> bool {
+        self.matches(a, b) && self.matches(b, a)
+    }
+
+    /// Whether a value is as a pattern says. A table may have keys that the pattern does not name.
+    pub fn matches(&mut self, pattern: &Node, value: &Node) -> bool {
+        self.comparisons += 1;
+        match (&pattern.kind, &value.kind) {
+            _ if self.is_spent() => false,
+            (Kind::Bool(a), Kind::Bool(b)) => a == b,
+            (Kind::Int(a), Kind::Int(b)) => a == b,
+            (Kind::Float(a), Kind::Float(b)) => a == b,
+            (&Kind::Int(a), &Kind::Float(b)) | (&Kind::Float(b), &Kind::Int(a)) => a as f64 == b,
+            (Kind::Text(a), Kind::Text(b)) => {
+                let duration = |text| self.clock.parse(text).ok();
+                a == b || duration(a).is_some_and(|units| Some(units) == duration(b))
+            }
+            (Kind::List(a), Kind::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.matches(a, b))
+            }
+            (Kind::Table(a), Kind::Table(b)) => a.iter().all(|named| {
+                self.comparisons += b.len() / 8;
+                let found = value.pair(&named.key).filter(|_| !self.is_spent());
+                found.is_some_and(|it| self.matches(&named.value, &it.value))
+            }),
+            (Kind::Empty, Kind::Empty | Kind::Table(_)) => true,
+            (Kind::Empty, Kind::List(items)) | (Kind::List(items), Kind::Empty) => items.is_empty(),
+            (Kind::Table(pairs), Kind::Empty) => pairs.is_empty(),
+            // A list of one may drop its brackets.
+            (Kind::List(one), _) => one.len() == 1 && self.matches(&one[0], value),
+            (_, Kind::List(one)) => one.len() == 1 && self.matches(pattern, &one[0]),
+            (Kind::Text(_), Kind::Table(_)) => {
+                short_form(value).is_some_and(|short| self.matches(pattern, short))
+            }
+            (Kind::Table(pairs), Kind::Text(_)) if pairs.len() == 1 => {
+                short_form(pattern).is_some_and(|short| self.matches(short, value))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The part of a handler or of an enum's value that can stand for it.
+fn short_form<'n, 'a>(node: &'n Node<'a>) -> Option<&'n Node<'a>> {
+    let pair = node.pair("name").or_else(|| node.pair("do"))?;
+    Some(&pair.value)
+}
+
+/// The text that an element is, or that stands for it.
+pub(super) fn word<'n>(node: &'n Node) -> Option<&'n str> {
+    match &short_form(node).unwrap_or(node).kind {
+        Kind::Text(text) => Some(text),
+        _ => None,
+    }
+}
+
+/// What an element goes by on a path. For text that is also the key that it may name.
+pub(super) fn label(node: &Node) -> String {
+    match &node.kind {
+        Kind::Text(text) => text.to_string(),
+        _ => node.outline(),
+    }
+}
