@@ -73,6 +73,28 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// None unless this is a table.
+    #[cfg(feature = "cli")]
+    pub fn pairs(&self) -> &[Pair<'a>] {
+        match &self.kind {
+            Kind::Table(pairs) => pairs,
+            _ => &[],
+        }
+    }
+
+    /// This text, or each text of this list.
+    #[cfg(feature = "cli")]
+    pub fn texts(&self) -> impl Iterator<Item = (&str, Span)> {
+        let items = match &self.kind {
+            Kind::List(items) => items,
+            _ => std::slice::from_ref(self),
+        };
+        items.iter().filter_map(|item| match &item.kind {
+            Kind::Text(text) => Some((&**text, item.span)),
+            _ => None,
+        })
+    }
+
     /// The pair with this key, if this is a table that has one.
     pub fn pair(&self, key: &str) -> Option<&Pair<'a>> {
         match &self.kind {

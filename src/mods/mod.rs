@@ -8,6 +8,8 @@ mod declarations;
 mod draft;
 mod editor;
 mod elements;
+#[cfg(feature = "cli")]
+pub(crate) mod home;
 mod ledger;
 mod misses;
 mod order;
