@@ -156,7 +156,6 @@ impl SourceMap {
         self.files.get(id.0 as usize).map(|file| &**file)
     }
 
-    #[cfg(feature = "cli")]
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().map(|file| &**file)
     }

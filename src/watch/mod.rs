@@ -7,18 +7,21 @@ mod debounce;
 mod folders;
 mod record;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{self, Path, PathBuf};
 
+use xxhash_rust::xxh64::xxh64;
+
 use crate::load::Folder;
-use crate::{Diagnostics, Error, ErrorKind, World};
+use crate::{Diagnostics, Error, ErrorKind, Limits, Loader, World};
 use folders::WatchedFolders;
 use record::{Record, Recorder};
 
 /// Loads a world from disk, and again after each edit. It needs the feature `watch`.
 ///
-/// It follows every included file and what each glob matches, however an editor saves them.
-/// Its threads end when it is dropped.
+/// It follows every included file, what each glob matches, and the [mods](Watcher::mods), however an
+/// editor saves them. Its threads end when it is dropped.
 ///
 /// ```
 /// use worldloom::{Loss, Runtime, Watcher};
@@ -35,14 +38,35 @@ use record::{Record, Recorder};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Watcher {
-    /// Where `root` starts from. It is absolute, so that it outlasts the working folder.
-    base: PathBuf,
-    root: String,
+    root: Anchored,
+    mods: Vec<Anchored>,
+    without: Vec<String>,
+    limits: Limits,
     folders: WatchedFolders,
     /// What the latest load was told.
     record: Record,
-    /// Why the latest load failed.
-    problems: Option<String>,
+    /// What it gave: a hash of the world's files, or why it failed.
+    outcome: Option<Result<u64, String>>,
+}
+
+/// A path that outlasts the working folder, and keeps its spelling for diagnostics.
+struct Anchored {
+    /// Where `path` starts from.
+    base: PathBuf,
+    path: String,
+}
+
+impl Anchored {
+    fn new(path: &Path) -> Anchored {
+        // Without a working folder, only an absolute path leads anywhere.
+        let mut base = std::env::current_dir().unwrap_or_default();
+        // As in `World::load`, a path that is not text is cut down to its last name.
+        if path.to_str().is_none() {
+            base.push(path.parent().unwrap_or(path));
+        }
+        let (_, path) = Folder::around(path);
+        Anchored { base, path }
+    }
 }
 
 impl Watcher {
@@ -60,33 +84,60 @@ impl Watcher {
     }
 
     fn create(path: &Path) -> std::io::Result<Watcher> {
-        let (_, root) = Folder::around(path);
         let whole = path::absolute(path)?;
         let folder = whole.parent().unwrap_or(&whole);
-        // As in `World::load`, a path that is not text is cut down to its file's name.
-        let base = match path.to_str() {
-            Some(_) if path.is_relative() => std::env::current_dir()?,
-            _ => folder.to_owned(),
-        };
         Ok(Watcher {
-            base,
-            root,
+            root: Anchored::new(path),
+            mods: Vec::new(),
+            without: Vec::new(),
+            limits: Limits::default(),
             folders: WatchedFolders::new(folder)?,
             record: Record::default(),
-            problems: None,
+            outcome: None,
         })
     }
 
-    /// Loads the world now, as [`World::load`] does, and watches its files even if that fails.
+    /// Adds a mod's root file or a folder of mods, as [`Loader::mods`] does, from the next load on.
+    /// A mod that is later put in the folder or taken out counts as an edit.
+    #[must_use]
+    pub fn mods(mut self, path: impl AsRef<Path>) -> Watcher {
+        self.mods.push(Anchored::new(path.as_ref()));
+        self
+    }
+
+    /// Leaves a mod out, as [`Loader::without`] does, from the next load on.
+    #[must_use]
+    pub fn without(mut self, name: impl Into<String>) -> Watcher {
+        self.without.push(name.into());
+        self
+    }
+
+    /// Sets other limits, as [`Loader::limits`] does, from the next load on.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Watcher {
+        Watcher { limits, ..self }
+    }
+
+    /// Loads the world now, as [`Loader::load`] does, and watches its files even if that fails.
     ///
     /// # Errors
     ///
     /// Every problem in the files, if any is an error.
     pub fn load(&mut self) -> Result<World, Diagnostics> {
-        let recorder = Recorder::new(&self.base, &mut self.folders);
-        let loaded = World::load_from(&recorder, &self.root);
+        let recorder = Recorder::new(&mut self.folders);
+        // One source for each base, so that a mod which is given twice is one mod.
+        let bases = self.mods.iter().chain([&self.root]).map(|it| &it.base);
+        let sources: BTreeMap<_, _> = bases.map(|base| (base, recorder.source(base))).collect();
+        let mut loader = Loader::from_source(&sources[&self.root.base], &self.root.path);
+        for Anchored { base, path } in &self.mods {
+            loader = loader.mods_from(&sources[base], path);
+        }
+        for name in &self.without {
+            loader = loader.without(name);
+        }
+        let loaded = loader.limits(self.limits).load();
         self.record = recorder.finish();
-        self.problems = loaded.as_ref().err().map(Diagnostics::to_string);
+        self.outcome = Some(loaded.as_ref().map(hash_files).map_err(ToString::to_string));
         if loaded.is_ok() {
             // A broken file may hide its includes, so only a good load narrows the watch.
             self.folders.forget_the_rest();
@@ -100,21 +151,28 @@ impl Watcher {
         if !self.folders.has_changes() {
             return None;
         }
-        if Recorder::new(&self.base, &mut self.folders).confirms(&self.record) {
+        if Recorder::new(&mut self.folders).confirms(&self.record) {
             return None;
         }
-        let (record, problems) = (std::mem::take(&mut self.record), self.problems.take());
+        let (record, outcome) = (std::mem::take(&mut self.record), self.outcome.take());
         let loaded = self.load();
-        // A folder can gain a file that no glob matches.
-        let is_same = self.record.has_same_files(&record) && self.problems == problems;
+        // A folder can gain a file that no glob matches, or one that turns out to be no mod.
+        let is_same =
+            self.outcome == outcome && (loaded.is_ok() || self.record.has_same_files(&record));
         (!is_same).then_some(loaded)
     }
+}
+
+fn hash_files(world: &World) -> u64 {
+    let files = world.program.sources.files();
+    let pieces = files.flat_map(|file| [&file.name, &file.text]);
+    pieces.fold(0, |hash, piece| xxh64(piece.as_bytes(), hash))
 }
 
 impl fmt::Debug for Watcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Watcher")
-            .field("root", &self.root)
+            .field("root", &self.root.path)
             .finish_non_exhaustive()
     }
 }

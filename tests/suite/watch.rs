@@ -13,12 +13,12 @@ const PAUSE: Duration = Duration::from_millis(10);
 const PATIENCE: u32 = 3000;
 
 /// A world in `top/w/`, whose files each declare entities.
-struct Site {
+pub struct Site {
     top: TempDir,
-    watcher: Watcher,
+    pub watcher: Watcher,
 }
 
-fn entity(name: &str) -> String {
+pub fn entity(name: &str) -> String {
     format!("entities.{name} = {{}}\n")
 }
 
@@ -27,7 +27,7 @@ fn root(include: &str) -> String {
 }
 
 /// The entities' names, or the first problem's code.
-fn summary(loaded: Result<World, Diagnostics>) -> String {
+pub fn summary(loaded: Result<World, Diagnostics>) -> String {
     match loaded {
         Ok(world) => {
             let listed = Runtime::start(&world).unwrap().command("world entities");
@@ -41,7 +41,7 @@ fn summary(loaded: Result<World, Diagnostics>) -> String {
 
 impl Site {
     /// Each of `files` is a path and its one entity.
-    fn new(include: &str, files: &[(&str, &str)]) -> Site {
+    pub fn new(include: &str, files: &[(&str, &str)]) -> Site {
         let top = tempfile::tempdir().unwrap();
         let watcher = Watcher::new(top.path().join("top/w/world.toml")).unwrap();
         let mut site = Site { top, watcher };
@@ -53,22 +53,28 @@ impl Site {
         site
     }
 
-    fn at(&self, path: &str) -> PathBuf {
+    /// Changes the watcher's settings.
+    pub fn with(self, change: impl FnOnce(Watcher) -> Watcher) -> Site {
+        let watcher = change(self.watcher);
+        Site { watcher, ..self }
+    }
+
+    pub fn at(&self, path: &str) -> PathBuf {
         self.top.path().join("top/w").join(path)
     }
 
-    fn write(&self, path: &str, text: &str) {
+    pub fn write(&self, path: &str, text: &str) {
         fs::create_dir_all(self.at(path).parent().unwrap()).unwrap();
         fs::write(self.at(path), text).unwrap();
     }
 
-    fn rename(&self, from: &str, to: &str) {
+    pub fn rename(&self, from: &str, to: &str) {
         fs::rename(self.at(from), self.at(to)).unwrap();
     }
 
     /// Waits for this outcome. A slow machine may show a half-done edit first.
     #[track_caller]
-    fn expect(&mut self, wanted: &str) {
+    pub fn expect(&mut self, wanted: &str) {
         let mut seen = Vec::new();
         for _ in 0..PATIENCE {
             match self.watcher.poll().map(summary) {
@@ -81,7 +87,7 @@ impl Site {
     }
 
     #[track_caller]
-    fn expect_nothing(&mut self) {
+    pub fn expect_nothing(&mut self) {
         for _ in 0..40 {
             assert_eq!(self.watcher.poll().map(summary), None);
             sleep(PAUSE);
