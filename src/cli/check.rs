@@ -5,9 +5,12 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::output::{Failure, Output, Verdict, counted, draw};
-use super::{formats, roots};
+use super::roots::{self, Root, real};
+use super::setup::{ModPaths, Request};
+use super::{formats, orphans};
 use crate::diagnostic::{Code, Problem, SourceMap, Span};
-use crate::{Diagnostic, Diagnostics, Severity, World};
+use crate::mods::home::Finder;
+use crate::{Diagnostic, Diagnostics, Severity};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {
@@ -26,9 +29,11 @@ enum Format {
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The root files of worlds, or folders to search for them
+    /// The root files of worlds or mods, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    mods: ModPaths,
     /// How to write the diagnostics
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -40,44 +45,85 @@ pub(super) struct Arguments {
 #[derive(Default)]
 struct Findings {
     diagnostics: Vec<Diagnostic>,
+    /// The real file, the place, the code and the message of each. A world is loaded again for
+    /// each of its mods, perhaps by another path.
+    known: BTreeSet<(PathBuf, [usize; 4], Code, String)>,
     /// The real paths of the roots, and of every file that they include.
-    roots: BTreeSet<PathBuf>,
+    worlds: BTreeSet<PathBuf>,
+    mods: BTreeSet<PathBuf>,
     included: BTreeSet<PathBuf>,
     /// Files in the checked folders that are not roots.
     others: Vec<PathBuf>,
-}
-
-fn real(path: impl AsRef<Path>) -> PathBuf {
-    path.as_ref()
-        .canonicalize()
-        .unwrap_or_else(|_| path.as_ref().to_owned())
+    finder: Finder,
 }
 
 impl Findings {
-    fn check_path(&mut self, path: &Path) -> Result<(), Failure> {
-        let (roots, others) = roots::search(path)?;
-        if roots.is_empty() {
+    fn check_path(&mut self, path: &Path, mods: &ModPaths) -> Result<(), Failure> {
+        let found = roots::search(path)?;
+        if found.worlds.is_empty() && found.mods.is_empty() {
             let mut sources = SourceMap::default();
             let place = Span::new(sources.add(path.display().to_string(), String::new()), 0..0);
             let mut problem = Problem::new(Code::NoWorld, place, roots::no_world(path));
             problem.help("a root file says `world = \"its_name\"`; `worldloom new` makes one");
             self.diagnostics.push(Diagnostic::new(&sources, &problem));
         }
-        self.others.extend(others);
-        for root in roots {
-            if !self.roots.insert(real(&root)) {
-                continue;
+        for request in mods.requests(&found)? {
+            let is_new = match &request.root {
+                Root::World(root) => self.worlds.insert(real(root)),
+                Root::Mod(root) => self.mods.insert(real(root)),
+            };
+            if is_new {
+                self.check(&request);
             }
-            match World::load(root) {
+        }
+        if !found.others.is_empty() {
+            let optional = found.mods.iter().flat_map(|it| orphans::optional_files(it));
+            self.included.extend(optional);
+        }
+        self.others.extend(found.others);
+        Ok(())
+    }
+
+    fn check(&mut self, request: &Request) {
+        let plan = match request.plan(&mut self.finder) {
+            Ok(plan) => plan,
+            Err(diagnostics) => return self.add(&diagnostics),
+        };
+        for setup in [plan.setup].into_iter().chain(plan.pairings) {
+            match setup.load() {
                 Ok(world) => {
-                    self.diagnostics.extend_from_slice(world.warnings());
+                    self.add(world.warnings());
                     self.included
                         .extend(world.program.sources.files().map(|file| real(&file.name)));
                 }
-                Err(diagnostics) => self.diagnostics.extend_from_slice(&diagnostics),
+                Err(diagnostics) => self.add(&diagnostics),
             }
         }
-        Ok(())
+    }
+
+    fn add(&mut self, diagnostics: &Diagnostics) {
+        for found in diagnostics {
+            let at = found.location();
+            let place = [at.line(), at.column(), at.end_line(), at.end_column()];
+            let message = found.message().to_owned();
+            if self
+                .known
+                .insert((real(at.file()), place, found.kind(), message))
+            {
+                self.diagnostics.push(found.clone());
+            }
+        }
+    }
+
+    /// `1 world and 2 mods`.
+    fn subjects(&self) -> String {
+        let worlds = counted(self.worlds.len(), "world");
+        let mods = counted(self.mods.len(), "mod");
+        match (self.worlds.len(), self.mods.len()) {
+            (_, 0) => worlds,
+            (0, _) => mods,
+            _ => format!("{worlds} and {mods}"),
+        }
     }
 
     fn errors(&self) -> usize {
@@ -95,7 +141,7 @@ impl Findings {
                 .iter()
                 .filter(|file| !self.included.contains(&real(file)));
             self.diagnostics
-                .extend(left_out.filter_map(|file| roots::orphan_warning(file)));
+                .extend(left_out.filter_map(|file| orphans::warning(file)));
         }
     }
 }
@@ -122,8 +168,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     arguments
         .paths
         .iter()
-        .try_for_each(|path| findings.check_path(path))?;
+        .try_for_each(|path| findings.check_path(path, &arguments.mods))?;
+    findings.mods.extend(arguments.mods.roots());
     findings.find_orphans();
+    let subjects = findings.subjects();
     let all = Diagnostics::sorted(findings.diagnostics);
     let errors = all
         .iter()
@@ -133,13 +181,12 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
         true => roots::verdict_of(&all),
         false => Verdict::Fine,
     };
-    let worlds = counted(findings.roots.len(), "world");
     let (errors, warnings) = (
         counted(errors, "error"),
         counted(all.len() - errors, "warning"),
     );
     let written = write(&all, arguments.format, output)
-        .and_then(|()| output.remark(format_args!("checked {worlds}: {errors}, {warnings}")));
+        .and_then(|()| output.remark(format_args!("checked {subjects}: {errors}, {warnings}")));
     match written {
         // The verdict stands however much of it was read.
         Ok(()) | Err(Failure::ClosedPipe) => Ok(verdict),

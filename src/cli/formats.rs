@@ -29,6 +29,7 @@ pub(super) fn json(diagnostic: &Diagnostic) -> Value {
         related.map(|other| with_place(json!({ "message": other.message() }), other.location()));
     let mut object = with_place(head, diagnostic.location());
     object["related"] = related.collect();
+    object["mod_at_fault"] = diagnostic.mod_at_fault().into();
     object
 }
 

@@ -1,17 +1,15 @@
 //! `worldloom graph`.
 
-use std::path::PathBuf;
-
 use super::output::{Failure, Output, Verdict};
-use super::roots;
+use super::setup::WorldArguments;
 use crate::diagnostic::{did_you_mean, nearest, one_of};
 use crate::graph::{self, Subject};
 use crate::program::Program;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A world's root file, or a folder that holds one
-    world: PathBuf,
+    #[command(flatten)]
+    world: WorldArguments,
     /// `components`, `messages`, `formulas`, or a component's name for its statechart
     ///
     /// `components.NAME` always means a component, even one called `components` or `messages`.
@@ -34,7 +32,7 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
-    let world = match roots::load(&roots::only_root(&arguments.world)?, output)? {
+    let world = match arguments.world.load(output)? {
         Ok(world) => world,
         Err(verdict) => return Ok(verdict),
     };

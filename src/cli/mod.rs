@@ -11,6 +11,8 @@ mod graph;
 mod inspect;
 mod junit;
 mod lsp;
+mod mods;
+mod orphans;
 mod output;
 mod progress;
 mod roots;
@@ -18,6 +20,7 @@ mod run;
 mod schema;
 mod script;
 mod session;
+mod setup;
 mod show;
 mod starter;
 mod stats;
@@ -51,6 +54,8 @@ enum Command {
     Test(test::Arguments),
     /// Show a prefab, an entity, a table or a row after merging, and where each value came from
     Show(show::Arguments),
+    /// List a world's mods in order, with what each edits, their conflicts and the content hash
+    Mods(mods::Arguments),
     /// Write one HTML page with a world's graphs, and a run to step through
     View(view::Arguments),
     /// Draw the components, the messages or a statechart of a world
@@ -63,7 +68,7 @@ enum Command {
     Schema(schema::Arguments),
     /// Print a TOML file as RON, or a RON file as TOML
     Convert(convert::Arguments),
-    /// Make a folder with a small world to start from
+    /// Make a folder with a small world or mod to start from
     New(starter::Arguments),
     /// Say more about a diagnostic's code, with an example
     Explain(explain::Arguments),
@@ -81,6 +86,7 @@ fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
         Command::Console(arguments) => console::run(&arguments, output),
         Command::Test(arguments) => test::run(&arguments, output),
         Command::Show(arguments) => show::run(&arguments, output),
+        Command::Mods(arguments) => mods::run(&arguments, output),
         Command::View(arguments) => view::run(&arguments, output),
         Command::Graph(arguments) => graph::run(&arguments, output),
         Command::Inspect(arguments) => inspect::run(&arguments, output),

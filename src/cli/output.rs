@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use miette::{GraphicalReportHandler, GraphicalTheme};
 
-use crate::diagnostic::{Diagnostic, one_line};
+use crate::diagnostic::{Diagnostic, Location, SourceMap, Span, one_line};
 
 /// How many diagnostics are drawn for people to read.
 const MOST_DRAWN: usize = 100;
@@ -41,6 +41,12 @@ impl From<io::Error> for Failure {
 /// `1 error`, `2 errors`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `world.toml:12`.
+pub(super) fn line_of(sources: &SourceMap, span: Span) -> String {
+    let place = Location::new(sources, span);
+    format!("{}:{}", place.file(), place.line())
 }
 
 pub(super) struct Output {

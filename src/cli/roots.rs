@@ -1,13 +1,34 @@
-//! From the paths on a command line to loaded worlds.
+//! From the paths on a command line to the root files of worlds and mods.
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::output::{Failure, Output, Verdict, counted, draw};
-use crate::World;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Problem, SourceMap};
-use crate::load::{self, Format, Kind, Node};
+use super::output::{Failure, Verdict, counted};
+use crate::diagnostic::{Code, Diagnostics};
+use crate::load::{Folder, Format};
 use crate::model;
+
+#[derive(Clone)]
+pub(super) enum Root {
+    World(PathBuf),
+    Mod(PathBuf),
+}
+
+impl Root {
+    pub fn path(&self) -> &Path {
+        let (Root::World(path) | Root::Mod(path)) = self;
+        path
+    }
+}
+
+/// The files that a path stands for.
+#[derive(Default)]
+pub(super) struct Found {
+    /// Root files.
+    pub worlds: Vec<PathBuf>,
+    pub mods: Vec<PathBuf>,
+    /// The other `.toml` and `.ron` files of a folder.
+    pub others: Vec<PathBuf>,
+}
 
 fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
     Failure::Call(format!("cannot read `{}`: {error}", path.display()))
@@ -46,61 +67,36 @@ fn world_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(files)
 }
 
-/// Parses one file on its own, and asks something of its tree.
-fn inspect<T>(path: &Path, ask: impl FnOnce(&Node, &SourceMap) -> T) -> Result<T, Problem> {
-    let (folder, name) = load::Folder::around(path);
-    model::peek(&folder, &name, ask)
+/// A path with its links followed, if it leads anywhere.
+pub(super) fn real(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn is_root(path: &Path) -> bool {
-    let (folder, name) = load::Folder::around(path);
-    model::is_root(&folder, &name)
+pub(super) fn is_folder(path: &Path) -> Result<bool, Failure> {
+    let metadata = path.metadata().map_err(|error| unreadable(path, &error))?;
+    Ok(metadata.is_dir())
 }
 
-/// The warning for a file that no root includes, unless it is no part of a world, as
-/// `Cargo.toml` is not, or allows it.
-pub(super) fn orphan_warning(path: &Path) -> Option<Diagnostic> {
-    let warn = |root: &Node, sources: &SourceMap| {
-        let Kind::Table(pairs) = &root.kind else {
-            return None;
-        };
-        let is_allowed = root
-            .pair("allow")
-            .is_some_and(|pair| lists(&pair.value, Code::OrphanFile));
-        let first = pairs
-            .first()
-            .filter(|_| pairs.iter().all(model::is_world_key) && !is_allowed)?;
-        let mut problem = Problem::new(Code::OrphanFile, first.span, "no world includes this file");
-        problem.help("add it to an `include`, or make it a root with a top-level `world`");
-        Some(Diagnostic::new(sources, &problem))
+/// A file that is named is a root whatever it holds.
+pub(super) fn search(path: &Path) -> Result<Found, Failure> {
+    let is_named = !is_folder(path)?;
+    let files = match is_named {
+        true => vec![path.to_owned()],
+        false => world_files(path)?,
     };
-    inspect(path, warn).ok().flatten()
-}
-
-fn lists(node: &Node, code: Code) -> bool {
-    match &node.kind {
-        Kind::Text(text) => text == code.name(),
-        Kind::List(items) => items.iter().any(|item| lists(item, code)),
-        _ => false,
+    let mut found = Found::default();
+    for file in files {
+        let (folder, name) = Folder::around(&file);
+        if model::is_mod(&folder, &name) {
+            found.mods.push(file);
+        } else if is_named || model::is_root(&folder, &name) {
+            found.worlds.push(file);
+        } else {
+            found.others.push(file);
+        }
     }
-}
-
-/// The file itself; or the root files in a folder, and its other `.toml` and `.ron` files.
-pub(super) fn search(path: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>), Failure> {
-    if !path
-        .metadata()
-        .map_err(|error| unreadable(path, &error))?
-        .is_dir()
-    {
-        return Ok((vec![path.to_owned()], Vec::new()));
-    }
-    Ok(world_files(path)?
-        .into_iter()
-        .partition(|file| is_root(file)))
-}
-
-pub(super) fn roots(path: &Path) -> Result<Vec<PathBuf>, Failure> {
-    Ok(search(path)?.0)
+    Ok(found)
 }
 
 /// What diagnostics mean for the exit status.
@@ -115,35 +111,36 @@ pub(super) fn verdict_of(diagnostics: &Diagnostics) -> Verdict {
     }
 }
 
-/// Loads a world, or shows why it does not load.
-pub(super) fn load(root: &Path, output: &mut Output) -> Result<Result<World, Verdict>, Failure> {
-    match World::load(root) {
-        Ok(world) => Ok(Ok(world)),
-        Err(diagnostics) => {
-            output.remark(draw(&diagnostics, std::io::stderr().is_terminal()))?;
-            Ok(Err(verdict_of(&diagnostics)))
+/// The root file that `WORLD` stands for. A world's folder may also hold mods, and a mod's folder
+/// may hold a world further down, to try it on.
+pub(super) fn only_root(path: &Path) -> Result<Root, Failure> {
+    let Found { worlds, mods, .. } = search(path)?;
+    let is_on_top = |root: &&PathBuf| root.parent() == Some(path);
+    let top_mods: Vec<&PathBuf> = mods.iter().filter(is_on_top).collect();
+    if let [only] = top_mods[..]
+        && !worlds.iter().any(|root| is_on_top(&root))
+    {
+        return Ok(Root::Mod(only.clone()));
+    }
+    let too_many = |count, noun, example: &Path| {
+        let (path, all, example) = (path.display(), counted(count, noun), example.display());
+        format!("`{path}` holds {all}; name one, such as `{example}`")
+    };
+    let why = match (&worlds[..], &mods[..]) {
+        ([only], _) => return Ok(Root::World(only.clone())),
+        ([], [only]) => return Ok(Root::Mod(only.clone())),
+        ([.., last], _) => too_many(worlds.len(), "world", last),
+        ([], [.., last]) => {
+            too_many(mods.len(), "mod", last) + ", or name their world and give this to `--mod`"
         }
-    }
-}
-
-/// The root file that `WORLD` stands for.
-pub(super) fn only_root(path: &Path) -> Result<PathBuf, Failure> {
-    let mut roots = roots(path)?;
-    match roots.pop() {
-        Some(root) if roots.is_empty() => Ok(root),
-        Some(last) => Err(Failure::Call(format!(
-            "`{}` holds {}; name one, such as `{}`",
-            path.display(),
-            counted(roots.len() + 1, "world"),
-            last.display()
-        ))),
-        None => Err(Failure::Call(no_world(path))),
-    }
+        ([], []) => no_world(path),
+    };
+    Err(Failure::Call(why))
 }
 
 pub(super) fn no_world(path: &Path) -> String {
     format!(
-        "no file in `{}` has a top-level `world` key",
+        "no file in `{}` has a top-level `world` key, or a `mod` key",
         path.display()
     )
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::output::{Failure, Output, Verdict};
-use super::roots;
 use super::script::Script;
 use super::session::{Goal, SaveFile, Session, Settings, frames_in, rescale};
+use super::setup::WorldArguments;
 use super::stats::Stats;
 use crate::Loss;
 use crate::diagnostic::one_line;
@@ -18,8 +18,8 @@ pub(super) const OPEN_ENDED_SECONDS: u64 = 60;
     after_help = "With no --frames or --for, a run stops when nothing is left to do, or after 60s of world time."
 )]
 pub(super) struct Arguments {
-    /// A world's root file, or a folder that holds one
-    world: PathBuf,
+    #[command(flatten)]
+    world: WorldArguments,
     /// Run this many frames after frame 0, or after the restored frame
     #[arg(long, value_name = "N", conflicts_with = "duration")]
     frames: Option<u64>,
@@ -49,7 +49,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
-    let root = roots::only_root(&arguments.world)?;
+    let request = arguments.world.request()?;
     let script = match &arguments.script {
         Some(path) => match Script::read(path, output)? {
             Ok(script) => Some(script),
@@ -60,7 +60,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     if let Some(path) = &arguments.save {
         SaveFile::check_writable(path).map_err(Failure::Call)?;
     }
-    let mut session = match Session::open(&root, &arguments.settings, output)? {
+    let mut session = match Session::open(request, &arguments.settings, output)? {
         Ok(session) => session,
         Err(verdict) => return Ok(verdict),
     };

@@ -3,21 +3,27 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+
 use super::backend::Backend;
 use super::clock::Stopwatch;
 use super::junit::{self, Case, Explanation, Outcome, Suite};
 use super::output::{Failure, Output, Verdict, counted, draw};
 use super::roots;
+use super::setup::{ModPaths, Request};
 use crate::diagnostic::{Diagnostics, Location, Severity, one_line};
+use crate::mods::home::Finder;
 use crate::program::Test;
 use crate::{World, scenario};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The root files of worlds, or folders to search for them
+    /// The root files of worlds or mods, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Run only the tests whose full name, WORLD::TEST, contains this text
+    #[command(flatten)]
+    mods: ModPaths,
+    /// Run only the tests whose full name, WORLD::TEST or WORLD::MOD::TEST, contains this text
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
     /// Also write the results to this file, as JUnit XML
@@ -48,14 +54,16 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     output.outlasts_reader = true;
     let filter = arguments.filter.as_deref().unwrap_or_default();
     let (mut verdict, mut results) = (Verdict::Fine, Results::default());
+    let mut finder = Finder::default();
     for path in &arguments.paths {
-        for root in roots::roots(path)? {
-            match World::load(&root) {
-                Ok(world) => test_world(&world, arguments, &mut results, output)?,
+        for request in arguments.mods.requests(&roots::search(path)?)? {
+            match load(&request, &mut finder) {
+                Ok(subject) => test_world(&subject, arguments, &mut results, output)?,
                 Err(diagnostics) => {
                     output.remark(draw(&diagnostics, std::io::stderr().is_terminal()))?;
                     verdict = verdict.max(roots::verdict_of(&diagnostics));
-                    results.suites.push(unloaded(&root, &diagnostics));
+                    let suite = unloaded(request.root.path(), &diagnostics);
+                    results.suites.push(suite);
                 }
             }
         }
@@ -73,6 +81,20 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     } else {
         Verdict::Wrong
     }))
+}
+
+struct Subject {
+    world: World,
+    /// Only this mod's tests are run.
+    only_mod: Option<String>,
+}
+
+fn load(request: &Request, finder: &mut Finder) -> Result<Subject, Diagnostics> {
+    let plan = request.plan(finder)?;
+    Ok(Subject {
+        world: plan.setup.load()?,
+        only_mod: plan.mod_name.filter(|_| request.mods.is_empty()),
+    })
 }
 
 impl Results {
@@ -123,15 +145,23 @@ fn unloaded(root: &Path, diagnostics: &Diagnostics) -> Suite {
 }
 
 fn test_world(
-    world: &World,
+    Subject { world, only_mod }: &Subject,
     arguments: &Arguments,
     results: &mut Results,
     output: &mut Output,
 ) -> Result<(), Failure> {
     let filter = arguments.filter.as_deref().unwrap_or_default();
-    let mut cases = Vec::new();
+    let mut suites: IndexMap<String, Vec<Case>> = IndexMap::new();
     for test in &world.program.tests {
-        let name = format!("{}::{}", world.name(), test.declared.name);
+        let place = Location::new(&world.program.sources, test.declared.span);
+        if only_mod.is_some() && place.mod_name() != only_mod.as_deref() {
+            continue;
+        }
+        let suite = match place.mod_name() {
+            Some(owner) => format!("{}::{owner}", world.name()),
+            None => world.name().to_owned(),
+        };
+        let name = format!("{suite}::{}", test.declared.name);
         if !name.contains(filter) {
             results.filtered_out += 1;
             continue;
@@ -145,10 +175,9 @@ fn test_world(
             results.passed += 1;
             output.result(format_args!("ok     {name}"))?;
         }
-        cases.push(case);
+        suites.entry(suite).or_default().push(case);
     }
-    if !cases.is_empty() {
-        let name = world.name().to_owned();
+    for (name, cases) in suites {
         results.suites.push(Suite { name, cases });
     }
     Ok(())

@@ -1,14 +1,7 @@
 //! Looking into a parsed file, where whatever is not a table counts as an empty one.
 
-use crate::load::{Kind, Node, Pair};
-
-pub(super) fn pairs<'a>(node: &'a Node<'a>) -> &'a [Pair<'a>] {
-    match &node.kind {
-        Kind::Table(pairs) => pairs,
-        _ => &[],
-    }
-}
+use crate::load::{Node, Pair};
 
 pub(super) fn pairs_at<'a>(node: &'a Node<'a>, key: &str) -> &'a [Pair<'a>] {
-    node.pair(key).map_or(&[], |pair| pairs(&pair.value))
+    node.pair(key).map_or(&[], |pair| pair.value.pairs())
 }

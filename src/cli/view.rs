@@ -6,13 +6,14 @@ use super::output::{Failure, Output, Verdict, counted};
 use super::roots;
 use super::run::OPEN_ENDED_SECONDS;
 use super::session::{frames_in, parse_seed};
+use super::setup::WorldArguments;
 use crate::save::write_whole;
 use crate::viewer::{self, Length};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A world's root file, or a folder that holds one
-    world: PathBuf,
+    #[command(flatten)]
+    world: WorldArguments,
     /// The HTML file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -36,7 +37,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
             "`{path}` is named like a world file; give the page a name such as `run.html`"
         )));
     }
-    let world = match roots::load(&roots::only_root(&arguments.world)?, output)? {
+    let world = match arguments.world.load(output)? {
         Ok(world) => world,
         Err(verdict) => return Ok(verdict),
     };

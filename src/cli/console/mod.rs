@@ -7,13 +7,12 @@ mod relay;
 mod typed;
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use super::output::{Failure, Output, Verdict};
-use super::roots;
 use super::session::{Goal, Reporter, Session, Settings};
+use super::setup::WorldArguments;
 
 /// `:play` has no end of its own.
 const FOR_EVER: Goal = Goal::Frame(u64::MAX);
@@ -22,15 +21,15 @@ const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A world's root file, or a folder that holds one
-    world: PathBuf,
+    #[command(flatten)]
+    world: WorldArguments,
     #[command(flatten)]
     settings: Settings,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
-    let root = roots::only_root(&arguments.world)?;
-    let mut session = match Session::open(&root, &arguments.settings, output)? {
+    let request = arguments.world.request()?;
+    let mut session = match Session::open(request, &arguments.settings, output)? {
         Ok(session) => session,
         Err(verdict) => return Ok(verdict),
     };

@@ -48,7 +48,7 @@ pub(super) fn serve(session: &mut Session) -> Result<(), Failure> {
         .map_err(unusable)?;
     session.reporter.remark(format_args!(
         "{} is paused. Tab completes, `:help` explains, and Ctrl-D leaves.",
-        one_line(&session.root.display().to_string())
+        one_line(&session.root().display().to_string())
     ))?;
     // The scope waits for the editor, so the process never ends with the terminal in raw mode.
     std::thread::scope(|scope| {

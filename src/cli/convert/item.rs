@@ -5,7 +5,7 @@ use std::ptr;
 
 use serde_json::Value as Json;
 
-use crate::cli::tree::{pairs, pairs_at};
+use crate::cli::tree::pairs_at;
 use crate::diagnostic::Span;
 use crate::load::{Kind, Node};
 
@@ -165,7 +165,7 @@ impl<'a> Shaper<'a> {
         let message = own_text("message").map(|name| ("messages", name));
         let (ty, owner) = (own_text("type"), record.or(message).or(wanted.owner));
         let (is_modifier, holds_modifiers) = (self.is_modifier(schema), self.is_modifier(others));
-        let entries = pairs(node).iter().map(|pair| {
+        let entries = node.pairs().iter().map(|pair| {
             let key = &*pair.key;
             let fixed = schema["properties"].get(key);
             let inner = Wanted {

@@ -98,11 +98,11 @@ fn generated_trees_survive_both_ways() {
 fn the_trees_of_real_worlds_survive() {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
     for folder in ["tests/cases/run", "worlds"] {
-        let Ok((roots, parts)) = roots::search(&repository.join(folder)) else {
+        let Ok(found) = roots::search(&repository.join(folder)) else {
             panic!("{folder} cannot be read");
         };
-        assert!(!roots.is_empty());
-        for path in roots.iter().chain(&parts) {
+        assert!(!found.worlds.is_empty());
+        for path in [found.worlds, found.mods, found.others].concat() {
             if Format::of(path.to_str().unwrap()) == Some(Format::Toml) {
                 assert_round_trip(&std::fs::read_to_string(path).unwrap());
             }

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use self::pieces::{closed, one_of, one_or_many, reference, wrapped};
 use self::values::{Purpose, Values};
 use super::output::{Failure, Output, Verdict};
-use super::roots;
+use super::setup::ModPaths;
 use crate::model;
 use crate::program::{EnumKind, Field, Program};
 use crate::value::{EnumId, Type};
@@ -50,12 +50,14 @@ const NAME_TABLES: [(&[&str], &str, &str); 10] = [
 pub(super) struct Arguments {
     /// A world whose components, fields, messages, prefabs and data the schema is to know
     world: Option<PathBuf>,
+    #[command(flatten)]
+    mods: ModPaths,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
     let schema = match &arguments.world {
         None => model::schema().clone(),
-        Some(path) => match roots::load(&roots::only_root(path)?, output)? {
+        Some(path) => match arguments.mods.load(path, output)? {
             Ok(world) => for_world(&world.program),
             Err(verdict) => return Ok(verdict),
         },

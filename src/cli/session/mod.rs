@@ -1,25 +1,26 @@
 //! A running world at the command line: what `run`, its scripts and `console` share.
 
 mod colon;
+mod files;
 mod reporter;
 mod save_file;
 mod saving;
 
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::backend::Backend;
 use super::clock::{Pacer, Stopwatch};
-use super::output::{Failure, Output, Verdict, draw};
+use super::output::{Failure, Output, Verdict};
 use super::progress::Progress;
-use super::roots;
+use super::setup::{Request, or_show};
 use super::stats::Stats;
 use crate::diagnostic::one_line;
 use crate::value::{Clock, DurationError};
-use crate::{Completions, Error, ErrorKind, Runtime, Watcher, World};
+use crate::{Completions, Error, ErrorKind, Runtime};
+use files::Files;
 
 pub(super) use reporter::{Reporter, TraceFormat};
 pub(super) use save_file::SaveFile;
@@ -88,8 +89,6 @@ impl Goal {
 pub(super) type LineOrigin<'a> = Option<(&'a str, usize)>;
 
 pub(super) struct Session<'a> {
-    /// The world's root file.
-    pub root: PathBuf,
     pub runtime: Runtime,
     pub reporter: Reporter<'a>,
     pub stats: Option<Stats>,
@@ -103,27 +102,20 @@ pub(super) struct Session<'a> {
     /// The frame that a run's length counts from: 0, or the last one that was restored.
     pub origin: u64,
     pacer: Pacer,
-    watcher: Option<Watcher>,
+    files: Files,
 }
 
 impl<'a> Session<'a> {
     /// Loads a world, ready to start or to be restored, or shows why it does not load.
     pub fn open(
-        root: &Path,
+        request: Request,
         settings: &Settings,
         output: &'a mut Output,
     ) -> Result<Result<Session<'a>, Verdict>, Failure> {
-        let watcher = settings.watch.then(|| Watcher::new(root)).transpose();
-        let mut watcher = watcher.map_err(|why| Failure::Call(why.to_string()))?;
-        let loaded = watcher
-            .as_mut()
-            .map_or_else(|| World::load(root), Watcher::load);
-        let world = match loaded {
+        let mut files = Files::new(request, settings.watch);
+        let world = match or_show(files.load()?, output)? {
             Ok(world) => world,
-            Err(diagnostics) => {
-                output.remark(draw(&diagnostics, std::io::stderr().is_terminal()))?;
-                return Ok(Err(roots::verdict_of(&diagnostics)));
-            }
+            Err(verdict) => return Ok(Err(verdict)),
         };
         let mut runtime = Runtime::builder(&world, ())
             .stand_ins()
@@ -134,7 +126,6 @@ impl<'a> Session<'a> {
             .map_err(|why| Failure::Call(why.to_string()))?;
         runtime.engine.outbox.reports_spawns = false;
         Ok(Ok(Session {
-            root: root.to_owned(),
             runtime,
             reporter: Reporter::new(output, settings.trace),
             stats: None,
@@ -144,8 +135,13 @@ impl<'a> Session<'a> {
             interrupted: Arc::default(),
             origin: 0,
             pacer: Pacer::new(world.tick_rate()),
-            watcher,
+            files,
         }))
+    }
+
+    /// The root file of the world or the mod that was named.
+    pub fn root(&self) -> &Path {
+        self.files.request.root.path()
     }
 
     /// Runs frame 0.

@@ -8,7 +8,7 @@ use super::{SaveFile, Session, rescale};
 use crate::cli::output::{Failure, counted, draw};
 use crate::cli::stats::Stats;
 use crate::diagnostic::one_line;
-use crate::{Change, Diagnostics, Error, ErrorKind, Loss, Runtime, Watcher, World};
+use crate::{Change, Diagnostics, Error, ErrorKind, Loss, Runtime, World};
 
 impl Session<'_> {
     pub fn save(&self, path: &Path) -> Outcome {
@@ -41,20 +41,17 @@ impl Session<'_> {
 
     /// Loads the files now, and goes on under them.
     pub fn reload(&mut self) -> Result<Outcome, Failure> {
-        let loaded = match &mut self.watcher {
-            Some(watcher) => watcher.load(),
-            None => World::load(&self.root),
-        };
+        let loaded = self.files.load()?;
         self.apply(loaded)
     }
 
     pub fn is_watching(&self) -> bool {
-        self.watcher.is_some()
+        self.files.is_watched
     }
 
     /// Takes up any edit. A broken one is part of writing a world, and does not count against the verdict.
     pub fn follow_edits(&mut self) -> Result<(), Failure> {
-        let Some(loaded) = self.watcher.as_mut().and_then(Watcher::poll) else {
+        let Some(loaded) = self.files.poll()? else {
             return Ok(());
         };
         self.reporter.sum_up()?;

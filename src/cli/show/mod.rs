@@ -6,24 +6,22 @@ mod subject;
 mod tables;
 mod templates;
 
-use std::path::PathBuf;
-
 use self::origins::Origins;
 use self::page::Page;
 use super::output::{Failure, Output, Verdict};
-use super::roots;
+use super::setup::WorldArguments;
 use crate::diagnostic::one_line;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A world's root file, or a folder that holds one
-    world: PathBuf,
+    #[command(flatten)]
+    world: WorldArguments,
     /// A prefab, an entity, a table or a row, such as `wolf[3]/tail` or `item/coin`
     name: String,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
-    let world = match roots::load(&roots::only_root(&arguments.world)?, output)? {
+    let world = match arguments.world.load(output)? {
         Ok(world) => world,
         Err(verdict) => return Ok(verdict),
     };

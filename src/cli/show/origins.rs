@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::cli::tree::{pairs, pairs_at};
+use crate::cli::tree::pairs_at;
 use crate::diagnostic::{FileId, Location, SourceMap, Span};
 use crate::load::{self, Format, Kind, Node, Pair};
 
@@ -119,7 +119,7 @@ impl Survey {
     fn add_entry(&mut self, entry: &Node, name: &str, edit: Option<&'static str>) {
         for component in pairs_at(entry, "components") {
             self.claim(component.span, name, edit);
-            for field in pairs(&component.value) {
+            for field in component.value.pairs() {
                 self.claim(field.value.span, name, edit);
             }
         }
@@ -136,7 +136,7 @@ impl Survey {
     fn add_row(&mut self, row: &Pair) {
         let name = format!("row {}", row.key);
         let edits = EDITS.map(|key| (Some(key), pairs_at(&row.value, key)));
-        for (edit, fields) in [(None, pairs(&row.value))].into_iter().chain(edits) {
+        for (edit, fields) in [(None, row.value.pairs())].into_iter().chain(edits) {
             for Pair { key, value, .. } in fields {
                 self.claim(value.span, &name, edit);
                 let cells = self.cells.entry((row.span, key.to_string())).or_default();

@@ -1,10 +1,16 @@
 //! `worldloom new`.
 
+mod for_mod;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::output::{Failure, Output, Verdict};
+use super::roots::{self, Root};
+use super::setup::or_show;
+use crate::load::Folder;
+use crate::{World, model};
 
 const WORLD: &str = include_str!("world.toml");
 
@@ -13,35 +19,67 @@ pub(super) struct Arguments {
     /// The folder, which is made if it is not there
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Make a mod of this world: its root file, or a folder that holds one
+    #[arg(long, value_name = "WORLD")]
+    mod_of: Option<PathBuf>,
 }
 
 /// The folder's name, with `_` for whatever a name cannot hold.
-fn world_name(folder: &Path) -> String {
+fn name_of(folder: &Path, fallback: &str) -> String {
     let folder = folder.canonicalize().unwrap_or_default();
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let name = name.replace(|letter: char| !letter.is_alphanumeric(), "_");
     if crate::syntax::is_name(&name) {
         name
     } else {
-        "my_world".to_owned()
+        fallback.to_owned()
     }
+}
+
+fn cannot(path: &Path, error: io::Error) -> Failure {
+    Failure::Call(format!("cannot make `{}`: {error}", path.display()))
+}
+
+fn make_folder(folder: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(folder).map_err(|error| cannot(folder, error))
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
     let folder = &arguments.folder;
-    let cannot = |path: &Path, error: io::Error| {
-        Failure::Call(format!("cannot make `{}`: {error}", path.display()))
+    let Some(base) = &arguments.mod_of else {
+        make_folder(folder)?;
+        let text = WORLD.replace("NAME", &name_of(folder, "my_world"));
+        return write(folder, "world", text, output);
     };
-    fs::create_dir_all(folder).map_err(|error| cannot(folder, error))?;
+    let root = root_of_base(base)?;
+    let world = match or_show(World::load(&root), output)? {
+        Ok(world) => world,
+        Err(verdict) => return Ok(verdict),
+    };
+    make_folder(folder)?;
+    let text = for_mod::text(&name_of(folder, "my_mod"), folder, &root, &world.program);
+    let not_text = || Failure::Call(format!("the path of `{}` is not text", root.display()));
+    write(folder, "mod", text.ok_or_else(not_text)?, output)
+}
+
+/// Refuses whatever a mod's `base` could not name.
+fn root_of_base(base: &Path) -> Result<PathBuf, Failure> {
+    let root = roots::only_root(base)?;
+    let (folder, name) = Folder::around(root.path());
+    let why = match root {
+        Root::World(root) if model::is_root(&folder, &name) => return Ok(root),
+        Root::World(_) => "has no top-level `world` key",
+        Root::Mod(_) => "is a mod; name its world, and then list it in the new mod's `needs`",
+    };
+    Err(Failure::Call(format!("`{}` {why}", base.display())))
+}
+
+/// Writes a root file, and the schema beside it.
+fn write(folder: &Path, stem: &str, text: String, output: &mut Output) -> Result<Verdict, Failure> {
+    let schema = format!("{:#}\n", model::schema());
     let files = [
-        (
-            folder.join("world.toml"),
-            WORLD.replace("NAME", &world_name(folder)),
-        ),
-        (
-            folder.join("world.schema.json"),
-            format!("{:#}\n", crate::model::schema()),
-        ),
+        (folder.join(format!("{stem}.toml")), text),
+        (folder.join(format!("{stem}.schema.json")), schema),
     ];
     if let Some((taken, _)) = files
         .iter()
