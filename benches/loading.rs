@@ -4,11 +4,11 @@
 //! if one misses its target. Each measurement has a process of its own, so that none inherits
 //! another's heap. Memory is measured on Linux only.
 
-use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use worldloom::{Files, World};
+use worldloom::{Files, Loader, World};
 
 /// Loading may take this many times as long as parsing.
 const PARSING_TARGET: f64 = 3.0;
@@ -74,6 +74,7 @@ impl Data {
 /// A generated world, and how many diagnostics it must give.
 struct Input {
     data: Data,
+    mods: Vec<Data>,
     diagnostics: usize,
 }
 
@@ -120,7 +121,11 @@ fn entities(count: usize, is_faulty: bool) -> Input {
         ("entities", table((0..count).map(entity))),
     ]);
     let diagnostics = if is_faulty { count / 10 } else { 0 };
-    Input { data, diagnostics }
+    Input {
+        data,
+        mods: Vec::new(),
+        diagnostics,
+    }
 }
 
 /// Prefabs in chains of seven, with an entity of each. The first of a chain has 45 components;
@@ -176,7 +181,11 @@ fn rules(prefabs: usize, is_faulty: bool) -> Input {
         ("entities", table((0..prefabs).map(entity))),
     ]);
     let diagnostics = if is_faulty { prefabs } else { 0 };
-    Input { data, diagnostics }
+    Input {
+        data,
+        mods: Vec::new(),
+        diagnostics,
+    }
 }
 
 /// One prefab that extends many. Each base adds a component, a subscription and a child, and gives
@@ -221,6 +230,7 @@ fn bases(count: usize) -> Input {
     ]);
     Input {
         data,
+        mods: Vec::new(),
         diagnostics: 0,
     }
 }
@@ -234,7 +244,71 @@ fn warnings(count: usize) -> Input {
     ]);
     Input {
         data,
+        mods: Vec::new(),
         diagnostics: count,
+    }
+}
+
+/// Mods of 50 edits each, for a world that has five prefabs for each of them. In a faulty set one
+/// removes a field that the world reads, which has to be traced to it.
+fn mods(count: usize, is_faulty: bool) -> Input {
+    let at = |path: &str, value| {
+        path.rsplit('.')
+            .fold(value, |inner, key| table([(key, inner)]))
+    };
+    let one = |index: usize| {
+        let each = |edit: &dyn Fn(usize) -> (String, Data)| table((0..10).map(edit));
+        let values = |n: usize, field: &str, value| {
+            let unit = format!("unit{}", (index * 5 + n) % (count * 5));
+            (unit, at(&format!("components.body.{field}"), value))
+        };
+        let name = |n: usize| format!("m{index}_{n}");
+        let body = table([
+            ("fields", each(&|n| (name(n), literal(n)))),
+            (
+                "methods",
+                each(&|n| (format!("do_{}", name(n)), literal("hp += 1"))),
+            ),
+        ]);
+        let added = table([
+            ("components", at("body", body)),
+            ("prefabs", each(&|n| values(n, "drops", literal([name(n)])))),
+        ]);
+        let changed = each(&|n| values(n, if n < 5 { "hp" } else { "pace" }, literal(index)));
+        let row = |n: usize| format!("row{}", index * 10 + n);
+        let rows = at("loot.rows", literal((0..10).map(row).collect::<Vec<_>>()));
+        let mut removed = vec![("tables", rows)];
+        if is_faulty && index == count / 3 {
+            removed.push(("components", at("body.fields", literal(["age"]))));
+        }
+        table([
+            ("mod", literal(format!("m{index}"))),
+            ("remove", table(removed)),
+            ("change", at("prefabs", changed)),
+            ("add", added),
+        ])
+    };
+    let empty = || Data::Table(Vec::new());
+    let fields = table([
+        ("hp", literal(1)),
+        ("pace", literal(1)),
+        ("age", literal(0)),
+        ("drops", at("type", literal("list<string>"))),
+    ]);
+    let body = table([("fields", fields), ("update", literal("age += 1"))]);
+    let unit = |index| (format!("unit{index}"), at("components.body", empty()));
+    let rows = table((0..=count * 10).map(|index| (format!("row{index}"), empty())));
+    let data = table([
+        ("world", literal("modded")),
+        ("allow", literal("unused-prefab")),
+        ("components", at("body", body)),
+        ("tables", at("loot.rows", rows)),
+        ("prefabs", table((0..count * 5).map(unit))),
+    ]);
+    Input {
+        data,
+        mods: (0..count).map(one).collect(),
+        diagnostics: usize::from(is_faulty),
     }
 }
 
@@ -247,7 +321,19 @@ struct Workload {
     parsed_size: Option<usize>,
 }
 
-const WORKLOADS: [Workload; 6] = [
+const WORKLOADS: [Workload; 8] = [
+    Workload {
+        name: "mods",
+        size: 200,
+        generate: |size| mods(size, false),
+        parsed_size: None,
+    },
+    Workload {
+        name: "mods, one of them faulty",
+        size: 200,
+        generate: |size| mods(size, true),
+        parsed_size: None,
+    },
     Workload {
         name: "entities",
         size: 100_000,
@@ -320,8 +406,8 @@ fn measure<T>(work: impl FnOnce() -> T) -> (T, Cost) {
 }
 
 /// Loads a world and prints its diagnostics, a line each, to memory.
-fn load(files: &Files, root: &str) -> (Option<World>, String) {
-    let loaded = World::load_from(files, root);
+fn load(loader: &Loader) -> (Option<World>, String) {
+    let loaded = loader.load();
     let printed = loaded
         .as_ref()
         .map_or_else(|all| all, World::warnings)
@@ -342,7 +428,14 @@ fn work(task: &str, path: &str) {
             "world.toml"
         };
         let files = Files::new().with(root, text);
-        let ((_world, printed), cost) = measure(|| load(&files, root));
+        let (mut loader, mods) = (
+            Loader::from_source(&files, root),
+            Path::new(path).with_file_name("mods"),
+        );
+        if mods.exists() {
+            loader = loader.mods(mods);
+        }
+        let ((_world, printed), cost) = measure(|| load(&loader));
         (printed.lines().count(), cost)
     };
     println!("{} {} {diagnostics}", cost.seconds, cost.peak_bytes);
@@ -350,30 +443,42 @@ fn work(task: &str, path: &str) {
 
 /// An input on disk.
 struct Sample {
-    file: tempfile::NamedTempFile,
+    _folder: tempfile::TempDir,
+    root: PathBuf,
     megabytes: f64,
     diagnostics: usize,
 }
 
 impl Sample {
     fn new(input: &Input, format: &str) -> Sample {
-        let text = match format {
-            "ron" => input.data.ron(),
-            _ => input.data.toml(&[]),
+        let folder = tempfile::tempdir().expect("a folder can be made");
+        let mut bytes = 0;
+        let mut write = |home: &Path, stem: &str, data: &Data| {
+            let text = match format {
+                "ron" => data.ron(),
+                _ => data.toml(&[]),
+            };
+            let path = home.join(stem).with_extension(format);
+            bytes += text.len();
+            std::fs::create_dir_all(home).expect("a folder can be made");
+            std::fs::write(&path, text).expect("a file can be written");
+            path
         };
-        let mut file =
-            tempfile::NamedTempFile::with_suffix(format!(".{format}")).expect("a file can be made");
-        file.write_all(text.as_bytes()).expect("it can be written");
+        let root = write(folder.path(), "world", &input.data);
+        for (index, data) in input.mods.iter().enumerate() {
+            write(&folder.path().join(format!("mods/{index}")), "mod", data);
+        }
         Sample {
-            file,
-            megabytes: text.len() as f64 / 1e6,
+            _folder: folder,
+            root,
+            megabytes: bytes as f64 / 1e6,
             diagnostics: input.diagnostics,
         }
     }
 
     fn cost_of(&self, task: &str) -> Cost {
         let mut command = Command::new(std::env::current_exe().expect("this program has a path"));
-        command.args(["--measure", task]).arg(self.file.path());
+        command.args(["--measure", task]).arg(&self.root);
         let output = command.output().expect("this program can be started");
         let printed = String::from_utf8_lossy(&output.stdout);
         let figures: Vec<f64> = printed.split_whitespace().flat_map(str::parse).collect();

@@ -7,6 +7,7 @@
 //! - `toml ignore`: not a world.
 //! - `toml fails`, `sh fails`: gives the code that heads its section, and no other.
 //! - `toml part fails`: a mistake, which `check` reports as the `text diagnostics` after it shows.
+//! - `toml mod`: one more mod for the previous world. After `mod`, `part` adds to the last mod.
 //! - `text output`: what `run` prints for the previous world.
 
 use std::fs;
@@ -94,28 +95,52 @@ fn pages() -> Vec<Page> {
     paths.into_iter().map(Page::read).collect()
 }
 
-/// A world in one file.
+/// A world in one file, and its mods.
+#[derive(Clone)]
 struct Example {
     file: &'static str,
     text: String,
+    mods: Vec<String>,
 }
 
 impl Example {
     fn new(file: &'static str, block: &Block) -> Example {
         let text = block.text.clone();
-        Example { file, text }
+        Example {
+            file,
+            text,
+            mods: Vec::new(),
+        }
     }
 
     fn with(&self, part: &Block) -> Example {
-        let text = format!("{}\n{}", self.text, part.text);
-        Example { text, ..*self }
+        let mut more = self.clone();
+        let text = match part.info.as_str() {
+            "toml mod" => more.mods.push_mut(String::new()),
+            info if info.contains("mod") => more.mods.last_mut().unwrap(),
+            _ => &mut more.text,
+        };
+        *text = format!("{text}\n{}", part.text).trim_start().to_owned();
+        more
     }
 
     /// Runs a command on this world, alone in a folder.
     fn give_to(&self, command: &[&str]) -> Finished {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join(self.file), &self.text).unwrap();
-        worldloom(folder.path(), &[command, &[self.file]].concat())
+        let mut arguments = [command, &[self.file]].concat();
+        for text in &self.mods {
+            let home = folder
+                .path()
+                .join("mods")
+                .join(text.split('"').nth(1).unwrap());
+            fs::create_dir_all(&home).unwrap();
+            fs::write(home.join("mod.toml"), text).unwrap();
+        }
+        if !self.mods.is_empty() {
+            arguments.extend(["--mod", "mods"]);
+        }
+        worldloom(folder.path(), &arguments)
     }
 
     fn assert_sound(&self, place: &str) {
@@ -143,8 +168,8 @@ fn try_worlds(page: &Page) -> usize {
         let world = match block.info.as_str() {
             "toml" => Example::new("world.toml", block),
             "ron" => Example::new("world.ron", block),
-            "toml part" => previous().with(block),
-            "toml part fails" => {
+            "toml part" | "toml mod" | "toml mod part" => previous().with(block),
+            "toml part fails" | "toml mod part fails" => {
                 assert_reported(&previous().with(block), &page.blocks[index + 1]);
                 continue;
             }

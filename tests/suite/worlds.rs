@@ -48,3 +48,11 @@ fn the_walkthrough_wins_the_dungeon() {
     assert!(played.stdout.contains("You win!"), "{played:?}");
     assert!(!unplayed.stdout.contains("You win!"));
 }
+
+#[test]
+fn the_mods_of_the_outpost_work_together() {
+    let outpost = repository("worlds/outpost");
+    let tested = worldloom(&outpost, &["test", "world.toml", "--mod", "mods"]);
+    assert_eq!(tested.status, 0, "{tested:?}");
+    assert!(tested.stdout.contains("the_watch_lasts_the_long_night"));
+}
