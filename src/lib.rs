@@ -48,7 +48,7 @@ pub use limits::Limits;
 pub use load::{Files, Folder, Source};
 pub use program::Mod;
 pub use run::TraceKind;
-pub use save::Change;
+pub use save::{Change, SaveSummary, SavedMod};
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 

@@ -7,10 +7,10 @@ use super::{Entity, Error, ErrorKind, Event, Runtime, World};
 use crate::program::Program;
 use crate::run::Engine;
 use crate::run::rules::resume::resume;
-use crate::save::{self, Change, Checked, Rebuilt, Refusal};
+use crate::save::{self, Change, Checked, Rebuilt, Refusal, SaveSummary};
 use crate::value::EntityRef;
 
-/// How many losses the error of a refused restore lists.
+/// How many losses the error of a refused restore lists, and how many differences in the mods.
 const MOST_LISTED: usize = 20;
 
 /// Whether a restore or a reload may drop what no longer fits the files.
@@ -36,16 +36,28 @@ impl From<Refusal> for Error {
     }
 }
 
+impl SaveSummary {
+    /// Reads it from a save. That takes time in proportion to the save's size.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are no save, or one that is damaged or newer.
+    pub fn read(save: &[u8]) -> Result<SaveSummary, Error> {
+        Ok(SaveSummary::new(save)?)
+    }
+}
+
 fn refuse_losses(changes: &[Change]) -> Result<(), Error> {
-    let losses: Vec<&Change> = changes.iter().filter(|change| change.is_loss()).collect();
-    if losses.is_empty() {
+    if !changes.iter().any(Change::is_loss) {
         return Ok(());
     }
     let mut lines = vec!["the files have changed, and some of the state would be lost".to_owned()];
-    lines.extend(losses.iter().take(MOST_LISTED).map(|loss| loss.to_string()));
-    lines.extend(
-        (losses.len() > MOST_LISTED).then(|| format!("and {} more", losses.len() - MOST_LISTED)),
-    );
+    for is_listed in [Change::is_of_a_mod, Change::is_loss] {
+        let mut listed = changes.iter().filter(|change| is_listed(change));
+        lines.extend(listed.by_ref().take(MOST_LISTED).map(Change::to_string));
+        let more = listed.count();
+        lines.extend((more > 0).then(|| format!("and {more} more")));
+    }
     Error::gather(
         lines
             .into_iter()

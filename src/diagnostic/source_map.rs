@@ -152,10 +152,6 @@ impl SourceMap {
         &self.files[id.0 as usize]
     }
 
-    pub fn get(&self, id: FileId) -> Option<&SourceFile> {
-        self.files.get(id.0 as usize).map(|file| &**file)
-    }
-
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().map(|file| &**file)
     }

@@ -34,16 +34,28 @@ pub(super) fn spoken(wording: &str) -> String {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     text: String,
-    is_loss: bool,
+    kind: Kind,
     /// The first entity that it concerns.
     example: Option<String>,
     count: u64,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    /// A mod is missing, new or of another version.
+    Mod,
+    Harmless,
+    Loss,
+}
+
 impl Change {
     /// Whether something that was saved has been dropped or reset.
     pub fn is_loss(&self) -> bool {
-        self.is_loss
+        self.kind == Kind::Loss
+    }
+
+    pub(crate) fn is_of_a_mod(&self) -> bool {
+        self.kind == Kind::Mod
     }
 
     /// How many entities or pending things it concerns.
@@ -57,7 +69,7 @@ impl fmt::Display for Change {
         write!(
             f,
             "{}: {}",
-            if self.is_loss { "lost" } else { "changed" },
+            if self.is_loss() { "lost" } else { "changed" },
             self.text
         )?;
         match (&self.example, self.count) {
@@ -69,23 +81,41 @@ impl fmt::Display for Change {
     }
 }
 
-/// Keyed by their text. The saved entity or the thing that they concern is named only once.
+/// Keyed by their text, and by the missing mod behind a loss. The saved entity or the thing that
+/// they concern is named only once.
 #[derive(Default)]
-pub(super) struct Changes(IndexMap<String, Change>);
+pub(super) struct Changes(IndexMap<(String, Option<usize>), Change>);
 
 impl Changes {
     pub fn changed(&mut self, text: String, example: impl FnOnce() -> Option<String>) {
-        self.note(text, false, example);
+        self.note((text, None), Kind::Harmless, String::new, example);
     }
 
-    pub fn lost(&mut self, text: String, example: impl FnOnce() -> Option<String>) {
-        self.note(text, true, example);
+    pub fn changed_mod(&mut self, text: String) {
+        self.note((text, None), Kind::Mod, String::new, || None);
     }
 
-    fn note(&mut self, text: String, is_loss: bool, example: impl FnOnce() -> Option<String>) {
-        let change = self.0.entry(text).or_insert_with_key(|text| Change {
-            text: one_line(text),
-            is_loss,
+    /// `blame` gives the words that follow the text.
+    pub fn lost(
+        &mut self,
+        text: String,
+        bringer: Option<usize>,
+        blame: impl FnOnce() -> String,
+        example: impl FnOnce() -> Option<String>,
+    ) {
+        self.note((text, bringer), Kind::Loss, blame, example);
+    }
+
+    fn note(
+        &mut self,
+        key: (String, Option<usize>),
+        kind: Kind,
+        ending: impl FnOnce() -> String,
+        example: impl FnOnce() -> Option<String>,
+    ) {
+        let change = self.0.entry(key).or_insert_with_key(|(text, _)| Change {
+            text: one_line(&format!("{text}{}", ending())),
+            kind,
             example: example().map(|name| one_line(&name)),
             count: 0,
         });

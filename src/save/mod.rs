@@ -12,9 +12,11 @@ mod format1;
 mod given;
 mod lineage;
 mod matching;
+mod places;
 mod rebuild;
 mod renaming;
 mod snapshot;
+mod summary;
 #[cfg(any(feature = "cli", test))]
 mod text;
 mod validate;
@@ -23,6 +25,7 @@ pub use changes::Change;
 pub(crate) use file::write_whole;
 pub(crate) use rebuild::{Rebuilt, rebuild};
 pub(crate) use renaming::{find_merged, find_renamed};
+pub use summary::{SaveSummary, SavedMod};
 #[cfg(any(feature = "cli", test))]
 pub(crate) use text::describe;
 pub(crate) use validate::Checked;
@@ -71,7 +74,7 @@ pub(crate) fn to_bytes(view: View) -> Vec<u8> {
     envelope::seal(&capture::capture(view, true))
 }
 
-/// Leaves out where things were written, so that moving a comment changes nothing.
+/// Leaves out the mods and where things were written, so that moving a comment changes nothing.
 pub(crate) fn hash(view: View) -> u64 {
     envelope::checksum(&envelope::seal(&capture::capture(view, false)))
 }

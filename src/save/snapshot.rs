@@ -16,6 +16,8 @@ pub(super) type Where = Option<u32>;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Snapshot {
     pub world: String,
+    /// In the order of loading.
+    pub mods: Vec<Mod>,
     pub tick_rate: u32,
     pub frame: u64,
     pub clock: Clock,
@@ -33,6 +35,42 @@ pub(super) struct Snapshot {
     /// Of two that fall due at the same moment, the earlier here goes first.
     pub pending: Vec<Due>,
     pub commands: Vec<Command>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Mod {
+    pub name: String,
+    pub version: Option<String>,
+    /// What it has declared or added, sorted. These only choose the words for a loss, so one that
+    /// stands for nothing does no harm.
+    pub things: Vec<Thing>,
+}
+
+/// An entry of the catalog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) enum Thing {
+    /// An enum, and one of its values.
+    Value(u32, u32),
+    Field(Holder, u32),
+    Message(u32),
+    Component(u32),
+    /// A component, and one of its states.
+    State(u32, u32),
+    Function(u32),
+    Prefab(u32),
+    /// A template, and one of its children.
+    Child(u32, u32),
+    /// A template, and a component that it gives.
+    Part(u32, u32),
+}
+
+/// What has fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) enum Holder {
+    World,
+    Record(u32),
+    Message(u32),
+    Component(u32),
 }
 
 /// As much of the old files as it takes to tell what new ones have changed.
@@ -204,15 +242,23 @@ pub(super) enum Object {
 }
 
 /// Where in the files a pending call, telegram or command was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct SourceRange {
-    /// In the order of loading.
-    pub file: u32,
+    pub file: File,
     /// Lines from 1, each with bytes into it. Both are the same whatever ends the lines.
     pub start: [u32; 2],
     pub end: [u32; 2],
     /// Of its first words, to tell whether they are still there.
     pub fingerprint: u32,
+}
+
+/// One of the files, in terms that other mods do not affect.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum File {
+    /// Among the world's own, in the order of loading.
+    Own(u32),
+    /// A mod's name, and a path within its folder.
+    OfMod(String, String),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -5,6 +5,7 @@
 mod amplifying;
 mod forge;
 mod impossible;
+mod mods;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -16,7 +17,7 @@ use crate::run::StandIns;
 use crate::run::rules::resume::resume;
 use crate::state::audit;
 use crate::value::Stream;
-use crate::{ErrorKind, Files, Limits, Loss, Runtime, World};
+use crate::{ErrorKind, Files, Limits, Loader, Loss, Runtime, World};
 
 const SEEDS: Range<u64> = 0..300;
 /// Each holds some of everything that its format can. The second's world has all of the first's.
@@ -26,6 +27,9 @@ const ROOT: &str = include_str!("../../tests/saves/2/harbour/world.toml");
 const SHIPS: &str = include_str!("../../tests/saves/2/harbour/ships.toml");
 const STORES: &str = include_str!("../../tests/saves/2/harbour/stores.toml");
 const CREW: &str = include_str!("../../tests/saves/2/harbour/crew.toml");
+const FOG: &str = include_str!("../../tests/saves/2/harbour/mods/fog.toml");
+const TERNS: &str = include_str!("../../tests/saves/2/harbour/mods/terns/mod.toml");
+const NESTS: &str = include_str!("../../tests/saves/2/harbour/mods/terns/nests.toml");
 /// More than any forgery of so small a save has reason to take.
 const MOST_BYTES: u64 = 16 << 20;
 
@@ -42,13 +46,17 @@ fn world() -> World {
         .with("world.toml", ROOT)
         .with("ships.toml", SHIPS)
         .with("stores.toml", STORES)
-        .with("crew.toml", CREW);
+        .with("crew.toml", CREW)
+        .with("mods/fog.toml", FOG)
+        .with("mods/terns/mod.toml", TERNS)
+        .with("mods/terns/nests.toml", NESTS);
     // A forged period can be as short as a true one, and then only this ends the frame.
     let limits = Limits {
         steps: 5_000,
         ..Limits::default()
     };
-    World::load_with_limits(&files, "world.toml", limits).unwrap()
+    let loader = Loader::from_source(&files, "world.toml").limits(limits);
+    loader.mods_from(&files, "mods").load().unwrap()
 }
 
 fn snapshot() -> Snapshot {
@@ -179,6 +187,7 @@ fn a_save_is_described_in_its_own_format() {
     let text = text(SAVE);
     for line in [
         "  format 2;",
+        "  mod \"fog\"\n  mod \"terns\", version \"1.2\"\n",
         "sample: crate = crate(count: 1, loaded: low, owner: none, ware: salt)\n",
         "favourite: ware = none\n",
         "fitting: component = lookout *",
@@ -228,7 +237,8 @@ fn the_kept_save_has_some_of_everything() {
         NoneOf Record Named Prefabs Components \
         Listen Provide Observe StateTimer Telegram Call Direct Broadcast Notify Cascade \
         Alarm Retry Wait Expiry Owner RealTime Waiting Finished Failed Time Condition Message \
-        Formula Min Max Modifier";
+        Formula Min Max Modifier Own OfMod Value Field World Component State Function Prefab \
+        Child Part";
     all.extend(variants.split(' ').map(str::to_owned));
     assert_eq!(all.difference(&filled).collect::<Vec<_>>(), [""; 0]);
 }

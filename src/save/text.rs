@@ -58,6 +58,13 @@ impl Printer<'_> {
             "  format {}; `*` marks a value that the files did not give",
             self.saved.format
         )?;
+        for it in &snapshot.mods {
+            write!(self.out, "  mod {:?}", brief(&it.name))?;
+            match &it.version {
+                Some(version) => writeln!(self.out, ", version {:?}", brief(version))?,
+                None => writeln!(self.out)?,
+            }
+        }
         if snapshot.clock != snapshot::Clock::real(snapshot.frame) {
             self.reading(snapshot.clock)?;
         }

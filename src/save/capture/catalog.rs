@@ -8,14 +8,15 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use crate::diagnostic::Span;
 use crate::program::{
     Children, ComponentId, EnumKind, FieldId, MessageId, Observed, Owner, PrefabId, Program,
-    StateId, TemplateId, Until,
+    Reason, StateId, TemplateId, Until,
 };
 use crate::run::View;
 use crate::save::given::starts_at_first;
 use crate::save::matching::outline;
-use crate::save::snapshot::{self, Catalog, Datum, Set};
+use crate::save::snapshot::{self, Catalog, Datum, Holder, Set, Thing};
 use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
 
 /// Some fields by name, each after its position in the files.
@@ -366,5 +367,69 @@ impl<'p> Cataloguer<'p> {
             template: self.template(child.template),
         });
         noted.collect()
+    }
+
+    /// All that has been noted, and where each is written. What stands for several comes for each.
+    pub fn things(&mut self) -> Vec<(Thing, Span)> {
+        let (program, mut things) = (self.program, self.things_of_templates());
+        let mut holders = vec![(Holder::World, Owner::Global)];
+        for (&id, (set, positions)) in &self.enums {
+            for (at, &position) in (0..).zip(positions) {
+                let value = &program[id].values[position as usize];
+                things.push((Thing::Value(*set, at), value.span));
+            }
+        }
+        for (at, &id) in (0..).zip(&self.records) {
+            holders.push((Holder::Record(at), Owner::Record(id)));
+        }
+        for (at, &id) in (0..).zip(&self.messages) {
+            things.push((Thing::Message(at), program[id].declared.span));
+            holders.push((Holder::Message(at), Owner::Message(id)));
+        }
+        for (at, &id) in (0..).zip(&self.functions) {
+            things.push((Thing::Function(at), program[id].declared.span));
+        }
+        for (at, &id) in (0..).zip(&self.prefabs) {
+            things.push((Thing::Prefab(at), program[id].declared.span));
+        }
+        for id in program.names.components.ids() {
+            let Some(noted) = &self.components[id.index()] else {
+                continue;
+            };
+            things.push((Thing::Component(noted.number), program[id].declared.span));
+            holders.push((Holder::Component(noted.number), Owner::Component(id)));
+            for (state, numbers) in program[id].states.iter().zip(&noted.states).skip(1) {
+                let thing = numbers.map(|(number, _)| Thing::State(noted.number, number));
+                things.extend(thing.map(|thing| (thing, state.declared.span)));
+            }
+        }
+        for (holder, owner) in holders {
+            for (at, &(_, id)) in (0..).zip(self.by_name(owner).iter()) {
+                things.push((Thing::Field(holder, at), program[id].declared.span));
+            }
+        }
+        things
+    }
+
+    fn things_of_templates(&self) -> Vec<(Thing, Span)> {
+        let top = self.catalog.templates.len() as u32 - 1;
+        let (mut things, mut parents) = (Vec::new(), vec![(top, &self.program.entities)]);
+        for (template, &number) in self.program.templates.iter().zip(&self.templates) {
+            let Some(number) = number else { continue };
+            parents.push((number, &template.children));
+            for part in template.parts.iter() {
+                if let Reason::Written(span) = part.reason
+                    && let Some(component) = &self.components[part.component.index()]
+                {
+                    things.push((Thing::Part(number, component.number), span));
+                }
+            }
+        }
+        for (number, children) in parents {
+            for (at, child) in (0..).zip(&children.list) {
+                things.push((Thing::Child(number, at), child.declared.span));
+            }
+        }
+        things
     }
 }

@@ -3,6 +3,7 @@
 
 mod catalog;
 mod faults;
+mod mods;
 mod pending;
 mod pool;
 
@@ -13,7 +14,6 @@ use crate::run::View;
 use crate::state::{Instance, LinePiece, Progress, QueuedLine, State, Topic};
 use crate::value::{EntityRef, Value};
 use pool::Pool;
-pub(super) use pool::fingerprint;
 
 struct Capture<'a> {
     view: View<'a>,
@@ -22,12 +22,13 @@ struct Capture<'a> {
     comparer: Comparer,
 }
 
-pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
+/// Origins are the mods, and the places where things were written.
+pub(super) fn capture(view: View, with_origins: bool) -> Snapshot {
     let (program, state) = (view.program, view.state);
     let by_age = state.entities.by_age();
     let mut capture = Capture {
         view,
-        pool: Pool::new(view, &by_age, with_places),
+        pool: Pool::new(view, &by_age, with_origins),
         givens: Givens::new(program),
         comparer: Comparer::default(),
     };
@@ -55,6 +56,11 @@ pub(super) fn capture(view: View, with_places: bool) -> Snapshot {
             .iter()
             .map(|line| capture.command(line))
             .collect(),
+        // Only now is the catalog whole.
+        mods: match with_origins {
+            true => mods::capture(program, &mut capture.pool.catalog),
+            false => Vec::new(),
+        },
         catalog: capture.pool.catalog.finish(),
         objects: capture.pool.objects,
         places: capture.pool.places.into_iter().collect(),

@@ -6,16 +6,14 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::catalog::Cataloguer;
-use crate::diagnostic::{SourceMap, Span};
+use crate::diagnostic::Span;
 use crate::program::Owner;
 use crate::run::View;
-use crate::save::envelope::{checksum, encode};
-use crate::save::snapshot::{Datum, Object, SourceRange, Where, Who};
+use crate::save::envelope::encode;
+use crate::save::places;
+use crate::save::snapshot::{Datum, File, Object, SourceRange, Where, Who};
 use crate::state::Exporter;
 use crate::value::{EntityRef, Key, Value};
-
-/// Bytes of a place's text that its fingerprint covers.
-const FINGERPRINTED: usize = 64;
 
 pub(super) struct Pool<'a> {
     view: View<'a>,
@@ -29,15 +27,9 @@ pub(super) struct Pool<'a> {
     /// Each is kept, so that its address is not used again.
     by_address: HashMap<usize, (Value, u32)>,
     pub places: IndexSet<SourceRange>,
-    by_span: Option<HashMap<Span, u32>>,
-}
-
-pub(in crate::save) fn fingerprint(sources: &SourceMap, span: Span) -> u32 {
-    let words = sources
-        .text(span)
-        .bytes()
-        .take_while(|byte| !b"\r\n".contains(byte));
-    checksum(&words.take(FINGERPRINTED).collect::<Vec<u8>>()) as u32
+    by_span: HashMap<Span, u32>,
+    /// `None` if places are left out.
+    files: Option<Vec<File>>,
 }
 
 /// NaNs differ between platforms. Only a queued line or a local can hold one.
@@ -64,7 +56,8 @@ impl<'a> Pool<'a> {
             by_content: HashMap::new(),
             by_address: HashMap::new(),
             places: IndexSet::new(),
-            by_span: with_places.then(HashMap::new),
+            by_span: HashMap::new(),
+            files: with_places.then(|| places::files(view.program)),
         }
     }
 
@@ -142,14 +135,9 @@ impl<'a> Pool<'a> {
     }
 
     pub fn place(&mut self, span: Span) -> Where {
-        let sources = &self.view.program.sources;
-        let known = self.by_span.as_mut()?.entry(span).or_insert_with(|| {
-            let place = SourceRange {
-                file: span.file.0,
-                start: sources.file(span.file).line_and_byte(span.start),
-                end: sources.file(span.file).line_and_byte(span.end),
-                fingerprint: fingerprint(sources, span),
-            };
+        let (sources, files) = (&self.view.program.sources, self.files.as_ref()?);
+        let known = self.by_span.entry(span).or_insert_with(|| {
+            let place = places::place(sources, files, span);
             self.places.insert_full(place).0 as u32
         });
         Some(*known)

@@ -23,6 +23,7 @@ fn snapshot(old: old::Snapshot) -> new::Snapshot {
     };
     new::Snapshot {
         world: old.world,
+        mods: Vec::new(),
         tick_rate: old.tick_rate,
         frame: old.frame,
         clock: new::Clock::real(old.frame),
@@ -133,7 +134,7 @@ fn object(old: old::Object) -> new::Object {
 
 fn place(old: old::SourceRange) -> new::SourceRange {
     new::SourceRange {
-        file: old.file,
+        file: new::File::Own(old.file),
         start: old.start,
         end: old.end,
         fingerprint: old.fingerprint,

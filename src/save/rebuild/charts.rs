@@ -6,7 +6,7 @@ use crate::program::{Component, StateId, StateKind};
 use crate::run::Flow;
 use crate::run::rules::resume;
 use crate::save::matching;
-use crate::save::snapshot::{Part, Who};
+use crate::save::snapshot::{Part, Thing, Who};
 use crate::state::Instance;
 
 /// What some states are to a chart.
@@ -96,11 +96,14 @@ pub(super) fn fill_chart(
                 format!(
                     "the states of `{name}`, which cannot be active together now; it starts afresh"
                 ),
+                None,
             );
             (false, Vec::new())
         }
         Err(state) => {
-            rebuild.lost(who, format!("the active state `{}` of `{name}`, which is no longer declared; it starts afresh", saved.state_name(state)));
+            let subject = format!("the active state `{}` of `{name}`", saved.state_name(state));
+            let text = format!("{subject}, which is no longer declared; it starts afresh");
+            rebuild.lost(who, text, [Thing::State(part.component, state)]);
             (false, Vec::new())
         }
     };
@@ -115,7 +118,9 @@ pub(super) fn fill_chart(
             scripts::fill_script(rebuild, Site { who, at, state }, part, old)?;
         }
     }
-    for &(state, position) in part.faulted.iter().filter(|it| matched.goes_on(part, it.0)) {
+    // A mod puts its handlers in front, so with other mods a position may be another handler's.
+    let faulted = part.faulted.iter().filter(|_| rebuild.mods.are_same);
+    for &(state, position) in faulted.filter(|it| matched.goes_on(part, it.0)) {
         let state = matched.states[state as usize].filter(|&state| is_active(state));
         let guard =
             state.and_then(|state| component.state(state).always.get(position as usize)?.guard);
@@ -187,6 +192,7 @@ fn fill_memories(
                     saved.state_name(*state),
                     component.declared.name
                 ),
+                (remembered.iter()).map(|&state| Thing::State(part.component, state)),
             ),
         }
     }

@@ -10,7 +10,7 @@ use crate::run::Flow;
 use crate::run::rules::spawn;
 use crate::save::changes::brief;
 use crate::save::lineage::Successor;
-use crate::save::snapshot::{Entity, Who};
+use crate::save::snapshot::{Entity, Thing, Who};
 
 /// The same for all entities that have the same templates and had the same components.
 struct Plan {
@@ -126,6 +126,10 @@ fn fill_entity(
             (why, _) => rebuild.lost(
                 who,
                 format!("the component `{name}`, {}", why.unwrap_or_default()),
+                [
+                    Thing::Component(part.component),
+                    Thing::Part(survivor.successor.old.0, part.component),
+                ],
             ),
         }
     }

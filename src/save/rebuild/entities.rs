@@ -4,11 +4,11 @@ use super::{Rebuild, Survivor};
 use crate::diagnostic::Span;
 use crate::program::PrefabId;
 use crate::run::rules::spawn;
-use crate::save::Refusal;
 use crate::save::changes::brief;
 use crate::save::lineage::{Pair, Successor};
-use crate::save::snapshot::{Entity, Random, Who};
+use crate::save::snapshot::{Entity, Random, Thing, Who};
 use crate::save::validate::MOST_COUNTED;
+use crate::save::{Checked, Refusal};
 use crate::state::{NewEntity, Origin};
 use crate::value::{EntityRef, Stream};
 
@@ -110,7 +110,21 @@ fn lose_entity(rebuild: &mut Rebuild, who: Who, saved: &Entity) {
         Some(prefab) => format!("an entity whose prefab `{prefab}` is no longer declared"),
         None => "an entity that is no longer declared".to_owned(),
     };
-    rebuild.lost(who, text);
+    let prefab = prefab.map(|at| Thing::Prefab(at as u32));
+    let causes = prefab.into_iter().chain(steps_to(rebuild.saved, saved));
+    rebuild.lost(who, text, causes);
+}
+
+/// The children that lead down to an entity in the old files.
+fn steps_to<'a>(saved: &'a Checked, entity: &Entity) -> impl Iterator<Item = Thing> + use<'a> {
+    let (mut template, mut left) = (saved.top(entity), u64::from(entity.position));
+    std::iter::from_fn(move || {
+        let children = &saved.outline[template].children;
+        let (at, _, below) = saved.outline.step_down(children, left)?;
+        let step = Thing::Child(template.0, at as u32);
+        (template, left) = (children.list[at].template, below);
+        Some(step)
+    })
 }
 
 fn make_survivor(

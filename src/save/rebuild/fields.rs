@@ -1,6 +1,7 @@
 //! What each field holds under the new files.
 
 use super::Rebuild;
+use super::notes::Note;
 use crate::diagnostic::Span;
 use crate::program::{Field, FieldId, TemplateId, types};
 use crate::run::Flow;
@@ -8,7 +9,7 @@ use crate::run::rules::fields;
 use crate::save::changes::brief;
 use crate::save::given::{Likeness, starts_at_first};
 use crate::save::matching::{Fields, Retyping, Source};
-use crate::save::snapshot::{self, Held, Part, Who};
+use crate::save::snapshot::{self, Held, Holder, Part, Thing, Who};
 use crate::state::Instance;
 use crate::value::Value;
 
@@ -16,6 +17,7 @@ use crate::value::Value;
 #[derive(Clone, Copy)]
 struct Saved<'s> {
     who: Who,
+    holder: Holder,
     declared: &'s [snapshot::Field],
     held: &'s [Held],
 }
@@ -35,6 +37,7 @@ pub(super) fn fill_globals(rebuild: &mut Rebuild) -> Flow {
     let (snapshot, fields) = (rebuild.snapshot, &rebuild.matches.globals);
     let saved = Saved {
         who: 0,
+        holder: Holder::World,
         declared: &snapshot.catalog.globals,
         held: &snapshot.globals,
     };
@@ -62,6 +65,7 @@ pub(super) fn fill_fields(
     let component = &rebuild.snapshot.catalog.components[part.component as usize];
     let saved = Saved {
         who,
+        holder: Holder::Component(part.component),
         declared: &component.fields,
         held: &part.fields,
     };
@@ -127,7 +131,11 @@ fn fill_field(
             let (who, path) = (saved.who, rebuild.path(id));
             match saved.held[position].is_given {
                 true => rebuild.changed(who, format!("{path} now has a formula")),
-                false => rebuild.lost(who, format!("the value of {path}, which now has a formula")),
+                false => rebuild.lost(
+                    who,
+                    format!("the value of {path}, which now has a formula"),
+                    None,
+                ),
             }
             Ok(())
         }
@@ -151,9 +159,10 @@ fn carry_field(
     given: Option<&Value>,
 ) -> Flow {
     let field = &rebuild.program[id];
-    let kept = (retyping != Retyping::Other)
-        .then(|| rebuild.values.fit(held.value, &field.ty).ok())
-        .flatten();
+    let kept = match retyping {
+        Retyping::Other => Err(Note::Unfit),
+        _ => rebuild.values.fit(held.value, &field.ty),
+    };
     let ty = |rebuild: &Rebuild| rebuild.program.type_name(&field.ty);
     if retyping == Retyping::Widened {
         let text = format!("{} is now a `{}`", rebuild.path(id), ty(rebuild));
@@ -168,6 +177,7 @@ fn carry_field(
         let (view, comparer) = (rebuild.machine.view(), &mut rebuild.comparer);
         let pair = kept
             .as_ref()
+            .ok()
             .filter(|kept| !kept.notes.has_loss())
             .zip(given);
         match pair.map(|(kept, given)| comparer.compare(view, at.entity, id, &kept.value, given)) {
@@ -184,11 +194,14 @@ fn carry_field(
             }
         }
     }
-    let Some(kept) = kept else {
-        let (path, ty) = (rebuild.path(id), ty(rebuild));
-        let text = format!("the value of {path}, which does not fit the type `{ty}`");
-        rebuild.lost(who, text);
-        return store(rebuild, at, id, given);
+    let kept = match kept {
+        Ok(kept) => kept,
+        Err(why) => {
+            let (path, ty) = (rebuild.path(id), ty(rebuild));
+            let text = format!("the value of {path}, which does not fit the type `{ty}`");
+            rebuild.lost(who, text, why.cause());
+            return store(rebuild, at, id, given);
+        }
     };
     rebuild.tell(who, &kept.notes, |rebuild| rebuild.path(id));
     if passed_bound(field, &kept.value).is_some() {
@@ -216,6 +229,7 @@ fn report_dropped(rebuild: &mut Rebuild, saved: Saved, owner: &str, fields: &Fie
                 brief(owner),
                 brief(&saved.declared[at].name)
             ),
+            [Thing::Field(saved.holder, at as u32)],
         );
     }
 }

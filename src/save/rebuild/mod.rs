@@ -9,6 +9,7 @@ mod components;
 mod entities;
 mod faults;
 mod fields;
+mod mods;
 mod notes;
 mod pending;
 mod ranges;
@@ -22,7 +23,7 @@ use super::changes::Changes;
 use super::given::{Comparer, Givens};
 use super::lineage::{Lineage, Pair, Successor};
 use super::matching::Matches;
-use super::snapshot::{Snapshot, Who};
+use super::snapshot::{Snapshot, Thing, Who};
 use super::{Change, Checked, Refusal};
 use crate::diagnostic::Span;
 use crate::program::Program;
@@ -30,6 +31,7 @@ use crate::run::rules::resume;
 use crate::run::{Additions, Engine, Flow, Machine, StandIns};
 use crate::state::Importer;
 use crate::value::{EntityRef, FRAME};
+use mods::Mods;
 use ranges::Ranged;
 use values::Values;
 
@@ -54,6 +56,7 @@ struct Rebuild<'a> {
     snapshot: &'a Snapshot,
     program: &'a Program,
     matches: &'a Matches,
+    mods: Mods<'a>,
     machine: Machine<'a>,
     lineage: Lineage<'a>,
     givens: Givens<'a>,
@@ -77,6 +80,7 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
         ));
     }
     let mut changes = Changes::default();
+    let mods = Mods::compare(&snapshot.mods, &program, &mut changes);
     let (old, new) = (snapshot.tick_rate, program.clock.tick_rate);
     if old != new {
         changes.changed(
@@ -96,6 +100,7 @@ pub(crate) fn rebuild(saved: &Checked, engine: &mut Engine) -> Result<Rebuilt, R
         snapshot,
         program: &program,
         matches: &matches,
+        mods,
         machine: engine.machine(&mut host),
         lineage: Lineage::new(&saved.outline, &program),
         givens: Givens::new(&program),
@@ -181,8 +186,11 @@ impl Rebuild<'_> {
             .changed(text, || (who != 0).then(|| self.saved.name(who)));
     }
 
-    fn lost(&mut self, who: Who, text: String) {
-        self.changes
-            .lost(text, || (who != 0).then(|| self.saved.name(who)));
+    /// `causes` are the things whose going would explain the loss, where those are known.
+    fn lost(&mut self, who: Who, text: String, causes: impl IntoIterator<Item = Thing>) {
+        let bringer = self.mods.bringer(causes);
+        let blame = || self.mods.blame(bringer);
+        let example = || (who != 0).then(|| self.saved.name(who));
+        self.changes.lost(text, bringer, blame, example);
     }
 }

@@ -3,7 +3,7 @@
 use super::Rebuild;
 use crate::program::FieldId;
 use crate::save::changes::brief;
-use crate::save::snapshot::Who;
+use crate::save::snapshot::{Holder, Thing, Who};
 use crate::value::EnumId;
 
 /// Bare numbers are positions in the saved catalog: mostly an enum, and one of its values.
@@ -26,6 +26,16 @@ pub(super) enum Note {
 }
 
 impl Note {
+    /// What has gone from the files, if that is what it tells of.
+    pub fn cause(self) -> Option<Thing> {
+        match self {
+            Note::Gone(id, at) => Some(Thing::Value(id, at)),
+            Note::FunctionGone(id) => Some(Thing::Function(id)),
+            Note::Dropped(record, at) => Some(Thing::Field(Holder::Record(record), at as u32)),
+            _ => None,
+        }
+    }
+
     fn is_loss(self) -> bool {
         !matches!(
             self,
@@ -76,7 +86,7 @@ impl Rebuild<'_> {
         for &note in &notes.0 {
             let text = self.describe(note, &holder(self));
             match note.is_loss() {
-                true => self.lost(who, text),
+                true => self.lost(who, text, note.cause()),
                 false => self.changed(who, text),
             }
         }

@@ -6,7 +6,7 @@ use crate::program::Route;
 use crate::run::{Call, Dispatch, Flow, Task};
 use crate::save::changes::brief;
 use crate::save::matching::{Retyping, Source};
-use crate::save::snapshot::{self, Datum, Due};
+use crate::save::snapshot::{self, Datum, Due, Holder, Thing};
 use crate::state::{Cause, LinePiece, QueuedLine, TimerQueue};
 use crate::value::{EntityRef, Type, Value};
 
@@ -81,8 +81,9 @@ fn task(rebuild: &mut Rebuild, saved: &snapshot::Task) -> Option<Option<(u64, Ta
         snapshot::Task::Alarm { .. } => return None,
         snapshot::Task::Telegram(telegram) => {
             let name = brief(&catalog.messages[telegram.message as usize].name);
+            let cause = Thing::Message(telegram.message);
             let dispatch = restore_telegram(rebuild, telegram)
-                .map_err(|why| rebuild.lost(0, format!("a pending `{name}`, {why}")));
+                .map_err(|why| rebuild.lost(0, format!("a pending `{name}`, {why}"), [cause]));
             dispatch
                 .ok()
                 .map(|dispatch| (telegram.id, Task::Telegram(dispatch)))
@@ -94,7 +95,9 @@ fn task(rebuild: &mut Rebuild, saved: &snapshot::Task) -> Option<Option<(u64, Ta
                     catalog.function_name(saved.function)
                 )
             };
-            let call = call(rebuild, saved).map_err(|why| rebuild.lost(saved.entity, lost(why)));
+            let cause = saved.function.map(Thing::Function);
+            let call =
+                call(rebuild, saved).map_err(|why| rebuild.lost(saved.entity, lost(why), cause));
             call.ok().map(|call| (saved.id, Task::Call(call)))
         }
     })
@@ -143,6 +146,7 @@ fn restore_telegram(rebuild: &mut Rebuild, saved: &snapshot::Telegram) -> Result
                 brief(&declared.fields[at].name),
                 brief(&declared.name)
             ),
+            [Thing::Field(Holder::Message(saved.message), at as u32)],
         );
     }
     let span = rebuild

@@ -36,7 +36,7 @@ pub(super) fn fill_script(rebuild: &mut Rebuild, site: Site, part: &Part, old: u
         }
         (None, Some(snapshot::Progress::Waiting(..))) => {
             let text = format!("{}, which is no longer declared", title(rebuild, site));
-            rebuild.lost(site.who, text);
+            rebuild.lost(site.who, text, None);
             return Ok(());
         }
         (None, _) => return Ok(()),
@@ -76,7 +76,7 @@ fn restart(rebuild: &mut Rebuild, site: Site, old: &snapshot::Wait, lost: &Lost)
         "the place of {}, since {why}; it starts afresh",
         title(rebuild, site)
     );
-    rebuild.lost(site.who, text);
+    rebuild.lost(site.who, text, None);
     start(rebuild, site);
 }
 

@@ -4,14 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::notes::{Note, Notes};
-use crate::diagnostic::{FileId, Span};
+use crate::diagnostic::Span;
 use crate::program::{FieldId, Program, admission};
-use crate::save::Checked;
-use crate::save::capture::fingerprint;
 use crate::save::given::starts_at_first;
 use crate::save::matching::{Matches, Retyping, Source};
 use crate::save::renaming::former_names;
-use crate::save::snapshot::{Datum, Object, SourceRange, Where};
+use crate::save::snapshot::{Datum, Object, Where};
+use crate::save::{Checked, places};
 use crate::value::{EntityRef, EnumId, FnRef, Key, KeyOrder, Type, Value};
 
 /// A saved value as one of today's.
@@ -56,20 +55,8 @@ pub(super) struct Values<'a> {
     spans: Vec<Option<Span>>,
 }
 
-/// The same text, if it is still in the same place.
-fn span(program: &Program, place: &SourceRange) -> Option<Span> {
-    let file = program.sources.get(FileId(place.file))?;
-    let span = Span::new(
-        FileId(place.file),
-        file.offset(place.start)?..file.offset(place.end)?,
-    );
-    let is_text = file.text.get(span.range()).is_some();
-    (is_text && fingerprint(&program.sources, span) == place.fingerprint).then_some(span)
-}
-
 impl<'a> Values<'a> {
     pub fn new(saved: &'a Checked, program: &'a Program, matches: &'a Matches) -> Values<'a> {
-        let places = saved.snapshot.places.iter();
         Values {
             saved,
             program,
@@ -81,7 +68,7 @@ impl<'a> Values<'a> {
             keys: KeyOrder::default(),
             is_local: false,
             timers: BTreeSet::new(),
-            spans: places.map(|place| span(program, place)).collect(),
+            spans: places::spans(program, &saved.snapshot.places),
         }
     }
 

@@ -9,7 +9,7 @@ const MANY: u32 = 2_000;
 
 /// Asserts that a forgery is restored, with work that follows its size.
 #[track_caller]
-fn assert_cheap(snapshot: &Snapshot) {
+pub(super) fn assert_cheap(snapshot: &Snapshot) {
     let (world, bytes) = (world(), seal(snapshot));
     let restore = || {
         drop(
@@ -27,7 +27,7 @@ pub(super) fn refusal(snapshot: &Snapshot) -> String {
     restored.unwrap_err().to_string()
 }
 
-fn long_name() -> String {
+pub(super) fn long_name() -> String {
     "x".repeat(100_000)
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use worldloom::{Loss, Runtime, World};
+use worldloom::{Loader, Loss, Runtime, World};
 
 use crate::support::{lines, repository, world};
 
@@ -12,8 +12,11 @@ const FRAMES: u32 = 40;
 
 fn kept(name: &str) -> (PathBuf, World) {
     let folder = repository("tests/saves").join(name);
-    let world = World::load(folder.join("world.toml")).unwrap();
-    (folder, world)
+    let mut loader = Loader::new(folder.join("world.toml"));
+    if folder.join("mods").exists() {
+        loader = loader.mods(folder.join("mods"));
+    }
+    (folder, loader.load().unwrap())
 }
 
 fn played(world: &World) -> Runtime {
