@@ -8,6 +8,8 @@ mod entities;
 mod game;
 #[path = "bevy/loading.rs"]
 mod loading;
+#[path = "bevy/mods.rs"]
+mod mods;
 #[path = "bevy/running.rs"]
 mod running;
 #[path = "bevy/talking.rs"]

@@ -1,26 +1,31 @@
-//! A world and its includes, as one asset.
+//! A world with its includes and mods, as one asset.
 
 use std::io;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use bevy_app::App;
 use bevy_asset::io::{Reader, VecReader};
-use bevy_asset::{
-    Asset, AssetApp, AssetLoader, AssetPath, AssetServer, AssetServerMode, LoadContext,
-};
+use bevy_asset::{Asset, AssetApp, AssetLoader, AssetPath, AssetServer, LoadContext};
 use bevy_ecs::error::BevyError;
 use bevy_ecs::resource::Resource;
 use bevy_reflect::TypePath;
 
-use super::fetch::Fetched;
+use super::WorldMods;
+use super::fetch::Fetcher;
 use crate::{Diagnostics, Limits, World};
 
-/// A root file and its includes, checked and compiled.
+/// A root file and its includes, checked and compiled. The plugin's own root has its mods too.
 ///
 /// Files with mistakes still load, and give their problems: Bevy does not watch the includes of an
 /// asset that has failed. The loader claims no extension, so ask for this type by name.
 #[derive(Asset, TypePath, Clone, Debug)]
-pub struct WorldAsset(Arc<Result<World, Diagnostics>>);
+pub struct WorldAsset(Arc<Load>);
+
+#[derive(Debug)]
+struct Load {
+    outcome: Result<World, Diagnostics>,
+    mods: WorldMods,
+}
 
 impl WorldAsset {
     /// The world.
@@ -29,7 +34,12 @@ impl WorldAsset {
     ///
     /// Every problem in the files, if any is an error.
     pub fn world(&self) -> Result<&World, &Diagnostics> {
-        (*self.0).as_ref()
+        self.0.outcome.as_ref()
+    }
+
+    /// What it was loaded with.
+    pub(super) fn mods(&self) -> &WorldMods {
+        &self.0.mods
     }
 
     pub(super) fn is_same_load(&self, other: &WorldAsset) -> bool {
@@ -37,16 +47,36 @@ impl WorldAsset {
     }
 }
 
+/// What the app wants loaded, shared with the loader's tasks.
+#[derive(Resource, Clone)]
+pub(super) struct Request {
+    pub root: AssetPath<'static>,
+    mods: Arc<Mutex<WorldMods>>,
+}
+
+impl Request {
+    pub fn mods(&self) -> MutexGuard<'_, WorldMods> {
+        self.mods.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// The server owns its loaders, so one that owned the server would keep it alive for ever.
 #[derive(Resource)]
 struct SharedServer(Arc<AssetServer>);
 
-pub(super) fn register(app: &mut App, limits: Limits) {
+pub(super) fn register(app: &mut App, root: AssetPath<'static>, limits: Limits) {
+    let mods = Arc::default();
+    let request = Request { root, mods };
     let shared = SharedServer(Arc::new(app.world().resource::<AssetServer>().clone()));
     let server = Arc::downgrade(&shared.0);
     app.insert_resource(shared)
+        .insert_resource(request.clone())
         .init_asset::<WorldAsset>()
-        .register_asset_loader(WorldLoader { server, limits })
+        .register_asset_loader(WorldLoader {
+            server,
+            request,
+            limits,
+        })
         .init_asset::<Dependency>()
         .register_asset_loader(DependencyLoader);
 }
@@ -54,6 +84,7 @@ pub(super) fn register(app: &mut App, limits: Limits) {
 #[derive(TypePath)]
 struct WorldLoader {
     server: Weak<AssetServer>,
+    request: Request,
     limits: Limits,
 }
 
@@ -69,23 +100,21 @@ impl AssetLoader for WorldLoader {
         context: &mut LoadContext<'_>,
     ) -> Result<WorldAsset, BevyError> {
         let server = self.server.upgrade().ok_or("the app has ended")?;
-        let source_id = context.path().source().clone_owned();
-        let source = server.get_source(source_id.clone())?;
-        let assets = match server.mode() {
-            AssetServerMode::Unprocessed => source.reader(),
-            AssetServerMode::Processed => source.processed_reader()?,
+        let root = context.path().clone();
+        let mods = match root == self.request.root {
+            true => self.request.mods().clone(),
+            false => WorldMods::default(),
         };
-        let mut fetched = Fetched::new(context.path().path(), reader, self.limits).await;
-        let outcome = fetched.load(assets).await;
-        for include in fetched.includes() {
-            let path = AssetPath::from_path(include).with_source(source_id.clone());
+        let mut fetcher = Fetcher::new(&server, &root, &mods, self.limits);
+        let outcome = fetcher.load(reader).await;
+        for path in fetcher.dependencies() {
             let mut nothing = VecReader::new(Vec::new());
             context
                 .load_builder()
                 .load_value_from_reader::<Dependency>(path, &mut nothing)
                 .await?;
         }
-        Ok(WorldAsset(Arc::new(outcome)))
+        Ok(WorldAsset(Arc::new(Load { outcome, mods })))
     }
 }
 

@@ -3,16 +3,18 @@
 use std::mem;
 use std::sync::Arc;
 
-use bevy_asset::Assets;
+use bevy_asset::{AssetServer, Assets};
 use bevy_ecs::resource::Resource;
+use bevy_ecs::system::{Res, ResMut};
 use bevy_ecs::world::{Mut, World as Ecs};
 use bevy_time::{Fixed, Time, Virtual};
 
+use super::asset::Request;
 use super::host::Shelf;
 use super::messages::{self, Relay};
 use super::mirror::Mirror;
-use super::{Host, LOG, Loom, WorldAsset, links};
-use crate::{Builder, Error, ErrorKind, Loss, Runtime, World};
+use super::{Host, LOG, LoadFailed, Loom, WorldAsset, WorldMods, links};
+use crate::{Builder, Diagnostics, Error, ErrorKind, Loss, Runtime, World};
 
 pub(super) type Setup = Arc<dyn Fn(Builder<Host>) -> Builder<Host> + Send + Sync>;
 
@@ -27,8 +29,29 @@ pub(super) struct Driver {
     has_logged_halt: bool,
 }
 
+/// Asks for the first load.
+pub(super) fn request(
+    server: Res<AssetServer>,
+    request: Res<Request>,
+    mods: Res<WorldMods>,
+    mut loom: ResMut<Loom>,
+) {
+    request.mods().clone_from(&mods);
+    loom.asset = server.load(request.root.clone());
+}
+
+fn request_again(ecs: &Ecs) {
+    let request = ecs.resource::<Request>();
+    request.mods().clone_from(ecs.resource::<WorldMods>());
+    ecs.resource::<AssetServer>().reload(request.root.clone());
+}
+
 /// Takes up the files whenever they have been loaded.
 pub(super) fn load(ecs: &mut Ecs) {
+    let has_other_mods = *ecs.resource::<Request>().mods() != *ecs.resource::<WorldMods>();
+    if has_other_mods {
+        request_again(ecs);
+    }
     with_driver(ecs, |driver, ecs, runtime| {
         let is_changed = driver.take_up_files(ecs, runtime);
         // No frame will come to do this, and a pause menu is where a save is restored.
@@ -87,6 +110,11 @@ impl Driver {
         let asset = assets.get(&ecs.resource::<Loom>().asset)?;
         let tried = self.tried.replace(asset.clone());
         let is_new = tried.is_none_or(|tried| !tried.is_same_load(asset));
+        // Loads may end in any order, so one for an earlier list may have replaced the one wanted.
+        if is_new && asset.mods() != ecs.resource::<WorldMods>() {
+            request_again(ecs);
+            return None;
+        }
         is_new.then(|| asset.clone())
     }
 
@@ -96,17 +124,17 @@ impl Driver {
             return false;
         };
         let outcome = match asset.world() {
-            Ok(world) => self.run(ecs, runtime, world).map_err(|why| why.to_string()),
-            Err(problems) => Err(problems.to_string()),
+            Ok(world) => self.run(ecs, runtime, world).map_err(|why| refused(&why)),
+            Err(problems) => Err(broken(problems)),
         };
-        if let Err(why) = &outcome {
-            let consequence = match runtime {
-                Some(_) => "the world keeps its old files",
-                None => "the world cannot start",
-            };
-            log::error!(target: LOG, "{consequence}:\n{why}");
-        }
-        outcome.is_ok()
+        let Err(failure) = outcome else { return true };
+        let consequence = match runtime {
+            Some(_) => "the world keeps its old files",
+            None => "the world cannot start",
+        };
+        log::error!(target: LOG, "{consequence}:\n{}", failure.reason);
+        ecs.write_message(failure);
+        false
     }
 
     fn run(
@@ -217,6 +245,23 @@ impl Driver {
         for mirror in &mut self.mirrors {
             mirror.show(ecs, runtime);
         }
+    }
+}
+
+fn broken(problems: &Diagnostics) -> LoadFailed {
+    let names = problems.mods_at_fault().into_iter();
+    LoadFailed {
+        reason: problems.to_string(),
+        mods_at_fault: names.map(str::to_owned).collect(),
+    }
+}
+
+/// A mod is at fault if it declares a host function that is not bound, or halts the start.
+fn refused(why: &Error) -> LoadFailed {
+    let name = why.location().and_then(|place| place.mod_name());
+    LoadFailed {
+        reason: why.to_string(),
+        mods_at_fault: name.into_iter().map(str::to_owned).collect(),
     }
 }
 

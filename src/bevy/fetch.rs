@@ -1,88 +1,132 @@
-//! Loading a world from a reader that has to be awaited.
+//! Loading a world from readers that have to be awaited.
 //!
-//! A [`Source`] must answer at once. So the world is loaded in rounds, from what has been fetched
-//! so far, and each round notes what it lacked. There is one for each level of includes or folders.
+//! A [`Source`](crate::Source) must answer at once. So the world is loaded in rounds, from what has
+//! been fetched so far, and each round notes what it lacked. There is one for each level of includes
+//! or folders.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, ErrorKind};
-use std::path::{Component, Path};
+use std::io;
+use std::path::Path;
 
-use bevy_asset::io::{AssetReaderError, ErasedAssetReader, Reader};
-use futures_lite::{AsyncReadExt, StreamExt};
+use bevy_asset::io::{AssetSourceId, Reader};
+use bevy_asset::{AssetPath, AssetServer};
+use futures_lite::AsyncReadExt;
 
-use crate::{Diagnostics, Limits, Source, World};
+use super::WorldMods;
+use super::fetched::{Fetched, Lacked, MOST_ROUNDS};
+use crate::{Diagnostics, Limits, Loader, World};
 
-/// Each round reads every file again, so a long chain of includes is refused.
-const MOST_ROUNDS: usize = 64;
-
-pub(super) struct Fetched {
-    root: String,
+pub(super) struct Fetcher<'a> {
+    server: &'a AssetServer,
+    root: &'a AssetPath<'static>,
+    mods: &'a WorldMods,
     limits: Limits,
-    files: BTreeMap<String, io::Result<Vec<u8>>>,
-    folders: BTreeMap<String, io::Result<Vec<String>>>,
+    /// The root's comes first.
+    sources: Vec<Fetched<'a>>,
     bytes: u64,
-    is_last_round: bool,
 }
 
-impl Fetched {
-    pub async fn new(root: &Path, reader: &mut dyn Reader, limits: Limits) -> Fetched {
-        let root = root
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
-        let mut fetched = Fetched {
-            root: root.clone(),
+fn as_text(path: &AssetPath) -> String {
+    let text = path.path().to_string_lossy();
+    text.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+impl<'a> Fetcher<'a> {
+    pub fn new(
+        server: &'a AssetServer,
+        root: &'a AssetPath<'static>,
+        mods: &'a WorldMods,
+        limits: Limits,
+    ) -> Fetcher<'a> {
+        Fetcher {
+            server,
+            root,
+            mods,
             limits,
-            files: BTreeMap::new(),
-            folders: BTreeMap::new(),
+            sources: vec![Fetched::new(server, root.source())],
             bytes: 0,
-            is_last_round: false,
-        };
-        let bytes = fetched.read_from(reader).await;
-        fetched.files.insert(root, bytes);
-        fetched
+        }
     }
 
-    pub async fn load(&mut self, assets: &dyn ErasedAssetReader) -> Result<World, Diagnostics> {
+    /// Takes the reader of the root file.
+    pub async fn load(&mut self, reader: &mut dyn Reader) -> Result<World, Diagnostics> {
+        let bytes = self.read_from(reader).await;
+        self.sources[0].files.insert(as_text(self.root), bytes);
+        let homes = self.find_homes().await;
         for _ in 0..MOST_ROUNDS {
-            let (outcome, lacked) = self.round();
-            if lacked.files.is_empty() && lacked.folders.is_empty() {
+            let (outcome, lacked) = self.round(&homes, false);
+            if lacked.iter().all(Lacked::is_empty) {
                 return outcome;
             }
-            for path in lacked.files {
-                let bytes = self.read(assets, &path).await;
-                self.files.insert(path, bytes);
-            }
-            for folder in lacked.folders {
-                let names = self.list(assets, &folder).await;
-                self.folders.insert(folder, names);
+            for (at, lacked) in lacked.into_iter().enumerate() {
+                for path in lacked.files {
+                    let bytes = self.read(at, &path).await;
+                    self.sources[at].files.insert(path, bytes);
+                }
+                for folder in lacked.folders {
+                    let names = self.list(at, &folder).await;
+                    self.sources[at].folders.insert(folder, names);
+                }
             }
         }
-        self.is_last_round = true;
-        self.round().0
+        self.round(&homes, true).0
     }
 
-    /// The files that the world names, whether or not they are there.
-    pub fn includes(&self) -> Vec<&Path> {
-        let paths = self.files.keys().filter(|&path| *path != self.root);
-        paths.map(Path::new).collect()
+    /// The files beside the root that the load asked for, whether or not they are there.
+    pub fn dependencies(&self) -> Vec<AssetPath<'static>> {
+        let mut paths = Vec::new();
+        for source in &self.sources {
+            for path in source.files.keys().filter(|path| !path.is_empty()) {
+                let path = AssetPath::from_path(Path::new(path)).into_owned();
+                paths.push(path.with_source(source.id.clone()));
+            }
+        }
+        paths.retain(|path| path != self.root);
+        paths
     }
 
-    fn round(&self) -> (Result<World, Diagnostics>, Lacked) {
-        let round = Round {
-            fetched: self,
-            lacked: RefCell::default(),
-        };
-        let outcome = World::load_with_limits(&round, &self.root, self.limits);
-        (outcome, round.lacked.into_inner())
+    /// For each path of mods, the position of its source.
+    async fn find_homes(&mut self) -> Vec<usize> {
+        let mut homes = Vec::new();
+        for path in &self.mods.paths {
+            let at = self.position_of(path.source());
+            if !homes.contains(&at) {
+                self.sources[at].find_disk().await;
+            }
+            homes.push(at);
+        }
+        homes
     }
 
-    async fn read(&mut self, assets: &dyn ErasedAssetReader, path: &str) -> io::Result<Vec<u8>> {
+    fn position_of(&mut self, id: &AssetSourceId) -> usize {
+        let known = self.sources.iter().position(|source| source.id == *id);
+        known.unwrap_or_else(|| {
+            self.sources.push(Fetched::new(self.server, id));
+            self.sources.len() - 1
+        })
+    }
+
+    fn round(&self, homes: &[usize], is_last: bool) -> (Result<World, Diagnostics>, Vec<Lacked>) {
+        let rounds: Vec<_> = self.sources.iter().map(|it| it.round(is_last)).collect();
+        let root = as_text(self.root);
+        let paths: Vec<String> = self.mods.paths.iter().map(as_text).collect();
+        let mut loader = Loader::from_source(&rounds[0], &root).limits(self.limits);
+        for (&home, path) in homes.iter().zip(&paths) {
+            loader = loader.mods_from(&rounds[home], path);
+        }
+        for name in &self.mods.without {
+            loader = loader.without(name);
+        }
+        let outcome = loader.load();
+        (outcome, rounds.iter().map(|it| it.lacked.take()).collect())
+    }
+
+    async fn read(&mut self, at: usize, path: &str) -> io::Result<Vec<u8>> {
+        let files: usize = self.sources.iter().map(|it| it.files.len()).sum();
         // The first file past a limit is fetched, so that the load itself says which limit it is.
-        if self.files.len() > self.limits.files || self.bytes > self.limits.total_bytes {
+        if files > self.limits.files || self.bytes > self.limits.total_bytes {
             return Err(io::Error::other("the world is past its limits"));
         }
-        let mut reader = assets.read(Path::new(path)).await.map_err(io_error)?;
+        let mut reader = self.sources[at].open(path).await?;
         self.read_from(&mut *reader).await
     }
 
@@ -94,105 +138,11 @@ impl Fetched {
         Ok(bytes)
     }
 
-    async fn list(&self, assets: &dyn ErasedAssetReader, folder: &str) -> io::Result<Vec<String>> {
-        if self.folders.len() >= self.limits.files {
-            return Err(io::Error::other("the globs reach too many folders"));
+    async fn list(&self, at: usize, folder: &str) -> io::Result<Vec<String>> {
+        let folders: usize = self.sources.iter().map(|it| it.folders.len()).sum();
+        if folders >= self.limits.files {
+            return Err(io::Error::other("the search reaches too many folders"));
         }
-        let names = names_in(assets, Path::new(folder)).await;
-        if names.as_ref().is_ok_and(|names| !names.is_empty()) {
-            return names;
-        }
-        // A source that cannot list says that every folder is empty or missing, even the root's.
-        let home = Path::new(&self.root).parent().unwrap_or(Path::new(""));
-        match names_in(assets, home).await {
-            Ok(at_home) if !at_home.is_empty() => names,
-            _ => Err(io::Error::other("this asset source cannot list folders")),
-        }
+        self.sources[at].list(folder).await
     }
-}
-
-async fn names_in(assets: &dyn ErasedAssetReader, folder: &Path) -> io::Result<Vec<String>> {
-    let mut paths = assets.read_directory(folder).await.map_err(io_error)?;
-    let mut names = Vec::new();
-    while let Some(path) = paths.next().await {
-        let Some(name) = path.file_name().and_then(|name| name.to_str()) else {
-            continue;
-        };
-        names.push(match assets.is_directory(&path).await {
-            Ok(true) => format!("{name}/"),
-            _ => name.to_owned(),
-        });
-    }
-    Ok(names)
-}
-
-fn io_error(error: AssetReaderError) -> io::Error {
-    match error {
-        AssetReaderError::NotFound(_) => ErrorKind::NotFound.into(),
-        AssetReaderError::Io(error) => copy_of(&error),
-        AssetReaderError::HttpError(status) => io::Error::other(format!("HTTP status {status}")),
-    }
-}
-
-fn copy_of(error: &io::Error) -> io::Error {
-    match error.get_ref() {
-        Some(words) => io::Error::new(error.kind(), words.to_string()),
-        None => error.kind().into(),
-    }
-}
-
-#[derive(Default)]
-struct Lacked {
-    files: BTreeSet<String>,
-    folders: BTreeSet<String>,
-}
-
-struct Round<'a> {
-    fetched: &'a Fetched,
-    lacked: RefCell<Lacked>,
-}
-
-impl Source for Round<'_> {
-    fn read(&self, path: &str, max_bytes: u64) -> io::Result<Vec<u8>> {
-        let lacked = &mut self.lacked.borrow_mut().files;
-        let bytes = look_up(&self.fetched.files, path, lacked, too_deep)?;
-        if bytes.len() as u64 > max_bytes {
-            return Err(ErrorKind::FileTooLarge.into());
-        }
-        Ok(bytes.clone())
-    }
-
-    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        let lacked = &mut self.lacked.borrow_mut().folders;
-        // Unlike other errors this lets a glob go on, to the rest of the folders at this level.
-        let not_yet = || match self.fetched.is_last_round {
-            true => too_deep(),
-            false => ErrorKind::NotFound.into(),
-        };
-        look_up(&self.fetched.folders, folder, lacked, not_yet).cloned()
-    }
-}
-
-/// What is still lacking after the last round is reported in these words.
-fn too_deep() -> io::Error {
-    io::Error::other(format!(
-        "includes and folders nest more than {MOST_ROUNDS} deep"
-    ))
-}
-
-fn look_up<'a, T>(
-    fetched: &'a BTreeMap<String, io::Result<T>>,
-    path: &str,
-    lacked: &mut BTreeSet<String>,
-    not_yet: impl FnOnce() -> io::Error,
-) -> io::Result<&'a T> {
-    if let Some(found) = fetched.get(path) {
-        return found.as_ref().map_err(copy_of);
-    }
-    let is_name = |part| matches!(part, Component::Normal(_));
-    if !Path::new(path).components().all(is_name) {
-        return Err(io::Error::other("it is outside the asset source"));
-    }
-    lacked.insert(path.to_owned());
-    Err(not_yet())
 }

@@ -7,11 +7,13 @@
 mod asset;
 mod driver;
 mod fetch;
+mod fetched;
 mod host;
 mod links;
 mod loom;
 mod messages;
 mod mirror;
+mod mods;
 mod plugin;
 
 pub use asset::WorldAsset;
@@ -19,6 +21,7 @@ pub use host::{Host, NotLent};
 pub use links::WorldEntity;
 pub use loom::Loom;
 pub use messages::{Heard, WorldEvent};
+pub use mods::{LoadFailed, WorldMods};
 pub use plugin::{WorldloomPlugin, WorldloomSystems};
 
 use serde::de::DeserializeOwned;

@@ -4,17 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use bevy_app::{App, FixedUpdate, Plugin, PreStartup, PreUpdate};
-use bevy_asset::{AssetPath, AssetServer, AssetTrackingSystems};
+use bevy_asset::{AssetPath, AssetTrackingSystems};
 use bevy_ecs::component::Component;
 use bevy_ecs::schedule::{IntoScheduleConfigs, SystemSet};
-use bevy_ecs::system::{Res, ResMut};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::driver::{self, Driver, Setup};
 use super::messages::Relay;
 use super::mirror::{Mirror, OneWay, TwoWay};
-use super::{Host, Loom, WorldEvent, asset};
+use super::{Host, LoadFailed, Loom, WorldEvent, WorldMods, asset};
 use crate::{Builder, Limits};
 
 type NewMirror = fn(&str) -> Box<dyn Mirror>;
@@ -23,6 +22,7 @@ type NewMirror = fn(&str) -> Box<dyn Mirror>;
 #[must_use]
 pub struct WorldloomPlugin {
     root: AssetPath<'static>,
+    mods: WorldMods,
     limits: Limits,
     setups: Vec<Setup>,
     mirrors: Vec<(String, NewMirror)>,
@@ -44,11 +44,25 @@ impl WorldloomPlugin {
     pub fn new(root: impl Into<AssetPath<'static>>) -> WorldloomPlugin {
         WorldloomPlugin {
             root: root.into(),
+            mods: WorldMods::default(),
             limits: Limits::default(),
             setups: Vec::new(),
             mirrors: Vec::new(),
             relays: Vec::new(),
         }
+    }
+
+    /// Adds a mod's root file or a folder of mods, from any asset source, as
+    /// [`Loader::mods`](crate::Loader::mods) does. The resource [`WorldMods`] changes the list later.
+    pub fn mods(mut self, path: impl Into<AssetPath<'static>>) -> WorldloomPlugin {
+        self.mods.paths.push(path.into());
+        self
+    }
+
+    /// Leaves out the mod of this name.
+    pub fn without(mut self, name: impl Into<String>) -> WorldloomPlugin {
+        self.mods.without.insert(name.into());
+        self
     }
 
     /// Loads and runs worlds with other limits.
@@ -105,25 +119,23 @@ impl WorldloomPlugin {
 
 impl Plugin for WorldloomPlugin {
     fn build(&self, app: &mut App) {
-        asset::register(app, self.limits);
+        asset::register(app, self.root.clone(), self.limits);
         for relay in &self.relays {
             (relay.register)(app);
         }
         let mirrors = self.mirrors.iter().map(|(component, new)| new(component));
         let driver = Driver::new(self.setups.clone(), mirrors.collect(), self.relays.clone());
 
-        // Not at once, since a later plugin may embed the files.
-        let root = self.root.clone();
-        let request = move |server: Res<AssetServer>, mut loom: ResMut<Loom>| {
-            loom.asset = server.load(root.clone());
-        };
         let load = driver::load
             .in_set(WorldloomSystems::Load)
             .after(AssetTrackingSystems);
         app.insert_resource(driver)
             .insert_resource(Loom::new())
+            .insert_resource(self.mods.clone())
             .add_message::<WorldEvent>()
-            .add_systems(PreStartup, request)
+            .add_message::<LoadFailed>()
+            // Not at once, since a later plugin may embed the files.
+            .add_systems(PreStartup, driver::request)
             .add_systems(PreUpdate, load)
             .add_systems(FixedUpdate, driver::step.in_set(WorldloomSystems::Step));
     }

@@ -57,10 +57,47 @@ impl AssetWatcher for Watcher {}
 
 type Announce = Box<dyn Fn(AssetSourceEvent) + Send + Sync>;
 
-pub struct Game {
-    pub app: App,
+/// The files of one asset source.
+pub struct Store {
     files: Dir,
     announce: Arc<OnceLock<Announce>>,
+}
+
+impl Store {
+    /// Registers it with an app that has no plugins yet.
+    pub fn new(
+        app: &mut App,
+        texts: &[(&str, &str)],
+        id: AssetSourceId<'static>,
+        reader: impl Fn(Dir) -> Box<dyn ErasedAssetReader> + Send + Sync + 'static,
+    ) -> Store {
+        let (files, announce) = (Dir::default(), Arc::new(OnceLock::<Announce>::new()));
+        for (path, text) in texts {
+            files.insert_asset_text(Path::new(path), text);
+        }
+        let (root, slot) = (files.clone(), announce.clone());
+        let source = AssetSourceBuilder::new(move || reader(root.clone()));
+        let source = source.with_watcher(move |sender| {
+            slot.get_or_init(|| Box::new(move |event| sender.try_send(event).unwrap()));
+            Some(Box::new(Watcher))
+        });
+        app.register_asset_source(id, source);
+        Store { files, announce }
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        let event = match self.files.get_asset(Path::new(path)) {
+            Some(_) => AssetSourceEvent::ModifiedAsset(path.into()),
+            None => AssetSourceEvent::AddedAsset(path.into()),
+        };
+        self.files.insert_asset_text(Path::new(path), text);
+        self.announce.get().unwrap()(event);
+    }
+}
+
+pub struct Game {
+    pub app: App,
+    store: Store,
 }
 
 impl Game {
@@ -81,34 +118,24 @@ impl Game {
         id: AssetSourceId<'static>,
         reader: impl Fn(Dir) -> Box<dyn ErasedAssetReader> + Send + Sync + 'static,
     ) -> Game {
+        let mut app = App::new();
+        let store = Store::new(&mut app, texts, id, reader);
+        Game::in_app(app, plugin, store)
+    }
+
+    pub fn in_app(mut app: App, plugin: WorldloomPlugin, store: Store) -> Game {
         // Only the first test's logger is taken.
         log::set_logger(&Logger).ok();
         log::set_max_level(log::LevelFilter::Info);
         LOG.take();
 
-        let (files, announce) = (Dir::default(), Arc::new(OnceLock::<Announce>::new()));
-        for (path, text) in texts {
-            files.insert_asset_text(Path::new(path), text);
-        }
-        let (root, slot) = (files.clone(), announce.clone());
-        let source = AssetSourceBuilder::new(move || reader(root.clone()));
-        let source = source.with_watcher(move |sender| {
-            slot.get_or_init(|| Box::new(move |event| sender.try_send(event).unwrap()));
-            Some(Box::new(Watcher))
-        });
         let assets = AssetPlugin {
             watch_for_changes_override: Some(true),
             ..AssetPlugin::default()
         };
-        let mut app = App::new();
-        app.register_asset_source(id, source)
-            .add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, plugin))
+        app.add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, plugin))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
-        Game {
-            app,
-            files,
-            announce,
-        }
+        Game { app, store }
     }
 
     #[track_caller]
@@ -136,12 +163,7 @@ impl Game {
     }
 
     pub fn write(&mut self, path: &str, text: &str) {
-        let event = match self.files.get_asset(Path::new(path)) {
-            Some(_) => AssetSourceEvent::ModifiedAsset(path.into()),
-            None => AssetSourceEvent::AddedAsset(path.into()),
-        };
-        self.files.insert_asset_text(Path::new(path), text);
-        self.announce.get().unwrap()(event);
+        self.store.write(path, text);
     }
 
     /// Writes a file, and waits for the reload.
