@@ -10,7 +10,7 @@ use super::values::{self, Setting};
 use super::{Checker, given};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry, Raw, ValueEdit, Verb};
-use crate::program::{FieldId, Owner};
+use crate::program::{FieldId, Owner, Writing};
 use crate::value::{EnumId, Value};
 
 /// What a cell costs of the allowance.
@@ -141,6 +141,7 @@ impl<'a, 't> Cells<'a, 't> {
     pub fn settle(&mut self, checker: &mut Checker<'a>, slot @ (field, row): Slot) -> bool {
         let written = self.written.get(&slot).map_or(&[][..], Vec::as_slice);
         let (mut own, mut earlier, setting) = (Vec::new(), None, Setting::default());
+        let mut writings = Vec::new();
         for &(way, entry) in written {
             let ty = checker.program[field].ty.clone();
             let patch = match way {
@@ -149,6 +150,12 @@ impl<'a, 't> Cells<'a, 't> {
                 Way::ByMod(verb) => patches::read_amendment(checker, verb, field, entry, setting),
             };
             if !patches::refuse_written(checker, &patch, earlier.replace(entry.value.span)) {
+                let (span, replaces) = (entry.value.span, patch.replaces());
+                writings.push(Writing {
+                    row,
+                    span,
+                    replaces,
+                });
                 own.push(patch);
             }
         }
@@ -157,8 +164,13 @@ impl<'a, 't> Cells<'a, 't> {
             own.iter_mut().for_each(Patch::stop_judging);
             self.patches.insert(slot, own);
         }
-        let cell = &mut checker.program.fields[field.index()].cells[row as usize];
-        value.map(|value| *cell = value).is_some()
+        let Some(value) = value else {
+            return false;
+        };
+        let field = &mut checker.program.fields[field.index()];
+        field.cells[row as usize] = value;
+        field.writings.extend(writings);
+        true
     }
 
     fn work_out(

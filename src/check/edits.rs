@@ -108,9 +108,9 @@ pub(super) fn change_value(
     let mut values = part.values.to_vec();
     let position = values.binary_search_by_key(&field, |it| it.field);
     let is_refused = position.is_err() && refuse_following(checker, field, &change.patch, span);
-    let base = Some(checker.program.bases.len().into());
+    let base = (!change.patch.replaces()).then(|| checker.program.bases.len().into());
     let earlier = position.ok().map(|at| (values[at].span, values[at].base));
-    checker.program.bases.push(earlier);
+    checker.program.bases.extend(base.map(|_| earlier));
     let inherited = match position {
         Ok(at) => Some(values.remove(at).value),
         Err(_) => given::start(checker, field),

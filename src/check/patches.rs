@@ -37,6 +37,11 @@ pub(super) enum Patch {
 }
 
 impl Patch {
+    /// Whether it is a value of its own, and not laid over another.
+    pub fn replaces(&self) -> bool {
+        matches!(self, Patch::Set(_) | Patch::Fill(..))
+    }
+
     /// Makes it fit to be applied again, over other bases than the one that it was judged by.
     pub fn stop_judging(&mut self) {
         match self {

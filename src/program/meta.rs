@@ -56,6 +56,8 @@ pub(crate) struct Field {
     pub has_default: bool,
     /// In a table: its value in each row, by the row's position. The first is never read.
     pub cells: Vec<Value>,
+    /// In a table: what its rows write for it. Those of one row are in the order that they apply in.
+    pub writings: Vec<Writing>,
     pub min: Option<Value>,
     pub max: Option<Value>,
     pub follows: Follows,
@@ -63,6 +65,19 @@ pub(crate) struct Field {
     pub is_modified: bool,
     pub required: bool,
     pub on_set: Hook,
+}
+
+/// A value that a row gives to a cell, or an edit that it makes there.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "read by `worldloom show`")
+)]
+pub(crate) struct Writing {
+    pub row: u32,
+    pub span: Span,
+    /// It leaves nothing of what was there.
+    pub replaces: bool,
 }
 
 impl Field {
@@ -75,6 +90,7 @@ impl Field {
             default: Value::default(),
             has_default: false,
             cells: Vec::new(),
+            writings: Vec::new(),
             min: None,
             max: None,
             follows: Follows::default(),

@@ -28,7 +28,7 @@ pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer,
 pub(crate) use derived::{Derivations, Follows, Modifier, Reader, Reading, Scale, Scaled};
 pub(crate) use known::known;
 pub(crate) use meta::{
-    Component, Declared, Field, FieldId, Function, Message, MessageId, Owner, Param,
+    Component, Declared, Field, FieldId, Function, Message, MessageId, Owner, Param, Writing,
 };
 pub use mods::Mod;
 pub(crate) use mods::{Deed, Verb};

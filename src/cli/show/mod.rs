@@ -1,5 +1,6 @@
 //! `worldloom show`.
 
+mod deeds;
 mod origins;
 mod page;
 mod subject;

@@ -4,24 +4,18 @@
 
 use std::collections::HashMap;
 
+use crate::cli::output::line_of;
 use crate::cli::tree::pairs_at;
-use crate::diagnostic::{FileId, Location, SourceMap, Span};
-use crate::load::{self, Format, Kind, Node, Pair};
+use crate::diagnostic::{FileId, SourceMap, Span};
+use crate::load::{self, Format, Node, Pair};
+use crate::program::Verb;
 
 /// Who wrote a value, and how.
 struct Author {
     /// `prefab wolf`.
     name: String,
-    /// `add` or `remove`, if it is under one of them.
+    /// `add`, `remove` or a mod's `change`, if it is under one of them.
     edit: Option<&'static str>,
-}
-
-/// What a row writes for one of its cells.
-#[derive(Clone, Copy)]
-pub(super) struct Cell {
-    pub span: Span,
-    pub is_edit: bool,
-    pub is_table: bool,
 }
 
 /// What one file says.
@@ -29,8 +23,6 @@ pub(super) struct Cell {
 struct Survey {
     /// For each component's key, and each value of a field or a cell.
     authors: HashMap<Span, Author>,
-    /// By the place of a row's name and the name of a field, in the order that they apply in.
-    cells: HashMap<(Span, String), Vec<Cell>>,
 }
 
 pub(super) struct Origins<'a> {
@@ -52,10 +44,13 @@ impl<'a> Origins<'a> {
         }
     }
 
-    /// `world.toml:12`.
+    /// `world.toml:12`, or `mod hard_shells, mod.toml:3`.
     pub fn line(&self, span: Span) -> String {
-        let place = Location::new(self.sources, span);
-        format!("{}:{}", place.file(), place.line())
+        let line = line_of(self.sources, span);
+        match &self.sources.file(span.file).mod_name {
+            Some(name) => format!("mod {name}, {line}"),
+            None => line,
+        }
     }
 
     /// `from prefab wolf, world.toml:12`.
@@ -79,12 +74,6 @@ impl<'a> Origins<'a> {
         }
     }
 
-    /// What the row that is declared at a place writes for a field.
-    pub fn cells(&mut self, row: Span, field: &str) -> &[Cell] {
-        let found = self.survey(row.file).cells.get(&(row, field.to_owned()));
-        found.map_or(&[], Vec::as_slice)
-    }
-
     fn survey(&mut self, file: FileId) -> &Survey {
         let read = || Survey::new(self.sources, file, self.nesting);
         self.surveys.entry(file).or_insert_with(read)
@@ -98,17 +87,26 @@ impl Survey {
         let Some(document) = Format::of(&file.name).and_then(parse) else {
             return survey;
         };
-        for (section, noun) in [("prefabs", "prefab"), ("entities", "entity")] {
-            for pair in pairs_at(&document.root, section) {
-                survey.add_entry(&pair.value, &format!("{noun} {}", pair.key), None);
-            }
-        }
-        for table in pairs_at(&document.root, "tables") {
-            for row in pairs_at(&table.value, "rows") {
-                survey.add_row(row);
+        survey.add_sections(&document.root, None);
+        for key in Verb::EDITS.map(Verb::word) {
+            if let Some(edits) = document.root.pair(key) {
+                survey.add_sections(&edits.value, Some(key));
             }
         }
         survey
+    }
+
+    fn add_sections(&mut self, top: &Node, edit: Option<&'static str>) {
+        for (section, noun) in [("prefabs", "prefab"), ("entities", "entity")] {
+            for pair in pairs_at(top, section) {
+                self.add_entry(&pair.value, &format!("{noun} {}", pair.key), edit);
+            }
+        }
+        for table in pairs_at(top, "tables") {
+            for row in pairs_at(&table.value, "rows") {
+                self.add_row(row, edit);
+            }
+        }
     }
 
     fn claim(&mut self, span: Span, name: &str, edit: Option<&'static str>) {
@@ -133,18 +131,12 @@ impl Survey {
         }
     }
 
-    fn add_row(&mut self, row: &Pair) {
+    fn add_row(&mut self, row: &Pair, edit: Option<&'static str>) {
         let name = format!("row {}", row.key);
         let edits = EDITS.map(|key| (Some(key), pairs_at(&row.value, key)));
-        for (edit, fields) in [(None, row.value.pairs())].into_iter().chain(edits) {
-            for Pair { key, value, .. } in fields {
-                self.claim(value.span, &name, edit);
-                let cells = self.cells.entry((row.span, key.to_string())).or_default();
-                cells.push(Cell {
-                    span: value.span,
-                    is_edit: edit.is_some(),
-                    is_table: matches!(value.kind, Kind::Table(_) | Kind::Empty),
-                });
+        for (edit, fields) in [(edit, row.value.pairs())].into_iter().chain(edits) {
+            for field in fields {
+                self.claim(field.value.span, &name, edit);
             }
         }
     }

@@ -1,5 +1,7 @@
 //! From a name to the prefabs, entities, tables and rows that it stands for.
 
+use std::collections::BTreeSet;
+
 use crate::diagnostic::{did_you_mean, nearest};
 use crate::program::{Children, Declared, Enum, EnumKind, PrefabId, Program, TemplateId};
 
@@ -68,6 +70,41 @@ fn descendant<'a>(
         extends: &program[found.template].extends,
         count: child.count.filter(|_| found.is_list),
     })
+}
+
+/// The paths, as a mod writes them, of all the entries that the subject of a name may be merged from.
+pub(super) fn entries(program: &Program, subject: &Subject, name: &str) -> Vec<String> {
+    let is_prefab = subject.noun == "prefab";
+    let (mut paths, mut start) = (Vec::<String>::new(), 0);
+    for segment in name.split('/') {
+        for path in &mut paths {
+            *path += &format!(".children.{}", bare(segment));
+        }
+        if start == 0 {
+            let section = if is_prefab { "prefabs" } else { "entities" };
+            paths.push(format!("{section}.{}", bare(segment)));
+        }
+        let so_far = &name[..start + segment.len()];
+        let found = match is_prefab {
+            true => prefab(program, so_far),
+            false => entity(program, so_far),
+        };
+        let bases = ancestors(program, found.map_or(&[], |it| it.extends));
+        paths.extend(bases.iter().map(|name| format!("prefabs.{name}")));
+        start = so_far.len() + 1;
+    }
+    paths
+}
+
+/// The names of some prefabs, and of all that they extend.
+fn ancestors<'a>(program: &'a Program, bases: &[PrefabId]) -> BTreeSet<&'a str> {
+    let (mut names, mut waiting) = (BTreeSet::new(), bases.to_vec());
+    while let Some(id) = waiting.pop() {
+        if names.insert(program[id].declared.name.as_str()) {
+            waiting.extend(&program[id].extends);
+        }
+    }
+    names
 }
 
 /// `wolf` for `wolf[3]`.

@@ -1,8 +1,10 @@
 //! A table as a grid, and one of its rows with the origin of each cell.
 
+use std::collections::HashMap;
+
 use super::page::{Page, Traced, WIDEST_COLUMN};
-use crate::program::{Enum, Field};
-use crate::value::Type;
+use crate::model::Row;
+use crate::program::{Enum, Field, Verb};
 
 pub(super) fn show_table(page: &mut Page, table: &Enum) {
     let program = page.program;
@@ -26,6 +28,7 @@ pub(super) fn show_table(page: &mut Page, table: &Enum) {
     }
     let lines = lines.iter().map(|line| line.trim_end().to_owned());
     page.lines.extend(lines.filter(|line| !line.is_empty()));
+    page.edits(&[format!("tables.{}", table.declared.name)], |_, _| true);
 }
 
 pub(super) fn show_row(page: &mut Page, name: &str, (table, row): (&Enum, u32)) {
@@ -36,8 +39,19 @@ pub(super) fn show_row(page: &mut Page, name: &str, (table, row): (&Enum, u32)) 
     let bases = bases.map(|&it| table.values[it as usize].name.clone());
     page.list("builds on", bases);
     let fields = table.fields.ids().map(|id| &program[id]);
-    let cells: Vec<Traced> = fields.map(|it| trace(page, table, &order, it)).collect();
+    let ranks: HashMap<u32, usize> = order.iter().copied().zip(0..).collect();
+    let cells: Vec<Traced> = fields.map(|field| trace(field, row, &ranks)).collect();
     page.values("  ", &cells);
+    let path = |&row: &u32| {
+        let row = &table.values[row as usize].name;
+        format!("tables.{}.rows.{row}", table.declared.name)
+    };
+    page.edits(&Vec::from_iter(order.iter().map(path)), leaves_no_origin);
+}
+
+/// Whether an edit of a row is not among the origins of its cells.
+fn leaves_no_origin(keys: &[&str], verb: Verb) -> bool {
+    Row::KEYS.contains(&keys[0]) || verb == Verb::Remove && keys.len() == 1
 }
 
 /// All the rows that one builds on, and then itself.
@@ -53,21 +67,22 @@ fn merging_order(table: &Enum, row: u32) -> Vec<u32> {
     order
 }
 
-fn trace<'a>(page: &mut Page, table: &Enum, order: &[u32], field: &'a Field) -> Traced<'a> {
+/// `ranks` has the place in the order of merging of each row that counts.
+fn trace<'a>(field: &'a Field, row: u32, ranks: &HashMap<u32, usize>) -> Traced<'a> {
+    let mut writings = field.writings.clone();
+    writings.retain(|writing| ranks.contains_key(&writing.row));
+    writings.sort_by_key(|writing| ranks[&writing.row]);
     let (mut source, mut changes) = (None, Vec::new());
-    for &row in order {
-        let place = table.values[row as usize].span;
-        for cell in page.origins.cells(place, &field.declared.name) {
-            if cell.is_edit || (cell.is_table && matches!(field.ty, Type::Record(_))) {
-                changes.push(cell.span);
-            } else {
-                (source, changes) = (Some(cell.span), Vec::new());
-            }
+    for writing in writings {
+        if writing.replaces {
+            (source, changes) = (Some(writing.span), Vec::new());
+        } else {
+            changes.push(writing.span);
         }
     }
     Traced {
         field,
-        value: order.last().map(|&row| &field.cells[row as usize]),
+        value: Some(&field.cells[row as usize]),
         source,
         changes,
     }

@@ -1,8 +1,8 @@
 //! A prefab or an entity, as it is after merging.
 
 use super::page::{Page, Traced};
-use super::subject::Subject;
-use crate::program::{FieldId, Group, Observed, Part, PrefabId, Program, Reason, Template};
+use super::subject::{self, Subject};
+use crate::program::{FieldId, Group, Observed, Part, PrefabId, Program, Reason, Template, Verb};
 
 pub(super) fn show(page: &mut Page, name: &str, subject: &Subject) {
     page.heading(subject.noun, name, subject.declared);
@@ -11,6 +11,19 @@ pub(super) fn show(page: &mut Page, name: &str, subject: &Subject) {
     relations(page, template, subject.extends);
     for part in template.parts.iter() {
         show_part(page, part);
+    }
+    page.edits(
+        &subject::entries(page.program, subject, name),
+        leaves_no_origin,
+    );
+}
+
+/// Whether an edit of an entry is neither among the origins of its values nor on a child's page.
+fn leaves_no_origin(keys: &[&str], verb: Verb) -> bool {
+    match keys {
+        ["components", _] | ["components", _, _] => verb == Verb::Remove,
+        ["components", ..] | ["children", _, _, ..] => false,
+        _ => true,
     }
 }
 

@@ -29,7 +29,7 @@ structs! {
     Record { declared, fields, message; not: holds }
     Field {
         declared, owner, ty, default, cells, min, max, follows, is_modified, required, on_set;
-        not: has_default
+        not: has_default, writings
     }
     Follows { formula, default, min, max }
     Derivations { order; not: ranks, readers }
