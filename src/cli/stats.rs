@@ -1,12 +1,12 @@
 //! `run --stats`: where the time of a run went.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::clock::Stopwatch;
-use crate::diagnostic::Location;
-use crate::program::{BlockId, Program};
+use crate::diagnostic::{Location, Span};
+use crate::program::{BlockId, Handler, Hook, Program, Reaction, State};
 use crate::run::code::{CodeId, Purpose};
 use crate::run::{Engine, Profile};
 
@@ -189,5 +189,37 @@ fn describe(engine: &Engine, nouns: &BTreeMap<BlockId, String>, id: CodeId) -> S
         span.or(component.map(|it| it.span)).unwrap_or_default(),
     );
     let owner = component.map(|it| format!(" of `{}`", it.name));
-    format!("{place}: {what}{}", owner.unwrap_or_default())
+    let mut text = format!("{place}: {what}{}", owner.unwrap_or_default());
+    let states = function
+        .component
+        .iter()
+        .flat_map(|&id| &program[id].states);
+    let mut named = BTreeSet::from_iter(place.mod_name());
+    for span in states.flat_map(|state| parts(program, state, function.purpose)) {
+        if let Some(name) = &program.sources.file(span.file).mod_name
+            && named.insert(name)
+        {
+            let place = Location::new(&program.sources, span);
+            text += &format!(", with mod `{name}` at {place}");
+        }
+    }
+    text
+}
+
+/// Where the parts are written that a state has in one of its component's joint pieces of code.
+fn parts(program: &Program, state: &State, purpose: Purpose) -> Vec<Span> {
+    let of_hook = |hook: Hook| hook.blocks().map(|block| program[block].span).collect();
+    let of_handlers = |handlers: &[Handler]| handlers.iter().map(|it| it.span).collect();
+    let of_reaction = |reactions: &[Reaction], message| {
+        let found = reactions.iter().find(|it| it.message == message);
+        found.map_or_else(Vec::new, |it| of_handlers(&it.handlers))
+    };
+    match purpose {
+        Purpose::Block => Vec::new(),
+        Purpose::Update => of_hook(state.update),
+        Purpose::UpdateAfter => of_hook(state.update_after),
+        Purpose::Scan => of_handlers(&state.always),
+        Purpose::Telegram(message) => of_reaction(&state.on, message),
+        Purpose::Receipt(message) => of_reaction(&state.on_receipt, message),
+    }
 }
