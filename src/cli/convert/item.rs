@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use crate::cli::tree::pairs_at;
 use crate::diagnostic::Span;
 use crate::load::{Kind, Node};
+use crate::model::Verb;
 
 pub(super) enum Item<'a> {
     Bool(bool),
@@ -53,6 +54,8 @@ struct Wanted<'a> {
 type Owner<'a> = (&'a str, &'a str);
 
 pub(super) struct Shaper<'a> {
+    /// That of a whole file.
+    schema: &'a Json,
     definitions: &'a Json,
     field_types: HashMap<(Owner<'a>, &'a str), &'a str>,
     records: HashSet<&'a str>,
@@ -64,6 +67,7 @@ impl<'a> Shaper<'a> {
     pub fn shape(root: &'a Node<'a>) -> (Item<'a>, Vec<Span>) {
         let schema = crate::model::schema();
         let mut shaper = Shaper {
+            schema,
             definitions: &schema["definitions"],
             field_types: field_types(root),
             records: pairs_at(root, "records")
@@ -167,7 +171,9 @@ impl<'a> Shaper<'a> {
         let (is_modifier, holds_modifiers) = (self.is_modifier(schema), self.is_modifier(others));
         let entries = node.pairs().iter().map(|pair| {
             let key = &*pair.key;
-            let fixed = schema["properties"].get(key);
+            // A mod's edit has the shape of a file.
+            let is_edit = ptr::eq(schema, self.schema) && is_edit(key);
+            let fixed = is_edit.then_some(schema).or(schema["properties"].get(key));
             let inner = Wanted {
                 schema: fixed.unwrap_or(others),
                 key,
@@ -195,6 +201,10 @@ impl<'a> Shaper<'a> {
     }
 }
 
+fn is_edit(key: &str) -> bool {
+    Verb::EDITS.map(Verb::word).contains(&key)
+}
+
 fn text_at<'a>(node: &'a Node<'a>, key: &str) -> Option<&'a str> {
     match &node.pair(key)?.value.kind {
         Kind::Text(text) => Some(text),
@@ -204,8 +214,10 @@ fn text_at<'a>(node: &'a Node<'a>, key: &str) -> Option<&'a str> {
 
 fn field_types<'a>(root: &'a Node<'a>) -> HashMap<(Owner<'a>, &'a str), &'a str> {
     let mut types = HashMap::new();
+    let edits = root.pairs().iter().filter(|pair| is_edit(&pair.key));
+    let tops: Vec<&Node> = edits.map(|pair| &pair.value).chain([root]).collect();
     for section in ["components", "messages", "records", "tables"] {
-        for owner in pairs_at(root, section) {
+        for owner in tops.iter().flat_map(|top| pairs_at(top, section)) {
             for field in pairs_at(&owner.value, "fields") {
                 let place = ((section, &*owner.key), &*field.key);
                 types.extend(text_at(&field.value, "type").map(|ty| (place, ty)));
