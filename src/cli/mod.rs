@@ -65,6 +65,7 @@ enum Command {
     /// Serve an editor, over the Language Server Protocol
     Lsp(lsp::Arguments),
     /// Print the JSON Schema of world files, or of one world's
+    #[command(mut_arg("mod_paths", |flag| flag.requires("world")))]
     Schema(schema::Arguments),
     /// Print a TOML file as RON, or a RON file as TOML
     Convert(convert::Arguments),

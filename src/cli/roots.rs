@@ -115,10 +115,9 @@ pub(super) fn verdict_of(diagnostics: &Diagnostics) -> Verdict {
 /// may hold a world further down, to try it on.
 pub(super) fn only_root(path: &Path) -> Result<Root, Failure> {
     let Found { worlds, mods, .. } = search(path)?;
-    let is_on_top = |root: &&PathBuf| root.parent() == Some(path);
-    let top_mods: Vec<&PathBuf> = mods.iter().filter(is_on_top).collect();
-    if let [only] = top_mods[..]
-        && !worlds.iter().any(|root| is_on_top(&root))
+    let is_on_top = |root: &PathBuf| root.parent() == Some(path);
+    if let [only] = &mods[..]
+        && (worlds.is_empty() || is_on_top(only) && !worlds.iter().any(is_on_top))
     {
         return Ok(Root::Mod(only.clone()));
     }
@@ -128,7 +127,6 @@ pub(super) fn only_root(path: &Path) -> Result<Root, Failure> {
     };
     let why = match (&worlds[..], &mods[..]) {
         ([only], _) => return Ok(Root::World(only.clone())),
-        ([], [only]) => return Ok(Root::Mod(only.clone())),
         ([.., last], _) => too_many(worlds.len(), "world", last),
         ([], [.., last]) => {
             too_many(mods.len(), "mod", last) + ", or name their world and give this to `--mod`"

@@ -49,7 +49,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     let Some(base) = &arguments.mod_of else {
         make_folder(folder)?;
         let text = WORLD.replace("NAME", &name_of(folder, "my_world"));
-        return write(folder, "world", text, output);
+        return announce(&write(folder, "world", text)?, output);
     };
     let root = root_of_base(base)?;
     let world = match or_show(World::load(&root), output)? {
@@ -59,7 +59,18 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     make_folder(folder)?;
     let text = for_mod::text(&name_of(folder, "my_mod"), folder, &root, &world.program);
     let not_text = || Failure::Call(format!("the path of `{}` is not text", root.display()));
-    write(folder, "mod", text.ok_or_else(not_text)?, output)
+    let files = write(folder, "mod", text.ok_or_else(not_text)?)?;
+    // The world loaded before, so only a glob that takes in the new file can have broken it.
+    if World::load(&root).is_err() {
+        for path in &files {
+            fs::remove_file(path).map_err(|error| cannot(path, error))?;
+        }
+        return Err(Failure::Call(format!(
+            "an `include` of the world would take in `{}`; put the mod somewhere else",
+            files[0].display()
+        )));
+    }
+    announce(&files, output)
 }
 
 /// Refuses whatever a mod's `base` could not name.
@@ -75,7 +86,7 @@ fn root_of_base(base: &Path) -> Result<PathBuf, Failure> {
 }
 
 /// Writes a root file, and the schema beside it.
-fn write(folder: &Path, stem: &str, text: String, output: &mut Output) -> Result<Verdict, Failure> {
+fn write(folder: &Path, stem: &str, text: String) -> Result<[PathBuf; 2], Failure> {
     let schema = format!("{:#}\n", model::schema());
     let files = [
         (folder.join(format!("{stem}.toml")), text),
@@ -94,7 +105,11 @@ fn write(folder: &Path, stem: &str, text: String, output: &mut Output) -> Result
         let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
         written.map_err(|error| cannot(path, error))?;
     }
-    let root = files[0].0.display();
+    Ok(files.map(|(path, _)| path))
+}
+
+fn announce([root, _]: &[PathBuf; 2], output: &mut Output) -> Result<Verdict, Failure> {
+    let root = root.display();
     output.remark(format_args!(
         "made `{root}`; give it to `worldloom run`, `check` or `test`"
     ))?;
