@@ -47,6 +47,10 @@ pub(crate) use reader::{below_header, read_part};
 pub(crate) use scenario::{Step, Test};
 #[cfg(any(feature = "cli", test))]
 pub(crate) use schema::schema;
+#[cfg(feature = "cli")]
+pub(crate) use schema::{add_edits, schema_without_edits};
+#[cfg(any(feature = "cli", test))]
+pub(crate) use sheets::is_for_worlds_only;
 pub(crate) use sheets::{Sheet, Sheets, is_mod_key, read_sheets};
 pub(crate) use spanned::{Spanned, Text};
 pub(crate) use start::{Schedule, Telegram};

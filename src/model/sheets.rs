@@ -67,6 +67,11 @@ pub(crate) fn is_mod_key(key: &str) -> bool {
     mod_keys().any(|known| known == key)
 }
 
+/// Whether the top level of a world's root takes a key that no mod's does.
+pub(crate) fn is_for_worlds_only(key: &str) -> bool {
+    key != "format" && WorldFile::ROOT_ONLY.contains(&key)
+}
+
 fn mod_keys() -> impl Iterator<Item = &'static str> {
     ModKeys::KEYS.into_iter().chain(Verb::EDITS.map(Verb::word))
 }
@@ -100,9 +105,7 @@ fn mend_keys(root: &mut Node, problems: &mut Problems) {
 }
 
 fn refuse_world_keys(root: &mut Node, problems: &mut Problems) {
-    for pair in take_keys(root, |key| {
-        key != "format" && WorldFile::ROOT_ONLY.contains(&key)
-    }) {
+    for pair in take_keys(root, is_for_worlds_only) {
         let message = format!("a mod cannot have `{}`", pair.key);
         problems
             .report(Code::MisplacedKey, pair.span, message)

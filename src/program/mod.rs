@@ -12,6 +12,8 @@ mod meta;
 mod mods;
 mod names;
 mod operator;
+#[cfg(feature = "cli")]
+pub(crate) mod outline;
 mod script;
 #[cfg(feature = "cli")]
 mod spelling;

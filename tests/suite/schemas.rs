@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jsonschema::Validator;
 use serde_json::Value;
-use worldloom::{Files, World};
+use worldloom::{Files, Loader, World};
 
 use crate::support::{files_under, marks, repository, worldloom};
 
@@ -63,10 +63,21 @@ fn every_case_and_shipped_file_passes_both_schemas() {
                 continue;
             }
             let is_case = !marks(&text, '$').is_empty();
-            if is_case || document["world"].is_string() {
+            if is_case
+                || ["world", "mod"]
+                    .iter()
+                    .any(|&key| document[key].is_string())
+            {
                 let own = validator(Some(&file));
                 assert_passes(&own, &file, &document);
                 worlds.push((file.parent().unwrap().to_owned(), own));
+                // A `with` file knows the names of another mod.
+                let mods = file.with_file_name("mods");
+                if mods.is_dir() {
+                    let [world, path] = [&file, &mods].map(|it| it.to_str().unwrap());
+                    let all = serde_json::from_str(&printed(&["schema", world, "--mod", path]));
+                    worlds.push((mods, jsonschema::validator_for(&all.unwrap()).unwrap()));
+                }
             } else {
                 parts.push((file, document));
             }
@@ -270,6 +281,142 @@ fn a_worlds_schema_and_the_checker_agree_on_data() {
             assert_eq!(loaded.is_ok(), is_sound, "{form}: {:?}", loaded.err());
             assert_eq!(passes(&own, &text), is_sound, "{form} with {word}");
             assert!(passes(&general, &text), "{form} with {word}");
+        }
+    }
+}
+
+const MOD_START: &str = "mod = 'm'\nbase = '../w.toml'\n";
+
+const MODDED: &str = r#"
+globals.sizes = { type = "list<int>", default = [1] }
+tests.t.steps = [{ expect = "true" }]
+schedules = [{ call = "cheer", after = "1s" }]
+telegrams = [{ message = "Hit", to = "e" }]
+functions.cheer = "print(1)"
+entities.e.components.mind = {}
+components.mind = { initial = "a", states.a.states.b = {}, on.Hit = "print(1)", after.1s = "print(2)" }
+"#;
+
+/// A folder with a world, and a mod that says this.
+fn with_mod(text: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("w.toml"), format!("{MODDED}{WORLD}")).unwrap();
+    fs::create_dir(folder.path().join("m")).unwrap();
+    fs::write(folder.path().join("m/mod.toml"), text).unwrap();
+    folder
+}
+
+fn loads(folder: &Path) -> Result<World, worldloom::Diagnostics> {
+    Loader::new(folder.join("w.toml"))
+        .mods(folder.join("m"))
+        .load()
+}
+
+#[test]
+fn a_mod_that_loads_passes_both_schemas() {
+    let general = validator(None);
+    for edits in [
+        "version = '1'\nformat = 1\nafter = 'a'\nbefore = ['b']\nexcludes = 'c'\nwith.d = 'mod.ron'",
+        "change.tests.t.doc = 'No steps.'\nadd.tests.t.steps = { run = '1s' }",
+        "change.globals.sizes = [2]\nadd.globals.sizes = [3]\nremove.globals.sizes = [1]",
+        "change.components.body.fields.hp = 2\nadd.components.body.fields.new = 1",
+        "change.components.mind.after.1000ms = 'print(3)'\nadd.components.mind.states.c = {}",
+        "add.enums.mood = 'sad'\nchange.prefabs.wolf.components.body.mood = 'sad'",
+        "add.prefabs.full.components.bag = { drops = [{ item = 'coin' }], tiers.2 = 'b' }",
+        "add.schedules = { call = 'cheer', after = '2s' }\nremove.schedules = [{ after = '1s' }]",
+        "remove.telegrams = [{ to = 'e' }]",
+        "remove = 'telegrams'",
+        "remove.components = ['wet', 'led']\nremove.prefabs = 'beast'",
+        "remove.components.mind = ['on', 'after']\nremove.components.body.fields.hp = 'max'",
+        "remove.components.mind.states.a.states = 'b'\nremove.components.mind.on = ['Hit']",
+        "remove.components.bag.fields = 'stock'\nremove.prefabs.full.components.bag = 'stock'\nremove.prefabs.full.children = 'c'",
+        "remove.prefabs.full.components.bag = { stock = ['coin'], tiers = [1], best.tags = ['calm'] }",
+        "remove.prefabs.wolf.components = 'body'\nremove.enums.mood = ['wild']",
+        "change.tables.item.rows.coin.price = 3\nadd.tables.item.rows.tin.price = 2",
+    ] {
+        let text = format!("{MOD_START}{edits}");
+        let folder = with_mod(&text);
+        if let Err(errors) = loads(folder.path()) {
+            panic!("{edits}\n{errors}");
+        }
+        let root = folder.path().join("m/mod.toml");
+        let own = validator(Some(&root));
+        for file in [root, folder.path().join("w.toml")] {
+            assert_passes(&general, Path::new(edits), &document(&file).unwrap());
+            assert_passes(&own, Path::new(edits), &document(&file).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_mods_structural_mistakes_fail_the_loader_and_both_schemas() {
+    let plain = with_mod(MOD_START);
+    let own = validator(Some(&plain.path().join("m/mod.toml")));
+    let general = validator(None);
+    for edits in [
+        "world = 'w'",
+        "tick_rate = 30",
+        "seed = 1",
+        "version = 1",
+        "with.other = 1",
+        "neds = 'a'",
+        "change = ['prefabs']",
+        "change.tick_rate = 30",
+        "change.prefab.wolf.order = 1",
+        "change.prefabs.wolf.ordr = 1",
+        "change.prefabs.wolf.order = 'first'",
+        "change.components.mind.states.a.entre = ''",
+        "add.components.mind.on.Hit = { too = 'a' }",
+        "add.schedules = [{ after = '1s' }]",
+        "add.change.globals.sizes = [1]",
+        "remove.prefabs = [1]",
+        "remove.prefabs.wolf.componets = ['body']",
+        "remove.components.mind = ['intial']",
+        "remove.components.body.doc = 'Flesh and bone.'",
+        "remove.schedules = [{ cal = 'cheer' }]",
+    ] {
+        let text = format!("{MOD_START}{edits}");
+        assert!(loads(with_mod(&text).path()).is_err(), "{edits}");
+        assert!(!passes(&general, &text) && !passes(&own, &text), "{edits}");
+    }
+    for text in ["needs = 'a'", "mod = ''", "world = 'w'\nchange = {}"] {
+        assert!(!passes(&general, text), "{text}");
+    }
+}
+
+#[test]
+fn a_worlds_schema_knows_the_names_in_edits() {
+    let general = validator(None);
+    // A removal changes how the names are listed.
+    for removal in ["", "remove.components = 'led'"] {
+        let folder = with_mod(&format!("{MOD_START}globals.extra = 1\n{removal}"));
+        let run = worldloom(folder.path(), &["schema", "w.toml", "--mod", "m"]);
+        let own = jsonschema::validator_for(&serde_json::from_str(&run.stdout).unwrap()).unwrap();
+        for (form, right, wrong) in [
+            ("change.globals.? = 2", "extra", "extar"),
+            ("change.prefabs.?.order = 1", "wolf", "wulf"),
+            ("change.prefabs.wolf.components.?.hp = 1", "body", "bdy"),
+            ("change.prefabs.wolf.components.body.hp = ?", "9", "10"),
+            ("change.components.body.fields.?.max = 5", "hp", "h"),
+            ("change.components.mind.states.a.states.? = {}", "b", "a"),
+            ("change.components.?.on.Hit = ''", "mind", "wet"),
+            ("change.tables.item.rows.?.price = 1", "coin", "tin"),
+            ("change.tables.item.rows.coin.? = 1", "price", "prize"),
+            ("add.enums.? = ['sad']", "mood", "mod"),
+            ("add.components.?.fields.new = 1", "wet", "dry"),
+            ("add.components.wet.on.? = ''", "Hit", "Hot"),
+            ("remove.entities = ['?']", "e", "f"),
+            ("remove.components.body.fields = '?'", "hp", "h"),
+            ("remove.prefabs.wolf.components = ['?']", "body", "bdy"),
+            (
+                "remove.prefabs.full.components.bag.stock = ['?']",
+                "coin",
+                "tin",
+            ),
+        ] {
+            let [right, wrong] = [right, wrong].map(|word| form.replace('?', word));
+            assert!(passes(&own, &right), "{right}");
+            assert!(passes(&general, &wrong) && !passes(&own, &wrong), "{wrong}");
         }
     }
 }

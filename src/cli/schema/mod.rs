@@ -1,5 +1,7 @@
 //! `worldloom schema`.
 
+mod edits;
+mod naming;
 mod pieces;
 mod values;
 
@@ -7,7 +9,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
-use self::pieces::{closed, one_of, one_or_many, reference, wrapped};
+use self::naming::Naming;
+use self::pieces::{one_or_many, reference, wrapped};
 use self::values::{Purpose, Values};
 use super::output::{Failure, Output, Verdict};
 use super::setup::ModPaths;
@@ -67,16 +70,17 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
 }
 
 fn for_world(program: &Program) -> Json {
-    let mut schema = model::schema().clone();
+    let mut schema = model::schema_without_edits();
     schema["title"] = json!(format!("The world `{}`", program.name));
-    let mut values = Values::new(program);
+    let naming = Naming::define(program, &mut schema["definitions"]);
+    let mut values = Values::new(program, naming);
     schema["properties"]["tables"]["properties"] = tables(&schema["definitions"], &mut values);
     let definitions = &mut schema["definitions"];
-    define_names(definitions, program);
+    define_names(definitions, program, naming);
     define_components(definitions, &mut values);
-    define_handlers(definitions, program);
+    define_handlers(definitions, program, naming);
     define_edits(definitions);
-    define_modifiers(definitions, program);
+    define_modifiers(definitions, program, naming);
     for (owners, key, name) in NAME_LISTS {
         narrow(definitions, owners, key, &one_or_many(name));
     }
@@ -85,33 +89,38 @@ fn for_world(program: &Program) -> Json {
     }
     narrow_telegrams(definitions, &mut values);
     values.define(definitions);
+    model::add_edits(&mut schema, |verb, keys| {
+        edits::narrow(program, naming, verb, keys)
+    });
     schema
 }
 
-fn define_names(definitions: &mut Json, program: &Program) {
+fn define_names(definitions: &mut Json, program: &Program, naming: Naming) {
     let names = &program.names;
-    definitions["ComponentName"] = one_of(names.components.names());
-    definitions["MessageName"] = one_of(names.messages.names());
-    definitions["PrefabName"] = one_of(names.prefabs.names());
+    definitions["ComponentName"] = naming.one_of(names.components.names());
+    definitions["MessageName"] = naming.one_of(names.messages.names());
+    definitions["PrefabName"] = naming.one_of(names.prefabs.names());
 }
 
 fn define_components(definitions: &mut Json, values: &mut Values) {
+    let naming = values.naming;
     for purpose in Purpose::ALL {
         let components = values.program.components.iter();
         definitions[format!("Component{}", purpose.name())] =
-            closed(components.map(|it| (&it.declared, values.fields(&it.fields, purpose))));
+            naming.closed(components.map(|it| (&it.declared, values.fields(&it.fields, purpose))));
     }
 }
 
-fn define_handlers(definitions: &mut Json, program: &Program) {
+fn define_handlers(definitions: &mut Json, program: &Program, naming: Naming) {
     let handlers = &definitions["State"]["properties"]["on"]["additionalProperties"];
     definitions["Handlers"] = handlers.clone();
     let messages = program.messages.iter();
-    definitions["MessageHandlers"] = closed(messages.map(|it| (&it.declared, wrapped("Handlers"))));
+    definitions["MessageHandlers"] =
+        naming.closed(messages.map(|it| (&it.declared, wrapped("Handlers"))));
 }
 
 /// Only a number or a duration takes any amount but `set`.
-fn define_modifiers(definitions: &mut Json, program: &Program) {
+fn define_modifiers(definitions: &mut Json, program: &Program, naming: Naming) {
     let mut replacement = definitions["Modifier"].clone();
     if let Some(keys) = replacement["properties"].as_object_mut() {
         keys.retain(|key, _| matches!(key.as_str(), "if" | "set"));
@@ -125,10 +134,10 @@ fn define_modifiers(definitions: &mut Json, program: &Program) {
         schema["description"] = json!(format!("`{}`", program.type_name(&field.ty)));
         schema
     };
-    definitions["ComponentModifiers"] = closed(program.components.iter().map(|component| {
+    definitions["ComponentModifiers"] = naming.closed(program.components.iter().map(|component| {
         let fields = component.fields.ids().map(|id| &program[id]);
         let modifiers = fields.map(|field| (&field.declared, modifier(field)));
-        (&component.declared, closed(modifiers))
+        (&component.declared, naming.closed(modifiers))
     }));
 }
 
@@ -178,7 +187,10 @@ fn narrow_telegrams(definitions: &mut Json, values: &mut Values) {
     narrow(definitions, &["Telegram"], "message", &name);
     let payloads = program.messages.iter().map(|message| {
         json!({
-            "if": { "properties": { "message": { "const": message.declared.name } } },
+            "if": {
+                "properties": { "message": { "const": message.declared.name } },
+                "required": ["message"],
+            },
             "then": { "properties": { "data": values.fields(&message.fields, Purpose::Set) } },
         })
     });

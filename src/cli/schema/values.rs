@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
-use super::pieces::{closed, list_of, nothing, one_of, reference, wrapped};
+use super::naming::Naming;
+use super::pieces::{list_of, nothing, reference, wrapped};
 use crate::program::{Field, FieldId, Names, Program, admission};
 use crate::value::{EnumId, Type, Value};
 
@@ -31,14 +32,16 @@ impl Purpose {
 /// Definitions go by number, since a reference cannot hold every letter that a name can.
 pub(super) struct Values<'a> {
     pub program: &'a Program,
+    pub naming: Naming,
     /// The types whose values have been referred to by name.
     named: IndexSet<Type>,
 }
 
 impl<'a> Values<'a> {
-    pub fn new(program: &'a Program) -> Values<'a> {
+    pub fn new(program: &'a Program, naming: Naming) -> Values<'a> {
         Values {
             program,
+            naming,
             named: IndexSet::new(),
         }
     }
@@ -59,7 +62,8 @@ impl<'a> Values<'a> {
             }
         }
         for (index, ty) in self.named.iter().enumerate() {
-            definitions[format!("Names{index}")] = one_of(admitted_names(program, ty).into_iter());
+            let names = admitted_names(program, ty).into_iter();
+            definitions[format!("Names{index}")] = self.naming.one_of(names);
         }
     }
 
@@ -74,9 +78,10 @@ impl<'a> Values<'a> {
 
     /// No field is `required` here, since its value may be inherited.
     pub fn fields(&mut self, fields: &Names<FieldId>, purpose: Purpose) -> Json {
-        let program = self.program;
+        let (program, naming) = (self.program, self.naming);
         let fields = fields.ids().map(|id| &program[id]);
-        closed(fields.filter_map(|field| Some((&field.declared, self.field(field, purpose)?))))
+        naming
+            .closed(fields.filter_map(|field| Some((&field.declared, self.field(field, purpose)?))))
     }
 
     /// `None` if it takes no value for that purpose.
