@@ -94,6 +94,8 @@ pub(crate) struct Record {
     pub locals: Vec<(Mention, Type)>,
     /// The keys of an inherited child and of the entry that adds to it.
     pub merged_children: Vec<[Span; 2]>,
+    /// Each name on the way of a mod's edit, and the key that it matched.
+    pub edited: Vec<[Span; 2]>,
     /// The literals that actions give to `command`, each with the component that it is in.
     pub commands: Vec<(Span, Option<ComponentId>)>,
     /// The literals after `@`.

@@ -82,6 +82,7 @@ pub(crate) fn check_noting(
     problems: &mut Problems,
     mentions: &Mentions,
 ) -> Program {
+    mentions.record(|record| record.edited.clone_from(&loaded.amendments.references));
     let mut checker = Checker::new(loaded, sources, *limits, problems, mentions);
     read_declarations(&mut checker);
     checker.compile_actions()

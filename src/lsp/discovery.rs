@@ -13,7 +13,7 @@ const LEVELS_OUTSIDE: usize = 4;
 /// How many names the search of a whole workspace folder looks at.
 const MOST_NAMES: usize = 20_000;
 
-/// Root files: first those beside and above `path`, nearest first, then the others in its
+/// The root files of worlds and mods: first those beside and above `path`, nearest first, then the others in its
 /// workspace folder. Each is looked for only when it is asked for, and may come twice.
 pub(super) fn roots_around<'a>(
     source: &'a Overlay,
@@ -37,7 +37,16 @@ pub(super) fn roots_around<'a>(
     let near = above.flat_map(|folder| paths_in(source, &name_of(folder)));
     let far = top.into_iter().flat_map(|top| files_below(source, top));
     near.chain(far)
-        .filter(|path| Format::of(path).is_some() && model::is_root(source, path))
+        .filter(|path| Format::of(path).is_some() && is_any_root(source, path))
+}
+
+pub(super) fn is_any_root(source: &Overlay, path: &str) -> bool {
+    model::is_root(source, path) || model::is_mod(source, path)
+}
+
+/// The folder that a mod's files are confined to.
+pub(super) fn folder_of_mod(root: &str) -> PathBuf {
+    real_path(crate::load::path::parent(root))
 }
 
 /// Sorted, and without hidden ones. A folder's path ends with `/`.
@@ -48,7 +57,7 @@ fn paths_in(source: &Overlay, folder: &str) -> Vec<String> {
     shown.map(|name| format!("{folder}/{name}")).collect()
 }
 
-fn files_below(source: &Overlay, top: &Path) -> Vec<String> {
+pub(super) fn files_below(source: &Overlay, top: &Path) -> Vec<String> {
     let (mut files, mut folders) = (Vec::new(), VecDeque::from([name_of(top)]));
     let mut names_left = MOST_NAMES;
     while let Some(folder) = folders.pop_front().filter(|_| names_left > 0) {

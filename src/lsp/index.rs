@@ -1,6 +1,7 @@
 //! Which symbol each written name stands for.
 
 use super::commands;
+use super::links::Links;
 use super::repeats::Repeats;
 use super::symbols::{Symbol, SymbolId, Symbols};
 use crate::check::{Mention, Record};
@@ -24,6 +25,7 @@ pub(super) struct Index {
     /// The lookups that found nothing.
     pub misses: Vec<Mention>,
     pub repeats: Repeats,
+    pub links: Links,
 }
 
 /// What lies between the quotes of a literal, in a file or within an action.
@@ -43,11 +45,13 @@ impl Index {
     pub fn new(program: &Program, mut record: Record) -> Index {
         commands::add_mentions(program, &mut record);
         let sources = &program.sources;
+        let repeats = Repeats::new(sources);
         let mut index = Index {
             symbols: Symbols::new(program, &record),
             occurrences: Vec::new(),
             misses: Vec::new(),
-            repeats: Repeats::new(sources),
+            links: Links::new(sources, &repeats, &record.edited),
+            repeats,
         };
         let mut add = |span, symbol, is_declaration| {
             let places = index.repeats.all(sources, unquoted(sources, span));
@@ -87,6 +91,13 @@ impl Index {
         let is_before = |it: &Occurrence| (it.span.file, it.span.start as usize) <= (file, offset);
         let last = self.occurrences[..self.occurrences.partition_point(is_before)].last()?;
         (last.span.file == file && offset <= last.span.end as usize).then_some(*last)
+    }
+
+    /// All that a written name may stand for.
+    pub fn meanings(&self, span: Span) -> impl Iterator<Item = SymbolId> {
+        let from = &self.occurrences[self.occurrences.partition_point(|it| it.span < span)..];
+        let here = from.iter().take_while(move |it| it.span == span);
+        here.map(|it| it.symbol)
     }
 
     pub fn of(&self, symbol: SymbolId) -> impl Iterator<Item = &Occurrence> {

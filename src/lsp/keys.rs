@@ -57,14 +57,17 @@ impl Shapes {
         let tables = self.0.iter().filter_map(|&it| it["properties"].as_object());
         tables
             .flatten()
+            .filter(|(_, schema)| schema.get("not").is_none())
             .map(|(key, schema)| (key.as_str(), description(schema)))
     }
 
     /// The words that it may be, if they are fixed.
     pub fn words(&self) -> impl Iterator<Item = Described> {
-        self.0
-            .iter()
-            .filter_map(|&it| Some((it["const"].as_str()?, description(it))))
+        self.0.iter().flat_map(|&shape| {
+            let listed = shape["enum"].as_array().into_iter().flatten();
+            let words = listed.chain(shape.get("const")).filter_map(Value::as_str);
+            words.map(|word| (word, description(shape)))
+        })
     }
 
     /// Whether it may have keys beside the fixed ones.
@@ -94,6 +97,29 @@ pub(super) fn locate<'a>(root: &'a Node<'a>, offset: usize) -> Option<KeyOrValue
         },
         None => KeyOrValue::Value(shapes),
     })
+}
+
+/// The keys above the key or the text that lies at an offset in a file, outermost first.
+pub(super) fn path_to<'a>(root: &'a Node<'a>, offset: usize) -> Vec<&'a str> {
+    let mut path = Vec::new();
+    descend(root, offset, &mut path);
+    path.into_iter().rev().flatten().collect()
+}
+
+/// The places of all the keys and plain values in a node.
+pub(super) fn places(node: &Node) -> Vec<Span> {
+    let (mut found, mut waiting) = (Vec::new(), vec![node]);
+    while let Some(node) = waiting.pop() {
+        match &node.kind {
+            Kind::List(items) => waiting.extend(items),
+            Kind::Table(pairs) => {
+                found.extend(pairs.iter().map(|pair| pair.span));
+                waiting.extend(pairs.iter().map(|pair| &pair.value));
+            }
+            _ => found.push(node.span),
+        }
+    }
+    found
 }
 
 type KeyInTable<'a> = (&'a Pair<'a>, &'a [Pair<'a>]);

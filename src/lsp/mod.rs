@@ -10,6 +10,7 @@ mod documents;
 mod index;
 mod keys;
 mod lines;
+mod links;
 mod navigation;
 mod rename;
 mod repeats;
@@ -17,6 +18,7 @@ mod server;
 mod signatures;
 mod symbols;
 mod transport;
+mod uses;
 mod workspace;
 
 use std::io::{self, BufReader, Read, Write};

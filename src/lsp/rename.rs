@@ -1,34 +1,32 @@
 //! Renaming. The edits are tried out first, and refused unless every name keeps its meaning.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::analysis::Analysis;
-use super::discovery::roots_around;
+use super::analysis::{Analysis, Depth, Role, short_name};
+use super::discovery::{files_below, folder_of_mod, roots_around};
 use super::documents::{Overlay, name_of, real_path};
 use super::index::{Index, Occurrence};
 use super::navigation::Cursor;
 use super::symbols::SymbolId;
+use super::uses::{Use, Uses};
 use super::workspace::Workspace;
 use crate::check::Namespace;
 use crate::diagnostic::{Severity, Span, one_line};
+use crate::limits::Limits;
+use crate::load::{Format, Source};
+use crate::model;
 use crate::syntax::is_name;
 
 /// Why it cannot be done, for the author.
 type Refusal = String;
 
-struct Edit {
-    end: usize,
-    text: String,
-    /// Which world's analysis `span` belongs to.
-    world: usize,
-    span: Span,
-}
+const NO_NAME: &str = "there is no name here that this world declares";
 
-/// By file, and by where they start.
-type Edits = BTreeMap<PathBuf, BTreeMap<usize, Edit>>;
+/// A place, and its new text.
+type Edit<'a> = (&'a Use<'a>, String);
 
 /// A name as it must be written at a place: a bare TOML key is ASCII only.
 pub(super) fn spelling(index: &Index, span: Span, name: &str) -> String {
@@ -40,12 +38,10 @@ pub(super) fn spelling(index: &Index, span: Span, name: &str) -> String {
 }
 
 /// The name under a cursor, if it can be renamed.
-pub(super) fn prepare(cursor: Option<Cursor>) -> Result<Occurrence, Refusal> {
+pub(super) fn prepare(cursor: Option<Cursor>) -> Result<Span, Refusal> {
     let cursor = cursor.ok_or("no world reads this file")?;
     require_sound(cursor.world)?;
-    Ok(cursor
-        .name()
-        .ok_or("there is no name here that this world declares")?)
+    Ok(cursor.word().ok_or(NO_NAME)?)
 }
 
 fn first_error(world: &Analysis) -> Option<String> {
@@ -76,98 +72,101 @@ pub(super) fn rename(
     name: &str,
 ) -> Result<Value, Refusal> {
     let mut source = Overlay::new(&workspace.documents);
-    let worlds = worlds_around(workspace, &source, real);
-    let own = worlds.first().and_then(|it| Cursor::new(it, real, offset));
-    let start = prepare(own)?.span.start as usize;
-    let (edits, touched) = collect_edits(&worlds, (real.to_owned(), start), name)?;
+    let open = workspace.documents.get(real);
+    let path = open.map_or_else(|| name_of(real), |it| it.path.clone());
+    let worlds = workspace.related(real, roots_around(&source, &path, &workspace.folders));
+    let word = prepare(Cursor::in_first(&worlds, real, offset))?;
+    let uses = Uses::of(&worlds, real, word.range());
+    for &at in &uses.readers {
+        require_sound(&worlds[at])?;
+    }
+    for &(at, symbol) in &uses.symbols {
+        check_name(&worlds[at], symbol, name)?;
+    }
+    let declaration = uses.places.values().find(|it| it.is_declaration);
+    let declaration = declaration.ok_or(NO_NAME)?;
+    let old = declaration.world.program.sources.text(declaration.span);
+    check_unread_files(&source, &worlds, &uses, old)?;
 
+    let mut by_file: BTreeMap<&Path, Vec<Edit>> = BTreeMap::new();
+    for (&(path, _), place) in &uses.places {
+        let index = place.world.index.as_ref().ok_or(NO_NAME)?;
+        let edit = (place, spelling(index, place.span, name));
+        by_file.entry(path).or_default().push(edit);
+    }
     let mut changes = Map::new();
-    for (path, edits) in &edits {
-        let Some(first) = edits.values().next() else {
+    for (path, edits) in by_file {
+        let Some(&(&Use { world, span, .. }, _)) = edits.first() else {
             continue;
         };
-        let (world, file) = (&worlds[first.world], first.span.file);
-        source
-            .trials
-            .insert(path.clone(), edited(world.text(file), edits));
+        let text = edited(world.text(span.file), &edits);
+        source.trials.insert(path.to_owned(), text);
         let list = edits
-            .values()
-            .map(|it| json!({ "range": worlds[it.world].range(it.span), "newText": it.text }));
-        changes.insert(world.file(file).uri.clone(), list.collect());
+            .iter()
+            .map(|(it, text)| json!({ "range": it.world.range(it.span), "newText": text }));
+        changes.insert(world.file(span.file).uri.clone(), list.collect());
     }
-    for before in touched.into_iter().map(|at| &worlds[at]) {
-        compare(before, &Analysis::indexed(&source, &before.root), name)?;
+    let touched: HashSet<&str> = uses.readers.iter().map(|&at| &*worlds[at].root).collect();
+    let by_root = worlds.chunk_by(|a, b| a.root == b.root);
+    for all in by_root.filter(|all| touched.contains(&*all[0].root)) {
+        let afterwards = Analysis::all(&source, &all[0].root, Depth::Indexed);
+        for (before, after) in all.iter().zip(afterwards) {
+            if before.is_sound {
+                compare(before, &after, name)?;
+            }
+        }
     }
     Ok(json!({ "changes": changes }))
 }
 
-/// The file's own world and then every other that may share files with it, all read afresh.
-fn worlds_around(workspace: &Workspace, source: &Overlay, real: &Path) -> Vec<Analysis> {
-    let Some(own) = workspace.root_of(real) else {
-        return Vec::new();
-    };
-    let path = workspace
-        .documents
-        .get(real)
-        .map_or_else(|| name_of(real), |it| it.path.clone());
-    let known = workspace.worlds().map(|world| world.root.clone());
-    let roots = std::iter::once(own.to_owned())
-        .chain(known)
-        .chain(roots_around(source, &path, &workspace.folders));
-    let mut seen = BTreeSet::new();
-    let distinct = roots.filter(|root| seen.insert(real_path(root)));
-    distinct
-        .map(|root| Analysis::indexed(source, &root))
-        .collect()
-}
-
-/// Follows a name through all worlds that share a file where it is written, and gives those too.
-fn collect_edits(
+/// A mod's file may use a name unseen: if its world is not known, or if it is a `with` file for a
+/// mod that is not there.
+fn check_unread_files(
+    source: &Overlay,
     worlds: &[Analysis],
-    first: (PathBuf, usize),
-    name: &str,
-) -> Result<(Edits, BTreeSet<usize>), Refusal> {
-    let (mut edits, mut touched, mut done) = (Edits::new(), BTreeSet::new(), BTreeSet::new());
-    let mut waiting = vec![first];
-    while let Some((path, offset)) = waiting.pop() {
-        for (at, world) in worlds.iter().enumerate() {
-            let Some(cursor) = Cursor::new(world, &path, offset) else {
-                continue;
-            };
-            if touched.insert(at) {
-                require_sound(world)?;
+    uses: &Uses,
+    old: &str,
+) -> Result<(), Refusal> {
+    let checked = worlds.iter().filter(|it| !matches!(it.role, Role::Stray));
+    let read: HashSet<&Path> = checked
+        .flat_map(|world| &world.files)
+        .map(|file| &*file.real)
+        .collect();
+    let may_use = |path: &String| {
+        Format::of(path).is_some()
+            && !read.contains(&*real_path(path))
+            && has_word(source, path, old)
+            && !model::is_foreign(source, path)
+    };
+    for (at, world) in worlds.iter().enumerate() {
+        let why = match world.role {
+            Role::Stray => first_error(world).unwrap_or_default(),
+            Role::Mod(_) if uses.readers.contains(&at) => {
+                "its mod does not include it, and no mod that it is a `with` file for lies beside"
+                    .to_owned()
             }
-            let Some(found) = cursor.name().filter(|it| done.insert((at, it.symbol))) else {
-                continue;
-            };
-            check_name(cursor, found.symbol, name)?;
-            for &Occurrence { span, .. } in cursor.index.of(found.symbol) {
-                let (path, bytes) = (&world.file(span.file).real, span.range());
-                let edit = Edit {
-                    end: bytes.end,
-                    text: spelling(cursor.index, span, name),
-                    world: at,
-                    span,
-                };
-                if edits
-                    .entry(path.clone())
-                    .or_default()
-                    .insert(bytes.start, edit)
-                    .is_none()
-                {
-                    waiting.push((path.clone(), bytes.start));
-                }
-            }
+            Role::Mod(_) | Role::World => continue,
+        };
+        let files = files_below(source, &folder_of_mod(&world.root));
+        if let Some(path) = files.into_iter().find(may_use) {
+            let file = short_name(Path::new(&path), true);
+            return Err(format!(
+                "{file} has the word `{old}`, and cannot be checked: {why}"
+            ));
         }
     }
-    Ok((edits, touched))
+    Ok(())
 }
 
-fn check_name(
-    Cursor { world, index, .. }: Cursor,
-    id: SymbolId,
-    name: &str,
-) -> Result<(), Refusal> {
+fn has_word(source: &Overlay, path: &str, word: &str) -> bool {
+    let bytes = source.read(path, Limits::default().file_bytes);
+    let text = String::from_utf8_lossy(&bytes.unwrap_or_default()).replace("\\n", " ");
+    let mut words = text.split(|letter| !unicode_ident::is_xid_continue(letter));
+    words.any(|it| it == word)
+}
+
+fn check_name(world: &Analysis, id: SymbolId, name: &str) -> Result<(), Refusal> {
+    let index = world.index.as_ref().ok_or(NO_NAME)?;
     let symbol = index.symbol(id);
     let (old, noun) = (&symbol.name, symbol.noun());
     if !is_name(name) {
@@ -207,12 +206,13 @@ fn check_name(
     }
 }
 
-fn edited(text: &str, edits: &BTreeMap<usize, Edit>) -> String {
+fn edited(text: &str, edits: &[Edit]) -> String {
     let (mut result, mut done) = (String::new(), 0);
-    for (&start, edit) in edits {
-        result += text.get(done..start).unwrap_or("");
-        result += &edit.text;
-        done = edit.end;
+    for (place, new) in edits {
+        let bytes = place.span.range();
+        result += text.get(done..bytes.start).unwrap_or("");
+        result += new;
+        done = bytes.end;
     }
     result + text.get(done..).unwrap_or("")
 }

@@ -86,32 +86,39 @@ impl Repeats {
 
     /// A place, and the same place in every other spelling of the key that it lies in, if any.
     pub fn all(&self, sources: &SourceMap, span: Span) -> Vec<Span> {
-        let latest = Span {
-            end: u32::MAX,
-            ..span
-        };
-        let around = self.keys.range(..=latest).next_back();
-        let Some((&whole, &(key, _))) =
-            around.filter(|(it, _)| it.file == span.file && span.end <= it.end)
-        else {
+        let Some((whole, &(key, _))) = around(&self.keys, span) else {
             return vec![span];
         };
         let places = self.places[key].iter().copied();
         if whole == span {
             return places.collect();
         }
-        let alike = places.filter(|&other| sources.text(other) == sources.text(whole));
-        let shifted = |other: Span| Span {
-            start: other.start + (span.start - whole.start),
-            end: other.start + (span.end - whole.start),
-            ..other
-        };
-        alike.map(shifted).collect()
+        let parts = places.filter_map(|other| same_part(sources, span, whole, other));
+        parts.collect()
     }
 
     pub fn is_bare_key(&self, span: Span) -> bool {
         self.keys.get(&span).is_some_and(|&(_, is_bare)| is_bare)
     }
+}
+
+/// The one of some places that a span lies in.
+pub(super) fn around<T>(places: &BTreeMap<Span, T>, span: Span) -> Option<(Span, &T)> {
+    let latest = Span {
+        end: u32::MAX,
+        ..span
+    };
+    let (&whole, value) = places.range(..=latest).next_back()?;
+    (whole.file == span.file && span.end <= whole.end).then_some((whole, value))
+}
+
+/// What is to `other` as `part` is to `whole`, if those two are written alike.
+pub(super) fn same_part(sources: &SourceMap, part: Span, whole: Span, other: Span) -> Option<Span> {
+    (sources.text(other) == sources.text(whole)).then(|| Span {
+        start: other.start + (part.start - whole.start),
+        end: other.start + (part.end - whole.start),
+        ..other
+    })
 }
 
 fn events(source: Source) -> Vec<Event> {

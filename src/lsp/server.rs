@@ -14,7 +14,7 @@ use super::documents::{Document, path_of, real_path};
 use super::navigation::Cursor;
 use super::transport::Malformed;
 use super::workspace::Workspace;
-use super::{completion, diagnostics, rename};
+use super::{completion, diagnostics, navigation, rename};
 use crate::load::Format;
 
 type Answer<T = Value> = Result<T, (ErrorCode, String)>;
@@ -225,12 +225,14 @@ impl Server<'_> {
     fn query(&mut self, method: &str, params: &Value) -> Answer<Option<Value>> {
         let place = self.place(params, "/position");
         Ok(match method {
-            "textDocument/hover" => self.cursor(place?).and_then(Cursor::hover),
+            "textDocument/hover" => place?
+                .and_then(|(real, offset)| navigation::hover(&mut self.workspace, &real, offset)),
             "textDocument/definition" => self.cursor(place?).and_then(Cursor::definition),
             "textDocument/references" => {
                 let with_declarations = params["context"]["includeDeclaration"] != false;
-                self.cursor(place?)
-                    .and_then(|it| it.references(with_declarations))
+                place?.and_then(|(real, offset)| {
+                    navigation::references(&self.workspace, (&real, offset), with_declarations)
+                })
             }
             "textDocument/documentSymbol" => {
                 let start = subject(params)?.map(|real| (real, 0));
@@ -254,7 +256,7 @@ impl Server<'_> {
             "textDocument/prepareRename" => {
                 let cursor = self.cursor(place?);
                 let name = rename::prepare(cursor).map_err(refused)?;
-                cursor.map(|it| json!(it.world.range(name.span)))
+                cursor.map(|it| json!(it.world.range(name)))
             }
             "textDocument/rename" => {
                 let name: String = param(params, "/newName")?;

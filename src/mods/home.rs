@@ -23,10 +23,6 @@ pub(crate) struct Home {
     pub pairings: Vec<Vec<String>>,
 }
 
-pub(crate) fn of(source: &dyn Source, mod_root: &str) -> Result<Home, Diagnostics> {
-    Finder::default().home(source, mod_root)
-}
-
 /// Finds the homes of many mods of one source, and reads each folder of mods only once.
 #[derive(Default)]
 pub(crate) struct Finder {
@@ -37,8 +33,18 @@ pub(crate) struct Finder {
 impl Finder {
     pub fn home(&mut self, source: &dyn Source, mod_root: &str) -> Result<Home, Diagnostics> {
         let mut sources = SourceMap::default();
-        let (card, world) = read_own(source, mod_root, &mut sources)
-            .map_err(|problem| Diagnostics::new(&sources, &[problem]))?;
+        let found = self.find(source, mod_root, &mut sources);
+        found.map_err(|problem| Diagnostics::new(&sources, &[problem]))
+    }
+
+    /// The same, with the problem as the compiler has it. Its file is added to `sources`.
+    pub fn find(
+        &mut self,
+        source: &dyn Source,
+        mod_root: &str,
+        sources: &mut SourceMap,
+    ) -> Result<Home, Problem> {
+        let (card, world) = read_own(source, mod_root, sources)?;
         let nobody = Neighbours::default();
         let neighbours = match card.needs.is_empty() && card.with.is_empty() {
             true => &nobody,

@@ -2,6 +2,7 @@
 //! parses. The compiler then says among which names it looked for that word.
 
 mod action;
+mod edits;
 mod repair;
 mod surroundings;
 
@@ -10,19 +11,24 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::analysis::Analysis;
-use super::documents::Overlay;
-use super::index::Index;
+use super::analysis::{Analysis, Depth};
+use super::discovery::folder_of_mod;
+use super::documents::{Overlay, name_of, real_path};
+use super::index::{Index, unquoted};
 use super::keys::{self, KeyOrValue};
 use super::lines::Lines;
 use super::symbols::Symbol;
 use super::workspace::Workspace;
 use crate::check::{Kind, Namespace};
 use crate::diagnostic::Span;
+use crate::limits::Limits;
 use crate::load::{self, Format};
 use crate::program::Program;
+use crate::program::outline::Named;
 use crate::syntax::{all_words, is_name, is_verb};
 use crate::value::Type;
+use crate::{model, mods};
+use edits::EditPlace;
 use repair::Gap;
 
 const PROBE: &str = "qz9cursor7probe";
@@ -31,6 +37,7 @@ const NAMING_TYPES: [&str; 2] = ["prefab", "component"];
 
 /// The protocol's `CompletionItemKind`s for what is no symbol.
 const FUNCTION: u8 = 3;
+const MODULE: u8 = 9;
 const PROPERTY: u8 = 10;
 const KEYWORD: u8 = 14;
 
@@ -51,19 +58,35 @@ pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Opt
     for text in gap.mended_texts() {
         let mut items = Items::default();
         let parsed = gap.parse(&text).ok()?;
-        let place = text
-            .find(PROBE)
-            .and_then(|at| keys::locate(&parsed.root, at))?;
+        let probe = text.find(PROBE)?;
+        let place = keys::locate(&parsed.root, probe)?;
+        let path = keys::path_to(&parsed.root, probe);
+        let mut source = Overlay::new(&workspace.documents);
+        source.trials.insert(real.to_owned(), text.clone());
         let mut fixed = Items::default();
         fixed.add_fixed(&place);
+        if path.is_empty() {
+            fixed.0.retain(match model::is_mod(&source, root) {
+                true => |key: &String, _: &mut Item| !model::is_for_worlds_only(key),
+                false => |key: &String, _: &mut Item| !model::is_mod_key(key),
+            });
+        }
         let is_flag = matches!(&place, KeyOrValue::Value(shapes) if shapes.is_flag());
         let is_key = matches!(place, KeyOrValue::Key { .. });
         // A row has its cells beside its fixed keys.
         let is_open = matches!(&place, KeyOrValue::Key { table, .. } if table.is_open());
-        if fixed.0.is_empty() || is_open {
-            let mut source = Overlay::new(&workspace.documents);
-            source.trials.insert(real.to_owned(), text.clone());
-            items.add_names(&Analysis::indexed(&source, root), &gap);
+        let edit = EditPlace::new(&path, is_key);
+        // A list at an enum names its values, though the schema cannot tell it from a list of keys.
+        if edit.is_some_and(EditPlace::lists_enum_values) {
+            fixed.0.clear();
+        }
+        if names_a_mod(&path, is_key) {
+            items.add_mods(&source, root);
+        } else if fixed.0.is_empty() || is_open {
+            let mut worlds = Analysis::all(&source, root, Depth::Indexed);
+            if let Some(world) = worlds.find(|it| it.file_id(real).is_some()) {
+                items.add_from(&world, edit, &gap);
+            }
         }
         items.0.extend(fixed.0);
         if items.0.is_empty() && format == Format::Toml {
@@ -92,6 +115,14 @@ pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Opt
         }
     }
     None
+}
+
+fn names_a_mod(path: &[&str], is_key: bool) -> bool {
+    match path {
+        ["with"] => is_key,
+        ["needs" | "after" | "before" | "excludes"] => !is_key,
+        _ => false,
+    }
 }
 
 impl Items {
@@ -157,6 +188,41 @@ impl Items {
                 .map(|pair| &*pair.key)
                 .filter(|&name| is_name(name) && name != PROBE);
             self.add_words(names, PROPERTY, "declared in this file");
+        }
+    }
+
+    /// The other mods that lie beside one.
+    fn add_mods(&mut self, source: &Overlay, root: &str) {
+        let Some(folder) = folder_of_mod(root).parent().map(name_of) else {
+            return;
+        };
+        let found = mods::search(source, &folder, &Limits::default(), &[]);
+        let others = found
+            .iter()
+            .filter(|it| real_path(&it.root) != real_path(root));
+        self.add_words(others.filter_map(|it| it.name.as_deref()), MODULE, "mod");
+    }
+
+    fn add_from(&mut self, world: &Analysis, edit: Option<EditPlace>, gap: &Gap) {
+        let existing = edit.and_then(|edit| edit.existing(&world.program));
+        if let Some(names) = &existing {
+            self.add_existing(world, names);
+        }
+        if existing.is_none() || edit.is_some_and(EditPlace::takes_new_names) {
+            self.add_names(world, gap);
+        }
+    }
+
+    fn add_existing(&mut self, world: &Analysis, names: &[Named]) {
+        let Some(index) = &world.index else { return };
+        for named in names.iter().filter(|it| it.name != PROBE) {
+            let place = named
+                .declared
+                .map(|it| unquoted(&world.program.sources, it.span));
+            match place.and_then(|span| index.meanings(span).next()) {
+                Some(id) => self.add_symbols([index.symbol(id)].into_iter()),
+                None => self.add_word(named.name, PROPERTY, "key", ""),
+            }
         }
     }
 

@@ -94,7 +94,9 @@ impl<'a> Gap<'a> {
     pub fn needs_quotes(&self, name: &str, is_key: bool) -> bool {
         let is_in_map = self.around.brackets.last().is_some_and(|it| it.1 == '}');
         let is_quoted_key = match self.format {
-            Format::Toml => !name.is_ascii(),
+            Format::Toml => !name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || "_-".contains(it)),
             Format::Ron => is_in_map,
         };
         self.around.string.is_none() && (!is_key || is_quoted_key)

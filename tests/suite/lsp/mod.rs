@@ -6,6 +6,7 @@ mod client;
 mod completion;
 mod data;
 mod diagnostics;
+mod mods;
 mod navigation;
 mod protocol;
 mod rename;
