@@ -479,7 +479,7 @@ pub(super) fn report_absent(
             span,
             format!("{element} is not in the {collection}"),
         )
-        .help("only `add` can name what is not there")
+        .help("an edit can `remove` or `change` only what is there")
         .suggest(nearest);
 }
 

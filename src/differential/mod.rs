@@ -4,6 +4,7 @@
 //! `WORLDLOOM_SEEDS=1000..5000 cargo test --lib generated_worlds` tries other worlds. One that differs is
 //! shrunk and printed, ready to be kept under `tests/cases/run`.
 
+mod added;
 mod behaviour;
 mod compare;
 mod engine;
@@ -19,13 +20,14 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::api::World;
+use crate::api::{Loader, World};
 use crate::diagnostic::Diagnostics;
 use crate::limits::Limits;
 use crate::load::Files;
 use compare::{compare, compare_interpreter};
 
 const SEEDS: Range<u64> = 0..10;
+const SEEDS_WITH_MODS: Range<u64> = 10..13;
 const GENERATED_FRAMES: u64 = 8;
 /// A few generated worlds run away, and would take minutes to reach the usual limit.
 const GENERATED_STEPS: u64 = 200_000;
@@ -39,17 +41,30 @@ fn is_large(world: &World) -> bool {
     world.program.entities.size > 5_000
 }
 
+type Load = fn(&str) -> Result<World, Diagnostics>;
+
 fn load(text: &str) -> Result<World, Diagnostics> {
-    let files = Files::new().with("world.toml", text.to_owned());
-    let limits = Limits {
+    load_with_mods(text, &[])
+}
+
+fn load_with_mods(text: &str, mods: &[String]) -> Result<World, Diagnostics> {
+    let mut files = Files::new().with("world.toml", text.to_owned());
+    let roots = Vec::from_iter((0..mods.len()).map(|at| format!("mods/{at}/mod.toml")));
+    for (root, text) in roots.iter().zip(mods) {
+        files = files.with(root, text.clone());
+    }
+    let mut loader = Loader::from_source(&files, "world.toml").limits(Limits {
         steps: GENERATED_STEPS,
         ..Limits::default()
-    };
-    World::load_with_limits(&files, "world.toml", limits)
+    });
+    for root in &roots {
+        loader = loader.mods_from(&files, root);
+    }
+    loader.load()
 }
 
 /// Drops runs of lines from a generated world for as long as it still loads and differs.
-fn shrink(text: &str) -> (String, String) {
+fn shrink(text: &str, load: Load) -> (String, String) {
     let difference =
         |lines: &[&str]| compare(&load(&lines.join("\n")).ok()?, GENERATED_FRAMES).err();
     let mut lines: Vec<&str> = text.lines().collect();
@@ -67,8 +82,12 @@ fn shrink(text: &str) -> (String, String) {
 }
 
 fn seeds() -> Range<u64> {
+    seeds_or(SEEDS)
+}
+
+fn seeds_or(usual: Range<u64>) -> Range<u64> {
     let Ok(text) = std::env::var("WORLDLOOM_SEEDS") else {
-        return SEEDS;
+        return usual;
     };
     let (first, end) = text.split_once("..").expect("a range such as 0..100");
     first.parse().unwrap()..end.parse().unwrap()
@@ -118,13 +137,24 @@ fn assert_reference_ran(took_part: &[bool]) {
 
 #[test]
 fn generated_worlds_run_the_same() {
+    assert_generated_are_same(seeds(), load);
+}
+
+#[test]
+fn generated_worlds_run_the_same_with_added_blocks() {
+    assert_generated_are_same(seeds_or(SEEDS_WITH_MODS), |text| {
+        load_with_mods(text, &added::mods(text))
+    });
+}
+
+fn assert_generated_are_same(seeds: Range<u64>, load: Load) {
     let mut took_part = Vec::new();
-    for seed in seeds() {
+    for seed in seeds {
         let text = generate::world(seed);
         let world = load(&text).unwrap_or_else(|problems| panic!("seed {seed}: {problems}"));
         let agreement = compare(&world, GENERATED_FRAMES).unwrap_or_else(|difference| {
             eprintln!("seed {seed}, {difference}\nshrinking");
-            let (text, difference) = shrink(&text);
+            let (text, difference) = shrink(&text, load);
             panic!("{text}\n\nseed {seed}, shrunk, {difference}")
         });
         took_part.push(agreement.has_reference);

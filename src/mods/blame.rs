@@ -152,7 +152,9 @@ impl<'a> Timeline<'a> {
             return;
         };
         let parts = [problem.span, *other].map(|span| self.part_of(span));
-        let is_mod_name = self.mods.iter().any(|it| it.span == *other);
+        let is_mod_name = parts[1]
+            .checked_sub(1)
+            .is_some_and(|at| self.mods[at].span == *other);
         if problem.code != Code::DuplicateName || parts[0] == parts[1] || is_mod_name {
             return;
         }

@@ -1,5 +1,7 @@
 //! `remove`, `change` and `add`, made in the tree.
 
+use std::collections::HashSet;
+
 use super::draft::{self, Draft, Slot, Table, Tree, into_items, into_pairs, is_table, lengthen};
 use super::elements::{self, Comparer, MOST_COMPARISONS};
 use super::ledger::{Ledger, PathId, TOP};
@@ -13,6 +15,8 @@ use crate::value::Clock;
 pub(super) struct Editor<'a> {
     pub ledger: Ledger<'a>,
     pub amendments: Amendments,
+    /// The names that have been taken out of the tree.
+    pub removed: HashSet<String>,
     pub comparer: Comparer,
     pub problems: &'a mut Problems,
     /// What an edit does not find is surely not there.
@@ -44,6 +48,7 @@ impl<'a> Editor<'a> {
         Editor {
             ledger: Ledger::new(precedence),
             amendments: Amendments::default(),
+            removed: HashSet::new(),
             comparer: Comparer {
                 clock,
                 comparisons: 0,
@@ -249,6 +254,9 @@ impl<'a> Editor<'a> {
             None => return self.report_missing(Verb::Remove, outer.shape, table, (key, span)),
         }
         self.ledger.remove(target.at, span, self.problems);
+        if matches!(outer.shape, Shape::Names(_)) {
+            self.removed.insert(key.to_owned());
+        }
         if !outer.shape.has_cell(key) {
             table.remove(&identity);
         }
@@ -286,11 +294,11 @@ impl<'a> Editor<'a> {
                 self.report_no_item(target, list, &pattern);
             } else {
                 self.ledger.remove(inner.at, span, self.problems);
-                let keys = gone
-                    .iter()
-                    .map(|it| it.pair("name").map_or(it, |it| &it.value));
-                let references = keys.map(|key| [span, key.span]);
-                self.amendments.references.extend(references);
+                for item in &gone {
+                    elements::pair_texts(&pattern, item, &mut self.amendments.references);
+                }
+                let names = gone.iter().filter_map(elements::word);
+                self.removed.extend(names.map(str::to_owned));
             }
         }
     }

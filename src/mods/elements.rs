@@ -1,5 +1,6 @@
 //! Comparing written values, for `remove` and for conflicts.
 
+use crate::diagnostic::Span;
 use crate::load::{Kind, Node};
 use crate::value::Clock;
 
@@ -55,6 +56,38 @@ impl Comparer {
             }
             _ => false,
         }
+    }
+}
+
+/// Pairs each key and text of a pattern with its like in a value that the pattern matches.
+pub(super) fn pair_texts(pattern: &Node, value: &Node, found: &mut Vec<[Span; 2]>) {
+    match (&pattern.kind, &value.kind) {
+        (Kind::Text(_), Kind::Text(_)) => found.push([pattern.span, value.span]),
+        (Kind::Table(pairs), Kind::Table(_)) => {
+            for named in pairs {
+                if let Some(same) = value.pair(&named.key) {
+                    found.push([named.span, same.span]);
+                    pair_texts(&named.value, &same.value, found);
+                }
+            }
+        }
+        (Kind::List(_), _) | (_, Kind::List(_)) => {
+            for (pattern, value) in as_list(pattern).iter().zip(as_list(value)) {
+                pair_texts(pattern, value, found);
+            }
+        }
+        _ => match (short_form(pattern), short_form(value)) {
+            (Some(short), _) => pair_texts(short, value, found),
+            (_, Some(short)) => pair_texts(pattern, short, found),
+            (None, None) => {}
+        },
+    }
+}
+
+fn as_list<'n, 'a>(node: &'n Node<'a>) -> &'n [Node<'a>] {
+    match &node.kind {
+        Kind::List(items) => items,
+        _ => std::slice::from_ref(node),
     }
 }
 

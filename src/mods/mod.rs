@@ -11,8 +11,10 @@ mod elements;
 #[cfg(feature = "cli")]
 pub(crate) mod home;
 mod ledger;
+mod leftovers;
 mod misses;
 mod order;
+mod overwriting;
 mod queues;
 mod search;
 mod shape;
@@ -145,10 +147,12 @@ impl Stack {
             }
         }
         let (amendments, mods) = (editor.amendments, editor.ledger.into_mods());
+        let removed = editor.removed;
         let sheets = self.mods.iter().flat_map(|it| &it.1).chain(&self.world);
         let settings = sheets.map(|sheet| sheet.settings.clone());
         let mut loaded = Loaded::edited(world.into_node(), settings, amendments, problems);
         loaded.incomplete |= self.incomplete;
+        leftovers::forget(&mut loaded, &removed);
         (loaded, mods)
     }
 }
@@ -163,7 +167,8 @@ fn find_all<'a>(
     for place in given {
         for mut found in search(place.source, place.path, limits, without) {
             let identity = place.source.identity(&found.root).ok();
-            if !seen.insert((place.source_id, identity, found.label.clone())) {
+            let is_new = seen.insert((place.source_id, identity, found.label.clone()));
+            if !is_new || without.contains(&found.label) {
                 continue;
             }
             // Of two with one name, only the later is at fault.

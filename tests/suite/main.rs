@@ -23,6 +23,7 @@ mod hostile_files;
 mod limits;
 #[cfg(feature = "cli")]
 mod lsp;
+mod mods;
 mod mutations;
 mod random_charts;
 #[cfg(feature = "cli")]
