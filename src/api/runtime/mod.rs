@@ -1,7 +1,13 @@
 //! A running world: its time, events, terminal and saves.
 
+mod calls;
+mod checksum;
 mod clocks;
-mod contents;
+mod components;
+mod data;
+mod entities;
+mod fields;
+mod telegrams;
 
 use std::fmt;
 use std::path::Path;
