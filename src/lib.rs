@@ -38,10 +38,11 @@ mod viewer;
 mod watch;
 
 pub use api::{
-    Builder, Callee, Completions, ComponentMeta, Entity, Error, ErrorKind, Event, Fault, Field,
-    FieldMeta, Function, FunctionMeta, HostFn, Line, Loader, Loss, MessageMeta, NameOrId, Pending,
-    PrefabMeta, RecordMeta, Reply, Route, RowMeta, Runtime, Sent, Serde, StateMeta, TableMeta,
-    Task, Telegram, Timer, Timing, Topic, Trace, ValueType, World, WorldView,
+    Attachment, Builder, Callee, Completions, ComponentMeta, DatedEvent, Entity, EntityId, Error,
+    ErrorKind, Event, Fault, Field, FieldChange, FieldMeta, FieldMut, Function, FunctionMeta,
+    HostFn, Line, Loader, Loss, MessageMeta, NameOrId, Origin, Pending, PrefabMeta, Query,
+    QueryMut, RecordMeta, Reply, Route, RowMeta, Runtime, Sent, Serde, Snapshot, StateChange,
+    StateMeta, TableMeta, Task, Telegram, Timer, Timing, Topic, Trace, ValueType, World, WorldView,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;

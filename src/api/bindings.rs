@@ -1,5 +1,6 @@
 //! Everything that the game lends to a world, kept by name, and how the machine reaches it.
 
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub(super) struct Bindings<S> {
     /// The game's terminal commands and attributes, and the closure of each.
     pub offers: Vec<Offer>,
     offered: Vec<Closure<S>>,
+    /// Those of the last call, kept so that their memory is.
+    arguments: Vec<Value>,
 }
 
 impl<S> Bindings<S> {
@@ -46,6 +49,7 @@ impl<S> Bindings<S> {
             watched: BTreeSet::new(),
             offers: Vec::new(),
             offered: Vec::new(),
+            arguments: Vec::new(),
         }
     }
 
@@ -158,23 +162,23 @@ impl<S> Bindings<S> {
 }
 
 /// The game, for the length of one frame or call.
-pub(super) struct Game<'a, S> {
+pub(super) struct Game<'a, 'l, S> {
     pub state: &'a mut S,
     pub bindings: &'a mut Bindings<S>,
     pub identities: &'a Identities,
     /// Its `steps` fall as arguments are copied, so that a loop of calls cannot copy for ever.
     pub limits: Limits,
-    /// Those of the last call, kept so that their memory is.
-    pub arguments: Vec<Value>,
+    /// What the game lends for this frame.
+    pub lent: Option<&'l mut dyn Any>,
 }
 
-impl<S> Host for Game<'_, S> {
+impl<S> Host for Game<'_, '_, S> {
     fn call(&mut self, function: FunctionId, words: &[Word], view: View) -> Outcome {
         let at = self.bindings.bound[function.index()].ok_or("it is not bound")?;
         self.limits = for_a_frame(self.limits, view);
         let scope = Scope::new(view, self.identities, &self.limits);
         let returns = view.program[function].returns.as_ref();
-        let (heap, args) = (&view.state.heap, &mut self.arguments);
+        let (heap, args) = (&view.state.heap, &mut self.bindings.arguments);
         let members = heap
             .types()
             .members(view.layout.parameters[function.index()]);
@@ -183,7 +187,9 @@ impl<S> Host for Game<'_, S> {
             args.extend(members.map(|(ty, at)| exporter.value(view.state, &words[at..], ty)))
         });
         copied.map_err(|error| error.to_string())?;
-        let outcome = (self.bindings.functions[at].run)(self.state, args, returns, &scope);
+        let game = (&mut *self.state, self.lent.as_deref_mut());
+        let outcome = (self.bindings.functions[at].run)(game, args, returns, &scope);
+        args.clear();
         self.limits.steps = scope.allowance();
         outcome
     }
@@ -214,7 +220,7 @@ impl<S> Host for Game<'_, S> {
 
     fn take_up(&mut self, offer: usize, args: &[Value], view: View) -> Outcome {
         (self.bindings.offered[offer].run)(
-            self.state,
+            (self.state, self.lent.as_deref_mut()),
             args,
             self.bindings.offers[offer].signature.returns.as_ref(),
             &Scope::new(view, self.identities, &self.limits),

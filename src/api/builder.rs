@@ -91,6 +91,20 @@ impl<S> Builder<S> {
         self
     }
 
+    /// As [`Runtime::watch_states`], in time to hear of the declared entities' first states.
+    pub fn watch_states(mut self, component: &str) -> Builder<S> {
+        let mistake = self.runtime.watch_states(component).err();
+        self.mistakes.extend(mistake);
+        self
+    }
+
+    /// As [`Runtime::watch_attachments`], in time to hear of the declared entities' components.
+    pub fn watch_attachments(mut self, component: &str) -> Builder<S> {
+        let mistake = self.runtime.watch_attachments(component).err();
+        self.mistakes.extend(mistake);
+        self
+    }
+
     /// As [`Runtime::provide`], in time to greet the declared entities.
     pub fn provide<T: Serialize>(
         mut self,

@@ -1,6 +1,8 @@
 //! The game's closures, with their types erased.
 
+use std::any::{Any, type_name};
 use std::fmt::Display;
+use std::marker::PhantomData;
 
 use super::scope::Scope;
 use super::shape::{Shape, Shapes};
@@ -10,9 +12,10 @@ use crate::value::{Type, Value};
 
 /// A closure that a world can call.
 ///
-/// It takes the game's state as `&mut S`, then `&`[`WorldView`] if it needs to read the world,
-/// and then up to eight [`ValueType`]s. It gives `()`, a
-/// [`ValueType`], or a `Result` of either. Write out the type of each parameter.
+/// It takes the game's state as `&mut S`, then `&mut L` if it needs what the game
+/// [lends](crate::Runtime::step_with), then `&`[`WorldView`] if it needs to read the world, and then
+/// up to eight [`ValueType`]s. It gives `()`, a [`ValueType`], or a `Result` of either. Write out the
+/// type of each parameter.
 #[expect(private_bounds, reason = "the trait is sealed")]
 #[diagnostic::on_unimplemented(
     message = "this closure cannot be called by a world",
@@ -25,8 +28,11 @@ impl<S, Params, F: IntoClosure<S, Params>> HostFn<S, Params> for F {}
 
 pub(super) type Outcome = Result<Option<Value>, String>;
 
+/// The game's state, and what it lends for this frame.
+type Own<'a, S> = (&'a mut S, Option<&'a mut (dyn Any + 'static)>);
+
 /// Takes arguments that fit, and the type that the result is to have.
-type Run<S> = dyn FnMut(&mut S, &[Value], Option<&Type>, &Scope) -> Outcome + Send;
+type Run<S> = dyn FnMut(Own<S>, &[Value], Option<&Type>, &Scope) -> Outcome + Send;
 
 pub(super) struct Closure<S> {
     pub shapes: Shapes,
@@ -78,38 +84,46 @@ fn argument<T: ValueType>(args: &[Value], at: usize, scope: &Scope) -> Result<T,
     T::read(value, scope).map_err(|error| format!("argument {}: {error}", at + 1))
 }
 
-macro_rules! closures {
-    ($(($($param:ident $at:literal),*))*) => {$(
-        impl<S, Body, Gives, $($param: ValueType),*> IntoClosure<S, ($($param,)*)> for Body
-        where
-            Body: FnMut(&mut S, $($param),*) -> Gives + Send + 'static,
-            Gives: Returned,
-        {
-            fn into_closure(mut self) -> Closure<S> {
-                Closure {
-                    shapes: Shapes { params: vec![$($param::shape()),*], returns: Gives::shape() },
-                    run: Box::new(move |state, _args, returns, scope| {
-                        self(state, $(argument::<$param>(_args, $at, scope)?),*).give(returns, scope)
-                    }),
-                }
-            }
-        }
+fn loan<L: Any>(lent: Option<&mut dyn Any>) -> Result<&mut L, String> {
+    let missing = || format!("the game is not lending a `{}`", type_name::<L>());
+    lent.and_then(|it| it.downcast_mut()).ok_or_else(missing)
+}
 
-        impl<S, Body, Gives, $($param: ValueType),*> IntoClosure<S, (WorldView<'static>, $($param,)*)> for Body
+/// One shape of closure. Each leading parameter has a type that marks it in `Params`, its own
+/// type, and the way to its value.
+macro_rules! closure {
+    (
+        [$($lent_type:ident)?] |$lent:ident, $scope:ident| [$($marker:ty, $lead:ty, $value:expr;)*]
+        $($param:ident $at:literal),*
+    ) => {
+        impl<S, Body, Gives, $($lent_type: Any,)? $($param: ValueType),*>
+            IntoClosure<S, ($($marker,)* $($param,)*)> for Body
         where
-            Body: FnMut(&mut S, &WorldView, $($param),*) -> Gives + Send + 'static,
+            Body: FnMut(&mut S, $($lead,)* $($param),*) -> Gives + Send + 'static,
             Gives: Returned,
         {
             fn into_closure(mut self) -> Closure<S> {
                 Closure {
                     shapes: Shapes { params: vec![$($param::shape()),*], returns: Gives::shape() },
-                    run: Box::new(move |state, _args, returns, scope| {
-                        let world = WorldView(scope.clone());
-                        self(state, &world, $(argument::<$param>(_args, $at, scope)?),*).give(returns, scope)
+                    run: Box::new(move |(state, $lent), _args, returns, $scope| {
+                        self(state, $($value,)* $(argument::<$param>(_args, $at, $scope)?),*)
+                            .give(returns, $scope)
                     }),
                 }
             }
         }
+    };
+}
+
+macro_rules! closures {
+    ($(($($params:tt)*))*) => {$(
+        closure!([] |_lent, scope| [] $($params)*);
+        closure!([] |_lent, scope| [WorldView<'static>, &WorldView, &WorldView::new(scope);] $($params)*);
+        closure!([L] |lent, scope| [PhantomData<L>, &mut L, loan(lent)?;] $($params)*);
+        closure!([L] |lent, scope| [
+            PhantomData<L>, &mut L, loan(lent)?;
+            WorldView<'static>, &WorldView, &WorldView::new(scope);
+        ] $($params)*);
     )*};
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use miette::{LabeledSpan, SourceCode};
 
-use super::{Entity, Telegram};
+use super::{Attachment, Entity, FieldChange, StateChange, Telegram};
 use crate::diagnostic::{Location, SourceMap, one_line};
 use crate::run::{Happening, TraceEntry, TraceKind};
 use crate::state::Incident;
@@ -21,14 +21,39 @@ pub enum Event {
     Fault(Fault),
     /// A telegram of a [watched](crate::Runtime::watch) message began its delivery.
     Telegram(Telegram),
-    /// An entity was made, or came with a restore. Those that frame 0 declares have none.
+    /// An entity was made, or came with a restore or a rollback. Those that frame 0 declares have
+    /// none. [`Runtime::origin`](crate::Runtime::origin) gives its prefab.
     Spawned(Entity),
-    /// An entity was removed, after its children. The handle is stale, but equal to earlier ones.
+    /// An entity was removed, after its children. The handle is stale, but equal to earlier ones,
+    /// and [`Runtime::origin`](crate::Runtime::origin) still names it.
     Despawned(Entity),
     /// A line of the trace, if it is switched on.
     Trace(Trace),
     /// This many events went unread for too long, and were dropped.
     Missed(u64),
+    /// An entity gained a [watched](crate::Runtime::watch_attachments) component, by an `attach` or
+    /// by being made with it.
+    Attached(Attachment),
+    /// An entity lost such a component, by a `detach` or by being removed.
+    Detached(Attachment),
+    /// A state of a [watched](crate::Runtime::watch_states) component was entered, after its parent.
+    Entered(StateChange),
+    /// Such a state was left, after its children.
+    Left(StateChange),
+    /// A [watched](crate::Runtime::watch_field) field differs from when events were last taken.
+    Changed(FieldChange),
+}
+
+/// An event and when it happened, from [`Runtime::dated_events`](crate::Runtime::dated_events).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DatedEvent {
+    /// What happened.
+    pub event: Event,
+    /// The frame that it happened in. For a call from the game, it is the last frame that had run.
+    pub frame: u64,
+    /// Whether it happened while the runtime was [replaying](crate::Runtime::is_replaying).
+    pub is_replay: bool,
 }
 
 /// What came of a queued terminal line.

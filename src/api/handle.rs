@@ -27,17 +27,19 @@ impl RuntimeId {
 /// Two handles to one entity are equal, so a handle can key the game's own tables. Once the entity
 /// is removed the handle is stale, and never names another.
 ///
-/// A restore takes time back. If it undoes a spawn and the very same spawn happens again, the old handle
-/// stays stale but equals the new one, so drop it from your tables at its `Despawned` event.
+/// A restore or a rollback takes time back. If it undoes a spawn and the very same spawn happens again,
+/// the old handle stays stale but equals the new one, so drop it from your tables at its `Despawned` event.
 ///
 /// It has serde's traits so that it can be a field or a key in a payload or an extracted component.
-/// It means nothing to another process: store the entity's [name](crate::Runtime::name) instead.
+/// It means nothing to another process: store its [name](crate::Runtime::name), or send its
+/// [`EntityId`](crate::EntityId).
 #[derive(Clone, Copy, Serialize)]
 pub struct Entity {
     pub(crate) runtime: RuntimeId,
     pub(crate) identity: u64,
-    /// Where it was, and how often the runtime's state had been replaced, when this was made.
+    /// Where it was when this was made.
     pub(crate) reference: Word,
+    /// That of its spawn: see [`super::timeline`].
     pub(crate) era: u32,
 }
 
@@ -119,8 +121,9 @@ pub struct Function {
 macro_rules! keyed_by {
     ($handle:ident, $key:ident) => {
         impl PartialEq for $handle {
+            #[inline]
             fn eq(&self, other: &$handle) -> bool {
-                self.cmp(other).is_eq()
+                self.runtime == other.runtime && self.$key == other.$key
             }
         }
 
@@ -157,6 +160,21 @@ keyed_by!(Timer, id);
 impl fmt::Display for Timer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.id.fmt(f)
+    }
+}
+
+impl<T> Field<T> {
+    /// The same field, for when its values are not needed.
+    pub(super) fn untyped(self) -> Field<()> {
+        Field {
+            runtime: self.runtime,
+            number: self.number,
+            ty: PhantomData,
+        }
+    }
+
+    pub(super) fn is<U>(self, other: Field<U>) -> bool {
+        (self.runtime, self.number) == (other.runtime, other.number)
     }
 }
 

@@ -6,41 +6,32 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+use super::births::Births;
+use super::entity_id::Numbering;
 use super::handle::RuntimeId;
-use super::members::Members;
+use super::members::Declarations;
+use super::timeline::{Thing, Timeline};
 use super::{Entity, Error, ErrorKind, Field, Function, Timer};
 use crate::program::{FieldId, Program};
 use crate::run::View;
-use crate::state::Tag;
+use crate::state::{Entities, State, Tag};
 use crate::value::{EntityRef, FunctionId};
 
 #[derive(Clone)]
 pub(super) struct Identities {
     runtime: RuntimeId,
-    /// How often a restore or a reload has replaced the state.
-    era: u32,
+    pub timeline: Timeline,
+    pub numbering: Numbering,
+    pub declarations: Declarations,
     /// By position, the identity of each declared entity. Until a reload it is the position.
     declared: Vec<u64>,
-    /// The identity of each spawned entity whose tag a reload has changed, by that tag.
+    /// The identity of each spawned entity whose fingerprint a reload has changed, by that.
     retagged: BTreeMap<u64, u64>,
     /// The highest identity that a declared entity has had.
     last_declared: u64,
-    /// The entities that came with the last replacement, sorted by identity.
-    carried: Vec<Carried>,
-    /// A restore rewinds the timer counter, so later IDs are reused. For an era, this has the
-    /// highest ID that no restore since has rewound past. Both numbers rise along the list.
-    timer_cuts: Vec<(u32, u64)>,
-    fields: Members,
-    functions: Members,
-}
-
-#[derive(Clone, Copy)]
-struct Carried {
-    identity: u64,
-    reference: EntityRef,
-    /// The first era whose handles are valid. An older one with this identity names an
-    /// entity whose spawn a restore has undone.
-    since: u32,
+    /// The era in which entities last changed slots, and where those of that time went, by identity.
+    pub moved_in: u32,
+    moved: Vec<(u64, EntityRef)>,
 }
 
 #[cold]
@@ -55,31 +46,26 @@ impl Identities {
     pub fn new(program: &Program) -> Identities {
         Identities {
             runtime: RuntimeId::fresh(),
-            era: 0,
+            timeline: Timeline::new(),
+            numbering: Numbering::new(program),
+            declarations: Declarations::default(),
             declared: Vec::new(),
             retagged: BTreeMap::new(),
             last_declared: program.entities.size,
-            carried: Vec::new(),
-            timer_cuts: Vec::new(),
-            fields: Members::default(),
-            functions: Members::default(),
+            moved_in: 0,
+            moved: Vec::new(),
         }
     }
 
     #[inline]
-    fn check_own(&self, runtime: RuntimeId) -> Result<(), Error> {
-        let foreign = || Error::new(ErrorKind::ForeignHandle, "this handle is another runtime's");
-        (runtime == self.runtime).then_some(()).ok_or_else(foreign)
+    pub fn runtime(&self) -> RuntimeId {
+        self.runtime
     }
 
     #[inline]
-    fn identity(&self, tag: Tag) -> u64 {
-        let position = usize::try_from(tag.0).ok();
-        position
-            .and_then(|at| self.declared.get(at))
-            .or_else(|| self.retagged.get(&tag.0))
-            .copied()
-            .unwrap_or(tag.0)
+    pub fn check_own(&self, runtime: RuntimeId) -> Result<(), Error> {
+        let foreign = || Error::new(ErrorKind::ForeignHandle, "this handle is another runtime's");
+        (runtime == self.runtime).then_some(()).ok_or_else(foreign)
     }
 
     /// The handle of an entity, which may since have been removed.
@@ -87,61 +73,63 @@ impl Identities {
     pub fn entity(&self, reference: EntityRef, tag: Tag) -> Entity {
         Entity {
             runtime: self.runtime,
-            identity: self.identity(tag),
+            identity: tag.id,
             reference: reference.0,
-            era: self.era,
+            era: tag.era,
         }
     }
 
-    fn carried(&self, identity: u64) -> Option<Carried> {
-        let at = self
-            .carried
-            .binary_search_by_key(&identity, |carried| carried.identity);
-        at.ok().map(|at| self.carried[at])
+    /// The reference that a handle holds, if its entity is still in that slot. The generation may be another.
+    #[inline]
+    pub fn likely_reference(&self, view: View, entity: Entity) -> Option<EntityRef> {
+        let reference = EntityRef(entity.reference);
+        let tag = view.state.entities.tag(reference);
+        (self.entity(reference, tag) == entity && tag.era == entity.era).then_some(reference)
     }
 
     #[inline]
     pub fn reference(&self, view: View, entity: Entity) -> Result<EntityRef, Error> {
+        match self.likely_reference(view, entity) {
+            Some(reference) if view.state.entities.exists(reference) => Ok(reference),
+            _ => self.search(&view.state.entities, entity),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&self, entities: &Entities, entity: Entity) -> Result<EntityRef, Error> {
         self.check_own(entity.runtime)?;
-        let entities = &view.state.entities;
-        let reference = match entity.era == self.era {
-            true => Some(EntityRef(entity.reference)),
-            false => self
-                .carried(entity.identity)
-                .filter(|it| it.since <= entity.era)
-                .map(|it| it.reference),
-        };
+        let at = self.moved.binary_search_by_key(&entity.identity, |it| it.0);
         let is_it = |&found: &EntityRef| {
-            entities.exists(found) && self.identity(entities.tag(found)) == entity.identity
+            let (tag, thing) = (entities.tag(found), Thing::Entity(entity.identity));
+            entities.exists(found)
+                && tag.id == entity.identity
+                && self.timeline.is_same(thing, [tag.era, entity.era])
         };
-        reference.filter(is_it).ok_or_else(|| stale("entity"))
+        let found = at.ok().map(|at| self.moved[at].1);
+        found.filter(is_it).ok_or_else(|| stale("entity"))
     }
 
     pub fn timer(&self, id: u64) -> Timer {
         Timer {
             runtime: self.runtime,
             id,
-            era: self.era,
+            era: self.timeline.era_of_timer(self.timeline.era(), id),
         }
     }
 
     pub fn timer_id(&self, timer: Timer) -> Result<u64, Error> {
         self.check_own(timer.runtime)?;
-        let later = &self.timer_cuts[self.timer_cuts.partition_point(|cut| cut.0 < timer.era)..];
-        let has_lasted = later.first().is_none_or(|cut| timer.id <= cut.1);
-        let undone = || {
-            Error::new(
-                ErrorKind::StaleHandle,
-                "this timer was set after the save that has been restored",
-            )
-        };
+        let eras = [timer.era, self.timer(timer.id).era];
+        let has_lasted = self.timeline.is_same(Thing::Timer(timer.id), eras);
+        let why = "this timer was set after the save or the snapshot that has been restored";
+        let undone = || Error::new(ErrorKind::StaleHandle, why);
         has_lasted.then_some(timer.id).ok_or_else(undone)
     }
 
     pub fn field<T>(&self, id: FieldId) -> Field<T> {
         Field {
             runtime: self.runtime,
-            number: self.fields.number(id.0),
+            number: self.declarations.fields.number(id.0),
             ty: PhantomData,
         }
     }
@@ -149,7 +137,8 @@ impl Identities {
     #[inline]
     pub fn field_id<T>(&self, field: Field<T>) -> Result<FieldId, Error> {
         self.check_own(field.runtime)?;
-        self.fields
+        self.declarations
+            .fields
             .id(field.number)
             .map(FieldId)
             .ok_or_else(|| stale("field"))
@@ -158,16 +147,29 @@ impl Identities {
     pub fn function(&self, id: FunctionId) -> Function {
         Function {
             runtime: self.runtime,
-            number: self.functions.number(id.0),
+            number: self.declarations.functions.number(id.0),
         }
     }
 
     pub fn function_id(&self, function: Function) -> Result<FunctionId, Error> {
         self.check_own(function.runtime)?;
-        self.functions
+        self.declarations
+            .functions
             .id(function.number)
             .map(FunctionId)
             .ok_or_else(|| stale("function"))
+    }
+}
+
+/// Following a replacement of the state.
+impl Identities {
+    fn identity(&self, fingerprint: u64) -> u64 {
+        let position = usize::try_from(fingerprint).ok();
+        position
+            .and_then(|at| self.declared.get(at))
+            .or_else(|| self.retagged.get(&fingerprint))
+            .copied()
+            .unwrap_or(fingerprint)
     }
 
     /// Follows a change of files. `successors` gives each old declared entity's new position.
@@ -175,7 +177,7 @@ impl Identities {
         let mut declared = vec![0; new.entities.size as usize + 1];
         for (position, successor) in (1..).zip(successors) {
             if let Some(successor) = successor {
-                declared[*successor as usize] = self.identity(Tag(position));
+                declared[*successor as usize] = self.identity(position);
             }
         }
         for identity in declared
@@ -187,55 +189,83 @@ impl Identities {
             *identity = self.last_declared;
         }
         self.declared = declared;
-        self.fields.follow_fields(old, new);
-        self.functions.follow_functions(old, new);
+        self.numbering = Numbering::new(new);
+        self.declarations.follow_reload(old, new);
     }
 
-    /// Follows spawned entities into the prefab that theirs has been merged with. The two lists
-    /// have the same entities, before and after a reload.
-    pub fn follow_merges(&mut self, before: &[Entity], after: &[EntityRef], view: View) {
-        let entities = &view.state.entities;
-        for (old, &new) in before.iter().zip(after) {
-            let tag = entities.exists(new).then(|| entities.tag(new));
-            if let Some(tag) = tag.filter(|&tag| self.identity(tag) != old.identity) {
-                self.retagged.insert(tag.0, old.identity);
+    /// Follows spawned entities into the prefab that theirs has been merged with. `successors` has
+    /// what each old entity has become, oldest first.
+    pub fn follow_merges(&mut self, old: &Entities, new: &Entities, successors: &[EntityRef]) {
+        for (before, &after) in old.by_age().into_iter().zip(successors) {
+            let identity = old.tag(before).id;
+            let fingerprint = new.exists(after).then(|| new.fingerprint(after));
+            if let Some(fingerprint) = fingerprint.filter(|&it| self.identity(it) != identity) {
+                self.retagged.insert(fingerprint, identity);
             }
         }
     }
 
-    /// Every entity, oldest first.
-    pub fn all_entities(&self, view: View) -> Vec<Entity> {
-        let entities = &view.state.entities;
-        let all = entities.by_age().into_iter();
-        all.map(|entity| self.entity(entity, entities.tag(entity)))
-            .collect()
+    /// Tags the entities of a state that has come from a save. `successors` has what each saved
+    /// entity has become, and `births` what is remembered of the save.
+    pub fn follow_restore(
+        &mut self,
+        old: &Entities,
+        new: &mut State,
+        successors: &[EntityRef],
+        births: &[Births],
+    ) {
+        let from = births.first().map_or(old.era, |latest| latest.era);
+        self.begin_era(from, new);
+        let entities = &mut new.entities;
+        // Of a spawn that is not remembered, only handles that were good a moment ago stay good.
+        let spawns = old.tags().iter().filter(|tag| tag.is_spawned());
+        let present: BTreeMap<u64, u32> = spawns.map(|tag| (tag.id, tag.era)).collect();
+        for entity in entities.iter().collect::<Vec<EntityRef>>() {
+            let id = self.identity(entities.fingerprint(entity));
+            let mut tag = Tag { id, era: 0 };
+            if tag.is_spawned() {
+                tag.era = present.get(&id).copied().unwrap_or(entities.era);
+            }
+            entities.set_tag(entity, tag);
+        }
+        for (earlier, remembered) in births.iter().enumerate() {
+            let eras = successors.iter().zip(remembered.eras());
+            for (&entity, era) in eras.filter(|(entity, _)| **entity != EntityRef::NONE) {
+                let tag = entities.tag(entity);
+                match earlier {
+                    0 => entities.set_tag(entity, Tag { era, ..tag }),
+                    _ => self.timeline.unite(Thing::Entity(tag.id), [tag.era, era]),
+                }
+            }
+        }
+        for remembered in births.iter().skip(1) {
+            for job in new.timers.jobs() {
+                let eras = [from, remembered.era].map(|it| self.timeline.era_of_timer(it, job.id));
+                self.timeline.unite(Thing::Timer(job.id), eras);
+            }
+        }
+        self.note_moves(&new.entities);
     }
 
-    /// Follows a replacement of the state, which had the entities `before`.
-    pub fn follow_restore(&mut self, before: &[Entity], view: View) {
-        let since = |entity: &Entity| match self.carried(entity.identity) {
-            Some(carried) if carried.reference.0 == entity.reference => carried.since,
-            _ => self.era,
-        };
-        let spawned = before
-            .iter()
-            .filter(|entity| Tag(entity.identity).is_spawned());
-        let known: BTreeMap<u64, u32> = spawned
-            .map(|entity| (entity.identity, since(entity)))
-            .collect();
-        let carried = self.all_entities(view).into_iter().map(|entity| Carried {
-            identity: entity.identity,
-            reference: EntityRef(entity.reference),
-            since: known.get(&entity.identity).copied().unwrap_or(0),
-        });
-        self.carried = carried.collect();
-        self.carried
-            .sort_unstable_by_key(|carried| carried.identity);
+    /// Follows a return to a snapshot, which was taken when `moved_in` was as given.
+    pub fn follow_rollback(&mut self, state: &mut State, moved_in: u32) {
+        self.begin_era(state.entities.era, state);
+        if moved_in != self.moved_in {
+            self.note_moves(&state.entities);
+        }
+    }
 
-        let ids = view.state.timers.ids();
-        self.timer_cuts
-            .truncate(self.timer_cuts.partition_point(|cut| cut.1 < ids));
-        self.timer_cuts.push((self.era, ids));
-        self.era = self.era.wrapping_add(1);
+    fn begin_era(&mut self, from: u32, state: &mut State) {
+        self.timeline.branch(from, state.timers.ids());
+        state.entities.era = self.timeline.era();
+    }
+
+    fn note_moves(&mut self, entities: &Entities) {
+        self.moved_in = self.timeline.era();
+        self.moved = entities
+            .iter()
+            .map(|it| (entities.tag(it).id, it))
+            .collect();
+        self.moved.sort_unstable();
     }
 }

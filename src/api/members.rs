@@ -5,6 +5,20 @@ use std::collections::BTreeMap;
 use crate::program::{Component, Declared, Names, Program};
 use crate::save::find_renamed;
 
+/// The numbering of each kind of thing that the files declare.
+#[derive(Clone, Default)]
+pub(super) struct Declarations {
+    pub fields: Members,
+    pub functions: Members,
+}
+
+impl Declarations {
+    pub fn follow_reload(&mut self, old: &Program, new: &Program) {
+        self.fields.follow_fields(old, new);
+        self.functions.follow_functions(old, new);
+    }
+}
+
 /// A handle's number is what the ID was in the first program that had the member. Until a reload
 /// all of this is empty, and the two are the same.
 #[derive(Clone, Default)]

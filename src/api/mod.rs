@@ -2,15 +2,21 @@
 //! module of their topic.
 
 mod bindings;
+mod births;
 mod builder;
 mod calls;
+mod census;
+mod changes;
 mod closure;
+mod column;
 mod console;
 mod content_hash;
 mod data;
 mod entities;
+mod entity_id;
 mod error;
 mod event;
+mod field_watch;
 mod fields;
 mod handle;
 mod identities;
@@ -19,11 +25,13 @@ mod loader;
 mod members;
 mod messaging;
 mod meta;
+mod query;
 mod runtime;
 mod saving;
 mod scope;
 mod shape;
 mod telegram;
+mod timeline;
 mod typed;
 mod view;
 mod world;
@@ -31,10 +39,12 @@ mod wrapper;
 
 pub use builder::Builder;
 pub use calls::{Callee, Pending, Task, Timing};
+pub use changes::{Attachment, FieldChange, Origin, StateChange};
 pub use closure::HostFn;
 pub use console::{Completions, Line};
+pub use entity_id::EntityId;
 pub use error::{Error, ErrorKind};
-pub use event::{Event, Fault, Reply, Trace};
+pub use event::{DatedEvent, Event, Fault, Reply, Trace};
 pub use handle::{Entity, Field, Function, Timer};
 pub use loader::Loader;
 pub use messaging::{Sent, Topic};
@@ -42,7 +52,8 @@ pub use meta::{
     ComponentMeta, FieldMeta, FunctionMeta, MessageMeta, NameOrId, PrefabMeta, RecordMeta, RowMeta,
     StateMeta, TableMeta,
 };
-pub use runtime::Runtime;
+pub use query::{FieldMut, Query, QueryMut};
+pub use runtime::{Runtime, Snapshot};
 pub use saving::Loss;
 pub use telegram::{Route, Telegram};
 pub use typed::ValueType;

@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::{Entity, Error, ErrorKind, Event, Runtime, World};
-use crate::program::Program;
+use super::births::Births;
+use super::census::{self, Census};
+use super::field_watch::FieldWatch;
+use super::runtime::by_component;
+use super::{Error, ErrorKind, Runtime, World};
+use crate::program::Declared;
 use crate::run::Engine;
 use crate::run::rules::resume::resume;
 use crate::save::{self, Change, Checked, Rebuilt, Refusal, SaveSummary};
-use crate::value::EntityRef;
 
 /// How many losses the error of a refused restore lists, and how many differences in the mods.
 const MOST_LISTED: usize = 20;
@@ -84,15 +87,16 @@ fn carry_marks(old: &Engine, new: &mut Engine) {
 type Rename = [String; 2];
 
 /// Those that have been merged come last.
-fn renamed_messages(old: &Program, new: &Program) -> Vec<Rename> {
-    let names = old.messages.iter().map(|it| it.declared.name.as_str());
-    let heirs = save::find_merged(names.clone(), new.messages.iter().map(|it| &it.declared));
+fn renames<'a>([old, new]: [impl Iterator<Item = &'a Declared>; 2]) -> Vec<Rename> {
+    let (old, new): (Vec<&Declared>, Vec<&Declared>) = (old.collect(), new.collect());
+    let names = old.iter().map(|it| it.name.as_str());
+    let heirs = save::find_merged(names.clone(), new.iter().copied());
     let pairs = names.zip(heirs).filter_map(|(old, it)| Some((old, it?)));
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_by_key(|(_, heir)| heir.is_merged);
     let renames = pairs
         .into_iter()
-        .map(|(old, heir)| [old, &new.messages[heir.to].declared.name]);
+        .map(|(old, heir)| [old, &new[heir.to].name]);
     renames
         .filter(|[old, new]| old != new)
         .map(|names| names.map(str::to_owned))
@@ -137,9 +141,10 @@ pub(super) fn save_to<S>(runtime: &Runtime<S>, path: impl AsRef<Path>) -> Result
     })
 }
 
+/// `births` is what is remembered of the save.
 pub(super) fn replace<S>(
     runtime: &mut Runtime<S>,
-    saved: &Checked,
+    (saved, births): (&Checked, &[Births]),
     new: Option<&World>,
     loss: Loss,
 ) -> Result<Vec<Change>, Error> {
@@ -157,72 +162,60 @@ pub(super) fn replace<S>(
     if loss == Loss::Refuse {
         refuse_losses(&changes)?;
     }
+    // A panic may have left some behind.
+    runtime.collect_events();
+    let (old, program) = (&runtime.engine, &world.program);
+    let mut interests = runtime.interests.clone();
+    let components = [&old.program, program].map(|it| it.components.iter().map(|it| &it.declared));
+    move_entries(&mut interests, renames(components));
     engine.hosted = bound.iter().map(Option::is_some).collect();
-    let (outbox, old) = (&mut engine.outbox, &runtime.engine.outbox);
-    (outbox.tracing, outbox.reports_spawns) = (old.tracing, old.reports_spawns);
-    engine.jit = runtime.engine.jit;
+    engine.outbox.tracing = old.outbox.tracing;
+    engine.outbox.reports_spawns = old.outbox.reports_spawns;
+    engine.outbox.interests = by_component(&interests, program);
+    engine.jit = old.jit;
 
-    let (before, mut identities) = (
-        runtime.identities.all_entities(runtime.engine.view()),
-        runtime.identities.clone(),
-    );
+    let (before, mut identities) = (&old.state.entities, runtime.identities.clone());
     if new.is_some() {
-        identities.follow_reload(
-            &runtime.world.program,
-            &world.program,
-            &saved.declared_successors(&world.program),
-        );
-        identities.follow_merges(&before, &entities, engine.view());
+        identities.follow_reload(&old.program, program, &saved.declared_successors(program));
+        identities.follow_merges(before, &engine.state.entities, &entities);
     }
-    identities.follow_restore(&before, engine.view());
-    let after = identities.all_entities(engine.view());
+    identities.follow_restore(before, &mut engine.state, &entities, births);
+    let notices = match old.outbox.reports_spawns {
+        true => census::between(Census::of(old), Census::of(&engine), &identities),
+        false => Vec::new(),
+    };
 
-    let renames = renamed_messages(&runtime.world.program, &world.program);
+    let renames =
+        renames([&old.program, program].map(|it| it.messages.iter().map(|it| &it.declared)));
     let watched = follow_watches(&mut runtime.bindings.watched, &renames);
     let moved = move_entries(&mut runtime.bindings.providers, renames);
-    engine.watched = runtime.bindings.watch_list(&world.program);
-    let old = (
-        std::mem::replace(&mut runtime.engine, engine),
-        std::mem::replace(&mut runtime.identities, identities),
-        std::mem::replace(&mut runtime.bindings.bound, bound),
-    );
-    runtime.work(|machine| resume(machine, &additions));
+    engine.watched = runtime.bindings.watch_list(program);
+    // All is swapped together, since a closure of the game may panic in what follows.
+    let mut other = (world, engine, identities, bound, interests);
+    let mut swap = |runtime: &mut Runtime<S>| {
+        std::mem::swap(&mut runtime.world, &mut other.0);
+        std::mem::swap(&mut runtime.engine, &mut other.1);
+        std::mem::swap(&mut runtime.identities, &mut other.2);
+        std::mem::swap(&mut runtime.bindings.bound, &mut other.3);
+        std::mem::swap(&mut runtime.interests, &mut other.4);
+    };
+    swap(runtime);
+    runtime.work(None, |machine| resume(machine, &additions));
     if let Err(halt) = runtime.check_running() {
-        (runtime.engine, runtime.identities, runtime.bindings.bound) = old;
+        swap(runtime);
         runtime.bindings.watched = watched;
         let back = moved.into_iter().map(|[from, to]| [to, from]);
         move_entries(&mut runtime.bindings.providers, back);
         return Err(halt);
     }
-    runtime.world = world;
     changes.extend(ranged.clamps(runtime.engine.view()));
-    if runtime.engine.outbox.reports_spawns {
-        report_entity_changes(runtime, &old.0, &before, &after);
+    if new.is_some() {
+        // The same words may now stand for other values.
+        let watches = runtime.field_watches.iter_mut();
+        watches.for_each(|watch| *watch = FieldWatch::new(watch.field));
     }
+    let notices = census::net(notices, &runtime.identities.timeline);
+    runtime.inbox.extend(notices, runtime.frame());
     runtime.collect_events();
     Ok(changes)
-}
-
-fn report_entity_changes<S>(
-    runtime: &mut Runtime<S>,
-    replaced: &Engine,
-    before: &[Entity],
-    after: &[Entity],
-) {
-    if before == after {
-        return;
-    }
-    let (old, new): (BTreeSet<&Entity>, BTreeSet<&Entity>) =
-        (before.iter().collect(), after.iter().collect());
-    let mut gone: Vec<&Entity> = before.iter().filter(|it| !new.contains(it)).collect();
-    // Children go before their parents, which may be younger.
-    let entities = &replaced.state.entities;
-    gone.sort_by_cached_key(|entity| entities.lineage(EntityRef(entity.reference)).count());
-    let gone = gone.into_iter().rev().map(|&it| Event::Despawned(it));
-    let come = after
-        .iter()
-        .filter(|entity| !old.contains(entity))
-        .map(|&entity| Event::Spawned(entity));
-    gone.chain(come)
-        .for_each(|event| runtime.inbox.push(event, size_of::<Event>()));
 }

@@ -39,14 +39,37 @@ fn too_large() -> Error {
     Error::new(ErrorKind::OutOfRange, "this value is too large to copy out")
 }
 
+#[cold]
+fn search_instance(
+    view: View,
+    identities: &Identities,
+    entity: Entity,
+    component: ComponentId,
+) -> Result<Instance, Error> {
+    let entity = identities.reference(view, entity)?;
+    view.state.instance(entity, component).ok_or_else(|| {
+        let why = format!(
+            "`{}` has no `{}`",
+            view.name(entity),
+            view.program[component].declared.name
+        );
+        Error::new(ErrorKind::MissingComponent, why)
+    })
+}
+
 impl<'a> Scope<'a> {
     #[inline]
     pub fn new(view: View<'a>, identities: &'a Identities, limits: &Limits) -> Scope<'a> {
+        Scope::allowing(view, identities, limits.steps)
+    }
+
+    #[inline]
+    pub fn allowing(view: View<'a>, identities: &'a Identities, allowance: u64) -> Scope<'a> {
         Scope {
             view,
             identities,
             departed: None,
-            allowance: Cell::new(limits.steps),
+            allowance: Cell::new(allowance),
         }
     }
 
@@ -80,6 +103,7 @@ impl<'a> Scope<'a> {
     }
 
     /// What may still be copied.
+    #[inline]
     pub fn allowance(&self) -> u64 {
         self.allowance.get()
     }
@@ -153,17 +177,13 @@ impl Scope<'_> {
         look_up(&self.view.program.names.components, "component", name)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn instance(&self, entity: Entity, component: ComponentId) -> Result<Instance, Error> {
-        let (view, entity) = (self.view, self.reference(entity)?);
-        view.state.instance(entity, component).ok_or_else(|| {
-            let why = format!(
-                "`{}` has no `{}`",
-                view.name(entity),
-                view.program[component].declared.name
-            );
-            Error::new(ErrorKind::MissingComponent, why)
-        })
+        let likely = self.identities.likely_reference(self.view, entity);
+        match likely.and_then(|it| self.view.state.instance(it, component)) {
+            Some(at) => Ok(at),
+            None => search_instance(self.view, self.identities, entity, component),
+        }
     }
 
     pub fn state_of(

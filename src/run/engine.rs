@@ -31,6 +31,14 @@ impl Jit {
     }
 }
 
+/// A copy of all that an engine holds between operations.
+#[derive(Clone)]
+pub(crate) struct Checkpoint {
+    pub state: State,
+    /// With it, a replay that passes the limit on memory halts where the first run did.
+    unmeasured: i64,
+}
+
 pub(crate) struct Engine {
     pub program: Arc<Program>,
     pub code: Arc<Code>,
@@ -42,6 +50,8 @@ pub(crate) struct Engine {
     /// For each message, whether the game watches it.
     pub watched: Vec<bool>,
     pub jit: Jit,
+    /// The game has been called and has not returned, as after a panic. The state is then unfit to go on from.
+    pub is_interrupted: bool,
     work: Work,
 }
 
@@ -54,6 +64,7 @@ impl Engine {
             watched: vec![false; program.messages.len()],
             jit: Jit::default(),
             hosted: vec![false; program.functions.len()],
+            is_interrupted: false,
             work: Work::default(),
             limits: limits.attainable(),
             program,
@@ -74,6 +85,28 @@ impl Engine {
             layout: &self.code.layout,
             state: &self.state,
         }
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            state: self.state.clone(),
+            unmeasured: self.work.unmeasured,
+        }
+    }
+
+    /// The same, in the memory of an earlier one.
+    pub fn overwrite(&self, checkpoint: &mut Checkpoint) {
+        checkpoint.state.clone_from(&self.state);
+        checkpoint.unmeasured = self.work.unmeasured;
+    }
+
+    /// Goes back to a checkpoint of the same program. The output must have been taken.
+    pub fn roll_back(&mut self, checkpoint: &Checkpoint) {
+        if std::mem::take(&mut self.is_interrupted) || self.work.is_abandoned {
+            self.work.clear();
+        }
+        self.state.clone_from(&checkpoint.state);
+        self.work.unmeasured = checkpoint.unmeasured;
     }
 
     /// Moves the unread output to the end of a queue.

@@ -9,8 +9,8 @@ use super::rules::turn::OpenTurns;
 use super::{Happening, Host, Output, Profile, Subject, TraceEntry, TraceKind, View, traps};
 use crate::diagnostic::{Span, one_line};
 use crate::limits::Limits;
-use crate::program::Program;
-use crate::state::{Cause, Incident, Layout, State};
+use crate::program::{Program, StateId};
+use crate::state::{Cause, Incident, Instance, Layout, State};
 use crate::value::{EntityRef, Word};
 
 /// The world is measured at least once for each this many bytes that it may have grown.
@@ -52,7 +52,7 @@ pub(super) struct Work {
     pub panic: Option<Box<dyn std::any::Any + Send>>,
     /// How many bytes the world may still grow by before it is measured. Growth is only added up,
     /// since measuring takes time.
-    unmeasured: i64,
+    pub unmeasured: i64,
     /// A halt cut an operation short, and left what that had begun in here.
     pub is_abandoned: bool,
 }
@@ -217,6 +217,29 @@ impl Machine<'_> {
         let bytes = output.bytes();
         self.outbox.push(output);
         self.grow(bytes, span)
+    }
+
+    /// Tells the game of a state that is entered or left, if it watches that. The root stands for
+    /// the component.
+    #[inline(always)]
+    pub(super) fn report(&mut self, at: Instance, state: StateId, is_entered: bool) -> Flow {
+        match self.outbox.interests.is_empty() {
+            true => Ok(()),
+            false => self.report_if_watched(at, state, is_entered),
+        }
+    }
+
+    #[cold]
+    fn report_if_watched(&mut self, at: Instance, state: StateId, is_entered: bool) -> Flow {
+        if !self.outbox.interests[at.component.index()].covers(state) {
+            return Ok(());
+        }
+        let (program, tag) = (self.program, self.state.entities.tag(at.entity));
+        let output = match is_entered {
+            true => Output::Entered(at, tag, state),
+            false => Output::Left(at, tag, state),
+        };
+        self.emit(output, &program[at.component].state(state).declared.span)
     }
 
     fn incident(&self, entity: EntityRef, span: &Span, message: &str) -> Incident {

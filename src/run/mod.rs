@@ -18,12 +18,12 @@ pub(crate) mod rules;
 pub(crate) mod traps;
 mod view;
 
-pub(crate) use engine::{Engine, Jit};
+pub(crate) use engine::{Checkpoint, Engine, Jit};
 pub(crate) use host::{Host, Offer, Role, StandIns, Written};
 pub(crate) use machine::{Flow, Machine, Stop};
 pub(crate) use native::Native;
 pub use output::TraceKind;
-pub(crate) use output::{Happening, Output, Subject, TraceEntry};
+pub(crate) use output::{Happening, Interest, Output, Subject, TraceEntry};
 pub(crate) use profile::Profile;
 pub(crate) use rules::resume::Additions;
 pub(crate) use view::{Bounded, Call, Dispatch, Pending, Task, Upcoming, View};

@@ -6,7 +6,9 @@ use std::fmt;
 use super::Dispatch;
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, StateId};
-use crate::state::{Cause, Envelope, Exporter, Heap, Incident, Layout, Payload, State, Tag};
+use crate::state::{
+    Cause, Envelope, Exporter, Heap, Incident, Instance, Layout, Origin, Payload, State, Tag,
+};
 use crate::value::EntityRef;
 
 /// What a line of the trace records.
@@ -106,7 +108,10 @@ pub(crate) enum Output {
     /// A telegram of a watched message, as its delivery begins.
     Telegram(Dispatch),
     Spawned(EntityRef, Tag),
-    Despawned(EntityRef, Tag),
+    Despawned(EntityRef, Tag, Origin),
+    /// A watched state. The root stands for the component itself.
+    Entered(Instance, Tag, StateId),
+    Left(Instance, Tag, StateId),
 }
 
 impl Output {
@@ -121,8 +126,25 @@ impl Output {
             Output::Fault(incident) => incident.message.len(),
             Output::Trace(entry) => size_of::<TraceEntry>() + entry.text.len(),
             Output::Telegram(_) | Output::Spawned(..) | Output::Despawned(..) => 0,
+            Output::Entered(..) | Output::Left(..) => 0,
         };
         size_of::<Output>() + text
+    }
+}
+
+/// What the game wants to hear of a component.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Interest {
+    pub states: bool,
+    pub attachments: bool,
+}
+
+impl Interest {
+    pub fn covers(self, state: StateId) -> bool {
+        match state {
+            StateId::ROOT => self.attachments,
+            _ => self.states,
+        }
     }
 }
 
@@ -134,6 +156,8 @@ pub(crate) struct Outbox {
     pub linking: bool,
     /// Whether entities that come and go after the start are reported.
     pub reports_spawns: bool,
+    /// For each component, or empty while there is none in any.
+    pub interests: Vec<Interest>,
     unread: VecDeque<Output>,
     /// The fields of the unread telegrams. They are copied out together, so that what they share is
     /// copied once.

@@ -3,10 +3,11 @@
 //! Any other entity goes by its parent's, whose reading and rate it therefore shares.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::ops::Index;
 
 use super::entities::Entities;
+use super::reuse::clone_in_place;
+use super::sorted::SortedMap;
 use crate::value::{EntityRef, FASTEST, FRAME, id};
 
 id! {
@@ -30,7 +31,7 @@ pub(crate) struct Keeper {
 }
 
 /// Speeds and rates are in millionths, and so in units of time for each frame.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct RunningClock {
     /// `GONE` once it is free for another.
     pub entity: EntityRef,
@@ -42,8 +43,18 @@ pub(crate) struct RunningClock {
     /// Its rate leaves that of the parent out.
     pub is_independent: bool,
     /// The bits of each `scales_time` on it, with how many there are of that.
-    scales: BTreeMap<u64, u64>,
+    scales: SortedMap<u64, u64>,
 }
+
+clone_in_place!(RunningClock {
+    entity,
+    reading,
+    rate,
+    speed,
+    is_paused,
+    is_independent,
+    scales,
+});
 
 impl RunningClock {
     pub(super) fn new(entity: EntityRef, reading: i64, rate: i64) -> RunningClock {
@@ -54,12 +65,12 @@ impl RunningClock {
             speed: FRAME,
             is_paused: false,
             is_independent: false,
-            scales: BTreeMap::new(),
+            scales: SortedMap::default(),
         }
     }
 
     pub fn add_scale(&mut self, factor: f64) {
-        *self.scales.entry(factor.to_bits()).or_default() += 1;
+        *self.scales.get_or_default(factor.to_bits()) += 1;
     }
 
     pub fn remove_scale(&mut self, factor: f64) {
@@ -109,13 +120,19 @@ impl PartialEq for Moment {
 
 impl Eq for Moment {}
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Clocks {
     all: Vec<RunningClock>,
     free: Vec<ClockId>,
     /// Something has changed that the rates of the next frame follow from.
     is_stale: bool,
 }
+
+clone_in_place!(Clocks {
+    all,
+    free,
+    is_stale
+});
 
 impl Index<ClockId> for Clocks {
     type Output = RunningClock;

@@ -1,6 +1,7 @@
 //! The slots that entities live in.
 
 use super::clocks::ClockId;
+use super::reuse::clone_in_place;
 use crate::program::{PrefabId, Program};
 use crate::value::{EntityRef, Stream};
 
@@ -98,16 +99,20 @@ pub(crate) struct Record {
     pub(super) clock: ClockId,
 }
 
-/// Tells an entity from every other, in any save: a declared one by its position, and a spawned one
-/// by its name and its random stream, which follows from who spawned it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Tag(pub u64);
+/// What the game's handles know an entity by. It reaches no result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tag {
+    /// At first its [`Entities::fingerprint`]. An empty slot has 0.
+    pub id: u64,
+    /// Tells a spawn from the very same one made again after time has gone back. A declared entity has 0.
+    pub era: u32,
+}
 
 impl Tag {
     const SPAWNED: u64 = 1 << 63;
 
     pub fn is_spawned(self) -> bool {
-        self.0 & Tag::SPAWNED != 0
+        self.id & Tag::SPAWNED != 0
     }
 }
 
@@ -120,7 +125,7 @@ pub(crate) struct NewEntity {
 }
 
 /// The spawns of one prefab.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Spawns {
     pub count: u64,
     /// Stands for the prefab in its spawns' tags. It follows from the first name that it had.
@@ -130,11 +135,19 @@ pub(crate) struct Spawns {
     sweep_at: usize,
 }
 
+clone_in_place!(Spawns {
+    count,
+    mark,
+    members,
+    sweep_at
+});
+
 /// Slot 0 holds no entity. Its record has the world's own stream.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Entities {
     statuses: Vec<Status>,
     records: Vec<Record>,
+    tags: Vec<Tag>,
     free: Vec<u32>,
     /// The slots up to this one began with the declared entities.
     declared: u32,
@@ -142,7 +155,21 @@ pub(crate) struct Entities {
     /// How many there are, and how many there have been.
     pub count: u64,
     pub made: u64,
+    /// That of the tags of new spawns.
+    pub era: u32,
 }
+
+clone_in_place!(Entities {
+    statuses,
+    records,
+    tags,
+    free,
+    declared,
+    spawns_by_prefab,
+    count,
+    made,
+    era,
+});
 
 impl NewEntity {
     fn into_slot(self, generation: u32, age: u64) -> (Status, Record) {
@@ -180,7 +207,7 @@ impl NewEntity {
 }
 
 impl Entities {
-    pub const BYTES_EACH: usize = size_of::<Status>() + size_of::<Record>();
+    pub const BYTES_EACH: usize = size_of::<Status>() + size_of::<Record>() + size_of::<Tag>();
 
     pub fn new(program: &Program) -> Entities {
         let world = NewEntity {
@@ -204,11 +231,13 @@ impl Entities {
                 ..status
             }],
             records: vec![record],
+            tags: vec![Tag::default()],
             free: Vec::new(),
             spawns_by_prefab: spawns_by_prefab.collect(),
             declared: program.entities.size as u32,
             count: 0,
             made: 0,
+            era: 0,
         }
     }
 
@@ -217,20 +246,38 @@ impl Entities {
         self.records[0].stream = Stream::seeded(seed);
     }
 
-    /// Of an entity that exists.
+    /// Tells an existing entity from every other, in any save: a declared one by its position, and a
+    /// spawned one by its name and its random stream, which follows from who spawned it.
+    #[inline]
+    pub fn fingerprint(&self, entity: EntityRef) -> u64 {
+        let Record { origin, stream, .. } = self.record(entity);
+        if origin.spawn == 0 {
+            return origin.position.into();
+        }
+        let mark = self.spawns_by_prefab[origin.prefab.index()].mark;
+        (stream.id() ^ mark.wrapping_add(origin.spawn)) | Tag::SPAWNED
+    }
+
+    /// That of whoever has an entity's slot now.
     #[inline]
     pub fn tag(&self, entity: EntityRef) -> Tag {
-        if entity.0 <= self.declared.into() {
-            return Tag(entity.0);
-        }
-        let Record { origin, stream, .. } = self.record(entity);
-        let mark = self.spawns_by_prefab[origin.prefab.index()].mark;
-        Tag((stream.id() ^ mark.wrapping_add(origin.spawn)) | Tag::SPAWNED)
+        let tag = self.tags.get(entity.slot() as usize);
+        tag.copied().unwrap_or_default()
+    }
+
+    /// By slot.
+    pub fn tags(&self) -> &[Tag] {
+        &self.tags
+    }
+
+    pub fn set_tag(&mut self, entity: EntityRef, tag: Tag) {
+        self.tags[entity.slot() as usize] = tag;
     }
 
     pub fn reserve(&mut self, more: usize) {
         self.statuses.reserve(more);
         self.records.reserve(more);
+        self.tags.reserve(more);
     }
 
     /// Makes an entity at the top level.
@@ -250,13 +297,17 @@ impl Entities {
         } else {
             self.statuses.push(status);
             self.records.push(record);
+            self.tags.push(Tag::default());
         }
         self.count += 1;
         self.made += 1;
         let entity = EntityRef::new(slot, generation);
+        let (id, mut era) = (self.fingerprint(entity), 0);
         if origin.spawn != 0 {
             self.index_by_name(origin, entity);
+            era = self.era;
         }
+        self.set_tag(entity, Tag { id, era });
         entity
     }
 
@@ -271,6 +322,7 @@ impl Entities {
             },
         );
         self.records.resize(slots, self.records[0].clone());
+        self.tags.resize(slots, Tag::default());
     }
 
     /// Frees the slots that were not claimed, and gives whether all spawned entities differ in name.
@@ -313,6 +365,7 @@ impl Entities {
         if status.generation < u32::MAX {
             self.free.push(entity.slot());
         }
+        self.set_tag(entity, Tag::default());
         self.count -= 1;
     }
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::memory::{Address, Block, Memory};
+use super::reuse::clone_in_place;
 use super::types::{Kind, TypeId, Types};
 use crate::value::Word;
 
@@ -54,7 +55,7 @@ pub(super) const SHIFTED: Word = 1 << 7;
 /// The count of a constant, which is so high that holders need not be counted.
 const IMMORTAL: Word = 1 << 62;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Heap {
     pub(super) memory: Memory,
     pub(super) types: Arc<Types>,
@@ -64,6 +65,14 @@ pub(crate) struct Heap {
     #[cfg(test)]
     pub(super) objects: std::collections::BTreeSet<Handle>,
 }
+
+clone_in_place!(Heap {
+    memory,
+    types,
+    dying,
+    #[cfg(test)]
+    objects
+});
 
 impl Heap {
     pub fn new(components: usize) -> Heap {

@@ -1,17 +1,21 @@
 //! The components whose modifiers and `scales_time` count, by the entity that they bear on.
 
-use std::collections::BTreeMap;
-
 use super::entities::Entities;
+use super::reuse::clone_in_place;
 use super::rows::Instance;
+use super::sorted::SortedMap;
 use crate::program::ComponentId;
 use crate::value::EntityRef;
 
 /// After the entity, what orders its sources: 0 for its own, or one more than a child's age.
 type Key = (EntityRef, u64, ComponentId);
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Influences(BTreeMap<Key, Instance>);
+#[derive(Debug, Default)]
+pub(crate) struct Influences {
+    sources: SortedMap<Key, Instance>,
+}
+
+clone_in_place!(Influences { sources });
 
 fn key(entities: &Entities, target: EntityRef, source: Instance) -> Key {
     let rank = if target == source.entity {
@@ -26,20 +30,20 @@ impl Influences {
     pub const BYTES_EACH: usize = 2 * size_of::<(Key, Instance)>();
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.sources.is_empty()
     }
 
     /// Notes whether a component bears on its entity, or on that one's parent.
     pub fn set(&mut self, entities: &Entities, target: EntityRef, source: Instance, counts: bool) {
         match counts {
-            true => self.0.insert(key(entities, target, source), source),
-            false => self.0.remove(&key(entities, target, source)),
+            true => self.sources.insert(key(entities, target, source), source),
+            false => self.sources.remove(&key(entities, target, source)),
         };
     }
 
     /// An entity's own in component order, and then its children's, oldest first.
     pub fn on(&self, target: EntityRef) -> impl Iterator<Item = Instance> {
-        let sources = self.0.range((target, 0, ComponentId(0))..);
+        let sources = self.sources.range((target, 0, ComponentId(0))..);
         sources
             .take_while(move |(key, _)| key.0 == target)
             .map(|(_, &source)| source)
@@ -52,6 +56,6 @@ impl Influences {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.0.len() * Influences::BYTES_EACH
+        self.sources.len() * Influences::BYTES_EACH
     }
 }

@@ -3,19 +3,21 @@
 //! It is slower than a wheel, and is used only once clocks have parted ways.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use super::clocks::{ClockId, Clocks, Keeper, Moment};
+use super::reuse::clone_in_place;
+use super::sorted::{SortedMap, SortedSet};
 use super::wheel::Entry;
 use crate::value::EntityRef;
 
 /// A clock, a time on it, and an entry's number.
 type Key = (ClockId, i64, u64);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Ledger<T> {
-    entries: BTreeMap<Key, (T, EntityRef)>,
-    by_keeper: BTreeSet<(EntityRef, Key)>,
+    entries: SortedMap<Key, (T, EntityRef)>,
+    by_keeper: SortedSet<(EntityRef, Key)>,
     /// For each clock, a time before which nothing is due.
     earliest: Vec<i64>,
     /// Entries that may be due in this frame, and are not yet on the agenda.
@@ -23,6 +25,8 @@ pub(super) struct Ledger<T> {
     /// Those that are, by when they fell due and then by number. Some may since have left.
     agenda: BinaryHeap<Reverse<(Moment, u64, Key)>>,
 }
+
+clone_in_place!(Ledger [T] where [T: Clone] { entries, by_keeper, earliest, fresh, agenda });
 
 impl<T: Copy> Ledger<T> {
     pub const BYTES_EACH: usize = 3 * size_of::<(Key, T, EntityRef)>();

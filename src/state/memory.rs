@@ -2,6 +2,7 @@
 //!
 //! Compiled code reaches the state through this one array, and a snapshot copies it whole.
 
+use super::reuse::clone_in_place;
 use crate::value::Word;
 
 /// A position in the array.
@@ -30,7 +31,7 @@ impl Block {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Memory {
     /// It never gets shorter.
     words: Vec<Word>,
@@ -43,6 +44,15 @@ pub(crate) struct Memory {
     free_words: usize,
     freed_since_merge: usize,
 }
+
+clone_in_place!(Memory {
+    words,
+    end,
+    free,
+    stocked,
+    free_words,
+    freed_since_merge
+});
 
 impl Memory {
     /// Its first words are at fixed addresses, and are never handed out.

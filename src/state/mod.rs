@@ -20,6 +20,8 @@ mod places;
 mod progress;
 mod query;
 pub(crate) mod regroup;
+mod reuse;
+mod rosters;
 pub(crate) mod rows;
 mod sorted;
 mod subscriptions;

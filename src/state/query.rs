@@ -2,6 +2,7 @@
 
 use super::heap::{Handle, Heap};
 use super::list;
+use super::reuse::clone_in_place;
 use super::sorted::SortedSet;
 use super::types::Types;
 use crate::program::ComponentId;
@@ -21,12 +22,14 @@ pub(super) struct Member {
     pub entity: EntityRef,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Query {
-    members: SortedSet<Member>,
+    members: SortedSet<Member, 512>,
     /// The members as a list, if that has been asked for since they last changed; or else 0.
     pub(super) list: Handle,
 }
+
+clone_in_place!(Query { members, list });
 
 impl Query {
     pub fn len(&self) -> usize {
@@ -34,7 +37,7 @@ impl Query {
     }
 
     pub(super) fn members(&self) -> impl Iterator<Item = Member> {
-        self.members.iter()
+        self.members.iter().copied()
     }
 
     pub fn nth(&mut self, index: usize) -> Option<EntityRef> {
@@ -62,7 +65,7 @@ impl Query {
     }
 
     pub(super) fn remove(&mut self, member: Member, heap: &mut Heap) {
-        if self.members.remove(member) {
+        if self.members.remove(&member) {
             heap.release(std::mem::take(&mut self.list));
         }
     }

@@ -9,6 +9,7 @@ use super::heap::Heap;
 use super::index;
 use super::layout::{RowLayout, row};
 use super::memory::{Address, Block};
+use super::reuse::clone_in_place;
 use crate::program::ComponentId;
 use crate::value::{EntityRef, Word};
 
@@ -54,13 +55,15 @@ pub(crate) fn split_entry(entry: Word) -> (ComponentId, u32) {
 
 /// The rows of one component. They are never given back to the heap, since a cancelled timer may
 /// still name one.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Table {
     chunks: Vec<Block>,
     /// The first word of the last chunk that no row has had.
     next: Address,
     free: Vec<u32>,
 }
+
+clone_in_place!(Table { chunks, next, free });
 
 impl Table {
     #[inline]

@@ -1,9 +1,11 @@
 //! Who listens, observes and provides, in the order that they began.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod listing;
 
 use super::heap::Heap;
 use super::memory::{Address, Block};
+use super::reuse::clone_in_place;
+use super::sorted::{SortedMap, SortedSet};
 use crate::program::{ComponentId, MessageId};
 use crate::value::EntityRef;
 
@@ -27,7 +29,7 @@ pub(crate) struct Subscriber {
 /// What keeps a subscription: a component, or with `None` the entity's own entry.
 type Holder = Option<ComponentId>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 struct SubscriberList {
     places: Vec<Subscriber>,
     left: usize,
@@ -36,6 +38,13 @@ struct SubscriberList {
     /// It is 0 until then, and again once that may have changed.
     routes: Option<Block>,
 }
+
+clone_in_place!(SubscriberList {
+    places,
+    left,
+    untidy,
+    routes
+});
 
 impl SubscriberList {
     fn position(&self, serial: u64) -> Option<usize> {
@@ -51,20 +60,30 @@ impl SubscriberList {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Subscriptions {
     listeners: Vec<SubscriberList>,
     providers: Vec<SubscriberList>,
-    observers: BTreeMap<EntityRef, SubscriberList>,
+    observers: SortedMap<EntityRef, SubscriberList>,
     /// The serial of each subscription, under each of its holders.
-    held: BTreeMap<(EntityRef, Topic, Holder), u64>,
+    held: SortedMap<(EntityRef, Topic, Holder), u64>,
     /// The same, for finding all that one holder keeps.
-    by_holder: BTreeSet<(EntityRef, Holder, Topic)>,
+    by_holder: SortedSet<(EntityRef, Holder, Topic)>,
     /// Lists with enough empty places to tidy, once nothing is going round them.
     untidy: Vec<Topic>,
     /// The next serial.
     pub serials: u64,
 }
+
+clone_in_place!(Subscriptions {
+    listeners,
+    providers,
+    observers,
+    held,
+    by_holder,
+    untidy,
+    serials,
+});
 
 const FIRST_TOPIC: Topic = Topic::Listen(MessageId(0));
 const LAST_HOLDER: Holder = Some(ComponentId(u32::MAX));
@@ -76,9 +95,9 @@ impl Subscriptions {
         Subscriptions {
             listeners: vec![SubscriberList::default(); messages],
             providers: vec![SubscriberList::default(); messages],
-            observers: BTreeMap::new(),
-            held: BTreeMap::new(),
-            by_holder: BTreeSet::new(),
+            observers: SortedMap::default(),
+            held: SortedMap::default(),
+            by_holder: SortedSet::default(),
             untidy: Vec::new(),
             serials: 0,
         }
@@ -97,7 +116,7 @@ impl Subscriptions {
         match topic {
             Topic::Listen(message) => &mut self.listeners[message.index()],
             Topic::Provide(message) => &mut self.providers[message.index()],
-            Topic::Observe(entity) => self.observers.entry(entity).or_default(),
+            Topic::Observe(entity) => self.observers.get_or_default(entity),
         }
     }
 
@@ -183,8 +202,8 @@ impl Subscriptions {
 
     /// Ends everything that one holder keeps.
     pub fn leave_all(&mut self, entity: EntityRef, holder: Holder, heap: &mut Heap) {
-        while let Some(&(subscriber, keeper, topic)) =
-            self.by_holder.range((entity, holder, FIRST_TOPIC)..).next()
+        let first = (entity, holder, FIRST_TOPIC);
+        while let Some(&(subscriber, keeper, topic)) = { self.by_holder.range(first..).next() }
             && (subscriber, keeper) == (entity, holder)
         {
             self.leave(entity, topic, holder, heap);

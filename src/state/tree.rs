@@ -6,6 +6,7 @@ use super::entities::{Entities, Fate};
 use super::heap::Heap;
 use super::names;
 use super::query::{Member, Query};
+use super::reuse::{Cache, clone_in_place};
 use super::sorted::SortedSet;
 use crate::program::Program;
 use crate::value::EntityRef;
@@ -14,19 +15,27 @@ use crate::value::EntityRef;
 const MOST_SCANNED: usize = 8;
 
 /// The children of one entity.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 struct Family {
     living: Query,
     doomed: SortedSet<Member>,
     /// The living, by the last part of their names, once one has been looked for.
-    by_name: Option<BTreeSet<(String, Member)>>,
+    by_name: Cache<BTreeSet<(String, Member)>>,
 }
 
-#[derive(Clone, Debug, Default)]
+clone_in_place!(Family {
+    living,
+    doomed,
+    by_name
+});
+
+#[derive(Debug, Default)]
 pub(super) struct Tree {
     families: Vec<Family>,
     free: Vec<u32>,
 }
+
+clone_in_place!(Tree { families, free });
 
 fn member(entities: &Entities, entity: EntityRef) -> Member {
     let record = entities.record(entity);
@@ -88,7 +97,7 @@ impl Tree {
             return family.doomed.insert(member);
         }
         family.living.insert(member, heap);
-        if let Some(by_name) = &mut family.by_name {
+        if let Some(by_name) = &mut family.by_name.0 {
             by_name.insert(named(program, entities, member));
         }
     }
@@ -105,11 +114,11 @@ impl Tree {
             return;
         };
         let member = member(entities, child);
-        if family.doomed.remove(member) {
+        if family.doomed.remove(&member) {
             return;
         }
         family.living.remove(member, heap);
-        if let Some(by_name) = &mut family.by_name {
+        if let Some(by_name) = &mut family.by_name.0 {
             by_name.remove(&named(program, entities, member));
         }
     }
@@ -117,7 +126,7 @@ impl Tree {
     /// For an entity that has no children left.
     pub fn forget(&mut self, entities: &mut Entities, parent: EntityRef) {
         if let Some(family) = self.family_mut(entities, parent) {
-            family.by_name = None;
+            family.by_name.0 = None;
             self.free
                 .push(std::mem::take(&mut entities.record_mut(parent).family));
         }
@@ -151,6 +160,7 @@ impl Tree {
             entity: EntityRef::NONE,
         };
         let (found, member) = by_name
+            .0
             .get_or_insert_with(index)
             .range((name.to_owned(), first)..)
             .next()?;
@@ -167,9 +177,9 @@ impl Tree {
                     .filter(|&other| entities.status(other).parent == 0),
             );
         } else if let Some(family) = self.family(entities, parent) {
-            let all = family.living.members().chain(family.doomed.iter());
+            let all = family.living.members().chain(family.doomed.iter().copied());
             list.extend(all.map(|member| member.entity));
-            if family.doomed.len() == 0 {
+            if family.doomed.is_empty() {
                 return;
             }
         }

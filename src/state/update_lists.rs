@@ -11,6 +11,7 @@ use super::entities::Entities;
 use super::heap::Heap;
 use super::layout::next_bit;
 use super::memory::{Address, Block};
+use super::reuse::clone_in_place;
 use crate::program::ComponentId;
 use crate::value::{EntityRef, Word, id};
 
@@ -64,7 +65,7 @@ impl Listing {
 
 /// Its block of the heap holds the bits of each flag, then each member's row (0 once it has left),
 /// then each member's age.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct UpdateList {
     pub path: Vec<i64>,
     pub component: ComponentId,
@@ -79,6 +80,19 @@ pub(crate) struct UpdateList {
     pub(super) capacity: usize,
     counts: [usize; FLAGS.len()],
 }
+
+clone_in_place!(UpdateList {
+    path,
+    component,
+    group,
+    block,
+    len,
+    vacant,
+    address,
+    flag_words,
+    capacity,
+    counts,
+});
 
 impl UpdateList {
     #[inline]
@@ -188,7 +202,7 @@ impl UpdateList {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct UpdateLists {
     pub(super) all: Vec<UpdateList>,
     pub(super) free: Vec<ListId>,
@@ -204,6 +218,17 @@ pub(crate) struct UpdateLists {
     old_paths: HashMap<EntityRef, Range<usize>>,
     old_orders: Vec<i64>,
 }
+
+clone_in_place!(UpdateLists {
+    all,
+    free,
+    order,
+    thinned,
+    arrivals,
+    moved,
+    old_paths,
+    old_orders,
+});
 
 impl std::ops::Index<ListId> for UpdateLists {
     type Output = UpdateList;

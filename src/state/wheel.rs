@@ -5,9 +5,10 @@
 //! follows the number of entries and a steady load allocates nothing.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use super::sorted::SortedMap;
 use crate::value::Clock;
 
 const EPOCH: u64 = 512;
@@ -82,7 +83,7 @@ impl Default for Bucket {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 struct Pages<T, const PAGE: usize> {
     entries: Vec<[Entry<T>; PAGE]>,
     next: Vec<u32>,
@@ -131,6 +132,22 @@ impl<T: Copy + Default, const PAGE: usize> Pages<T, PAGE> {
             .flat_map(move |page| self.filled(bucket, page))
     }
 
+    /// Copies only the entries of some buckets, since most pages of a small queue are nearly empty.
+    fn copy_from(&mut self, source: &Self, buckets: impl Iterator<Item = Bucket>) {
+        let blank = || [Entry::default(); PAGE];
+        self.entries.resize_with(source.entries.len(), blank);
+        self.next.clone_from(&source.next);
+        self.free.clone_from(&source.free);
+        for bucket in buckets {
+            let mut page = bucket.first;
+            while page != NO_PAGE {
+                let filled = source.filled(bucket, page);
+                self.entries[page as usize][..filled.len()].copy_from_slice(filled);
+                page = source.next[page as usize];
+            }
+        }
+    }
+
     /// Moves a bucket's entries to the end of a list.
     fn drain(&mut self, mut bucket: Bucket, into: &mut Vec<Entry<T>>) {
         while bucket.first != NO_PAGE {
@@ -146,11 +163,11 @@ impl<T: Copy + Default, const PAGE: usize> Pages<T, PAGE> {
 }
 
 /// `PAGE` is a power of two. Long pages are quicker to read back, and waste more in a sparse queue.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Wheel<T, const PAGE: usize> {
     frame: u64,
     near: Vec<Bucket>,
-    far: BTreeMap<u64, Bucket>,
+    far: SortedMap<u64, Bucket>,
     pages: Pages<T, PAGE>,
     /// This frame's entries in order, and the positions in its first page that are yet to be taken.
     current: Bucket,
@@ -161,6 +178,36 @@ pub(crate) struct Wheel<T, const PAGE: usize> {
     /// Entries that were added for this frame after it began.
     added: BinaryHeap<Reverse<Entry<T>>>,
     len: usize,
+}
+
+impl<T: Copy + Default, const PAGE: usize> Clone for Wheel<T, PAGE> {
+    fn clone(&self) -> Self {
+        let mut copy = Wheel::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Wheel {
+            frame,
+            near,
+            far,
+            pages,
+            current,
+            untaken,
+            is_page_new,
+            buffer: _,
+            added,
+            len,
+        } = source;
+        (self.frame, self.current, self.len) = (*frame, *current, *len);
+        (self.untaken, self.is_page_new) = (untaken.clone(), *is_page_new);
+        self.near.clone_from(near);
+        self.far.clone_from(far);
+        self.added.clone_from(added);
+        let buckets = near.iter().chain(far.values()).chain([current]);
+        self.pages.copy_from(pages, buckets.copied());
+    }
 }
 
 impl<T: Copy + Default, const PAGE: usize> Wheel<T, PAGE> {
@@ -328,8 +375,8 @@ impl<T: Copy + Default, const PAGE: usize> Wheel<T, PAGE> {
 }
 
 #[inline(never)]
-fn far_bucket(far: &mut BTreeMap<u64, Bucket>, frame: u64) -> &mut Bucket {
-    far.entry(frame / EPOCH).or_default()
+fn far_bucket(far: &mut SortedMap<u64, Bucket>, frame: u64) -> &mut Bucket {
+    far.get_or_default(frame / EPOCH)
 }
 
 #[cfg(test)]

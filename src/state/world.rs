@@ -1,6 +1,6 @@
 //! The whole state, and the changes that must keep several of its parts in step.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use super::clocks::Clocks;
 use super::entities::{Entities, Fate};
@@ -10,7 +10,10 @@ use super::layout::{Active, Layout, row};
 use super::places::{Places, Point};
 use super::progress::Progress;
 use super::query::{Member, Query, QueryId};
+use super::reuse::clone_in_place;
+use super::rosters::Rosters;
 use super::rows::{self, Instance, Table};
+use super::sorted::{SortedMap, SortedSet};
 use super::subscriptions::Subscriptions;
 use super::telegram::QueuedLine;
 use super::timers::TimerQueue;
@@ -47,7 +50,7 @@ impl Incident {
 }
 
 /// Each public part keeps its own rules. The private ones follow from those.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct State {
     pub heap: Heap,
     pub entities: Entities,
@@ -57,12 +60,12 @@ pub(crate) struct State {
     pub lists: UpdateLists,
     pub commands: VecDeque<QueuedLine>,
     /// By row: what a history state remembers, or what `previous` stands for in a state.
-    pub memories: BTreeMap<(u32, StateId), Vec<StateId>>,
+    pub memories: SortedMap<(u32, StateId), Vec<StateId>>,
     /// By row: the `always` guards that have reported a fault since their state was entered.
-    pub faulted_guards: BTreeSet<(u32, BlockId)>,
+    pub faulted_guards: SortedSet<(u32, BlockId)>,
     pub influences: Influences,
     /// By row: the expressions of a field that were faulty when an operation last ended, each with whose it is.
-    pub faulty: BTreeMap<(u32, Reading), Vec<(EntityRef, BlockId)>>,
+    pub faulty: SortedMap<(u32, Reading), Vec<(EntityRef, BlockId)>>,
     pub places: Places,
     /// Something has happened since the last update began that a polled `always` has not seen.
     pub changed_since_update: bool,
@@ -71,10 +74,34 @@ pub(crate) struct State {
     tables: Vec<Table>,
     /// For each component, those who have it, once `all` has asked.
     queries: Vec<Option<Query>>,
+    pub(super) rosters: Rosters,
     tree: Tree,
     /// Each `count` that has been used as a list, by its first position and its size.
-    groups: BTreeMap<(u32, u32), Handle>,
+    groups: SortedMap<(u32, u32), Handle>,
 }
+
+clone_in_place!(State {
+    heap,
+    entities,
+    clocks,
+    timers,
+    subscriptions,
+    lists,
+    commands,
+    memories,
+    faulted_guards,
+    influences,
+    faulty,
+    places,
+    changed_since_update,
+    halt,
+    tick_rate,
+    tables,
+    queries,
+    rosters,
+    tree,
+    groups,
+});
 
 impl State {
     /// A world with no entities, in a heap that holds the program's constants and globals.
@@ -83,7 +110,7 @@ impl State {
             heap,
             clocks: Clocks::at(0),
             influences: Influences::default(),
-            faulty: BTreeMap::new(),
+            faulty: SortedMap::default(),
             places: Places::default(),
             tick_rate: program.clock.tick_rate.into(),
             entities: Entities::new(program),
@@ -91,14 +118,15 @@ impl State {
             subscriptions: Subscriptions::new(program.messages.len()),
             lists: UpdateLists::default(),
             commands: VecDeque::new(),
-            memories: BTreeMap::new(),
-            faulted_guards: BTreeSet::new(),
+            memories: SortedMap::default(),
+            faulted_guards: SortedSet::default(),
             changed_since_update: true,
             halt: None,
             tables: vec![Table::default(); program.components.len()],
             queries: vec![None; program.components.len()],
+            rosters: Rosters::default(),
             tree: Tree::default(),
-            groups: BTreeMap::new(),
+            groups: SortedMap::default(),
         };
         state.publish_time();
         state
@@ -245,6 +273,7 @@ impl State {
             at,
             !row_layout.chart.always.is_empty(),
         );
+        self.note_in_rosters(at);
         if row_layout.listing.is_some() {
             self.lists.arrivals.push((entity, component));
         }
@@ -260,9 +289,12 @@ impl State {
         let row_layout = &layout.components[at.component.index()];
         self.unlist(layout, at);
         self.leave_query(at);
+        self.note_in_rosters(at);
         if row_layout.chart.remembers {
             let all = (at.row, StateId::ROOT)..=(at.row, StateId(u32::MAX));
-            self.memories.extract_if(all, |_, _| true).for_each(drop);
+            while let Some((&key, _)) = self.memories.range(all.clone()).next() {
+                self.memories.remove(&key);
+            }
         }
         for &field in &row_layout.tended {
             self.places.remove(field, at.entity);
@@ -281,6 +313,12 @@ impl State {
     /// To be called after an attach or a detach on an entity that may be listening.
     pub fn note_new_components(&mut self, entity: EntityRef) {
         self.subscriptions.forget_routes(entity, &mut self.heap);
+    }
+
+    #[inline]
+    fn note_in_rosters(&mut self, at: Instance) {
+        let member = || (self.entities.age(at.entity), at.entity);
+        self.rosters.note(at.component, member);
     }
 
     fn leave_query(&mut self, at: Instance) {
@@ -411,20 +449,15 @@ impl State {
 
     /// The instances of a `count` as a list, which is a constant.
     pub fn group_list(&mut self, group: Group) -> Handle {
-        *self
-            .groups
-            .entry((group.first, group.count))
-            .or_insert_with(|| {
-                let members = group.members().map(|member| member.0);
-                let list = list::collect(
-                    &mut self.heap,
-                    Types::ENTITY_LIST,
-                    group.count as usize,
-                    members,
-                );
-                self.heap.keep_for_ever(list);
-                list
-            })
+        let key = (group.first, group.count);
+        if let Some(&list) = self.groups.get(&key) {
+            return list;
+        }
+        let (count, members) = (group.count as usize, group.members().map(|it| it.0));
+        let list = list::collect(&mut self.heap, Types::ENTITY_LIST, count, members);
+        self.heap.keep_for_ever(list);
+        self.groups.insert(key, list);
+        list
     }
 
     /// A component's place in the update, if it has one yet.

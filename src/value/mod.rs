@@ -12,7 +12,7 @@ pub(crate) use handle::{
     ComponentId, EntityRef, EnumId, FnRef, FunctionId, RecordId, RelativeId, id,
 };
 pub(crate) use key_order::KeyOrder;
-pub(crate) use random::Stream;
+pub(crate) use random::{Stream, mix};
 pub(crate) use time::{Clock, DurationError, FASTEST, FRAME, divide_rounding, speed_from};
 pub(crate) use types::{Scalar, Signature, Type};
 

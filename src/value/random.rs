@@ -9,7 +9,8 @@ use rand_pcg::rand_core::Rng;
 pub(crate) struct Stream(Pcg32);
 
 /// SplitMix64's finaliser, over two words.
-fn mix(a: u64, b: u64) -> u64 {
+#[inline]
+pub(crate) fn mix(a: u64, b: u64) -> u64 {
     let mut bits = a.wrapping_add(b.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
     bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);

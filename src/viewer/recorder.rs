@@ -184,6 +184,7 @@ impl Recorder {
             Output::Fault(fault) => self.incident("fault", program, &fault),
             Output::Trace(entry) => self.traced(program, *entry)?,
             Output::Telegram(_) | Output::Spawned(..) | Output::Despawned(..) => return None,
+            Output::Entered(..) | Output::Left(..) => return None,
         })
     }
 

@@ -1,4 +1,4 @@
-//! A running world: its time, events, terminal and saves.
+//! A running world and its time. Its other methods have a module for each topic.
 
 mod calls;
 mod checksum;
@@ -6,27 +6,32 @@ mod clocks;
 mod components;
 mod data;
 mod entities;
+mod events;
 mod fields;
+mod rollback;
+mod saves;
 mod telegrams;
+mod terminal;
 
+pub(super) use events::by_component;
+pub use rollback::Snapshot;
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
 use std::time::Duration;
 
 use super::bindings::{Bindings, Game};
-use super::closure::IntoClosure;
+use super::births::KnownSaves;
+use super::field_watch::FieldWatch;
 use super::identities::Identities;
 use super::inbox::Inbox;
 use super::scope::Scope;
-use super::{
-    Builder, Completions, Error, ErrorKind, Event, HostFn, Line, Loss, ValueType, World, WorldView,
-    saving,
-};
+use super::{Builder, Error, ErrorKind, World, WorldView};
 use crate::diagnostic::Location;
 use crate::run::rules::update;
-use crate::run::{Engine, Flow, Machine, Role};
-use crate::save::{self, Change};
-use crate::terminal;
+use crate::run::{Engine, Flow, Interest, Machine};
 
 /// What [`Runtime::advance`] counts in: nanoseconds times the tick rate.
 const PARTS_OF_A_FRAME: u128 = 1_000_000_000;
@@ -62,6 +67,10 @@ pub struct Runtime<S = ()> {
     pub(in crate::api) identities: Identities,
     pub(in crate::api) bindings: Bindings<S>,
     pub(in crate::api) inbox: Inbox,
+    /// What the game watches of components, by name.
+    pub(in crate::api) interests: BTreeMap<String, Interest>,
+    pub(in crate::api) field_watches: Vec<FieldWatch>,
+    saves: RefCell<KnownSaves>,
     pub(in crate::api) max_catch_up: Duration,
     /// Time given to `advance` that did not fill a frame, in parts of a frame.
     remainder: u128,
@@ -95,6 +104,9 @@ impl<S> Runtime<S> {
             identities: Identities::new(&world.program),
             bindings,
             inbox: Inbox::default(),
+            interests: BTreeMap::new(),
+            field_watches: Vec::new(),
+            saves: RefCell::default(),
             max_catch_up: Duration::from_millis(250),
             remainder: 0,
             state,
@@ -131,12 +143,14 @@ impl<S> Runtime<S> {
         update::is_at_rest(self.engine.view())
     }
 
-    /// Whether the world has passed a limit. It can then be read or restored, but not changed.
+    /// Whether the world has passed a limit, or a closure of the game has panicked in the middle of
+    /// a change. It can then be read, restored or rolled back, but not changed.
+    #[inline]
     pub fn is_halted(&self) -> bool {
-        self.engine.state.halt.is_some()
+        self.engine.state.halt.is_some() || self.engine.is_interrupted
     }
 
-    /// Switches [`Event::Trace`] on or off. It is off by default, and slows a large world down.
+    /// Switches [`Event::Trace`](crate::Event::Trace) on or off. It is off by default, and slows a large world down.
     pub fn set_trace(&mut self, trace: bool) {
         self.engine.outbox.tracing = trace;
     }
@@ -148,7 +162,38 @@ impl<S> Runtime<S> {
     /// The world has passed a limit and halted.
     pub fn step(&mut self) -> Result<(), Error> {
         self.inbox.begin_step();
-        self.act(terminal::step).map(drop)
+        self.run_frame(None)
+    }
+
+    /// As [`Runtime::step`], lending something to the closures that take a `&mut L` after the
+    /// game's state. At any other time, calling such a closure is a fault.
+    ///
+    /// ```
+    /// # use worldloom::{Files, Runtime, World};
+    /// let text = r#"
+    /// functions.push = { host = true, params = ["force: float"] }
+    /// components.engine.update = "push(2.0)"
+    /// entities.car.components.engine = {}
+    /// "#;
+    /// struct Physics {
+    ///     force: f64,
+    /// }
+    /// # let world = World::load_from(&Files::new().with("w.toml", text), "w.toml")?;
+    /// let mut game = Runtime::builder(&world, ())
+    ///     .bind("push", |_: &mut (), physics: &mut Physics, force: f64| physics.force += force)
+    ///     .start()?;
+    /// let mut physics = Physics { force: 0.0 };
+    /// game.step_with(&mut physics)?;
+    /// assert_eq!(physics.force, 2.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn step_with<L: Any>(&mut self, lent: &mut L) -> Result<(), Error> {
+        self.inbox.begin_step();
+        self.run_frame(Some(lent))
+    }
+
+    fn run_frame(&mut self, lent: Option<&mut dyn Any>) -> Result<(), Error> {
+        self.act_lending(lent, crate::terminal::step).map(drop)
     }
 
     /// Runs the whole frames that fit in some real time, and gives how many. No pause or speed
@@ -161,6 +206,20 @@ impl<S> Runtime<S> {
     ///
     /// The world has passed a limit and halted.
     pub fn advance(&mut self, elapsed: Duration) -> Result<u64, Error> {
+        let frames = self.frames_in(elapsed)?;
+        (0..frames).try_for_each(|_| self.run_frame(None))?;
+        Ok(frames)
+    }
+
+    /// As [`Runtime::advance`], lending something as [`Runtime::step_with`] does.
+    pub fn advance_with<L: Any>(&mut self, elapsed: Duration, lent: &mut L) -> Result<u64, Error> {
+        let frames = self.frames_in(elapsed)?;
+        (0..frames).try_for_each(|_| self.run_frame(Some(lent)))?;
+        Ok(frames)
+    }
+
+    /// Takes in some real time, and gives how many frames are to run.
+    fn frames_in(&mut self, elapsed: Duration) -> Result<u64, Error> {
         self.check_running()?;
         self.inbox.begin_step();
         let rate = u128::from(self.world.tick_rate());
@@ -168,7 +227,6 @@ impl<S> Runtime<S> {
         let most = (self.max_catch_up.as_nanos() * rate).div_ceil(PARTS_OF_A_FRAME);
         let frames = (owed / PARTS_OF_A_FRAME).min(most.clamp(1, u64::MAX.into())) as u64;
         self.remainder = owed % PARTS_OF_A_FRAME;
-        (0..frames).try_for_each(|_| self.act(terminal::step).map(drop))?;
         Ok(frames)
     }
 
@@ -178,23 +236,10 @@ impl<S> Runtime<S> {
         self.remainder as f64 / PARTS_OF_A_FRAME as f64
     }
 
-    /// Takes everything that has happened since this was last called, oldest first.
-    ///
-    /// The iterator does not borrow the runtime. A game that calls this after each step misses
-    /// nothing. Of older events only the last 65,536 or 64 MiB are kept, and never
-    /// more than [`Limits::memory`](crate::Limits::memory): see [`Event::Missed`].
-    pub fn events(&mut self) -> impl Iterator<Item = Event> + use<S> {
-        self.inbox.take()
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn has_events(&self) -> bool {
-        !self.inbox.is_empty()
-    }
-
+    /// The world as it is now, to read. Unlike the runtime, a view can be shared between threads.
     #[inline]
-    pub(in crate::api) fn view(&self) -> WorldView<'_> {
-        WorldView(self.scope())
+    pub fn view(&self) -> WorldView<'_> {
+        WorldView::new(&self.scope())
     }
 
     #[inline]
@@ -204,12 +249,22 @@ impl<S> Runtime<S> {
 
     #[inline]
     pub(in crate::api) fn check_running(&self) -> Result<(), Error> {
+        match self.is_halted() {
+            true => Err(self.why_halted()),
+            false => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn why_halted(&self) -> Error {
         let Some(halt) = &self.engine.state.halt else {
-            return Ok(());
+            let why =
+                "a panic left the world in the middle of a change; restore a save or roll back";
+            return Error::new(ErrorKind::Halted, why);
         };
         let message = format!("halt: {} ({})", halt.message, halt.circumstances());
         let location = Location::new(&self.engine.program.sources, halt.span);
-        Err(Error::new(ErrorKind::Halted, message).at(location))
+        Error::new(ErrorKind::Halted, message).at(location)
     }
 
     /// Lets the machine work. Gives `None` if a fault cut it short.
@@ -217,9 +272,18 @@ impl<S> Runtime<S> {
         &mut self,
         action: impl FnOnce(&mut Machine) -> Flow<T>,
     ) -> Result<Option<T>, Error> {
+        self.act_lending(None, action)
+    }
+
+    fn act_lending<T>(
+        &mut self,
+        lent: Option<&mut dyn Any>,
+        action: impl FnOnce(&mut Machine) -> Flow<T>,
+    ) -> Result<Option<T>, Error> {
         self.check_running()?;
-        let result = self.work(action);
+        let result = self.work(lent, action);
         self.collect_events();
+        self.identities.timeline.note_frame(self.frame());
         self.check_running()?;
         Ok(result)
     }
@@ -227,6 +291,7 @@ impl<S> Runtime<S> {
     /// As [`Runtime::act`], leaving a halt and the output for the caller to find.
     pub(in crate::api) fn work<T>(
         &mut self,
+        lent: Option<&mut dyn Any>,
         action: impl FnOnce(&mut Machine) -> Flow<T>,
     ) -> Option<T> {
         let mut game = Game {
@@ -234,9 +299,12 @@ impl<S> Runtime<S> {
             bindings: &mut self.bindings,
             identities: &self.identities,
             limits: self.engine.limits,
-            arguments: Vec::new(),
+            lent,
         };
-        action(&mut self.engine.machine(&mut game)).ok()
+        self.engine.is_interrupted = true;
+        let result = action(&mut self.engine.machine(&mut game));
+        self.engine.is_interrupted = false;
+        result.ok()
     }
 
     pub(in crate::api) fn collect_events(&mut self) {
@@ -263,167 +331,6 @@ impl<S> Runtime<S> {
             }
             None => Error::new(ErrorKind::Fault, "a fault cut this short"),
         })
-    }
-}
-
-/// The terminal.
-impl<S> Runtime<S> {
-    /// Runs a terminal line at once, and gives its reply.
-    ///
-    /// # Errors
-    ///
-    /// The line is wrong, a closure of the game refused it, or a fault cut it short.
-    pub fn command(&mut self, line: impl Into<Line>) -> Result<Option<String>, Error> {
-        let Line(line) = line.into();
-        let outcome = self.operate(|machine| terminal::read_and_run(machine, &line))?;
-        outcome.map_err(|why| Error::new(ErrorKind::Command, why))
-    }
-
-    /// Queues a terminal line for the end of the next frame. What comes of it is an
-    /// [`Event::Reply`](crate::Event::Reply).
-    pub fn queue_command(&mut self, line: impl Into<Line>) -> Result<(), Error> {
-        self.check_running()?;
-        self.engine.state.commands.push_back(line.into().0);
-        Ok(())
-    }
-
-    /// The objects, commands, attributes or values that could finish a partial line.
-    pub fn complete(&self, partial: &str) -> Completions {
-        let (start, words) = terminal::complete(self.engine.view(), &self.bindings.offers, partial);
-        Completions { start, words }
-    }
-
-    /// Adds a command to the terminal, in place of any with these names.
-    ///
-    /// `object` is a new name, such as `camera`, or an entity's, or `world`. The closure's
-    /// parameters are read as a method's are. What it gives is the reply, and an `Err` fails the line.
-    /// It hides a method or function of the same name from the terminal.
-    ///
-    /// ```
-    /// # use worldloom::{Files, Runtime, World};
-    /// # let world = World::load_from(&Files::new().with("w.toml", ""), "w.toml")?;
-    /// let mut game = Runtime::builder(&world, 1.0).start()?;
-    /// game.register_command("camera", "reset", |zoom: &mut f64| *zoom = 1.0)?;
-    /// game.register_attribute("camera", "zoom", |zoom| *zoom, |zoom: &mut f64, to: f64| *zoom = to)?;
-    ///
-    /// game.command("camera set zoom 2.5")?;
-    /// assert_eq!(*game.host(), 2.5);
-    /// assert_eq!(game.complete("camera re").words, ["reset"]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// A name is not one plain word, or the command is called `get` or `set`.
-    pub fn register_command<Params>(
-        &mut self,
-        object: &str,
-        name: &str,
-        command: impl HostFn<S, Params>,
-    ) -> Result<(), Error> {
-        self.bindings
-            .offer((object, name), Role::Command, command.into_closure())
-    }
-
-    /// Adds an attribute to the terminal, for `get` and `set`. `set` may refuse with an `Err`.
-    /// If the object is the game's own, `show` lists its attributes.
-    ///
-    /// # Errors
-    ///
-    /// A name is not one plain word.
-    pub fn register_attribute<T: ValueType>(
-        &mut self,
-        object: &str,
-        name: &str,
-        get: impl FnMut(&mut S) -> T + Send + 'static,
-        set: impl HostFn<S, (T,)>,
-    ) -> Result<(), Error> {
-        self.bindings.offer(
-            (object, name),
-            Role::Get,
-            IntoClosure::<S, ()>::into_closure(get),
-        )?;
-        self.bindings
-            .offer((object, name), Role::Set, set.into_closure())
-    }
-
-    /// Removes the game's command or attribute of this name, and gives whether there was one.
-    pub fn unregister(&mut self, object: &str, name: &str) -> bool {
-        self.bindings
-            .withdraw(|offer| offer.object == object && offer.name == name)
-    }
-
-    /// Removes all that the game has registered for an object, and gives whether there was any.
-    pub fn unregister_object(&mut self, object: &str) -> bool {
-        self.bindings.withdraw(|offer| offer.object == object)
-    }
-}
-
-/// Saving.
-impl<S> Runtime<S> {
-    /// The whole state of the world, as bytes. Equal states give equal bytes.
-    ///
-    /// The game's side is left out: its state `S`, its closures, what it watches, and unread events.
-    ///
-    /// ```
-    /// use worldloom::{Loss, Runtime, World};
-    ///
-    /// let mut game = Runtime::start(&World::load("worlds/outpost/world.toml")?)?;
-    /// let (bram, save) = (game.entity("bram")?, game.save()?);
-    /// game.despawn(bram)?;
-    ///
-    /// let changes = game.restore(&save, Loss::Refuse)?;
-    /// assert!(changes.is_empty());
-    /// assert_eq!(game.name(bram)?, "bram");
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn save(&self) -> Result<Vec<u8>, Error> {
-        self.check_running()?;
-        Ok(save::to_bytes(self.engine.view()))
-    }
-
-    /// Saves to a file, whole or not at all: after a crash or a full disk the old file is intact.
-    ///
-    /// # Errors
-    ///
-    /// The file cannot be written.
-    pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        saving::save_to(self, path)
-    }
-
-    /// A hash of the whole state, the same on every platform, for checking lockstep or a replay.
-    /// It costs about as much as a save. It may change with the format of saves.
-    pub fn state_hash(&self) -> Result<u64, Error> {
-        self.check_running()?;
-        Ok(save::hash(self.engine.view()))
-    }
-
-    /// Replaces the state with a saved one, even after a halt, and gives what had to change
-    /// because the files have.
-    ///
-    /// Handles to what was there at the save stay good. Each entity that goes or comes back has an
-    /// [`Event::Despawned`] or an [`Event::Spawned`].
-    ///
-    /// # Errors
-    ///
-    /// The save is damaged, newer, too large or another world's; something would be lost; or starting
-    /// what the files have gained halted the world. Nothing has changed then.
-    pub fn restore(&mut self, save: &[u8], loss: Loss) -> Result<Vec<Change>, Error> {
-        let saved = save::from_bytes(save, &self.world.limits)?;
-        saving::replace(self, &saved, None, loss)
-    }
-
-    /// Goes on under new files: a save and a restore in one. Gives what had to change.
-    ///
-    /// Every kind of handle stays good, through `was` too, while what it names is still declared.
-    ///
-    /// # Errors
-    ///
-    /// As [`Runtime::restore`], or the new files have a host function that is not bound.
-    pub fn reload(&mut self, world: &World, loss: Loss) -> Result<Vec<Change>, Error> {
-        self.check_running()?;
-        let saved = save::from_running(self.engine.view(), &world.limits)?;
-        saving::replace(self, &saved, Some(world), loss)
     }
 }
 

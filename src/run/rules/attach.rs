@@ -5,7 +5,7 @@ use super::fields::{self, Givens};
 use super::turn::{self, Mail};
 use super::{derived, greeting, lasting, spawn, start, update};
 use crate::diagnostic::Span;
-use crate::program::ComponentId;
+use crate::program::{ComponentId, StateId};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, Subject, TraceKind, View};
 use crate::value::EntityRef;
@@ -107,7 +107,8 @@ pub(super) fn attach_now(
     let missing = missing(machine.view(), entity, component);
     machine.charge(missing.len(), span)?;
     for &new in &missing {
-        spawn::add_component(machine, entity, new, &[], span)?;
+        let at = spawn::add_component(machine, entity, new, &[], span)?;
+        machine.report(at, StateId::ROOT, true)?;
         machine.trace(TraceKind::Attach, entity, span, |view| {
             (view.program[new].declared.name.clone(), Subject::Nothing)
         })?;

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use super::calls::{self, Fields};
 use super::{fields, modifiers};
-use crate::program::{BlockId, ComponentId, FieldId, PrefabId, Reading, admission};
+use crate::program::{BlockId, ComponentId, Field, FieldId, PrefabId, Reading, admission};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, View, interpreter, objects};
 use crate::state::Instance;
@@ -124,11 +124,21 @@ pub(super) fn copy(
 
 /// A field's `min` and `max` as they are now, if it is a number.
 pub(crate) fn range(view: View, at: Instance, id: FieldId) -> [Option<Word>; 2] {
-    let field = &view.program[id];
     match view.layout.field(id).range {
-        0 => [&field.min, &field.max].map(|bound| bound.as_ref().map(|it| it.words()[0])),
+        0 => constant_range(&view.program[id]),
         offset => [0, 1].map(|side| Some(view.state.heap.words()[at.address() + offset + side])),
     }
+}
+
+/// The same, leaving out bounds that move.
+#[inline(always)]
+pub(crate) fn constant_range(field: &Field) -> [Option<Word>; 2] {
+    let word = |bound: &Option<Value>| match *bound {
+        Some(Value::Int(number) | Value::Duration(number)) => Some(number as Word),
+        Some(Value::Float(number)) => Some(number.to_bits()),
+        _ => None,
+    };
+    [word(&field.min), word(&field.max)]
 }
 
 /// Why a value from outside the world is not within that, if it is not.

@@ -92,7 +92,7 @@ fn end_component(machine: &mut Machine, at: Instance) -> Flow {
         .subscriptions
         .leave_all(at.entity, Some(at.component), &mut state.heap);
     state.remove_component(machine.layout, at);
-    Ok(())
+    machine.report(at, StateId::ROOT, false)
 }
 
 fn set_fate(machine: &mut Machine, entity: EntityRef, fate: Fate) -> Flow {
@@ -196,10 +196,11 @@ fn finish_removal(machine: &mut Machine, entity: EntityRef, span: &Span) -> Flow
         .subscriptions
         .clear(Topic::Observe(entity), &mut state.heap);
     let tag = state.entities.tag(entity);
+    let origin = state.entities.record(entity).origin;
     state.remove_entity(machine.program, entity);
     machine.steps_left -= machine.limits.steps_per_entity as i64;
     if machine.outbox.reports_spawns {
-        machine.emit(Output::Despawned(entity, tag), span)?;
+        machine.emit(Output::Despawned(entity, tag, origin), span)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::fields::{self, Givens};
 use super::start;
 use crate::diagnostic::Span;
-use crate::program::{Child, Children, ComponentId, PrefabId, TemplateId, admission};
+use crate::program::{Child, Children, ComponentId, PrefabId, StateId, TemplateId, admission};
 use crate::run::{Flow, Machine, Output, Subject, TraceKind};
 use crate::state::{Entities, Fate, Instance, NewEntity, Origin};
 use crate::value::{EntityRef, Stream, Word};
@@ -221,6 +221,12 @@ fn make(machine: &mut Machine, plan: Plan, origin: &mut Origin, span: &Span) -> 
             .set_parent(machine.program, entity, plan.parent);
     }
     machine.state.start_clock(entity, template.own_clock);
+    if origin.spawn != 0 && machine.outbox.reports_spawns {
+        machine.emit(
+            Output::Spawned(entity, machine.state.entities.tag(entity)),
+            span,
+        )?;
+    }
     machine
         .state
         .reserve_components(entity, template.parts.len());
@@ -229,18 +235,13 @@ fn make(machine: &mut Machine, plan: Plan, origin: &mut Origin, span: &Span) -> 
         .iter()
         .zip(machine.layout.templates[plan.template.index()].iter())
     {
-        add_component(machine, entity, part.component, values, span)?;
+        let at = add_component(machine, entity, part.component, values, span)?;
+        machine.report(at, StateId::ROOT, true)?;
     }
     machine.work.rules.newborn.push(Newborn {
         slot: entity.slot(),
         template: plan.template,
     });
-    if origin.spawn != 0 && machine.outbox.reports_spawns {
-        machine.emit(
-            Output::Spawned(entity, machine.state.entities.tag(entity)),
-            span,
-        )?;
-    }
     if !template.children.list.is_empty() {
         make_children(machine, &template.children, entity, origin)?;
     }

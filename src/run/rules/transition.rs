@@ -201,6 +201,7 @@ fn exit(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
     leave(machine, at, id);
     calls::run_hook(machine, state.exit, at)?;
     chart.set_active(machine.state.heap.words_mut(), at.address(), id, false);
+    machine.report(at, id, false)?;
     if !chart.is_plain && state.has_influence() {
         return influence::set(machine, at, id, false);
     }
@@ -230,6 +231,7 @@ fn enter(machine: &mut Machine, at: Instance, id: StateId) -> Flow {
     let state = machine.program[at.component].state(id);
     let chart = machine.layout.chart(at.component);
     chart.set_active(machine.state.heap.words_mut(), at.address(), id, true);
+    machine.report(at, id, true)?;
     if !chart.is_plain && state.has_influence() {
         influence::set(machine, at, id, true)?;
     }
@@ -417,7 +419,7 @@ fn record_history(machine: &mut Machine, at: Instance, exits: Run) {
                 true => component.state(id).children.is_empty(),
                 false => component.state(id).parent == Some(parent),
             });
-            let memory = machine.state.memories.entry((at.row, history)).or_default();
+            let memory = machine.state.memories.get_or_default((at.row, history));
             memory.clear();
             memory.extend(remembered);
         }
@@ -442,7 +444,7 @@ fn record_previous(machine: &mut Machine, at: Instance, mark: Mark, exits: Run, 
         let changed = (exits != entries).then_some(&StateId::ROOT);
         for &id in from_outside.chain(changed) {
             if chart.states[id.index()].remembers_previous {
-                let memory = machine.state.memories.entry((at.row, id)).or_default();
+                let memory = machine.state.memories.get_or_default((at.row, id));
                 memory.clear();
                 memory.extend(
                     exits

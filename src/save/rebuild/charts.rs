@@ -124,11 +124,10 @@ pub(super) fn fill_chart(
         let state = matched.states[state as usize].filter(|&state| is_active(state));
         let guard =
             state.and_then(|state| component.state(state).always.get(position as usize)?.guard);
-        rebuild
-            .machine
-            .state
-            .faulted_guards
-            .extend(guard.map(|guard| (at.row, guard)));
+        if let Some(guard) = guard {
+            let faulted = &mut rebuild.machine.state.faulted_guards;
+            faulted.insert((at.row, guard));
+        }
     }
     if !is_whole {
         rebuild.additions_to(who).charts.push(at.component);

@@ -22,8 +22,8 @@ pub(super) fn fill_faulty(rebuild: &mut Rebuild, at: Instance, part: &Part) {
     found.sort_unstable();
     found.dedup();
     for (reading, fault) in found {
-        let known = rebuild.machine.state.faulty.entry((at.row, reading));
-        known.or_default().push(fault);
+        let known = &mut rebuild.machine.state.faulty;
+        known.get_or_default((at.row, reading)).push(fault);
     }
 }
 

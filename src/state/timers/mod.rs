@@ -1,8 +1,8 @@
 //! The one queue of delayed telegrams, scheduled calls and state timers.
 
 mod keepers;
+mod listing;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::diagnostic::Span;
@@ -12,6 +12,8 @@ use crate::state::heap::{Handle, Heap};
 use crate::state::layout::Layout;
 use crate::state::ledger::Ledger;
 use crate::state::memory::Address;
+use crate::state::reuse::clone_in_place;
+use crate::state::sorted::{SortedMap, SortedSet};
 use crate::state::telegram::{Cause, CompactTelegram, Envelope, SendSite};
 use crate::state::wheel::{Entry, Wheel};
 use crate::value::{Clock, EntityRef, FunctionId, Value, Word};
@@ -81,7 +83,7 @@ pub(crate) enum Due {
     Cancelled,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct TimerQueue {
     wheel: Wheel<Alarm, 32>,
     /// Compact telegrams that are due soon and whose IDs nobody has. They lie in the
@@ -100,17 +102,36 @@ pub(crate) struct TimerQueue {
     jobs: Vec<Option<Waiting>>,
     free: Vec<u32>,
     /// Most telegrams' IDs are thrown away, so only those that may be asked for are here.
-    by_id: BTreeMap<u64, u32>,
+    by_id: SortedMap<u64, u32>,
     /// `by_id` is complete up to this ID.
     indexed_through: u64,
     /// The scheduled calls of each entity's methods.
-    by_entity: BTreeSet<(EntityRef, u64)>,
+    by_entity: SortedSet<(EntityRef, u64)>,
     /// How many things have been set, and how many timer IDs given.
     numbers: u64,
     ids: u64,
     /// How many entries there were after the last sweep.
     swept: usize,
 }
+
+clone_in_place!(TimerQueue {
+    wheel,
+    compact,
+    sites,
+    ledger,
+    is_indexed,
+    is_mixed,
+    heirs,
+    now,
+    jobs,
+    free,
+    by_id,
+    indexed_through,
+    by_entity,
+    numbers,
+    ids,
+    swept,
+});
 
 impl Callee {
     /// The tuple that holds its arguments, or 0.
@@ -268,8 +289,9 @@ impl TimerQueue {
         });
         if indexed || job.owner().is_some() {
             self.by_id.insert(id, position);
-            self.by_entity
-                .extend(job.owner().map(|entity| (entity, id)));
+        }
+        if let Some(owner) = job.owner() {
+            self.by_entity.insert((owner, id));
         }
         let item = Alarm {
             timer: JOB,
@@ -309,8 +331,9 @@ impl TimerQueue {
         self.indexed_through = self.ids;
         self.gather();
         for (position, waiting) in (0..).zip(&self.jobs) {
-            self.by_id
-                .extend(waiting.as_ref().map(|waiting| (waiting.id, position)));
+            if let Some(waiting) = waiting {
+                self.by_id.insert(waiting.id, position);
+            }
         }
     }
 
@@ -349,12 +372,8 @@ impl TimerQueue {
         heap: &mut Heap,
         is_chosen: impl Fn(FunctionId) -> bool,
     ) {
-        let mut from = 0;
-        while let Some(&(_, id)) = self
-            .by_entity
-            .range((entity, from)..=(entity, u64::MAX))
-            .next()
-        {
+        let (mut from, last) = (0, (entity, u64::MAX));
+        while let Some(&(_, id)) = { self.by_entity.range((entity, from)..=last).next() } {
             from = id + 1;
             if let Some(Job::Call(call)) = self.get(id).map(|waiting| &waiting.job)
                 && matches!(call.callee, Callee::Function(function, _) if is_chosen(function))
