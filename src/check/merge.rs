@@ -177,7 +177,8 @@ impl<'a> Merger<'a, '_> {
             let mentions = self.checker.mentions;
             mentions.note_merge(first, written.declared.span);
         }
-        if written.is_only_edited && inherited.is_none() {
+        let is_missing = written.is_only_edited && inherited.is_none();
+        if is_missing {
             self.report_missing_child(written.name, written.declared.span, "edit");
         }
         let has_notes = written.declared.doc.is_some() || !written.declared.was.is_empty();
@@ -185,7 +186,12 @@ impl<'a> Merger<'a, '_> {
             // Its parent is already too deep, and will lose its children.
             _ if depth > self.checker.limits.nesting => EMPTY,
             (Some(slot), _) => self.apply(slot.layer, entry, depth),
-            (None, None) => self.apply(EMPTY, entry, depth),
+            (None, None) => {
+                let layer = self.apply(EMPTY, entry, depth);
+                let own = &mut self.merged.layers[layer.index()];
+                own.is_doubtful |= is_missing && own.entry == Some(entry);
+                layer
+            }
             (None, Some(prefab)) => {
                 let shared = self.instances.get(&prefab).copied();
                 let layer = shared.unwrap_or_else(|| self.apply(EMPTY, entry, depth));

@@ -372,10 +372,14 @@ fn edit(
                         described(checker, *span, "map"),
                         quoted(checker, *span)
                     );
+                    let help = match is_in_mod(checker, *span) {
+                        true => "to replace its value, use `change`",
+                        false => "to give it another value, `remove` it as well",
+                    };
                     checker
                         .problems
                         .report(Code::InvalidEdit, *span, message)
-                        .help("to give it another value, `remove` it as well");
+                        .help(help);
                 }
             }
         }
@@ -460,7 +464,7 @@ pub(super) fn report_absent(
     collection: &str,
     elements: impl IntoIterator<Item = Value>,
 ) {
-    if !checker.reported.insert(span) {
+    if !checker.reported.insert(span) || checker.amendments.excuse(span, checker.problems) {
         return;
     }
     let (element, collection) = (quoted(checker, span), described(checker, span, collection));
@@ -479,15 +483,19 @@ pub(super) fn report_absent(
             span,
             format!("{element} is not in the {collection}"),
         )
-        .help("an edit can `remove` or `change` only what is there")
+        .help("only what is there can be removed or changed")
         .suggest(nearest);
+}
+
+fn is_in_mod(checker: &Checker, edit: Span) -> bool {
+    checker.program.sources.file(edit.file).mod_name.is_some()
 }
 
 /// A mod's edit may be of an entry's own value too.
 fn described(checker: &Checker, edit: Span, collection: &str) -> String {
-    match checker.program.sources.file(edit.file).mod_name {
-        Some(_) => collection.to_owned(),
-        None => format!("inherited {collection}"),
+    match is_in_mod(checker, edit) {
+        true => collection.to_owned(),
+        false => format!("inherited {collection}"),
     }
 }
 

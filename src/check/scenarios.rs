@@ -1,15 +1,17 @@
 //! A world's own tests.
 
+use std::collections::HashMap;
+
 use super::job::{Context, Role};
 use super::names::Kind;
 use super::start::line;
 use super::{Checker, is_damaged, values};
 use crate::diagnostic::Code;
-use crate::model::{self, Raw, Spanned};
+use crate::model::{self, Entry, Raw, Spanned};
 use crate::program::{Step, Test};
 
 pub(super) fn read_tests(checker: &mut Checker) {
-    for entry in checker.distinct(Kind::Test, checker.entries(|file| &file.tests)) {
+    for entry in distinct_tests(checker) {
         let mut declared = checker.named(Kind::Test, entry);
         let Some(written) = entry.value.get() else {
             continue;
@@ -26,6 +28,23 @@ pub(super) fn read_tests(checker: &mut Checker) {
         let steps = steps.filter_map(|step| read_step(checker, step)).collect();
         checker.program.tests.push(Test { declared, steps });
     }
+}
+
+/// Two mods may each have a test of one name, as it is reported under theirs.
+fn distinct_tests<'a>(checker: &mut Checker<'a>) -> Vec<&'a Entry<model::Test>> {
+    let mut kept: Vec<_> = checker.entries(|file| &file.tests).collect();
+    let mut seen = HashMap::new();
+    kept.retain(|&entry| {
+        let owner = &checker.program.sources.file(entry.span.file).mod_name;
+        let own = (owner.clone(), entry.name.as_str());
+        let Some(&first) = seen.get(&(None, own.1)).or(seen.get(&own)) else {
+            seen.insert(own, entry.span);
+            return true;
+        };
+        checker.report_duplicate(Kind::Test, &entry.name, entry.span, first);
+        false
+    });
+    kept
 }
 
 fn read_step<'a>(checker: &mut Checker<'a>, spanned: &'a Spanned<model::Step>) -> Option<Step> {

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::output::{Failure, Output, Verdict, counted, draw};
-use super::roots::{self, Root, real};
+use super::roots::{self, Found, Root, real};
 use super::setup::{ModPaths, Request};
 use super::{formats, orphans};
 use crate::diagnostic::{Code, Problem, SourceMap, Span};
@@ -76,12 +76,26 @@ impl Findings {
                 self.check(&request);
             }
         }
+        self.note_others(found);
+        Ok(())
+    }
+
+    /// A mod that lacks its `mod` key is no mod, and would be passed over without a word.
+    fn search_mod_folders(&mut self, mods: &ModPaths) -> Result<(), Failure> {
+        let searched = mods.paths()?.iter().flat_map(|path| roots::search(path));
+        // The files of a world that is not being checked would all seem left out.
+        for found in searched.filter(|found| found.worlds.is_empty()) {
+            self.note_others(found);
+        }
+        Ok(())
+    }
+
+    fn note_others(&mut self, found: Found) {
         if !found.others.is_empty() {
             let optional = found.mods.iter().flat_map(|it| orphans::optional_files(it));
             self.included.extend(optional);
         }
         self.others.extend(found.others);
-        Ok(())
     }
 
     fn check(&mut self, request: &Request) {
@@ -136,10 +150,8 @@ impl Findings {
     /// With an error, what a world would have included is not known.
     fn find_orphans(&mut self) {
         if self.errors() == 0 {
-            let left_out = self
-                .others
-                .iter()
-                .filter(|file| !self.included.contains(&real(file)));
+            // A file that was found by two paths is listed once.
+            let left_out = (self.others.iter()).filter(|file| self.included.insert(real(file)));
             self.diagnostics
                 .extend(left_out.filter_map(|file| orphans::warning(file)));
         }
@@ -170,6 +182,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
         .iter()
         .try_for_each(|path| findings.check_path(path, &arguments.mods))?;
     findings.mods.extend(arguments.mods.roots());
+    findings.search_mod_folders(&arguments.mods)?;
     findings.find_orphans();
     let subjects = findings.subjects();
     let all = Diagnostics::sorted(findings.diagnostics);

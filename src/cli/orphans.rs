@@ -19,10 +19,11 @@ pub(super) fn warning(path: &Path) -> Option<Diagnostic> {
             .flat_map(|it| it.value.texts());
         let is_allowed = allowed.any(|(code, _)| code == Code::OrphanFile.name());
         let pairs = root.pairs();
-        let first = pairs
-            .first()
-            .filter(|_| pairs.iter().all(model::is_world_key) && !is_allowed)?;
-        let (message, help) = match Verb::EDITS.iter().any(|it| root.pair(it.word()).is_some()) {
+        let edits = Verb::EDITS.map(|verb| root.pair(verb.word()));
+        let mut edited = edits.iter().flatten().flat_map(|it| it.value.pairs());
+        let is_content = pairs.iter().all(model::is_world_key) || edited.any(model::is_world_key);
+        let first = pairs.first().filter(|_| is_content && !is_allowed)?;
+        let (message, help) = match edits.iter().any(Option::is_some) {
             true => (
                 "no mod includes this file",
                 "add it to a mod's `include` or `with`, or make it a mod with a top-level `mod`",

@@ -37,7 +37,7 @@ pub(super) struct ModPaths {
 }
 
 impl ModPaths {
-    fn paths(&self) -> Result<&[PathBuf], Failure> {
+    pub fn paths(&self) -> Result<&[PathBuf], Failure> {
         for path in &self.mod_paths {
             roots::is_folder(path)?;
         }

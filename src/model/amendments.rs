@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::{Entry, OneOrMany, Raw, Spanned, Text};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Problem, Problems, Span};
 
 /// What a mod does to something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,9 +84,20 @@ pub(crate) struct Amendments {
     pub actions: HashMap<Span, Vec<Text>>,
     /// Each name on the way of an edit, and the key that it matched.
     pub references: Vec<[Span; 2]>,
+    /// By the place of an element to remove: the conflict that explains it, if that is not there.
+    pub excuses: HashMap<Span, Problem>,
 }
 
 impl Amendments {
+    /// Reports the conflict that explains why an edit found nothing, and gives whether there is one.
+    pub fn excuse(&self, edit: Span, problems: &mut Problems) -> bool {
+        let Some(conflict) = self.excuses.get(&edit) else {
+            return false;
+        };
+        problems.push(conflict.clone());
+        true
+    }
+
     /// The blocks that run after one that is written as a hook.
     pub fn added_actions(&self, first: Span) -> &[Text] {
         self.actions.get(&first).map_or(&[], Vec::as_slice)

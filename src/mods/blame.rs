@@ -24,6 +24,9 @@ struct Timeline<'a> {
     sources: &'a SourceMap,
 }
 
+/// For each name, those who have removed something of that name, in order.
+type Removals<'a> = HashMap<&'a str, Vec<(&'a Mod, &'a Deed)>>;
+
 /// An error is absent at one position, and present at a later one.
 struct Suspicion {
     problem: usize,
@@ -135,11 +138,14 @@ impl<'a> Timeline<'a> {
         Cut { mods, deeds }
     }
 
-    /// The last removal of each name.
-    fn removals(&self) -> HashMap<&'a str, (&'a Mod, &'a Deed)> {
+    fn removals(&self) -> Removals<'a> {
         let deeds = (self.mods.iter()).flat_map(|it| it.deeds.iter().map(move |deed| (it, deed)));
-        let removals = deeds.filter(|(_, deed)| deed.verb == Verb::Remove);
-        removals.map(|it| (self.word(it.1.span), it)).collect()
+        let mut removals = Removals::new();
+        for (author, deed) in deeds.filter(|(_, deed)| deed.verb == Verb::Remove) {
+            let alike = removals.entry(self.word(deed.span)).or_default();
+            alike.push((author, deed));
+        }
+        removals
     }
 
     fn word(&self, span: Span) -> &'a str {
@@ -178,7 +184,7 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    fn blame_author(&self, problem: &mut Problem, removals: &HashMap<&str, (&Mod, &Deed)>) {
+    fn blame_author(&self, problem: &mut Problem, removals: &Removals) {
         let Some(name) = self.mod_of(problem.span) else {
             return;
         };
@@ -187,10 +193,11 @@ impl<'a> Timeline<'a> {
             problem.message = format!("mod `{name}`: {}", problem.message);
         }
         problem.culprit = Some(problem.span.file);
-        let is_missing = problem.code.name().starts_with("unknown-");
-        if let Some((remover, deed)) = removals.get(self.word(problem.span))
+        let is_missing = problem.code.name().starts_with("unknown-")
+            || matches!(problem.code, Code::InvalidEdit | Code::InvalidValue);
+        if let Some(alike) = removals.get(self.word(problem.span))
+            && let Some((remover, deed)) = alike.iter().rfind(|it| it.1.span != problem.span)
             && is_missing
-            && deed.span != problem.span
         {
             point_at(problem, remover, deed);
         }

@@ -33,6 +33,10 @@ impl Editor<'_> {
                 match shape {
                     _ if self.ledger.is_cut() => return,
                     Shape::Names(Thing::Table) => self.declare_table(names, at, pair),
+                    Shape::Names(Thing::Test) => {
+                        let identity = self.test_names.declare(&self.ledger, names, &pair.key);
+                        self.declare_as(identity, Verb::Declare, names, at, pair);
+                    }
                     _ => self.declare(Verb::Declare, names, at, pair),
                 }
             }
@@ -48,16 +52,27 @@ impl Editor<'_> {
     }
 
     fn declare(&mut self, verb: Verb, names: &mut Table, parent: PathId, pair: Pair<'static>) {
+        self.declare_as(pair.key.to_string(), verb, names, parent, pair);
+    }
+
+    fn declare_as(
+        &mut self,
+        identity: String,
+        verb: Verb,
+        names: &mut Table,
+        parent: PathId,
+        pair: Pair<'static>,
+    ) {
         if self.ledger.is_in_mod() {
-            let at = self.ledger.below(parent, &pair.key);
+            let at = self.ledger.below_as(parent, &identity, &pair.key);
             self.ledger.add(verb, at, pair.span, &pair.value);
         }
-        match names.get_mut(&pair.key) {
+        match names.get_mut(&identity) {
             Some(first) => {
                 first.is_contested = true;
                 first.namesakes.push(pair);
             }
-            None => names.push(pair.key.to_string(), pair),
+            None => names.push(identity, pair),
         }
     }
 

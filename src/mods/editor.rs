@@ -7,6 +7,7 @@ use super::elements::{self, Comparer, MOST_COMPARISONS};
 use super::ledger::{Ledger, PathId, TOP};
 use super::order::Precedence;
 use super::shape::{Shape, Thing};
+use super::test_names::TestNames;
 use crate::diagnostic::{Code, Problems, Span};
 use crate::load::{Kind, Node, Pair};
 use crate::model::{self, Amendments, Verb};
@@ -17,6 +18,7 @@ pub(super) struct Editor<'a> {
     pub amendments: Amendments,
     /// The names that have been taken out of the tree.
     pub removed: HashSet<String>,
+    pub test_names: TestNames,
     pub comparer: Comparer,
     pub problems: &'a mut Problems,
     /// What an edit does not find is surely not there.
@@ -49,6 +51,7 @@ impl<'a> Editor<'a> {
             ledger: Ledger::new(precedence),
             amendments: Amendments::default(),
             removed: HashSet::new(),
+            test_names: TestNames::default(),
             comparer: Comparer {
                 clock,
                 comparisons: 0,
@@ -141,7 +144,7 @@ impl<'a> Editor<'a> {
             return;
         };
         for pair in pairs {
-            let identity = draft::identity(target.shape, &pair.key, self.comparer.clock);
+            let identity = self.identity(target.shape, &pair.key);
             let Some(mut inner) = self.enter(target, &identity, pair.span) else {
                 continue;
             };
@@ -183,6 +186,14 @@ impl<'a> Editor<'a> {
             }
         }
         None
+    }
+
+    /// What the key of an edit finds its match by.
+    fn identity(&self, table: Shape, key: &str) -> String {
+        match table {
+            Shape::Names(Thing::Test) => self.test_names.find(&self.ledger, key),
+            _ => draft::identity(table, key, self.comparer.clock),
+        }
     }
 
     /// Goes down one key, unless the edit is to be skipped.
@@ -243,7 +254,7 @@ impl<'a> Editor<'a> {
 
     fn remove_key(&mut self, outer: Target, table: &mut Table, name: &model::Text) {
         let (key, span) = (name.as_str().unwrap_or_default(), name.span);
-        let identity = draft::identity(outer.shape, key, self.comparer.clock);
+        let identity = self.identity(outer.shape, key);
         let Some(target) = self.enter(outer, &identity, span) else {
             return;
         };
@@ -277,7 +288,9 @@ impl<'a> Editor<'a> {
         let Some(list) = draft.items(target.shape) else {
             return;
         };
-        for pattern in into_items(edit, target.shape) {
+        let patterns = into_items(edit, target.shape);
+        self.note_excuses(target, &patterns);
+        for pattern in patterns {
             let span = pattern.span;
             let inner = self.enter(target, &elements::label(&pattern), span);
             let Some(inner) = inner.filter(|_| !self.comparer.is_spent()) else {

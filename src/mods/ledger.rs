@@ -6,7 +6,7 @@ use std::mem::take;
 use super::draft::Tree;
 use super::elements::{self, Comparer};
 use super::order::Precedence;
-use crate::diagnostic::{Code, Problems, Span};
+use crate::diagnostic::{Code, Problem, Problems, Span};
 use crate::load::Kind;
 use crate::model::Verb;
 use crate::program::{Deed, Mod};
@@ -40,6 +40,8 @@ struct Place {
     /// What it was last changed to, and all who have changed it to that.
     value: Option<Tree>,
     changes: Vec<Mark>,
+    /// For each mod that has since removed a part of it, the first such removal.
+    thinnings: Vec<Mark>,
 }
 
 pub(super) struct Ledger<'a> {
@@ -73,6 +75,11 @@ impl<'a> Ledger<'a> {
         !self.mods.is_empty()
     }
 
+    /// The mod at work, by its place in the load order.
+    pub fn author(&self) -> Option<usize> {
+        self.mods.len().checked_sub(1)
+    }
+
     /// Whether the present mod has been applied as far as it is to be.
     pub fn is_cut(&self) -> bool {
         let last = self.mods.last();
@@ -80,14 +87,20 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn below(&mut self, parent: PathId, key: &str) -> PathId {
-        if let Some(&known) = self.places[parent.index()].below.get(key) {
+        self.below_as(parent, key, key)
+    }
+
+    /// The same, for a key that is found by something other than what a path shows.
+    pub fn below_as(&mut self, parent: PathId, identity: &str, key: &str) -> PathId {
+        if let Some(&known) = self.places[parent.index()].below.get(identity) {
             return known;
         }
-        let (id, key) = (PathId::from(self.places.len()), key.to_owned());
-        self.places[parent.index()].below.insert(key.clone(), id);
+        let id = PathId::from(self.places.len());
+        let below = &mut self.places[parent.index()].below;
+        below.insert(identity.to_owned(), id);
         self.places.push(Place {
             parent,
-            key,
+            key: key.to_owned(),
             ..Place::default()
         });
         id
@@ -115,13 +128,33 @@ impl<'a> Ledger<'a> {
     pub fn admits(&self, at: PathId, span: Span, problems: &mut Problems) -> bool {
         let Some(removal) = self.places[at.index()]
             .removal
-            .filter(|it| self.is_rival(it))
+            .filter(|it| self.is_rival(it.author))
         else {
             return !self.is_cut();
         };
         let outcome = format!("removes `{}`, so this edit is skipped", self.path(at));
-        self.warn(removal, span, &outcome, problems);
+        problems.push(self.conflict(removal, span, &outcome));
         false
+    }
+
+    /// For each pattern whose element a rival may have taken out of a list: the warning to give,
+    /// in place of an error, if it matches nothing.
+    pub fn excuses(&self, list: PathId, patterns: &[Tree]) -> Vec<Problem> {
+        let place = &self.places[list.index()];
+        let [change, thinning] = [&place.changes, &place.thinnings]
+            .map(|marks| marks.iter().rfind(|it| self.is_rival(it.author)));
+        let excuse = |pattern: &Tree| {
+            // The removal of a name has been met on the way. Two tables can differ and match alike.
+            let is_table = matches!(pattern.kind, Kind::Table(_));
+            let (&rival, does) = match change {
+                Some(change) => (change, "replaces"),
+                None => (thinning.filter(|_| is_table)?, "removes from"),
+            };
+            let path = self.path(list);
+            let outcome = format!("{does} `{path}`, and this is not left there, so it is skipped");
+            Some(self.conflict(rival, pattern.span, &outcome))
+        };
+        patterns.iter().filter_map(excuse).collect()
     }
 
     /// Notes a declaration or an addition.
@@ -156,6 +189,7 @@ impl<'a> Ledger<'a> {
         place.changes.extend(mark);
         place.removal = None;
         place.below.clear();
+        place.thinnings.clear();
         let outcome = |path| format!("changes `{path}` to something else, and this value wins");
         self.overrule(overruled, (at, span), outcome, problems);
     }
@@ -166,23 +200,29 @@ impl<'a> Ledger<'a> {
             let place = &mut self.places[next.index()];
             undone.append(&mut place.additions);
             undone.append(&mut place.changes);
+            place.thinnings.clear();
             waiting.extend(take(&mut place.below).into_values());
         }
-        self.places[at.index()].removal = self.note(Verb::Remove, at, span);
+        let mark = self.note(Verb::Remove, at, span);
+        self.places[at.index()].removal = mark;
+        let parent = self.places[at.index()].parent;
+        let thinnings = &mut self.places[parent.index()].thinnings;
+        let last = thinnings.last().map(|it| it.author);
+        thinnings.extend(mark.filter(|it| Some(it.author) != last));
         let outcome = |path| format!("edits `{path}`, and this removes it");
         self.overrule(undone, (at, span), outcome, problems);
     }
 
     fn note(&mut self, verb: Verb, at: PathId, span: Span) -> Option<Mark> {
-        let (author, path) = (self.mods.len().checked_sub(1)?, self.path(at));
+        let (author, path) = (self.author()?, self.path(at));
         self.mods[author].deeds.push(Deed { verb, path, span });
         Some(Mark { author, verb, span })
     }
 
-    /// Whether a mark is that of another mod, which the present one is not declared to go after.
-    fn is_rival(&self, mark: &Mark) -> bool {
+    /// Whether a mod is another than the present one, which is not declared to go after it.
+    pub fn is_rival(&self, author: usize) -> bool {
         let own = self.mods.len() - 1;
-        mark.author != own && !self.precedence.is_after(own, mark.author)
+        author != own && !self.precedence.is_after(own, author)
     }
 
     fn overrule(
@@ -194,19 +234,20 @@ impl<'a> Ledger<'a> {
     ) {
         let mut warned = HashSet::new();
         for mark in marks {
-            if self.is_rival(&mark) && warned.insert(mark.author) {
-                self.warn(mark, span, &outcome(self.path(at)), problems);
+            if self.is_rival(mark.author) && warned.insert(mark.author) {
+                problems.push(self.conflict(mark, span, &outcome(self.path(at))));
             }
         }
     }
 
-    fn warn(&self, rival: Mark, span: Span, outcome: &str, problems: &mut Problems) {
+    fn conflict(&self, rival: Mark, span: Span, outcome: &str) -> Problem {
         let (name, verb) = (&self.mods[rival.author].name, rival.verb.word());
-        problems
-            .report(Code::ModConflict, span, format!("`{name}` {outcome}"))
+        let mut problem = Problem::new(Code::ModConflict, span, format!("`{name}` {outcome}"));
+        problem
             .related(rival.span, format!("the `{verb}` of `{name}` is here"))
             .help(format!(
                 "to settle which goes last, list `{name}` under `after` or `before`"
             ));
+        problem
     }
 }

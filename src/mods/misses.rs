@@ -78,8 +78,15 @@ impl Editor<'_> {
         way_to_state(&states, name)
     }
 
+    /// Notes which elements to remove may be missing through no fault of this mod.
+    pub(super) fn note_excuses(&mut self, list: Target, patterns: &[Tree]) {
+        for excuse in self.ledger.excuses(list.at, patterns) {
+            self.amendments.excuses.insert(excuse.span, excuse);
+        }
+    }
+
     pub(super) fn report_no_item(&mut self, target: Target, list: &[Tree], pattern: &Tree) {
-        if !self.is_sure {
+        if !self.is_sure || self.amendments.excuse(pattern.span, self.problems) {
             return;
         }
         let (path, word) = (self.ledger.path(target.at), elements::word(pattern));

@@ -18,6 +18,7 @@ mod overwriting;
 mod queues;
 mod search;
 mod shape;
+mod test_names;
 
 use std::collections::HashSet;
 

@@ -165,6 +165,7 @@ impl Editor<'_> {
                 (!pairs.is_empty()).then_some(edit)
             }
             Kind::List(items) if target.verb == Verb::Remove => {
+                self.note_excuses(target, items);
                 items.retain(|item| {
                     let inner = self.enter(target, &elements::label(item), item.span);
                     inner

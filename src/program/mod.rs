@@ -32,8 +32,10 @@ pub(crate) use known::known;
 pub(crate) use meta::{
     Component, Declared, Field, FieldId, Function, Message, MessageId, Owner, Param, Writing,
 };
+pub(crate) use mods::Deed;
 pub use mods::Mod;
-pub(crate) use mods::{Deed, Verb};
+#[cfg(feature = "cli")]
+pub(crate) use mods::Verb;
 pub(crate) use names::Names;
 pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
 pub(crate) use script::{Kept, Script, Until, Wait};

@@ -267,6 +267,18 @@ fn only_a_file_that_no_mod_could_read_is_an_orphan() {
 }
 
 #[test]
+fn a_mod_without_its_mod_key_is_an_orphan_in_a_folder_of_mods() {
+    let site = Site::new();
+    site.write("more/m/mod.toml", "name = 'm'\nchange.globals.tide = 2");
+    site.write("more/m/Cargo.toml", "[package]\nname = 'm'");
+    for paths in ["game/world.toml --mod more", ". --mod more/m"] {
+        let found = site.output(&format!("check {paths} --format short"));
+        assert_eq!(found.lines().count(), 1, "{found}");
+        assert!(found.contains("mod.toml:1:1: warning[orphan-file]: no mod"));
+    }
+}
+
+#[test]
 fn check_tries_each_with_whose_mod_lies_beside_it() {
     let site = Site::new();
     site.add("m", "with.swift = 'compat.toml'");
@@ -307,6 +319,34 @@ fn a_mod_alone_runs_its_own_tests_and_with_mod_everyones_run() {
     assert!(site.read("r.xml").contains("name=\"shore::shells\""));
     site.add("untested", "");
     assert_says(&site.call("test game/mods/untested"), 1, "no test was");
+}
+
+#[test]
+fn two_mods_may_each_have_a_test_of_one_name() {
+    let site = Site::new();
+    site.add("twin", "tests.works.steps = [{ expect = 'false' }]");
+    let test = || site.call("test game --mod game/mods --filter works");
+    assert_says(&test(), 1, "ok     shore::shells::works\n");
+    assert_says(&test(), 1, "FAILED shore::twin::works\n");
+    assert!(
+        site.output("mods game --mod game/mods")
+            .contains(" tests.works ")
+    );
+    site.output("schema game --mod game/mods");
+
+    // Both load before this one, which means the test of the one that it needs.
+    let mend = "change.tests.works.steps = [{ expect = 'true' }]";
+    site.add("zed", &format!("needs = 'twin'\n{mend}"));
+    assert_says(&test(), 0, "2 passed");
+    site.add("zed", "needs = 'shells'\nremove.tests = ['works']");
+    assert_says(&test(), 1, "0 passed, 1 failed");
+
+    site.add("zed", "tests.tide_is_in.steps = [{ expect = 'true' }]");
+    assert_says(&test(), 1, "duplicate-name");
+    let own = "tests.works.steps = [{ expect = 'true' }]";
+    site.add("zed", &format!("include = 'more.toml'\n{own}"));
+    site.write("game/mods/zed/more.toml", own);
+    assert_says(&test(), 1, "duplicate-name");
 }
 
 #[test]

@@ -388,6 +388,11 @@ fn an_edit_that_finds_nothing_is_one_error_at_its_word() {
             "did you mean `claw`?",
         ),
         (
+            "change.prefabs.old.children.clew.components.beast.hp = 1",
+            "clew",
+            "did you mean `claw`?",
+        ),
+        (
             "change.prefabs.old.components.beast.bags.b = []",
             "b",
             "not in the map",

@@ -33,7 +33,9 @@ fn transcript(world: &World) -> Vec<String> {
         let Ok(name) = game.name(entity) else {
             continue;
         };
-        let shown = game.command(format!("{name} show")).unwrap().unwrap();
+        // An entity with no components has nothing to show.
+        let reply = game.command(format!("{name} show")).unwrap();
+        let shown = reply.unwrap_or_default();
         // Fields are shown as declared, and their order is no rule.
         let mut shown: Vec<String> = shown.lines().map(str::to_owned).collect();
         shown.sort();

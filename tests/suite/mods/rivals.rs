@@ -258,3 +258,66 @@ fn of_two_mods_the_later_is_at_fault_and_of_the_game_none() {
             .is_empty()
     );
 }
+
+#[test]
+fn an_element_that_a_rival_has_taken_away_is_skipped() {
+    let (drops, handlers) = (
+        "prefabs.crab.components.beast.drops",
+        "components.beast.states.march.after.1s",
+    );
+    let cases = [
+        (
+            format!("change.{drops} = ['ink', 'pearl']"),
+            format!("remove.{drops} = ['bone', 'ink']"),
+            "31 0 [pearl]",
+        ),
+        (
+            format!("change.{handlers} = 'print(1)'"),
+            format!("remove.{handlers} = [\"print('on')\"]"),
+            "31 0 [bone, ink]",
+        ),
+        (
+            format!("remove.{handlers} = [\"print('on')\"]"),
+            format!("remove.{handlers} = [{{ do = \"print('on')\" }}]"),
+            "31 0 [bone, ink]",
+        ),
+    ];
+    for (first, second, line) in cases {
+        let (a, b) = (
+            format!("mod = 'a'\n{first}"),
+            format!("mod = 'b'\n{second}"),
+        );
+        assert_eq!(outcome(&[&a, &b]), (line.into(), vec!["ba".into()]));
+        let knowing = format!("after = 'a'\n{b}");
+        assert_eq!(errors(GAME, &[&a, &knowing]).mods_at_fault(), ["b"]);
+    }
+
+    let a = format!("mod = 'a'\nremove.{drops} = ['ink']");
+    let misspelt = format!("mod = 'b'\nremove.{drops} = ['boen']");
+    assert_eq!(errors(GAME, &[&a, &misspelt]).mods_at_fault(), ["b"]);
+}
+
+#[test]
+fn an_edit_of_what_is_no_longer_inherited_points_at_the_removal() {
+    let removes = "mod = 'a'\nremove.prefabs.crab.components = ['beast']";
+    for edit in [
+        "change.entities.a.components.beast.hp = 1",
+        "remove.entities.a.components = ['beast']",
+    ] {
+        let found = errors(GAME, &[removes, &format!("mod = 'b'\n{edit}")]);
+        assert_eq!(found.mods_at_fault(), ["b"]);
+        let error = found.iter().find(|it| it.code() == "invalid-edit").unwrap();
+        assert_eq!(
+            error.related()[0].message(),
+            "mod `a` removes `prefabs.crab.components.beast` here"
+        );
+    }
+}
+
+#[test]
+fn a_key_that_another_mod_has_added_to_a_map_is_for_change() {
+    let game = "world = 'w'\nglobals.prices = { type = 'map<string, int>' }";
+    let mods = ["a", "b"].map(|it| format!("mod = '{it}'\nadd.globals.prices.default.rope = 1"));
+    let found = errors(game, &[&mods[0], &mods[1]]);
+    assert!(found[0].help().unwrap().contains("`change`"), "{found}");
+}
