@@ -2,10 +2,12 @@
 //!
 //! `WORLDLOOM_SEEDS` chooses the generated worlds here too, and `WORLDLOOM_CASES` another folder of cases.
 
+use std::collections::HashMap;
 use std::fs;
 use std::ops::Range;
 
 use super::{GENERATED_FRAMES, cases, generate, is_large, load, shipped_worlds};
+use crate::run::Jit;
 use crate::value::Stream;
 use crate::{Builder, ErrorKind, Event, Loss, Runtime, World};
 
@@ -14,6 +16,8 @@ const SHORT: u64 = 12;
 const FEW: usize = 4;
 const MOST_CASE_FRAMES: u64 = 200;
 const SHIPPED_FRAMES: u64 = 200;
+/// How many bytes of the last save of a run are changed, each on its own.
+const VARIANTS: usize = 40;
 
 /// Generated worlds are slow to save, so fewer are tried unless more are asked for.
 fn seeds() -> Range<u64> {
@@ -28,6 +32,25 @@ struct Trial<'w> {
     name: String,
     world: &'w World,
     is_traced: bool,
+}
+
+/// The hashes and the checksums of some states of one world, which must tell the same ones apart.
+#[derive(Default)]
+struct Sightings {
+    checksums: HashMap<u64, u64>,
+    hashes: HashMap<u64, u64>,
+}
+
+impl Sightings {
+    fn note(&mut self, game: &Runtime, place: &str) {
+        let (Ok(hash), Ok(checksum)) = (game.state_hash(), game.checksum()) else {
+            return;
+        };
+        let known = *self.checksums.entry(hash).or_insert(checksum);
+        assert_eq!(checksum, known, "{place}: one state has two checksums");
+        let known = *self.hashes.entry(checksum).or_insert(hash);
+        assert_eq!(hash, known, "{place}: two states have one checksum");
+    }
 }
 
 /// Runs a frame, and gives its events.
@@ -75,6 +98,26 @@ impl Trial<'_> {
         game
     }
 
+    /// A save with one byte changed is often that of a state which differs in one thing.
+    /// Gives how many such states were found.
+    fn vary(&self, game: &Runtime, variants: usize, dice: &mut Stream) -> usize {
+        let (Ok(save), mut sightings) = (game.save(), Sightings::default()) else {
+            return 0;
+        };
+        sightings.note(game, &self.name);
+        let unsealed = &save[..save.len() - size_of::<u64>()];
+        for _ in 0..variants {
+            let mut bytes = unsealed.to_vec();
+            let at = dice.between(0, bytes.len() as i64 - 1) as usize;
+            bytes[at] ^= dice.between(1, 3) as u8;
+            bytes.extend(xxhash_rust::xxh64::xxh64(&bytes, 0).to_le_bytes());
+            if let Ok((varied, _)) = self.builder().restore(&bytes, Loss::Allow) {
+                sightings.note(&varied, &format!("{}, byte {at}", self.name));
+            }
+        }
+        sightings.hashes.len() - 1
+    }
+
     /// Gives how many saves were restored.
     fn run(&self, frames: u64, seed: u64) -> usize {
         let (Some(mut unbroken), Some(mut reloaded)) = (self.start(), self.start()) else {
@@ -88,10 +131,13 @@ impl Trial<'_> {
                 break;
             };
             if frames <= SHORT || chosen.contains(&frame) {
-                restored.push((frame, self.restored(&save)));
+                let game = self.restored(&save);
+                assert_eq!(game.checksum(), unbroken.checksum(), "{name}, at {frame}");
+                restored.push((frame, game));
             }
             let changes = reloaded.reload(self.world, Loss::Refuse);
             assert_eq!(changes, Ok(vec![]), "{name}, reloaded at {frame}");
+            let step = |game: &mut Runtime| (step(game), game.checksum().ok());
             let wanted = step(&mut unbroken);
             assert_eq!(step(&mut reloaded), wanted, "{name}, reloaded at {frame}");
             for (saved, game) in &mut restored {
@@ -106,6 +152,9 @@ impl Trial<'_> {
         assert_eq!(reloaded.state_hash().ok(), wanted, "{name}, reloaded");
         for (saved, game) in &restored {
             assert_eq!(game.state_hash().ok(), wanted, "{name}, saved at {saved}");
+        }
+        if !self.is_traced && !is_large(self.world) {
+            self.vary(&unbroken, VARIANTS, &mut dice);
         }
         restored.len()
     }
@@ -130,6 +179,29 @@ fn generated_worlds_go_on_from_a_save() {
     };
     let restored: usize = seeds().map(restore).sum();
     assert!(restored > 0, "nothing was saved");
+}
+
+#[test]
+fn checksums_tell_the_same_states_apart_as_hashes_with_either_backend() {
+    let mut found = 0;
+    for seed in seeds() {
+        let trial = Trial {
+            name: format!("seed {seed}"),
+            world: &load(&generate::world(seed)).unwrap(),
+            is_traced: false,
+        };
+        let (Some(mut plain), Some(mut native)) = (trial.start(), trial.start()) else {
+            continue;
+        };
+        (plain.engine.jit, native.engine.jit) = (Jit::Off, Jit::Eager);
+        let mut dice = Stream::seeded(seed);
+        for _ in 0..SHORT {
+            found += trial.vary(&native, VARIANTS, &mut dice);
+            assert_eq!(step(&mut plain), step(&mut native), "{seed}");
+            assert_eq!(plain.checksum().ok(), native.checksum().ok(), "{seed}");
+        }
+    }
+    assert!(found > VARIANTS, "only {found} saves could be varied");
 }
 
 #[test]
@@ -200,6 +272,7 @@ fn a_generated_world_can_be_reloaded_as_another() {
             step(&mut restored);
             step(&mut game);
             assert_eq!(restored.state_hash().ok(), game.state_hash().ok(), "{seed}");
+            assert_eq!(restored.checksum().ok(), game.checksum().ok(), "{seed}");
         }
     }
     assert!(reloads > 0, "nothing was reloaded");

@@ -6,6 +6,7 @@
 
 mod capture;
 mod changes;
+mod checksum;
 mod envelope;
 mod file;
 mod format1;
@@ -22,6 +23,7 @@ mod text;
 mod validate;
 
 pub use changes::Change;
+pub(crate) use checksum::checksum;
 pub(crate) use file::write_whole;
 pub(crate) use rebuild::{Rebuilt, rebuild};
 pub(crate) use renaming::{find_merged, find_renamed};

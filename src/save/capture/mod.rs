@@ -2,9 +2,9 @@
 //! or the order of declarations, so that equal states give equal snapshots.
 
 mod catalog;
-mod faults;
+pub(super) mod faults;
 mod mods;
-mod pending;
+pub(super) mod pending;
 mod pool;
 
 use super::given::{Comparer, Givens, Likeness};
@@ -14,6 +14,7 @@ use crate::run::View;
 use crate::state::{Instance, LinePiece, Progress, QueuedLine, State, Topic};
 use crate::value::{EntityRef, Value};
 use pool::Pool;
+pub(super) use pool::plain;
 
 struct Capture<'a> {
     view: View<'a>,
@@ -78,6 +79,16 @@ pub(super) fn clock(state: &State, entity: EntityRef) -> Clock {
     }
 }
 
+/// An entity's clock, if it differs from one that has only ever gone by its parent's.
+#[inline]
+pub(super) fn own_clock(state: &State, entity: EntityRef) -> Option<Clock> {
+    if state.clock_of(entity).entity != entity {
+        return None;
+    }
+    let inherited = clock(state, state.entities.parent(entity)).follower();
+    Some(clock(state, entity)).filter(|&own| own != inherited)
+}
+
 impl Capture<'_> {
     fn held(&mut self, at: Instance, field: FieldId, given: Option<&Value>) -> Held {
         let value = self.view.read_stored(at, field, &mut self.pool.exporter);
@@ -108,7 +119,6 @@ impl Capture<'_> {
             .collect();
         parts.sort_unstable_by_key(|part| part.component);
         let (origin, parent) = (record.origin, state.entities.parent(entity));
-        let inherited = clock(state, parent).follower();
         snapshot::Entity {
             spawn: (origin.spawn != 0)
                 .then(|| (self.pool.catalog.prefab(origin.prefab), origin.spawn)),
@@ -116,7 +126,7 @@ impl Capture<'_> {
             parent: self.pool.who(parent),
             order: record.order,
             random: self.random(entity),
-            clock: Some(clock(state, entity)).filter(|&own| own != inherited),
+            clock: own_clock(state, entity),
             parts,
         }
     }

@@ -9,7 +9,7 @@ use crate::program::{Owner, Route};
 use crate::run::{Pending, Task, View};
 use crate::save::snapshot::{self, Alarm, Due, Keeper};
 use crate::state::layout::{TimerKind, TimerSite};
-use crate::state::{Instance, REAL_TIME, Waiting};
+use crate::state::{Instance, REAL_TIME, StateAlarm, Waiting};
 use crate::value::EntityRef;
 
 enum What {
@@ -17,36 +17,62 @@ enum What {
     Job(Box<Waiting>),
 }
 
-struct Item {
-    /// Whether it follows all else that is due with it, and when it was set.
-    rank: (bool, u64),
-    time: i64,
-    what: What,
+/// Something pending, with what decides its place.
+pub(in crate::save) struct Item<T> {
+    /// When it was set. The highest bit says that it follows all else that is due with it.
+    rank: u64,
+    /// Whose alarm it is, or `NONE` for a job.
+    owner: EntityRef,
+    pub time: i64,
+    pub what: T,
 }
 
-fn have_one_owner(a: &Item, b: &Item) -> bool {
-    matches!((&a.what, &b.what), (What::Alarm(a, _), What::Alarm(b, _)) if a.entity == b.entity)
+impl<T> Item<T> {
+    const LAST: u64 = 1 << 63;
+
+    #[inline]
+    pub fn alarm(view: View, alarm: StateAlarm, at: Instance, what: T) -> Item<T> {
+        let is_last = view.layout.timers[alarm.timer].kind == TimerKind::Expiry;
+        Item {
+            rank: alarm.number | if is_last { Self::LAST } else { 0 },
+            owner: at.entity,
+            time: alarm.due,
+            what,
+        }
+    }
+
+    #[inline]
+    pub fn job(number: u64, time: i64, what: T) -> Item<T> {
+        Item {
+            rank: number,
+            owner: EntityRef::NONE,
+            time,
+            what,
+        }
+    }
+
+    fn is_in_run_with(&self, next: &Item<T>) -> bool {
+        let is_same_sort = (self.rank ^ next.rank) & Self::LAST == 0;
+        self.owner == next.owner && self.owner != EntityRef::NONE && is_same_sort
+    }
+}
+
+pub(in crate::save) fn put_in_order<T>(all: &mut [Item<T>]) {
+    all.sort_unstable_by_key(|item| item.rank);
+    for run in all.chunk_by_mut(Item::is_in_run_with) {
+        run.sort_by_key(|item| item.time);
+    }
 }
 
 pub(super) fn capture(view: View, pool: &mut Pool) -> Vec<Due> {
     let alarms = view.state_timers(|_| true).map(|(alarm, at)| {
         let site = view.layout.timers[alarm.timer];
-        Item {
-            rank: (site.kind == TimerKind::Expiry, alarm.number),
-            time: alarm.due,
-            what: What::Alarm(at, site),
-        }
+        Item::alarm(view, alarm, at, What::Alarm(at, site))
     });
-    let jobs = view.state.timers.jobs().map(|waiting| Item {
-        rank: (false, waiting.number),
-        time: waiting.due,
-        what: What::Job(Box::new(waiting)),
-    });
-    let mut all: Vec<Item> = alarms.chain(jobs).collect();
-    all.sort_unstable_by_key(|item| item.rank);
-    for run in all.chunk_by_mut(|a, b| a.rank.0 == b.rank.0 && have_one_owner(a, b)) {
-        run.sort_by_key(|item| item.time);
-    }
+    let jobs = view.state.timers.jobs();
+    let jobs = jobs.map(|it| Item::job(it.number, it.due, What::Job(Box::new(it))));
+    let mut all: Vec<Item<What>> = alarms.chain(jobs).collect();
+    put_in_order(&mut all);
     let living = view.state.timers.living_keepers(&view.state.entities);
     let due = |Item { time, what, .. }| {
         let task = match what {

@@ -33,7 +33,8 @@ pub(super) struct Pool<'a> {
 }
 
 /// NaNs differ between platforms. Only a queued line or a local can hold one.
-fn plain(number: f64) -> f64 {
+#[inline]
+pub(in crate::save) fn plain(number: f64) -> f64 {
     if number.is_nan() {
         f64::from_bits(0x7FF8 << 48)
     } else {

@@ -107,6 +107,7 @@ fn a_halted_runtime_can_be_restored_but_not_saved() {
     game.command("a spin").unwrap_err();
     assert_eq!(game.save().unwrap_err().kind(), ErrorKind::Halted);
     assert_eq!(game.state_hash().unwrap_err().kind(), ErrorKind::Halted);
+    assert_eq!(game.checksum().unwrap_err().kind(), ErrorKind::Halted);
     assert_eq!(
         game.reload(&world, Loss::Allow).unwrap_err().kind(),
         ErrorKind::Halted

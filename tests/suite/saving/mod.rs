@@ -1,6 +1,7 @@
 //! Saving, restoring and reloading, as a game does them.
 
 mod bytes;
+mod checksums;
 mod clocks;
 mod components;
 mod entities;
@@ -58,6 +59,11 @@ fn unbroken(toml: &str, frames: u32) -> Vec<String> {
             assert!(game.save().unwrap() == save, "they differ at frame {frame}");
             game.step().unwrap();
             assert_eq!(lines(game), wanted, "after frame {frame}");
+            assert_eq!(
+                game.checksum(),
+                straight.game.checksum(),
+                "after frame {frame}"
+            );
         }
         told.extend(wanted);
     }
@@ -92,6 +98,7 @@ impl Live {
         }
         assert_eq!(game.reload(&new, loss).unwrap(), changes);
         assert_eq!(game.save(), restored.save());
+        assert_eq!(game.checksum(), restored.checksum());
         assert_eq!(game.reload(&new, Loss::Refuse).unwrap(), []);
         changes.iter().map(Change::to_string).collect()
     }
