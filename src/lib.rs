@@ -38,11 +38,13 @@ mod viewer;
 mod watch;
 
 pub use api::{
-    Attachment, Builder, Callee, Completions, ComponentMeta, DatedEvent, Entity, EntityId, Error,
-    ErrorKind, Event, Fault, Field, FieldChange, FieldMeta, FieldMut, Function, FunctionMeta,
-    HostFn, Line, Loader, Loss, MessageMeta, NameOrId, Origin, Pending, PrefabMeta, Query,
-    QueryMut, RecordMeta, Reply, Route, RowMeta, Runtime, Sent, Serde, Snapshot, StateChange,
-    StateMeta, TableMeta, Task, Telegram, Timer, Timing, Topic, Trace, ValueType, World, WorldView,
+    Arguments, AsView, Attachment, Builder, Callable, Callee, Completions, Component,
+    ComponentMeta, CustomType, DatedEvent, Delivery, Entity, EntityId, Error, ErrorKind, Event,
+    Fault, Field, FieldChange, FieldMeta, FieldMut, Function, FunctionMeta, Global, HostFn, Line,
+    Loader, Loss, Message, MessageMeta, NameOrId, Origin, Pending, Prefab, PrefabMeta, Query,
+    QueryMut, RecordMeta, Reply, ReturnType, Route, RowMeta, Runtime, Sent, Serde, SerdeType,
+    Snapshot, State, StateChange, StateMeta, TableMeta, Task, Telegram, Timer, Timing, Topic,
+    Trace, Value, ValueType, World, WorldView,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;
@@ -56,6 +58,10 @@ pub use watch::Watcher;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/types.md")]
+struct TypesGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/saving.md")]

@@ -1,12 +1,15 @@
-//! A steady frame allocates nothing, and a world in which things come and go does not grow.
+//! Neither a steady frame nor a typed handle allocates, and a world in which things come and go does not grow.
 //!
 //! The allocator counts for each thread, so the tests do not disturb one another.
 
 pub mod support;
 
+use std::time::Duration;
+
 use allocation_counter::measure;
+use serde::{Deserialize, Serialize};
 use support::{lines, world};
-use worldloom::{Event, Files, Runtime, World};
+use worldloom::{Delivery, Entity, Event, Files, Runtime, Sent, SerdeType, Timing, World};
 
 /// Together these stop short of frame 601, in which a workload prints its checksum.
 const WARM_UP_FRAMES: u32 = 300;
@@ -60,6 +63,154 @@ fn a_steady_frame_of_alarm_allocates_nothing() {
 fn a_steady_frame_of_relay_allocates_nothing() {
     let relay = include_str!("../benches/workloads/relay.toml");
     assert_steady_frames_allocate_nothing(&scaled_down(relay, 10_000));
+}
+
+const PLAIN: &str = r#"
+enums.mood = ["calm", "wild"]
+globals = { score = 0, mood.type = "mood" }
+messages.Hit.fields = { damage = 1, mood.type = "mood", from.type = "vec2", by.type = "entity" }
+prefabs.wolf = { components.body = {}, children.tail = {} }
+entities.a.components.body = {}
+
+[components.body]
+initial = "idle"
+states = { idle = {}, alert = {} }
+on.Hit = "hp -= msg.damage"
+methods.heal = { params = ["by: int", "m: mood", "twice: bool = false"], returns = "int", do = "hp += by; return hp" }
+
+[components.body.fields]
+hp = { default = 10, min = 0 }
+speed = { default = 0.8, max = 0.8 }
+mood.type = "mood"
+rest = "2s"
+at.type = "vec2"
+friend.type = "entity"
+title = "The struct leaves this out."
+"#;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Mood {
+    Wild,
+    Calm,
+}
+
+impl SerdeType for Mood {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Body {
+    hp: u16,
+    speed: f32,
+    mood: Mood,
+    rest: Duration,
+    at: [f32; 2],
+    friend: Option<Entity>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Hit {
+    damage: u8,
+    mood: Mood,
+    from: (f32, f32),
+    by: Entity,
+}
+
+fn plain() -> (Runtime, Entity, Body, Hit) {
+    let runtime = Runtime::start(&world(PLAIN)).unwrap();
+    let a = runtime.entity("a").unwrap();
+    let body = Body {
+        hp: 7,
+        speed: 0.8,
+        mood: Mood::Wild,
+        rest: Duration::from_secs(1),
+        at: [1.0, 2.0],
+        friend: Some(a),
+    };
+    let hit = Hit {
+        damage: 2,
+        mood: Mood::Wild,
+        from: (3.0, 4.0),
+        by: a,
+    };
+    (runtime, a, body, hit)
+}
+
+/// The first rounds fill the buffers that the rest use again.
+#[track_caller]
+fn assert_allocates_nothing(mut round: impl FnMut()) {
+    (0..200).for_each(|_| round());
+    let allocated = measure(|| (0..20).for_each(|_| round()));
+    assert_eq!(allocated.count_total, 0, "{allocated:?}");
+}
+
+#[test]
+fn handles_to_components_states_and_globals_allocate_nothing() {
+    let (mut runtime, a, given, _) = plain();
+    let body = runtime.component::<Body>("body").unwrap();
+    let states = ["body.alert", "body.idle"].map(|path| runtime.state(path).unwrap());
+    let score = runtime.global_handle::<u8>("score").unwrap();
+    let mood = runtime.global_handle::<Mood>("mood").unwrap();
+    assert_allocates_nothing(|| {
+        body.set(&mut runtime, a, &given).unwrap();
+        assert_eq!(body.get(&runtime, a), Ok(given));
+        assert_eq!(body.is_on(&runtime, a), Ok(true));
+        for state in states {
+            state.enter(&mut runtime, a).unwrap();
+            assert_eq!(state.is_active(&runtime, a), Ok(true));
+        }
+        score.set(&mut runtime, 3).unwrap();
+        mood.set(&mut runtime, Mood::Wild).unwrap();
+        assert_eq!(
+            (score.get(&runtime), mood.get(&runtime)),
+            (Ok(3), Ok(Mood::Wild))
+        );
+    });
+}
+
+#[test]
+fn handles_to_messages_and_methods_allocate_nothing() {
+    let (mut runtime, a, _, given) = plain();
+    let hit = runtime.message::<Hit>("Hit").unwrap();
+    let heal = runtime.callable::<(u8, Mood), i64>("body.heal").unwrap();
+    let instant = Duration::from_nanos(1);
+    assert_allocates_nothing(|| {
+        assert_eq!(hit.send(&mut runtime, a, &given), Ok(Sent::Handled));
+        assert_eq!(heal.call(&mut runtime, a, (2, Mood::Calm)), Ok(10));
+        hit.send(
+            &mut runtime,
+            Delivery::direct(a).with_delay(instant),
+            &given,
+        )
+        .unwrap();
+        heal.schedule(&mut runtime, a, (2, Mood::Calm), Timing::after(instant))
+            .unwrap();
+        runtime.step().unwrap();
+    });
+
+    hit.watch(&mut runtime).unwrap();
+    hit.send(&mut runtime, a, &given).unwrap();
+    let Some(Event::Telegram(seen)) = runtime.events().next() else {
+        panic!("nothing was watched");
+    };
+    assert_allocates_nothing(|| assert_eq!(hit.read(&seen), Ok(Some(given))));
+}
+
+#[test]
+fn a_handle_to_a_prefab_allocates_only_for_the_queue_of_events() {
+    #[derive(Serialize, Deserialize)]
+    struct Wolf {
+        body: Body,
+    }
+    let (mut runtime, _, body, _) = plain();
+    let wolf = runtime.prefab::<Wolf>("wolf").unwrap();
+    let mut round = || {
+        let cub = wolf.spawn_with(&mut runtime, None, &Wolf { body });
+        runtime.despawn(cub.unwrap()).unwrap();
+    };
+    (0..1000).for_each(|_| round());
+    // The queue is now long enough that it doubles once at most.
+    let allocated = measure(|| (0..1000).for_each(|_| round()));
+    assert!(allocated.count_total <= 1, "{allocated:?}");
 }
 
 const TICK_RATE: u32 = 2;

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value as Data;
 
 use super::error::look_up;
-use super::{Entity, Error, ErrorKind, Function, Runtime, Telegram, Timer, data};
+use super::scope::Scope;
+use super::{Entity, Error, ErrorKind, Function, Runtime, Telegram, Timer};
 use crate::program::{Program, lookup};
 use crate::run::{self, Call};
 use crate::state::{Cause, Exporter};
@@ -23,18 +22,18 @@ impl Callee for &str {}
 impl Callee for Function {}
 
 trait Names {
-    fn resolve<S>(self, runtime: &Runtime<S>, entity: EntityRef) -> Result<FunctionId, Error>;
+    fn resolve(self, scope: &Scope, entity: EntityRef) -> Result<FunctionId, Error>;
 }
 
 impl Names for Function {
-    fn resolve<S>(self, runtime: &Runtime<S>, _: EntityRef) -> Result<FunctionId, Error> {
-        runtime.identities.function_id(self)
+    fn resolve(self, scope: &Scope, _: EntityRef) -> Result<FunctionId, Error> {
+        scope.identities.function_id(self)
     }
 }
 
 impl Names for &str {
-    fn resolve<S>(self, runtime: &Runtime<S>, entity: EntityRef) -> Result<FunctionId, Error> {
-        let view = runtime.engine.view();
+    fn resolve(self, scope: &Scope, entity: EntityRef) -> Result<FunctionId, Error> {
+        let view = scope.view;
         if entity == EntityRef::NONE || self.contains('.') {
             return function_id(view.program, self);
         }
@@ -127,95 +126,112 @@ pub enum Task {
     },
 }
 
-pub(super) fn call<S, T: DeserializeOwned>(
-    runtime: &mut Runtime<S>,
-    entity: impl Into<Option<Entity>>,
+/// Finds what is to be called and on whom, and adds the arguments that the game gives.
+pub(super) trait Prepare:
+    FnOnce(&Scope, &mut Vec<Value>) -> Result<(FunctionId, EntityRef), Error>
+{
+}
+
+impl<F: FnOnce(&Scope, &mut Vec<Value>) -> Result<(FunctionId, EntityRef), Error>> Prepare for F {}
+
+/// For arguments that are any serde tuple.
+pub(super) fn untyped(
+    entity: Option<Entity>,
     callee: impl Callee,
     args: impl Serialize,
+) -> impl Prepare {
+    move |scope: &Scope, into: &mut Vec<Value>| {
+        let id = callee.resolve(scope, scope.reference_or_none(entity)?)?;
+        let entity = receiver(scope, id, entity)?;
+        scope.import_arguments(id, &args, into)?;
+        Ok((id, entity))
+    }
+}
+
+#[cold]
+fn misused(program: &Program, id: FunctionId, why: &str) -> Error {
+    Error::wrong_type(format!("`{}` {why}", program.function_name(id)))
+}
+
+#[cold]
+pub(super) fn miscounted(program: &Program, id: FunctionId) -> Error {
+    let optional = match program[id].params.get(*program[id].arity().start()) {
+        Some(first) => format!(", which may end before `{}`", first.name),
+        None => String::new(),
+    };
+    let all = program.parameter_list(id);
+    misused(program, id, &format!("takes the tuple `({all})`{optional}"))
+}
+
+/// The entity whose method is called, or `NONE` for a function.
+#[inline]
+pub(super) fn receiver(
+    scope: &Scope,
+    id: FunctionId,
+    entity: Option<Entity>,
+) -> Result<EntityRef, Error> {
+    let program = scope.view.program;
+    match (program[id].component, entity) {
+        (Some(component), Some(entity)) => Ok(scope.instance(entity, component)?.entity),
+        (Some(_), None) => Err(misused(program, id, "is a method, and needs an entity")),
+        (None, Some(_)) => Err(misused(program, id, "is a function, and takes no entity")),
+        (None, None) => Ok(EntityRef::NONE),
+    }
+}
+
+/// Lends a call, with all its arguments, to what makes it or sets it.
+#[inline]
+fn with_call<S, T>(
+    runtime: &mut Runtime<S>,
+    prepare: impl Prepare,
+    body: impl FnOnce(&mut Runtime<S>, FunctionId, &mut Call) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let (function, call) = prepare(runtime, entity.into(), callee, args)?;
-    let result =
-        runtime.operate(|machine| machine.call(function, call.entity, &call.args, &call.span))?;
-    // `()` takes any result, and throws it away.
-    let result = result.filter(|_| size_of::<T>() > 0);
-    data::decode(&result.map_or(Ok(Data::Null), |value| runtime.scope().export(&value))?)
+    runtime.with_buffers(|runtime, buffers| {
+        let (program, args) = (&runtime.engine.program, &mut buffers.values);
+        let (id, entity) = prepare(&runtime.scope(), args)?;
+        args.extend(program.default_arguments(id, args.len()));
+        let mut call = Call {
+            function: Some(id),
+            entity,
+            args: std::mem::take(args),
+            every: None,
+            span: program[id].declared.span,
+            cause: Cause::default(),
+        };
+        let outcome = body(runtime, id, &mut call);
+        buffers.values = call.args;
+        outcome
+    })
+}
+
+#[inline]
+pub(super) fn call<S>(
+    runtime: &mut Runtime<S>,
+    prepare: impl Prepare,
+) -> Result<Option<Value>, Error> {
+    with_call(runtime, prepare, |runtime, id, call| {
+        runtime.operate(|machine| machine.call(id, call.entity, &call.args, &call.span))
+    })
 }
 
 pub(super) fn schedule<S>(
     runtime: &mut Runtime<S>,
-    entity: impl Into<Option<Entity>>,
-    callee: impl Callee,
-    args: impl Serialize,
+    prepare: impl Prepare,
     timing: Timing,
 ) -> Result<Timer, Error> {
-    let ((_, call), scope) = (
-        prepare(runtime, entity.into(), callee, args)?,
-        runtime.scope(),
-    );
-    let after = scope.units(timing.after)?;
-    let every = timing.every.map(|period| scope.units(period)).transpose()?;
-    if every == Some(0) {
-        return Err(Error::new(
-            ErrorKind::OutOfRange,
-            "a period must be above zero",
-        ));
-    }
-    let id =
-        runtime.operate(|machine| machine.schedule(&Call { every, ..call }, Some(after), true))?;
-    Ok(runtime.identities.timer(id))
-}
-
-fn prepare<S>(
-    runtime: &Runtime<S>,
-    entity: Option<Entity>,
-    callee: impl Callee,
-    args: impl Serialize,
-) -> Result<(FunctionId, Call), Error> {
-    let (scope, program) = (runtime.scope(), &runtime.engine.program);
-    let reference = scope.reference_or_none(entity)?;
-    let id = callee.resolve(runtime, reference)?;
-    let wrong = |why: &str| {
-        Error::new(
-            ErrorKind::WrongType,
-            format!("`{}` {why}", program.function_name(id)),
-        )
-    };
-    match (program[id].component, entity) {
-        (Some(component), Some(entity)) => drop(runtime.scope().instance(entity, component)?),
-        (Some(_), None) => return Err(wrong("is a method, and needs an entity")),
-        (None, Some(_)) => return Err(wrong("is a function, and takes no entity")),
-        (None, None) => {}
-    }
-    let (data, params) = (data::encode(args)?, &program[id].params);
-    let given = data
-        .as_array()
-        .map(Vec::as_slice)
-        .or(data.is_null().then_some(&[]));
-    let arity = program[id].arity();
-    let given = given.filter(|given| arity.contains(&given.len()));
-    let given = given.ok_or_else(|| {
-        let optional = match params.get(*arity.start()) {
-            Some(first) => format!(", which may end before `{}`", first.name),
-            None => String::new(),
-        };
-        let all = program.parameter_list(id);
-        wrong(&format!("takes the tuple `({all})`{optional}"))
-    })?;
-    let args = params.iter().zip(given).map(|(param, data)| {
-        scope
-            .import(data, &param.ty, None)
-            .map_err(|error| error.within(&param.name))
-    });
-    let args = args.chain(program.default_arguments(id, given.len()).map(Ok));
-    let call = Call {
-        function: Some(id),
-        entity: reference,
-        args: args.collect::<Result<Vec<Value>, Error>>()?,
-        every: None,
-        span: program[id].declared.span,
-        cause: Cause::default(),
-    };
-    Ok((id, call))
+    with_call(runtime, prepare, |runtime, _, call| {
+        let scope = runtime.scope();
+        let after = scope.units(timing.after)?;
+        call.every = timing.every.map(|period| scope.units(period)).transpose()?;
+        if call.every == Some(0) {
+            return Err(Error::new(
+                ErrorKind::OutOfRange,
+                "a period must be above zero",
+            ));
+        }
+        let id = runtime.operate(|machine| machine.schedule(call, Some(after), true))?;
+        Ok(runtime.identities.timer(id))
+    })
 }
 
 pub(super) fn pending<S>(runtime: &Runtime<S>) -> Vec<Pending> {

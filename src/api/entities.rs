@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
-use super::data::{self, Values};
 use super::error::look_up;
+use super::handles::Finds;
+use super::scope::Scope;
 use super::{Entity, Error, ErrorKind, Runtime};
 use crate::diagnostic::Span;
-use crate::program::{PrefabId, StateId, admission};
+use crate::program::{ComponentId, PrefabId, Program, StateId, admission, lineage};
 use crate::run::rules::{attach, moves, removal, spawn};
+use crate::state::Instance;
 
 fn refuse(refusal: Option<String>) -> Result<(), Error> {
     refusal.map_or(Ok(()), |why| Err(Error::new(ErrorKind::Refused, why)))
@@ -30,93 +32,96 @@ pub(super) fn set_parent<S>(
 
 pub(super) fn spawn_with<S>(
     runtime: &mut Runtime<S>,
-    prefab: &str,
-    parent: impl Into<Option<Entity>>,
-    values: impl Serialize,
+    prefab: impl Finds<PrefabId>,
+    parent: Option<Entity>,
+    given: &impl Serialize,
 ) -> Result<Entity, Error> {
-    let program = runtime.engine.program.clone();
-    let parent = runtime.scope().reference_or_none(parent.into())?;
-    let id = look_up(&program.names.prefabs, "prefab", prefab)?;
-    let values = spawn_values(runtime, id, values)?;
-    let height = program[program[id].template].children.height as usize;
-    refuse(runtime.operate(|machine| Ok(spawn::parent_refusal(machine, parent, height)))?)?;
-    // It may despawn itself at once, so its tag is taken while it is still there.
-    let (entity, tag) = runtime.operate(|machine| {
-        let entity = machine.spawn(id, &values, parent, &program[id].declared.span)?;
-        Ok((entity, machine.state.entities.tag(entity)))
-    })?;
-    Ok(runtime.identities.entity(entity, tag))
+    runtime.with_buffers(|runtime, buffers| {
+        let (scope, values) = (runtime.scope(), &mut buffers.fields);
+        let (program, parent) = (scope.view.program, scope.reference_or_none(parent)?);
+        let (id, plan) = prefab.find(&scope)?;
+        scope.import_components((id, plan), given, values)?;
+        let is_given = |id| values.iter().any(|it| it.0 == id);
+        // A handle's check has been through the children, which take no values.
+        let refusal = match plan.members() {
+            Some(_) => admission::left_open(program, id, is_given),
+            None => admission::spawn_refusal(program, id, is_given),
+        };
+        refusal.map_or(Ok(()), |why| Err(Error::wrong_type(why)))?;
+        let height = program[program[id].template].children.height as usize;
+        let span = program[id].declared.span;
+        refuse(runtime.operate(|machine| Ok(spawn::parent_refusal(machine, parent, height)))?)?;
+        // It may despawn itself at once, so its tag is taken while it is still there.
+        let (entity, tag) = runtime.operate(|machine| {
+            let entity = machine.spawn(id, values, parent, &span)?;
+            Ok((entity, machine.state.entities.tag(entity)))
+        })?;
+        Ok(runtime.identities.entity(entity, tag))
+    })
 }
 
-fn spawn_values<S>(
-    runtime: &Runtime<S>,
+/// One of a prefab's components, by name.
+pub(super) fn part_of(
+    program: &Program,
     prefab: PrefabId,
-    given: impl Serialize,
-) -> Result<Values, Error> {
-    let (program, mut values) = (&runtime.engine.program, Values::new());
-    for (name, fields) in data::members(&data::encode(given)?)? {
-        let component = runtime.scope().component_id(name)?;
-        if program[program[prefab].template]
-            .parts
-            .iter()
-            .all(|part| part.component != component)
-        {
-            let why = format!("`{}` has no `{name}`", program[prefab].declared.name);
-            return Err(Error::new(ErrorKind::MissingComponent, why));
-        }
-        values.extend(
-            runtime
-                .scope()
-                .import_fields(&program[component].fields, fields)?,
-        );
-    }
-    let refusal =
-        admission::spawn_refusal(program, prefab, |id| values.iter().any(|it| it.0 == id));
-    refusal.map_or(Ok(values), |why| Err(Error::new(ErrorKind::WrongType, why)))
+    name: &str,
+) -> Result<ComponentId, Error> {
+    let component = look_up(&program.names.components, "component", name)?;
+    let found = lineage::position(program, prefab, component).map(|_| component);
+    found.ok_or_else(|| {
+        let why = format!("`{}` has no `{name}`", program[prefab].declared.name);
+        Error::new(ErrorKind::MissingComponent, why)
+    })
 }
 
 pub(super) fn attach<S>(
     runtime: &mut Runtime<S>,
     entity: Entity,
-    component: &str,
-    fields: impl Serialize,
+    component: impl Finds<ComponentId>,
+    fields: &impl Serialize,
 ) -> Result<(), Error> {
-    let (scope, id) = (runtime.scope(), runtime.scope().component_id(component)?);
-    let (reference, declared) = (scope.reference(entity)?, &scope.view.program[id]);
-    let (fields, span) = (data::encode(fields)?, declared.declared.span);
-    let values = match runtime.has(entity, component)? {
-        true => scope.import_fields(&declared.fields, &fields)?,
-        false => scope.import_all_fields(&declared.fields, &fields)?,
-    };
-    refuse(attach::refusal(scope.view, reference, id))?;
-    runtime.operate(|machine| machine.attach(reference, id, &values, &span))
+    runtime.with_buffers(|runtime, buffers| {
+        let (scope, values) = (runtime.scope(), &mut buffers.fields);
+        let (id, plan) = component.find(&scope)?;
+        let (entity, component) = (scope.reference(entity)?, &scope.view.program[id]);
+        scope.import_fields((&component.fields, plan), None, fields, values)?;
+        if scope.view.state.instance(entity, id).is_none() {
+            scope.check_filled(&component.fields, values)?;
+        }
+        refuse(attach::refusal(scope.view, entity, id))?;
+        let span = component.declared.span;
+        runtime.operate(|machine| machine.attach(entity, id, values, &span))
+    })
 }
 
 pub(super) fn detach<S>(
     runtime: &mut Runtime<S>,
     entity: Entity,
-    component: &str,
+    id: ComponentId,
 ) -> Result<(), Error> {
-    let (entity, id) = (
-        runtime.scope().reference(entity)?,
-        runtime.scope().component_id(component)?,
-    );
+    let entity = runtime.scope().reference(entity)?;
     refuse(removal::detach_refusal(runtime.engine.view(), entity, id))?;
     let span = runtime.engine.program[id].declared.span;
     runtime.operate(|machine| removal::detach(machine, entity, id, &span))
 }
 
-pub(super) fn states<'r, S>(
-    runtime: &'r Runtime<S>,
+pub(super) fn states<'a>(
+    scope: &Scope<'a>,
     entity: Entity,
-    component: &str,
-) -> Result<Vec<&'r str>, Error> {
-    let (view, at) = (
-        runtime.engine.view(),
-        runtime
-            .scope()
-            .instance(entity, runtime.scope().component_id(component)?)?,
-    );
-    let name = |id: StateId| view.program[at.component].state(id).declared.name.as_str();
+    component: ComponentId,
+) -> Result<Vec<&'a str>, Error> {
+    let (view, at) = (scope.view, scope.instance(entity, component)?);
+    let name = |id: StateId| view.program[component].state(id).declared.name.as_str();
     Ok(view.active_states(at).map(name).collect())
+}
+
+pub(super) fn goto<S>(runtime: &mut Runtime<S>, at: Instance, state: StateId) -> Result<(), Error> {
+    let span = runtime.engine.program[at.component]
+        .state(state)
+        .declared
+        .span;
+    runtime.with_buffers(|runtime, buffers| {
+        buffers.states.push(state);
+        runtime.operate(|machine| machine.goto_all(at, &mut buffers.states, &span))
+    })
 }

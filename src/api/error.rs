@@ -21,8 +21,9 @@ pub enum ErrorKind {
     MissingComponent,
     /// A value of another type than the world declares, or a required one left out.
     WrongType,
-    /// A value outside its field's range, a NaN or an infinity; or a read or a save that is past
-    /// the [`Limits`](crate::Limits).
+    /// A value outside its field's range, a NaN or an infinity; a number that a
+    /// [`ValueType`](crate::ValueType) cannot hold; or a read or a save that is past the
+    /// [`Limits`](crate::Limits).
     OutOfRange,
     /// A host function is not bound, or is bound with other types than the world declares.
     Binding,
@@ -43,16 +44,21 @@ pub enum ErrorKind {
     Loss,
     /// A file could not be written or watched.
     Io,
-    /// The world has passed a limit. It can still be read or restored, but not changed.
+    /// The world has passed a limit, or a closure of the game has panicked. It can still be read or
+    /// restored, but not changed.
     Halted,
 }
 
 /// A refused call. Unless the world faulted or halted, nothing has changed.
 #[derive(Clone, PartialEq)]
-pub struct Error {
+pub struct Error(Box<Details>);
+
+/// They are boxed so that a `Result` is little larger than its value.
+#[derive(Clone, PartialEq)]
+struct Details {
     kind: ErrorKind,
     message: String,
-    location: Option<Box<Location>>,
+    location: Option<Location>,
     /// Further mistakes that were found with it.
     others: Vec<Error>,
 }
@@ -60,22 +66,27 @@ pub struct Error {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Error {
-        Error {
+        Error(Box::new(Details {
             kind,
             message: one_line(message.as_ref()),
             location: None,
             others: Vec::new(),
-        }
+        }))
     }
 
-    pub(crate) fn at(self, location: Location) -> Error {
-        Error {
-            location: Some(Box::new(location)),
-            ..self
-        }
+    #[cold]
+    pub(crate) fn wrong_type(why: impl fmt::Display) -> Error {
+        Error::new(ErrorKind::WrongType, why.to_string())
+    }
+
+    #[cold]
+    pub(crate) fn at(mut self, location: Location) -> Error {
+        self.0.location = Some(location);
+        self
     }
 
     /// "there is no `what` `name`", with the nearest name.
+    #[cold]
     pub(crate) fn unknown<'a>(
         what: &str,
         name: &str,
@@ -86,51 +97,47 @@ impl Error {
     }
 
     /// Says which field or parameter it is about.
-    pub(crate) fn within(self, name: &str) -> Error {
-        Error {
-            message: one_line(&format!("in `{name}`: {}", self.message)),
-            ..self
-        }
+    #[cold]
+    pub(crate) fn within(mut self, name: &str) -> Error {
+        self.0.message = one_line(&format!("in `{name}`: {}", self.0.message));
+        self
     }
 
     /// The first of some errors, holding the rest.
     pub(crate) fn gather(errors: Vec<Error>) -> Result<(), Error> {
         let mut errors = errors.into_iter();
-        errors.next().map_or(Ok(()), |first| {
-            Err(Error {
-                others: errors.collect(),
-                ..first
-            })
+        errors.next().map_or(Ok(()), |mut first| {
+            first.0.others = errors.collect();
+            Err(first)
         })
     }
 
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
     /// The place in the world's files that it concerns, if there is one.
     pub fn location(&self) -> Option<&Location> {
-        self.location.as_deref()
+        self.0.location.as_ref()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.location {
-            Some(location) => write!(f, "{location}: {}", self.message)?,
-            None => f.write_str(&self.message)?,
+        match &self.0.location {
+            Some(location) => write!(f, "{location}: {}", self.0.message)?,
+            None => f.write_str(&self.0.message)?,
         }
-        self.others
-            .iter()
-            .try_for_each(|other| write!(f, "\n{other}"))
+        let mut others = self.0.others.iter();
+        others.try_for_each(|other| write!(f, "\n{other}"))
     }
 }
 
 /// Reads as a message, since that is what `main` and `unwrap` show.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {self}", self.kind)
+        write!(f, "{:?}: {self}", self.0.kind)
     }
 }
 
@@ -138,11 +145,11 @@ impl std::error::Error for Error {}
 
 impl miette::Diagnostic for Error {
     fn source_code(&self) -> Option<&dyn SourceCode> {
-        self.location.as_ref()?.source_code()
+        self.location()?.source_code()
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        self.location.as_ref()?.labels()
+        self.location()?.labels()
     }
 }
 

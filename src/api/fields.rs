@@ -3,8 +3,13 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Entity, Error, Runtime, ValueType, data};
-use crate::program::FieldId;
+use super::convert::fit::Plan;
+use super::convert::reader::{self, Later};
+use super::convert::undo_rounding;
+use super::handles::Finds;
+use super::scope::Scope;
+use super::{Entity, Error, Runtime, ValueType};
+use crate::program::{ComponentId, FieldId};
 use crate::state::Instance;
 use crate::state::layout::FieldLayout;
 use crate::value::Value;
@@ -16,8 +21,12 @@ pub(super) fn write<S, T: ValueType>(
     value: T,
 ) -> Result<(), Error> {
     let scope = runtime.scope();
+    let plan = scope.check_field::<T>(id)?;
     scope.check_writable(id)?;
-    let value = value.write(&scope.view.program[id].ty, &scope)?;
+    let mut value = value.write_planned(&scope.view.program[id].ty, plan, &scope)?;
+    if T::IS_ROUNDED && !matches!(plan, Plan::Exact) {
+        undo_rounding(&scope, Some(at), id, &mut value);
+    }
     scope.check_range(at, id, &value)?;
     runtime.operate(|machine| machine.write(at, id, &value))
 }
@@ -25,18 +34,17 @@ pub(super) fn write<S, T: ValueType>(
 pub(super) fn set_fields<S>(
     runtime: &mut Runtime<S>,
     entity: Entity,
-    component: &str,
-    fields: impl Serialize,
+    component: impl Finds<ComponentId>,
+    fields: &impl Serialize,
 ) -> Result<(), Error> {
-    let scope = runtime.scope();
-    let at = scope.instance(entity, scope.component_id(component)?)?;
-    let component = &scope.view.program[at.component];
-    let values = scope.import_fields(&component.fields, &data::encode(fields)?)?;
-    for (id, value) in &values {
-        scope.check_range(at, *id, value)?;
-    }
-    let span = component.declared.span;
-    runtime.operate(|machine| machine.store(at.entity, &values, &span))
+    runtime.with_buffers(|runtime, buffers| {
+        let (scope, values) = (runtime.scope(), &mut buffers.fields);
+        let (id, plan) = component.find(&scope)?;
+        let (at, component) = (scope.instance(entity, id)?, &scope.view.program[id]);
+        scope.import_fields((&component.fields, plan), Some(at), fields, values)?;
+        let span = component.declared.span;
+        runtime.operate(|machine| machine.store(at.entity, values, &span))
+    })
 }
 
 /// Has a read of a field give its base.
@@ -49,23 +57,30 @@ pub(super) fn at_base(field: FieldLayout) -> FieldLayout {
 }
 
 /// `place` says which of each field's places in the row is read.
-pub(super) fn extract<S, T: DeserializeOwned>(
-    runtime: &Runtime<S>,
+#[inline]
+pub(super) fn extract<T: DeserializeOwned>(
+    scope: &Scope,
     entity: Entity,
-    component: &str,
-    place: impl Fn(FieldLayout) -> FieldLayout,
+    component: impl Finds<ComponentId>,
+    place: impl Fn(FieldLayout) -> FieldLayout + Copy,
 ) -> Result<T, Error> {
-    let scope = runtime.scope();
-    let at = scope.instance(entity, scope.component_id(component)?)?;
-    let fields = &scope.view.program[at.component].fields;
-    let state = scope.view.state;
-    let row = &state.heap.words()[at.address()..];
-    let values: Vec<Value> = scope.copy(|exporter| {
-        fields
-            .ids()
-            .map(|id| place(scope.view.layout.field(id)))
-            .map(|field| exporter.value(state, &row[field.offset..], field.ty))
-            .collect()
-    })?;
-    data::decode(&scope.export_fields(fields, &values)?)
+    let (id, plan) = component.find(scope)?;
+    let (view, at) = (scope.view, scope.instance(entity, id)?);
+    let load = |id: FieldId| {
+        Later(scope, move || {
+            let field = place(view.layout.field(id));
+            let words = &view.state.heap.words()[at.address() + field.offset..];
+            match view.program[id].ty.scalar() {
+                Some(scalar) => Ok(Value::from_words(scalar, |part| words[part])),
+                None => scope.copy_field(at, field),
+            }
+        })
+    };
+    let all = &view.program[id].fields;
+    match plan.members() {
+        Some(chosen) => {
+            reader::read_fields(chosen.iter().map(|it| (it.name, load(FieldId(it.id)))))
+        }
+        None => reader::read_fields(all.names().zip(all.ids().map(load))),
+    }
 }

@@ -1,9 +1,13 @@
 //! Sending and watching telegrams, and managing who listens, observes and provides.
 
+use serde::Serialize;
+
 use super::error::look_up;
-use super::{Entity, Error, ErrorKind, Runtime, Telegram, Timer};
+use super::handles::Finds;
+use super::{Delivery, Entity, Error, ErrorKind, Runtime, Timer};
 use crate::diagnostic::Span;
-use crate::program::{ComponentId, MessageId};
+use crate::program::{ComponentId, MessageId, admission};
+use crate::run::Dispatch;
 use crate::run::rules::greeting;
 use crate::state;
 
@@ -35,11 +39,33 @@ pub(super) fn message_id<S>(runtime: &Runtime<S>, name: &str) -> Result<MessageI
     look_up(&runtime.engine.program.names.messages, "message", name)
 }
 
-pub(super) fn send<S>(runtime: &mut Runtime<S>, telegram: &Telegram) -> Result<Sent, Error> {
-    let (dispatch, delay) = telegram.admit(&runtime.scope())?;
+#[inline]
+pub(super) fn send<S>(
+    runtime: &mut Runtime<S>,
+    message: impl Finds<MessageId>,
+    delivery: Delivery,
+    fields: &impl Serialize,
+) -> Result<Sent, Error> {
+    runtime.with_buffers(|runtime, buffers| {
+        let scope = runtime.scope();
+        let (id, plan) = message.find(&scope)?;
+        let names = &scope.view.program[id].fields;
+        scope.import_fields((names, plan), None, fields, &mut buffers.fields)?;
+        scope.check_filled(names, &buffers.fields)?;
+        let (mut dispatch, delay) = delivery.admit(id, &scope)?;
+        let given = buffers.fields.drain(..);
+        admission::lay_out(scope.view.program, names, given, &mut buffers.values);
+        dispatch.payload = std::mem::take(&mut buffers.values);
+        let sent = post(runtime, &dispatch, delay);
+        buffers.values = dispatch.payload;
+        sent
+    })
+}
+
+fn post<S>(runtime: &mut Runtime<S>, dispatch: &Dispatch, delay: i64) -> Result<Sent, Error> {
     let (is_handled, timer) = runtime.operate(|machine| match delay {
-        0 => Ok((machine.dispatch(&dispatch)?, 0)),
-        _ => Ok((false, machine.send(&dispatch, delay, true)?)),
+        0 => Ok((machine.dispatch(dispatch)?, 0)),
+        _ => Ok((false, machine.send(dispatch, delay, true)?)),
     })?;
     Ok(match (is_handled, timer) {
         (true, _) => Sent::Handled,

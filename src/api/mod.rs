@@ -11,7 +11,8 @@ mod closure;
 mod column;
 mod console;
 mod content_hash;
-mod data;
+mod convert;
+mod delivery;
 mod entities;
 mod entity_id;
 mod error;
@@ -19,6 +20,7 @@ mod event;
 mod field_watch;
 mod fields;
 mod handle;
+mod handles;
 mod identities;
 mod inbox;
 mod loader;
@@ -29,23 +31,27 @@ mod query;
 mod runtime;
 mod saving;
 mod scope;
-mod shape;
 mod telegram;
 mod timeline;
-mod typed;
 mod view;
 mod world;
-mod wrapper;
+
+use convert::{data, shape, typed};
 
 pub use builder::Builder;
 pub use calls::{Callee, Pending, Task, Timing};
 pub use changes::{Attachment, FieldChange, Origin, StateChange};
 pub use closure::HostFn;
 pub use console::{Completions, Line};
+pub use convert::{CustomType, Serde, SerdeType, Value, ValueType};
+pub use delivery::{Delivery, Route};
 pub use entity_id::EntityId;
 pub use error::{Error, ErrorKind};
 pub use event::{DatedEvent, Event, Fault, Reply, Trace};
 pub use handle::{Entity, Field, Function, Timer};
+pub use handles::{
+    Arguments, AsView, Callable, Component, Global, Message, Prefab, ReturnType, State,
+};
 pub use loader::Loader;
 pub use messaging::{Sent, Topic};
 pub use meta::{
@@ -55,10 +61,8 @@ pub use meta::{
 pub use query::{FieldMut, Query, QueryMut};
 pub use runtime::{Runtime, Snapshot};
 pub use saving::Loss;
-pub use telegram::{Route, Telegram};
-pub use typed::ValueType;
+pub use telegram::Telegram;
 pub use view::WorldView;
 #[cfg(feature = "cli")]
 pub(crate) use world::Compiled;
 pub use world::World;
-pub use wrapper::Serde;

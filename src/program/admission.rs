@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{ComponentId, Field, FieldId, PrefabId, Program, Template, lineage, types};
+use super::{ComponentId, Field, FieldId, Names, PrefabId, Program, Template, lineage, types};
 use crate::value::{Key, RecordId, Type, Value};
 
 /// Whether a value has a type, holds no NaN and no infinity, and keeps the ranges of its records.
@@ -66,12 +66,25 @@ pub(crate) fn record(
 ) -> Result<Value, String> {
     let record = &program[id];
     unfilled(program, record.fields.ids(), &given).map_or(Ok(()), Err)?;
-    let defaults = record.fields.ids().map(|it| program[it].default.clone());
-    let mut values: Vec<Value> = defaults.collect();
-    for (field, value) in given {
-        values[record.position(field)] = value;
-    }
+    let mut values = Vec::new();
+    lay_out(program, &record.fields, given, &mut values);
     Ok(Value::Record(id, values.into()))
+}
+
+/// Fills an empty list with all the fields of a record or a message, whose IDs are consecutive:
+/// with the values that are given, and else the defaults.
+#[inline]
+pub(crate) fn lay_out(
+    program: &Program,
+    fields: &Names<FieldId>,
+    given: impl IntoIterator<Item = (FieldId, Value)>,
+    into: &mut Vec<Value>,
+) {
+    into.extend(fields.ids().map(|id| program[id].default.clone()));
+    let first = fields.ids().next().unwrap_or_default();
+    for (field, value) in given {
+        into[field.index() - first.index()] = value;
+    }
 }
 
 /// Why a prefab or a component is no value of a type, if it is not.
@@ -159,16 +172,26 @@ fn unwritten<'a>(
     })
 }
 
+/// The complaint about a required field that a prefab's own entity would have no value for.
+pub(crate) fn left_open(
+    program: &Program,
+    prefab: PrefabId,
+    is_given: impl Fn(FieldId) -> bool,
+) -> Option<String> {
+    let top = &program[program[prefab].template];
+    unfilled_unless(program, unwritten(program, top), is_given)
+}
+
 /// Why a prefab cannot be spawned with values for some fields, if it cannot.
 pub(crate) fn spawn_refusal(
     program: &Program,
     prefab: PrefabId,
     is_given: impl Fn(FieldId) -> bool,
 ) -> Option<String> {
-    let top = &program[program[prefab].template];
-    if let Some(refusal) = unfilled_unless(program, unwritten(program, top), is_given) {
+    if let Some(refusal) = left_open(program, prefab, is_given) {
         return Some(refusal);
     }
+    let top = &program[program[prefab].template];
     let mut seen = BTreeSet::new();
     let mut waiting: Vec<_> = top.children.list.iter().collect();
     while let Some(child) = waiting.pop() {

@@ -14,6 +14,9 @@ use crate::state::{
 };
 use crate::value::{EntityRef, FRAME, FunctionId, Value};
 
+/// Up to this many fields are given values with no allocation.
+const FEW_GIVENS: usize = 64;
+
 impl Machine<'_> {
     /// Frame 0, up to the point where its commands run.
     pub fn start(&mut self) -> Flow {
@@ -77,21 +80,22 @@ impl Machine<'_> {
         span: &Span,
         body: impl FnOnce(&mut Self, Givens) -> Flow<T>,
     ) -> Flow<T> {
-        let (layout, fields): (_, Vec<FieldId>) = (
-            self.layout,
-            values.iter().map(|(field, _)| *field).collect(),
-        );
+        let (mut few, many): ([FieldId; FEW_GIVENS], Vec<FieldId>);
+        let ids = values.iter().map(|(field, _)| *field);
+        let fields = if values.len() <= FEW_GIVENS {
+            few = [FieldId::default(); FEW_GIVENS];
+            few.iter_mut().zip(ids).for_each(|(place, id)| *place = id);
+            &few[..values.len()]
+        } else {
+            many = ids.collect();
+            &many
+        };
+        let layout = self.layout;
         let typed = values
             .iter()
             .map(|(field, value)| (layout.field(*field).ty, value));
         self.with_values(typed, None, span, |machine, at| {
-            body(
-                machine,
-                Givens {
-                    fields: &fields,
-                    at,
-                },
-            )
+            body(machine, Givens { fields, at })
         })
     }
 
@@ -271,10 +275,19 @@ impl Machine<'_> {
         span: &Span,
     ) -> Flow {
         let at = calls::instance(self, entity, component, span)?;
-        let target = Target::States(vec![state]);
-        turn::take(self, entity, span, |machine| {
+        self.goto_all(at, &mut vec![state], span)
+    }
+
+    /// The same for states that can be active together. The list is only borrowed.
+    pub fn goto_all(&mut self, at: Instance, states: &mut Vec<StateId>, span: &Span) -> Flow {
+        let target = Target::States(std::mem::take(states));
+        let outcome = turn::take(self, at.entity, span, |machine| {
             turn::request_goto(machine, at, &target, StateId::ROOT, span)
-        })
+        });
+        if let Target::States(borrowed) = target {
+            *states = borrowed;
+        }
+        outcome
     }
 
     /// Writes a field as another entity would, or a global.

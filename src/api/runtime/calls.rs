@@ -4,11 +4,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Runtime;
-use crate::api::{Callee, Entity, Error, Function, Pending, Timer, Timing, calls};
+use crate::api::convert::reader;
+use crate::api::{Callee, Entity, Error, Function, Pending, Timer, Timing, Value, calls};
 
 /// Calls.
 impl<S> Runtime<S> {
     /// Finds a function, or a method written as `health.heal`, to call without looking it up again.
+    /// [`Runtime::callable`] checks its types too.
     ///
     /// # Errors
     ///
@@ -47,7 +49,12 @@ impl<S> Runtime<S> {
         callee: impl Callee,
         args: impl Serialize,
     ) -> Result<T, Error> {
-        calls::call(self, entity, callee, args)
+        let result = calls::call(self, calls::untyped(entity.into(), callee, args))?;
+        // `()` takes any result, and throws it away.
+        match result.filter(|_| size_of::<T>() > 0) {
+            Some(value) => reader::read((&self.scope(), &value)),
+            None => reader::read(&Value::None),
+        }
     }
 
     /// As [`Runtime::call`], but later.
@@ -62,7 +69,7 @@ impl<S> Runtime<S> {
         args: impl Serialize,
         timing: Timing,
     ) -> Result<Timer, Error> {
-        calls::schedule(self, entity, callee, args, timing)
+        calls::schedule(self, calls::untyped(entity.into(), callee, args), timing)
     }
 
     /// Every delayed telegram and scheduled call, in the order that they will happen at the

@@ -39,7 +39,7 @@ impl<S> Runtime<S> {
         component: &str,
         fields: impl Serialize,
     ) -> Result<(), Error> {
-        entities::attach(self, entity, component, fields)
+        entities::attach(self, entity, component, &fields)
     }
 
     /// Detaches a component, if it is there.
@@ -48,7 +48,8 @@ impl<S> Runtime<S> {
     ///
     /// The component is unknown, or another requires it.
     pub fn detach(&mut self, entity: Entity, component: &str) -> Result<(), Error> {
-        entities::detach(self, entity, component)
+        self.scope().reference(entity)?;
+        entities::detach(self, entity, self.scope().component_id(component)?)
     }
 
     /// The active states of an entity's component, parents first.
@@ -57,7 +58,8 @@ impl<S> Runtime<S> {
     ///
     /// The component is unknown or not there.
     pub fn states(&self, entity: Entity, component: &str) -> Result<Vec<&str>, Error> {
-        entities::states(self, entity, component)
+        let scope = self.scope();
+        entities::states(&scope, entity, scope.component_id(component)?)
     }
 
     /// Whether a state of an entity's component is active.
@@ -76,7 +78,6 @@ impl<S> Runtime<S> {
     /// A name is unknown, or the component is not there.
     pub fn goto(&mut self, entity: Entity, component: &str, state: &str) -> Result<(), Error> {
         let (at, state) = self.scope().state_of(entity, component, state)?;
-        let span = self.engine.program[at.component].state(state).declared.span;
-        self.operate(|machine| machine.goto(at.entity, at.component, state, &span))
+        entities::goto(self, at, state)
     }
 }

@@ -22,10 +22,11 @@ impl<S> Runtime<S> {
         component: &str,
         fields: impl Serialize,
     ) -> Result<(), Error> {
-        fields::set_fields(self, entity, component, fields)
+        fields::set_fields(self, entity, component, &fields)
     }
 
-    /// Copies a component's fields into any serde type. A struct may leave some out.
+    /// Copies a component's fields into any serde type. A struct may leave some out. A
+    /// [`Component`](crate::Component) handle does the same more quickly.
     ///
     /// Types are as for [`ValueType`]. A record is a struct, which may leave some fields out too.
     /// An enum's value, a row, a prefab or a component also fits a Rust enum's variant of that
@@ -52,7 +53,7 @@ impl<S> Runtime<S> {
         entity: Entity,
         component: &str,
     ) -> Result<T, Error> {
-        fields::extract(self, entity, component, |field| field)
+        fields::extract(&self.scope(), entity, component, |field| field)
     }
 
     /// As [`Runtime::extract`], with each field's [base](Runtime::get_base).
@@ -61,7 +62,7 @@ impl<S> Runtime<S> {
         entity: Entity,
         component: &str,
     ) -> Result<T, Error> {
-        fields::extract(self, entity, component, fields::at_base)
+        fields::extract(&self.scope(), entity, component, fields::at_base)
     }
 
     /// Reads a global or, if there is none of that name, a constant.
@@ -80,7 +81,6 @@ impl<S> Runtime<S> {
     /// There is none, `T` does not stand for its type, or the value is outside its range.
     pub fn set_global<T: ValueType>(&mut self, name: &str, value: T) -> Result<(), Error> {
         let id = look_up(&self.engine.program.names.globals, "global", name)?;
-        self.scope().check_type::<T>(id)?;
         fields::write(self, self.engine.view().globals(), id, value)
     }
 }

@@ -138,7 +138,7 @@ impl<S> Runtime<S> {
         parent: impl Into<Option<Entity>>,
         values: impl Serialize,
     ) -> Result<Entity, Error> {
-        entities::spawn_with(self, prefab, parent, values)
+        entities::spawn_with(self, prefab, parent.into(), &values)
     }
 
     /// Removes an entity and its descendants.

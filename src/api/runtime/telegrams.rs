@@ -14,7 +14,7 @@ impl<S> Runtime<S> {
     ///
     /// The message or a field is unknown, a value does not fit, or a required one is missing.
     pub fn send(&mut self, telegram: &Telegram) -> Result<Sent, Error> {
-        messaging::send(self, telegram)
+        telegram.send(self)
     }
 
     /// Reports each telegram of a message as an [`Event::Telegram`](crate::Event::Telegram), when

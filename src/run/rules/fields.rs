@@ -17,12 +17,16 @@ pub(crate) struct Givens<'a> {
 }
 
 /// The words of a value from outside the world. The caller holds any object.
+#[inline]
 pub(crate) fn import(
     machine: &mut Machine,
     value: &Value,
     ty: TypeId,
     span: &Span,
 ) -> Flow<[Word; 3]> {
+    if value.address().is_none() && !matches!(value, Value::Timer(_)) {
+        return Ok(value.words());
+    }
     index_timers(machine, value);
     import_with(machine, value, ty, &mut Importer::default(), span)
 }

@@ -216,8 +216,9 @@ fn a_wrapped_type_is_a_field_like_any_other() {
         ..PEARLS
     });
     refused(game, OutOfRange, |game| game.set(a, drop, heavy));
-    let misfit = game.field::<Serde<Loot>>("bag.slots").unwrap();
-    refused(game, WrongType, |game| game.get(a, misfit));
+    refused(game, WrongType, |game| {
+        game.field::<Serde<Loot>>("bag.slots")
+    });
 
     for path in ["bag.drop", "bag.grudges"] {
         let why = refused(game, WrongType, |game| {
@@ -366,4 +367,69 @@ fn records_that_share_their_lists_are_not_copied_without_end() {
         .unwrap()
         .call::<serde_json::Value>(None, "f", ());
     assert_eq!(result.unwrap_err().kind(), OutOfRange);
+}
+
+#[test]
+fn every_shape_that_serde_has_is_written_as_json_would_have_it() {
+    #[derive(Serialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Start {
+        Health { hp: u128 },
+        Held(Item),
+        Bytes(u8, u8),
+    }
+    #[derive(Serialize)]
+    struct Flat {
+        #[serde(flatten)]
+        rest: BTreeMap<&'static str, char>,
+    }
+    /// A number of serde_json's, in a game that has turned on `arbitrary_precision`.
+    #[derive(Serialize)]
+    #[serde(rename = "$serde_json::private::Number")]
+    struct Number {
+        digits: &'static str,
+    }
+    let game = &mut start(&format!(
+        "{WORLD}bytes.type = 'list<int>'\nmark = ''\nload = 0.0\nby_text.type = 'map<string, int>'"
+    ));
+    let a = game.entity("a").unwrap();
+    let wolf = game.spawn_with("wolf", None, Start::Health { hp: 2 });
+    assert_eq!(
+        game.extract(wolf.unwrap(), "health"),
+        Ok(json!({ "hp": 2 }))
+    );
+    game.attach(a, "bag", Start::Held(Item::Coin)).unwrap();
+    game.attach(a, "bag", Start::Bytes(1, 2)).unwrap();
+    let rest = [("mark", 'x')].into();
+    game.attach(a, "bag", Some(Flat { rest })).unwrap();
+    let load = BTreeMap::from([("load", Number { digits: "0.5" })]);
+    game.attach(a, "bag", load).unwrap();
+    let by_text = BTreeMap::from([(7, Number { digits: "8" })]);
+    let given = BTreeMap::from([("by_text", by_text)]);
+    game.attach(a, "bag", given).unwrap();
+    let all = ["held", "bytes", "mark", "load", "by_text"].map(|field| shown(game, field));
+    assert_eq!(all, ["coin", "[1, 2]", "x", "0.5", "{7: 8}"]);
+
+    let by_text = game
+        .field::<Serde<serde_json::Value>>("bag.by_text")
+        .unwrap();
+    assert_eq!(game.get(a, by_text), Ok(Serde(json!({ "7": 8 }))));
+    #[derive(Debug, Deserialize, PartialEq)]
+    struct Numbered {
+        by_text: BTreeMap<u8, u8>,
+    }
+    let by_text = [(7, 8)].into();
+    assert_eq!(game.extract(a, "bag"), Ok(Numbered { by_text }));
+}
+
+#[test]
+fn a_component_comes_back_whole_through_json() {
+    let game = &mut start(WORLD);
+    let a = game.entity("a").unwrap();
+    let given =
+        json!({ "slots": { "-1": "coin" }, "grudges": { "b": 2 }, "counts": { "pearl": 1 } });
+    game.attach(a, "bag", given).unwrap();
+    let (before, bag) = (game.save(), game.extract::<serde_json::Value>(a, "bag"));
+    game.set_fields(a, "bag", bag.unwrap()).unwrap();
+    assert_eq!(game.save(), before);
 }

@@ -13,9 +13,13 @@ mod limits;
 mod loading;
 mod metas;
 mod modifiers;
+mod own_types;
+mod rounding;
 mod telegrams;
 mod terminal;
 mod time;
+mod typed_handles;
+mod values;
 
 use worldloom::{Error, ErrorKind, Runtime};
 

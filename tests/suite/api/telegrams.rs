@@ -205,3 +205,17 @@ fn subscriptions_are_added_removed_and_cleared() {
         game.subscribe(a, Topic::Listen("Ho"))
     });
 }
+
+#[test]
+fn the_order_that_fields_are_given_in_changes_nothing() {
+    let (mut game, a, _) = quiet();
+    let telegram = |names: [&str; 2]| {
+        let with = |telegram: Telegram, name| telegram.with_field(name, 1);
+        names.into_iter().fold(Telegram::direct("Hi", a), with)
+    };
+    let (one, other) = (telegram(["x", "y"]), telegram(["y", "x"]));
+    assert_eq!(one, other);
+    assert_eq!(game.send(&one), game.send(&other));
+    assert_eq!(one.field("y"), Ok(1));
+    assert_eq!(one.field::<i64>("z").unwrap_err().kind(), UnknownName);
+}

@@ -3,12 +3,11 @@
 use serde::ser::{self, Error as _, Serialize, Serializer};
 use serde_json::Value as Data;
 
-/// Any serde type as a [`ValueType`](crate::ValueType): a struct for a record, an enum for a row,
-/// or a map that is keyed by integers or by [`Entity`](crate::Entity).
+/// Any serde type as a [`ValueType`](crate::ValueType), such as a map that is keyed by integers or by
+/// [`Entity`](crate::Entity). A type of the game's own can be a [`SerdeType`](crate::SerdeType) instead.
 ///
 /// It is converted as by [`Runtime::extract`](crate::Runtime::extract), and has both `Serialize`
-/// and `Deserialize`. Whether it fits is found out for each value, and not when a field is looked
-/// up or a closure bound.
+/// and `Deserialize`. Whether it fits is found out when a handle is made or a closure bound.
 ///
 /// ```
 /// # use worldloom::{Files, Runtime, Serde, World};
@@ -151,7 +150,7 @@ impl<S: ser::SerializeMap> ser::SerializeMap for TextKeys<S> {
         let data = serde_json::to_value(key).unwrap_or_default();
         match data {
             Data::Object(_) => {
-                let entity: super::Entity = serde_json::from_value(data).map_err(|_| {
+                let entity: crate::Entity = serde_json::from_value(data).map_err(|_| {
                     S::Error::custom("a key must be text, a name, an integer or an `Entity`")
                 })?;
                 self.0.serialize_key(&entity.to_key())

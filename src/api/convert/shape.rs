@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use super::fit::{self, Plan};
+use super::probe::Probe;
+use crate::api::Error;
 use crate::program::Program;
 use crate::value::{Signature, Type};
 
-pub(super) enum Shape {
+pub(in crate::api) enum Shape {
     Exactly(Type),
     /// Text, or anything that is written by name.
     Text,
@@ -14,24 +17,49 @@ pub(super) enum Shape {
     List(Box<Shape>),
     /// Its keys are [`Shape::Text`].
     Map(Box<Shape>),
-    /// Serde judges each value as it comes.
+    /// A serde type, with its name.
+    Serde(Probe, &'static str),
+    /// Each value is judged as it comes.
     Any,
 }
 
 impl Shape {
     pub fn fits(&self, program: &Program, declared: &Type) -> bool {
+        matches!(self.plan(program, declared), Ok(Some(_)))
+    }
+
+    /// The same, saying why not. `name` is that of what has the type.
+    pub fn check(&self, program: &Program, name: &str, declared: &Type) -> Result<Plan, Error> {
+        let plan = self.plan(program, declared);
+        plan.map_err(|error| error.within(name))?.ok_or_else(|| {
+            let (wanted, offered) = (program.type_name(declared), self.name(program));
+            let advice = advice(declared);
+            Error::wrong_type(format!(
+                "`{name}` is of type `{wanted}`, not `{offered}`{advice}"
+            ))
+        })
+    }
+
+    /// Gives `None` if it does not fit, or an error if there is more to say.
+    fn plan(&self, program: &Program, declared: &Type) -> Result<Option<Plan>, Error> {
         let named = declared.enumeration();
-        match (self, declared) {
+        let elements = |shape: &Shape, element| {
+            let plan = shape.plan(program, element)?;
+            Ok(plan.map(|plan| Plan::of_elements(Plan::Unknown, plan)))
+        };
+        let fits = match (self, declared) {
             (Shape::Exactly(ty), _) => ty == declared,
             (Shape::Text, _) => *declared == Type::Text || named.is_some(),
             (Shape::OptionalName, _) => named.is_some_and(|id| program[id].has_none()),
-            (Shape::List(shape), Type::List(element)) => shape.fits(program, element),
-            (Shape::Map(shape), Type::Map(key, element)) => {
-                Shape::Text.fits(program, key) && shape.fits(program, element)
+            (Shape::List(shape), Type::List(element)) => return elements(shape, element),
+            (Shape::Map(shape), Type::Map(key, element)) if Shape::Text.fits(program, key) => {
+                return elements(shape, element);
             }
             (Shape::List(_) | Shape::Map(_), _) => false,
+            (Shape::Serde(probe, _), _) => return fit::value(program, *probe, declared).map(Some),
             (Shape::Any, _) => true,
-        }
+        };
+        Ok(fits.then_some(Plan::Unknown))
     }
 
     /// The type that it has where the world declares none, if it can do without.
@@ -41,7 +69,7 @@ impl Shape {
             Shape::Text => Type::Text,
             Shape::List(shape) => Type::List(Arc::new(shape.own_type()?)),
             Shape::Map(shape) => Type::Map(Arc::new(Type::Text), Arc::new(shape.own_type()?)),
-            Shape::OptionalName | Shape::Any => return None,
+            Shape::OptionalName | Shape::Serde(..) | Shape::Any => return None,
         })
     }
 
@@ -53,13 +81,21 @@ impl Shape {
             Shape::OptionalName => "Option<String>".to_owned(),
             Shape::List(shape) => format!("list<{}>", shape.name(program)),
             Shape::Map(shape) => format!("map<string, {}>", shape.name(program)),
-            Shape::Any => "Serde<_>".to_owned(),
+            Shape::Serde(_, name) => without_paths(name),
+            Shape::Any => "Value".to_owned(),
         }
     }
 }
 
+/// `Option<Item>` for `core::option::Option<game::Item>`.
+fn without_paths(name: &str) -> String {
+    let is_in_path = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':');
+    let pieces = name.split_inclusive(|letter| !is_in_path(letter));
+    pieces.filter_map(|it| it.rsplit("::").next()).collect()
+}
+
 /// What a closure takes and gives.
-pub(super) struct Shapes {
+pub(in crate::api) struct Shapes {
     pub params: Vec<Shape>,
     pub returns: Option<Shape>,
 }
@@ -97,7 +133,7 @@ impl Shapes {
 }
 
 /// What to add to a complaint about a type that only serde can carry.
-pub(super) fn advice(declared: &Type) -> &'static str {
+pub(in crate::api) fn advice(declared: &Type) -> &'static str {
     match declared {
         Type::Record(_) => "; a record takes a `Serde<T>`",
         Type::Map(key, _) if matches!(**key, Type::Int | Type::Entity) => {

@@ -7,39 +7,63 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::scope::Scope;
+use super::fit::Plan;
 use super::shape::Shape;
-use super::{Entity, Error, ErrorKind, Serde, Timer, data};
-use crate::program::{EnumKind, admission, types};
+use super::writer::int;
+use super::{Serde, probe, reader};
+use crate::api::scope::Scope;
+use crate::api::{Entity, Error, ErrorKind, Timer};
+use crate::program::types;
 use crate::value::{EntityRef, Key, Scalar, Type, Value};
 
-/// A Rust type that a [`Field`](crate::Field) is read as, or that a bound closure takes or gives.
+/// A Rust type that stands for a type of a world: in a [`Field`](crate::Field), a global, an
+/// argument or a result.
 ///
 /// | In a world | In Rust |
 /// |---|---|
-/// | `bool`, `int` | `bool`, `i64` |
+/// | `bool` | `bool` |
+/// | `int` | `i64`, or any other integer up to 64 bits |
 /// | `float` | `f64` or `f32` |
-/// | `vec2`, `vec3` | An array of two or three of either |
+/// | `vec2`, `vec3` | An array of two or three of either; a vector of glam or mint, with that feature |
 /// | `string`, an enum | `String` |
 /// | A row, `prefab`, `component` | `Option<String>`, or `String` where `none` is an error |
 /// | `duration` | [`Duration`]. A negative one reads as zero. |
 /// | `entity` | `Option<Entity>`, or [`Entity`] where `none` is an error |
 /// | `timer` | `Option<Timer>` |
 /// | `list<T>`, `map<K, T>` | `Vec<T>`, `BTreeMap<String, T>` |
-/// | A record, `map<int, T>`, `map<entity, T>`, or anything else | [`Serde<T>`] |
+/// | An enum, a row or a record | An enum or a struct that is a [`SerdeType`](crate::SerdeType) |
+/// | Any | [`Serde<T>`], [`Value`](crate::Value), or a [`CustomType`](crate::CustomType) |
+///
+/// A number that the Rust type cannot hold is [`ErrorKind::OutOfRange`]. An integer literal whose type
+/// nothing decides is an `i64`.
 #[expect(private_bounds, reason = "the trait is sealed")]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not stand for a type of a world",
-    note = "use bool, i64, f64, f32, String, Duration, Entity, an array of floats, a Vec or a BTreeMap with String keys",
-    note = "wrap any other serde type in `worldloom::Serde`"
+    note = "use bool, a number, String, Duration, Entity, an array of floats, a Vec or a BTreeMap with String keys",
+    note = "implement `worldloom::SerdeType` or `worldloom::CustomType` for a type of your own, or wrap it in `worldloom::Serde`"
 )]
 pub trait ValueType: Convert {}
 
-impl<T: Convert> ValueType for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Convert> ValueType for T where dyn Literal<i64, Is = ()>: Literal<T, Is = ()> {}
 
-pub(super) trait Convert: Sized + 'static {
+/// Makes the `5` in `set_global("g", 5)` an `i64`. With several integers to choose from it would be an
+/// `i32`, which holds less than an `int`. The bound above is true of every type, but where `T` is an
+/// undecided integer the compiler settles it by the trait object's own parameter.
+trait Literal<T> {
+    type Is;
+}
+
+impl<T, Any: ?Sized> Literal<T> for Any {
+    type Is = ();
+}
+
+pub(in crate::api) trait Convert: Sized + 'static {
     /// How it is held, unless it may be an object.
     const SCALAR: Option<Scalar> = None;
+
+    /// Whether a `float` may have been rounded on its way into it.
+    const IS_ROUNDED: bool = false;
 
     /// The types that it stands for.
     fn shape() -> Shape;
@@ -49,8 +73,15 @@ pub(super) trait Convert: Sized + 'static {
 
     /// Gives a value of a type that it fits.
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error>;
+
+    /// The same, with what [`Shape::check`] has found out.
+    #[inline]
+    fn write_planned(self, ty: &Type, _: &Plan, scope: &Scope) -> Result<Value, Error> {
+        self.write(ty, scope)
+    }
 }
 
+#[inline]
 pub(super) fn finite(number: f64) -> Result<f64, Error> {
     let refusal = || {
         Error::new(
@@ -61,6 +92,27 @@ pub(super) fn finite(number: f64) -> Result<f64, Error> {
     number.is_finite().then_some(number).ok_or_else(refusal)
 }
 
+#[cold]
+fn too_large(number: impl std::fmt::Debug, rust: &str) -> Error {
+    let why = format!("{number:?} does not fit in the game's `{rust}`");
+    Error::new(ErrorKind::OutOfRange, why)
+}
+
+#[inline]
+pub(super) fn narrow(number: f64) -> Result<f32, Error> {
+    match number as f32 {
+        narrow if narrow.is_infinite() && number.is_finite() => Err(too_large(number, "f32")),
+        narrow => Ok(narrow),
+    }
+}
+
+#[inline]
+fn all_narrow<const N: usize>(parts: [f64; N]) -> Result<[f32; N], Error> {
+    parts.iter().try_for_each(|&part| narrow(part).map(drop))?;
+    Ok(parts.map(|part| part as f32))
+}
+
+#[inline]
 fn all_finite<const N: usize>(parts: [f64; N]) -> Result<[f64; N], Error> {
     parts.iter().try_for_each(|&part| finite(part).map(drop))?;
     Ok(parts)
@@ -71,6 +123,7 @@ macro_rules! convert {
     ($($rust:ty, $variant:ident, |$held:pat_param, $scope:pat_param| $read:expr, |$given:pat_param| $write:expr;)*) => {$(
         impl Convert for $rust {
             const SCALAR: Option<Scalar> = Some(Scalar::$variant);
+            const IS_ROUNDED: bool = matches!(Scalar::$variant, Scalar::Float) && size_of::<$rust>() < size_of::<f64>();
 
             #[inline]
             fn shape() -> Shape {
@@ -98,11 +151,11 @@ convert! {
     bool, Bool, |flag, _| flag, |flag| flag;
     i64, Int, |number, _| number, |number| number;
     f64, Float, |number, _| number, |number| finite(number)?;
-    f32, Float, |number, _| number as f32, |number| finite(number.into())?;
+    f32, Float, |number, _| narrow(number)?, |number| finite(number.into())?;
     [f64; 2], Vec2, |parts, _| parts, |parts| all_finite(parts)?;
     [f64; 3], Vec3, |parts, _| parts, |parts| all_finite(parts)?;
-    [f32; 2], Vec2, |parts, _| parts.map(|part| part as f32), |parts| all_finite(parts.map(f64::from))?;
-    [f32; 3], Vec3, |parts, _| parts.map(|part| part as f32), |parts| all_finite(parts.map(f64::from))?;
+    [f32; 2], Vec2, |parts, _| all_narrow(parts)?, |parts| all_finite(parts.map(f64::from))?;
+    [f32; 3], Vec3, |parts, _| all_narrow(parts)?, |parts| all_finite(parts.map(f64::from))?;
     Duration, Duration, |units, scope| scope.duration(units), |time| scope.units(time)?;
     Entity, Entity, |held, scope| someone(held, scope)?, |entity| scope.reference(entity)?;
     Option<Entity>, Entity, |held, scope| scope.entity(held), |entity| scope.reference_or_none(entity)?;
@@ -110,6 +163,19 @@ convert! {
         |timer| timer.map_or(Ok(0), |timer| scope.identities.timer_id(timer))?;
 }
 
+macro_rules! integers {
+    ($($rust:ident)*) => {
+        convert! {$(
+            $rust, Int,
+            |number, _| $rust::try_from(number).map_err(|_| too_large(number, stringify!($rust)))?,
+            |number| int(number as i128)?;
+        )*}
+    };
+}
+
+integers!(i8 i16 i32 isize u8 u16 u32 u64 usize);
+
+#[inline]
 fn someone(reference: EntityRef, scope: &Scope) -> Result<Entity, Error> {
     let why = "this is `none`, which takes an `Option<Entity>`";
     scope
@@ -128,20 +194,7 @@ impl Convert for String {
     }
 
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
-        let Some(id) = ty.enumeration() else {
-            return Ok(Value::Text(self.into()));
-        };
-        let (program, set) = (scope.view.program, &scope.view.program[id]);
-        let position = set.find(&self).ok_or_else(|| {
-            let what = match set.kind {
-                EnumKind::Plain | EnumKind::Table => format!("`{}` called", set.declared.name),
-                EnumKind::Prefabs | EnumKind::Components => set.noun().to_owned(),
-            };
-            Error::unknown(&what, &self, set.positions.names())
-        })?;
-        let value = Value::Enum(id, position);
-        let refusal = admission::name_refusal(program, &value, ty);
-        refusal.map_or(Ok(value), |why| Err(Error::new(ErrorKind::WrongType, why)))
+        scope.text_or_name(&self, ty)
     }
 }
 
@@ -151,14 +204,7 @@ impl Convert for Option<String> {
     }
 
     fn read(value: &Value, scope: &Scope) -> Result<Option<String>, Error> {
-        let text: &str = match *value {
-            Value::Text(ref text) => text,
-            Value::Enum(id, 0) if scope.view.program[id].has_none() => return Ok(None),
-            Value::Enum(id, at) => &scope.view.program[id].values[at as usize].name,
-            _ => return Err(scope.mismatch(&Type::Text)),
-        };
-        scope.charge(text.len() / size_of::<Value>())?;
-        Ok(Some(text.to_owned()))
+        Ok(scope.text(value)?.map(str::to_owned))
     }
 
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
@@ -170,20 +216,28 @@ impl Convert for Option<String> {
 }
 
 impl<T: Serialize + DeserializeOwned + 'static> Convert for Serde<T> {
+    const IS_ROUNDED: bool = true;
+
     fn shape() -> Shape {
-        Shape::Any
+        Shape::Serde(probe::probe::<T>, std::any::type_name::<T>())
     }
 
+    #[inline]
     fn read(value: &Value, scope: &Scope) -> Result<Serde<T>, Error> {
-        data::decode(&scope.export(value)?).map(Serde)
+        reader::read((scope, value)).map(Serde)
     }
 
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
-        scope.import(&data::encode(self.0)?, ty, None)
+        self.write_planned(ty, &Plan::Unknown, scope)
+    }
+
+    #[inline]
+    fn write_planned(self, ty: &Type, plan: &Plan, scope: &Scope) -> Result<Value, Error> {
+        scope.import(&self.0, ty, plan)
     }
 }
 
-impl<T: Convert> Convert for Vec<T> {
+impl<T: ValueType> Convert for Vec<T> {
     fn shape() -> Shape {
         Shape::List(Box::new(T::shape()))
     }
@@ -194,24 +248,27 @@ impl<T: Convert> Convert for Vec<T> {
     }
 
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
+        self.write_planned(ty, &Plan::Unknown, scope)
+    }
+
+    fn write_planned(self, ty: &Type, plan: &Plan, scope: &Scope) -> Result<Value, Error> {
         let Type::List(element) = ty else {
             return Err(scope.mismatch(ty));
         };
-        let elements = self.into_iter().map(|given| given.write(element, scope));
-        Ok(Value::list(
-            elements.collect::<Result<Vec<Value>, Error>>()?,
-        ))
+        let write = |given: T| given.write_planned(element, plan.part(1), scope);
+        let elements: Result<_, Error> = self.into_iter().map(write).collect();
+        elements.map(Value::list)
     }
 }
 
-impl<T: Convert> Convert for BTreeMap<String, T> {
+impl<T: ValueType> Convert for BTreeMap<String, T> {
     fn shape() -> Shape {
         Shape::Map(Box::new(T::shape()))
     }
 
     fn read(value: &Value, scope: &Scope) -> Result<BTreeMap<String, T>, Error> {
         let Value::Map(map) = value else {
-            return Err(Error::new(ErrorKind::WrongType, "this is not a map"));
+            return Err(Error::wrong_type("this is not a map"));
         };
         scope.charge(map.len())?;
         let read = |(key, element): (&Key, &Value)| {
@@ -224,42 +281,18 @@ impl<T: Convert> Convert for BTreeMap<String, T> {
     }
 
     fn write(self, ty: &Type, scope: &Scope) -> Result<Value, Error> {
-        write_map(self.into_iter(), ty, scope, |given, element| {
-            given.write(element, scope)
-        })
+        self.write_planned(ty, &Plan::Unknown, scope)
     }
-}
 
-pub(super) fn write_map<T>(
-    entries: impl Iterator<Item = (String, T)>,
-    ty: &Type,
-    scope: &Scope,
-    write: impl Fn(T, &Type) -> Result<Value, Error>,
-) -> Result<Value, Error> {
-    let Type::Map(key, element) = ty else {
-        return Err(scope.mismatch(ty));
-    };
-    let mut map = BTreeMap::new();
-    for (name, given) in entries {
-        let key = read_key(name, key, scope)?;
-        map.insert(key, write(given, element)?);
-    }
-    Ok(Value::Map(Arc::new(map)))
-}
-
-/// Every key comes from the game as text.
-fn read_key(text: String, ty: &Type, scope: &Scope) -> Result<Key, Error> {
-    let value = match ty {
-        Type::Int => {
-            let number = text.parse().map_err(|_| scope.mismatch(ty).within(&text))?;
-            Value::Int(number)
+    fn write_planned(self, ty: &Type, plan: &Plan, scope: &Scope) -> Result<Value, Error> {
+        let Type::Map(key, element) = ty else {
+            return Err(scope.mismatch(ty));
+        };
+        let mut map = BTreeMap::new();
+        for (name, given) in self {
+            let key = scope.key_from_text(&name, key)?;
+            map.insert(key, given.write_planned(element, plan.part(1), scope)?);
         }
-        Type::Entity => match Entity::from_key(&text) {
-            Some(entity) => entity.write(ty, scope)?,
-            None => Value::Entity(scope.find(&text)?),
-        },
-        _ => text.write(ty, scope)?,
-    };
-    let key = admission::key(scope.view.program, &value, ty);
-    key.map_err(|why| Error::new(ErrorKind::WrongType, why))
+        Ok(Value::Map(Arc::new(map)))
+    }
 }
