@@ -7,8 +7,8 @@ use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, Program, Route, StateId, TemplateId, Wait};
 use crate::state::layout::TimerKind;
 use crate::state::{
-    Callee, Cause, Envelope, Exporter, Instance, Job, Layout, Progress, State, StateAlarm,
-    Telegram, TypeId, Waiting, list, names,
+    Callee, Cause, Envelope, Exporter, Instance, Job, Layout, Progress, State, Telegram, TypeId,
+    Waiting, list, names,
 };
 use crate::value::{EntityRef, FnRef, FunctionId, Key, Value, Word};
 
@@ -245,18 +245,20 @@ impl<'a> View<'a> {
     }
 
     /// The state timers that are set, of the rows that are wanted, each with whose it is.
+    #[cfg(any(feature = "cli", test))]
     pub fn state_timers(
         &self,
         is_wanted: impl Fn(u32) -> bool,
-    ) -> impl Iterator<Item = (StateAlarm, Instance)> {
+    ) -> impl Iterator<Item = (crate::state::StateAlarm, Instance)> {
         let (layout, words) = (self.layout, self.state.heap.words());
-        let alarms = self.state.timers.state_timers(layout, words, is_wanted);
-        alarms.map(move |alarm| {
-            (
-                alarm,
-                Instance::at(words, layout.timers[alarm.timer].component, alarm.row),
-            )
-        })
+        let mut found = Vec::new();
+        self.state.timers.visit_alarms(layout, words, |alarm| {
+            if is_wanted(alarm.row) {
+                let component = layout.timers[alarm.timer].component;
+                found.push((alarm, Instance::at(words, component, alarm.row)));
+            }
+        });
+        found.into_iter()
     }
 
     fn open(&self, envelope: &Envelope, exporter: &mut Exporter) -> Dispatch {

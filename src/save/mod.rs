@@ -4,6 +4,7 @@
 //! the files. `envelope` turns that into bytes and back, `format1` migrates older bytes, `validate`
 //! trusts none of it, and `rebuild` fits it to a program, which may have changed.
 
+mod agenda;
 mod capture;
 mod changes;
 mod checksum;
@@ -14,6 +15,7 @@ mod given;
 mod lineage;
 mod matching;
 mod places;
+mod radix;
 mod rebuild;
 mod renaming;
 mod snapshot;

@@ -166,6 +166,7 @@ impl CompactTelegram {
         }
     }
 
+    #[inline]
     pub fn envelope(self, sites: &[SendSite]) -> Envelope {
         let (site, payload) = (
             self.site(sites),

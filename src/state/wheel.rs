@@ -124,12 +124,12 @@ impl<T: Copy + Default, const PAGE: usize> Pages<T, PAGE> {
         &self.entries[page as usize][..bucket.entries_in::<PAGE>(page)]
     }
 
-    fn iter(&self, bucket: Bucket) -> impl Iterator<Item = &Entry<T>> {
+    fn iter(&self, bucket: Bucket) -> impl Iterator<Item = &[Entry<T>]> {
         let link = |&page: &u32| self.next.get(page as usize).copied();
         let pages = std::iter::successors(Some(bucket.first), link);
         pages
             .take_while(|&page| page != NO_PAGE)
-            .flat_map(move |page| self.filled(bucket, page))
+            .map(move |page| self.filled(bucket, page))
     }
 
     /// Copies only the entries of some buckets, since most pages of a small queue are nearly empty.
@@ -349,11 +349,17 @@ impl<T: Copy + Default, const PAGE: usize> Wheel<T, PAGE> {
 
     /// Every entry, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = &Entry<T>> {
-        let now = self.pages.iter(self.current).skip(self.untaken.start);
-        let added = self.added.iter().map(|added| &added.0);
+        self.slices().flatten()
+    }
+
+    /// The same, as they lie side by side.
+    pub fn slices(&self) -> impl Iterator<Item = &[Entry<T>]> {
+        let now = std::iter::once(self.upcoming()).chain(self.pages.iter(self.current).skip(1));
+        let added = self.added.iter().map(|it| std::slice::from_ref(&it.0));
         let buckets = self.near.iter().chain(self.far.values());
+        let filled = buckets.filter(|bucket| bucket.first != NO_PAGE);
         now.chain(added)
-            .chain(buckets.flat_map(|&bucket| self.pages.iter(bucket)))
+            .chain(filled.flat_map(|&bucket| self.pages.iter(bucket)))
     }
 
     /// Drops entries of later frames.

@@ -44,6 +44,7 @@ impl Stream {
     }
 
     /// Its ID, and how far it has got.
+    #[inline]
     pub fn parts(&self) -> [u64; 2] {
         [self.0.stream(), self.0.state()]
     }

@@ -4,7 +4,7 @@
 mod catalog;
 pub(super) mod faults;
 mod mods;
-pub(super) mod pending;
+mod pending;
 mod pool;
 
 use super::given::{Comparer, Givens, Likeness};
@@ -80,7 +80,6 @@ pub(super) fn clock(state: &State, entity: EntityRef) -> Clock {
 }
 
 /// An entity's clock, if it differs from one that has only ever gone by its parent's.
-#[inline]
 pub(super) fn own_clock(state: &State, entity: EntityRef) -> Option<Clock> {
     if state.clock_of(entity).entity != entity {
         return None;

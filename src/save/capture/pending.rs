@@ -1,15 +1,12 @@
-//! What is pending, in the order in which it was set.
-//!
-//! That order decides between things that fall due together, and a change of speed can bring any two
-//! on different clocks together. Only where it can never matter is it left out: among one entity's
-//! alarms, and between a `lasts` and anything else.
+//! Timers, delayed telegrams and scheduled calls.
 
 use super::pool::Pool;
 use crate::program::{Owner, Route};
 use crate::run::{Pending, Task, View};
+use crate::save::agenda::Agenda;
 use crate::save::snapshot::{self, Alarm, Due, Keeper};
 use crate::state::layout::{TimerKind, TimerSite};
-use crate::state::{Instance, REAL_TIME, StateAlarm, Waiting};
+use crate::state::{Instance, REAL_TIME, Waiting};
 use crate::value::EntityRef;
 
 enum What {
@@ -17,74 +14,24 @@ enum What {
     Job(Box<Waiting>),
 }
 
-/// Something pending, with what decides its place.
-pub(in crate::save) struct Item<T> {
-    /// When it was set. The highest bit says that it follows all else that is due with it.
-    rank: u64,
-    /// Whose alarm it is, or `NONE` for a job.
-    owner: EntityRef,
-    pub time: i64,
-    pub what: T,
-}
-
-impl<T> Item<T> {
-    const LAST: u64 = 1 << 63;
-
-    #[inline]
-    pub fn alarm(view: View, alarm: StateAlarm, at: Instance, what: T) -> Item<T> {
-        let is_last = view.layout.timers[alarm.timer].kind == TimerKind::Expiry;
-        Item {
-            rank: alarm.number | if is_last { Self::LAST } else { 0 },
-            owner: at.entity,
-            time: alarm.due,
-            what,
-        }
-    }
-
-    #[inline]
-    pub fn job(number: u64, time: i64, what: T) -> Item<T> {
-        Item {
-            rank: number,
-            owner: EntityRef::NONE,
-            time,
-            what,
-        }
-    }
-
-    fn is_in_run_with(&self, next: &Item<T>) -> bool {
-        let is_same_sort = (self.rank ^ next.rank) & Self::LAST == 0;
-        self.owner == next.owner && self.owner != EntityRef::NONE && is_same_sort
-    }
-}
-
-pub(in crate::save) fn put_in_order<T>(all: &mut [Item<T>]) {
-    all.sort_unstable_by_key(|item| item.rank);
-    for run in all.chunk_by_mut(Item::is_in_run_with) {
-        run.sort_by_key(|item| item.time);
-    }
-}
-
 pub(super) fn capture(view: View, pool: &mut Pool) -> Vec<Due> {
-    let alarms = view.state_timers(|_| true).map(|(alarm, at)| {
-        let site = view.layout.timers[alarm.timer];
-        Item::alarm(view, alarm, at, What::Alarm(at, site))
-    });
-    let jobs = view.state.timers.jobs();
-    let jobs = jobs.map(|it| Item::job(it.number, it.due, What::Job(Box::new(it))));
-    let mut all: Vec<Item<What>> = alarms.chain(jobs).collect();
-    put_in_order(&mut all);
+    let agenda = Agenda::new(
+        view,
+        |alarm, at| What::Alarm(at, view.layout.timers[alarm.timer]),
+        |waiting| What::Job(Box::new(waiting.clone())),
+    );
     let living = view.state.timers.living_keepers(&view.state.entities);
-    let due = |Item { time, what, .. }| {
+    let due = |(time, what): (i64, &What)| {
         let task = match what {
-            What::Alarm(at, site) => alarm(pool, at, site),
+            What::Alarm(at, site) => alarm(pool, *at, *site),
             What::Job(waiting) => {
-                let pending = view.pending(&waiting, &mut pool.exporter);
+                let pending = view.pending(waiting, &mut pool.exporter);
                 job(pool, &pending, living(waiting.keeper))
             }
         };
         Due { time, task }
     };
-    all.into_iter().map(due).collect()
+    agenda.in_order().map(due).collect()
 }
 
 fn alarm(pool: &mut Pool, at: Instance, site: TimerSite) -> snapshot::Task {

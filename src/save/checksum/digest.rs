@@ -25,6 +25,13 @@ impl Digest {
         Digest(product as u64 ^ (product >> 64) as u64)
     }
 
+    /// Two small numbers for the price of one.
+    #[inline]
+    #[must_use]
+    pub fn then_both(self, high: u32, low: u32) -> Digest {
+        self.then(u64::from(high) << 32 | u64::from(low))
+    }
+
     #[inline]
     #[must_use]
     pub fn then_signed(self, number: i64) -> Digest {

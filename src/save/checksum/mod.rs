@@ -12,7 +12,7 @@ mod values;
 use super::capture::{clock, own_clock};
 use super::snapshot::{self, Clock, Snapshot};
 use crate::run::View;
-use crate::state::{Origin, Topic};
+use crate::state::{Fate, Origin, State, Topic};
 use crate::value::EntityRef;
 use digest::{Digest, Sum};
 use ranks::Ranks;
@@ -37,11 +37,8 @@ pub(crate) fn checksum(view: View) -> u64 {
         digest = digest.then(spawns.count);
     }
     digest = with_clock(digest, clock(state, EntityRef::NONE));
-    digest = it.with_random(digest, EntityRef::NONE);
-    digest = digest
-        .then(it.globals())
-        .then(it.entities())
-        .then(it.parts());
+    digest = with_random(digest, state, EntityRef::NONE);
+    digest = digest.then(it.entities()).then(it.parts());
     digest = digest.then(it.subscribers()).then(it.holders());
     digest.then(it.pending()).then(it.commands()).into()
 }
@@ -98,42 +95,51 @@ fn with_clock(digest: Digest, clock: Clock) -> Digest {
     digest.then_signed(speed).then(is_paused)
 }
 
-impl Checksum<'_> {
-    #[inline]
-    fn with_random(&self, digest: Digest, entity: EntityRef) -> Digest {
-        let record = self.view.state.entities.record(entity);
-        let [stream, position] = record.stream.parts();
-        digest.then(stream).then(position).then(record.offspring)
-    }
+#[inline]
+fn with_random(digest: Digest, state: &State, entity: EntityRef) -> Digest {
+    let record = state.entities.record(entity);
+    let [stream, position] = record.stream.parts();
+    digest.then(stream).then(position).then(record.offspring)
+}
 
+impl Checksum<'_> {
     fn entities(&self) -> Sum {
         let (state, entities) = (self.view.state, &self.view.state.entities);
-        let entity = |entity: EntityRef| {
+        let (has_clocks, mut sum) = (!state.clocks.is_shared(), Sum::default());
+        for (slot, status) in (0..).zip(entities.statuses()) {
+            if status.fate == Fate::Gone {
+                continue;
+            }
+            let entity = EntityRef::new(slot, status.generation);
             let record = entities.record(entity);
             let Origin {
                 prefab,
                 position,
                 spawn,
             } = record.origin;
-            let mut digest = Digest::of(self.ranks.of(entity)).then(position).then(spawn);
-            if spawn != 0 {
-                digest = digest.then(prefab.0);
+            let (rank, parent) = (self.ranks.in_slot(slot), self.ranks.in_slot(status.parent));
+            let mut digest = Digest::EMPTY.then_both(rank, parent);
+            digest = match spawn {
+                0 => digest.then_both(u32::MAX, position),
+                _ => digest.then_both(prefab.0, position).then(spawn),
+            };
+            digest = with_random(digest.then_signed(record.order), state, entity);
+            if has_clocks && let Some(own) = own_clock(state, entity) {
+                digest = with_clock(digest, own);
             }
-            digest = digest.then(self.ranks.of(entities.parent(entity)));
-            digest = self.with_random(digest.then_signed(record.order), entity);
-            own_clock(state, entity).map_or(digest, |own| with_clock(digest, own))
-        };
-        entities.iter().map(entity).collect()
+            sum.add(digest);
+        }
+        sum
     }
 
     #[inline]
     fn topic(&self, topic: Topic) -> Digest {
-        let (kind, which): (u8, u32) = match topic {
+        let (kind, which): (u32, u32) = match topic {
             Topic::Listen(message) => (0, message.0),
             Topic::Provide(message) => (1, message.0),
             Topic::Observe(entity) => (2, self.ranks.of(entity)),
         };
-        Digest::of(kind).then(which)
+        Digest::EMPTY.then_both(kind, which)
     }
 
     /// The order in each topic's list.
@@ -162,8 +168,8 @@ impl Checksum<'_> {
     fn holders(&self) -> Sum {
         let held = self.view.state.subscriptions.all_held();
         let digests = held.map(|(entity, topic, holder)| {
-            let digest = self.topic(topic).then(self.ranks.of(entity));
-            digest.then(holder.map_or(u32::MAX, |id| id.0))
+            let holder = holder.map_or(u32::MAX, |id| id.0);
+            self.topic(topic).then_both(self.ranks.of(entity), holder)
         });
         digests.collect()
     }

@@ -1,81 +1,95 @@
 //! Hashing the globals, and the components that entities have.
 
+use std::ops::Range;
+
 use super::Checksum;
 use super::digest::{Digest, Sum};
-use crate::program::{ComponentId, FieldId, StateId};
+use super::values::Values;
+use crate::program::{ComponentId, FieldId, Names, StateId};
+use crate::run::View;
 use crate::save::capture::faults;
-use crate::state::{Instance, Progress, TypeId, list};
+use crate::state::layout::FieldLayout;
+use crate::state::{Instance, Kind, Progress, TypeId, list};
+use crate::value::{Scalar, Word};
 
-/// Where a field's stored value is in its row, and its type.
-type Column = (usize, TypeId);
+/// Where the state is in the rows of one component, or in that of the globals.
+#[derive(Default)]
+struct Plan {
+    /// Words that are equal in equal states. No field holds a NaN.
+    plain: Vec<usize>,
+    /// Objects, and values that name an entity.
+    others: Vec<(usize, TypeId)>,
+}
+
+impl Plan {
+    fn fill(&mut self, view: View, active: Range<usize>, fields: &Names<FieldId>) {
+        self.plain.clear();
+        self.others.clear();
+        self.plain.extend(active);
+        // A field with a formula is no part of the state.
+        for id in fields
+            .ids()
+            .filter(|&id| view.program[id].follows.formula.is_none())
+        {
+            let FieldLayout { stored, ty, .. } = view.layout.field(id);
+            match view.state.heap.types()[ty].kind {
+                Kind::Scalar(scalar) if !matches!(scalar, Scalar::Entity | Scalar::Fn) => {
+                    self.plain.extend(stored..stored + scalar.width());
+                }
+                _ => self.others.push((stored, ty)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn row(&self, mut digest: Digest, words: &[Word], values: &mut Values) -> Digest {
+        for &offset in &self.plain {
+            digest = digest.then(words[offset]);
+        }
+        for &(offset, ty) in &self.others {
+            digest = values.stored(digest, &words[offset..], ty);
+        }
+        digest
+    }
+}
 
 impl Checksum<'_> {
-    pub(super) fn globals(&mut self) -> Digest {
-        let (program, mut digest) = (self.view.program, Digest::EMPTY);
-        let words = &self.view.state.heap.words()[self.view.layout.globals..];
-        for id in program.names.globals.ids() {
-            if let Some((offset, ty)) = self.column(id) {
-                digest = self.values.stored(digest, &words[offset..], ty);
+    /// Goes by component and not by entity, which is how the rows lie.
+    pub(super) fn parts(&mut self) -> Digest {
+        let (view, mut plan) = (self.view, Plan::default());
+        plan.fill(view, 0..0, &view.program.names.globals);
+        let globals = &view.state.heap.words()[view.layout.globals..];
+        let mut digest = plan.row(Digest::EMPTY, globals, &mut self.values);
+        for (id, row) in (0..).map(ComponentId).zip(&view.layout.components) {
+            if view.state.instances(view.layout, id).next().is_none() {
+                continue;
             }
+            plan.fill(view, row.chart.active.clone(), &view.program[id].fields);
+            digest = digest.then(id.0).then(self.rows(id, &plan));
+            if !row.chart.scripts.is_empty() {
+                let instances = view.state.instances(view.layout, id);
+                digest = digest.then(instances.map(|at| self.scripts(at)).collect::<Sum>());
+            }
+            if row.chart.remembers {
+                digest = digest.then(self.memories(id));
+            }
+            digest = digest.then(self.faults(id));
         }
         digest
     }
 
-    /// A field with a formula is no part of the state.
-    fn column(&self, id: FieldId) -> Option<Column> {
-        let (field, formula) = (
-            self.view.layout.field(id),
-            self.view.program[id].follows.formula,
-        );
-        formula.is_none().then_some((field.stored, field.ty))
+    fn rows(&mut self, component: ComponentId, plan: &Plan) -> Sum {
+        let (view, words) = (self.view, self.view.state.heap.words());
+        let (ranks, values) = (self.ranks, &mut self.values);
+        let instances = view.state.instances(view.layout, component);
+        let row = |at: Instance| {
+            let owner = Digest::of(ranks.in_slot(at.entity.slot()));
+            plan.row(owner, &words[at.address()..], values)
+        };
+        instances.map(row).collect()
     }
 
-    /// Goes by component and not by entity, which is how the rows lie.
-    pub(super) fn parts(&mut self) -> Sum {
-        let (view, mut sum, mut columns) = (self.view, Sum::default(), Vec::new());
-        for component in (0..view.program.components.len()).map(ComponentId::from) {
-            if view
-                .state
-                .instances(view.layout, component)
-                .next()
-                .is_none()
-            {
-                continue;
-            }
-            let fields = view.program[component].fields.ids();
-            columns.clear();
-            columns.extend(fields.filter_map(|id| self.column(id)));
-            sum.add(self.rows(component, &columns));
-        }
-        sum
-    }
-
-    fn rows(&mut self, component: ComponentId, columns: &[Column]) -> Digest {
-        let (layout, state) = (self.view.layout, self.view.state);
-        let (row, mut sum) = (&layout.components[component.index()], Sum::default());
-        let may_have_faults = !state.faulted_guards.is_empty() && !row.chart.always.is_empty()
-            || !state.faulty.is_empty() && !row.tended.is_empty();
-        state.instances(layout, component).for_each(|at| {
-            let words = &state.heap.words()[at.address()..];
-            let mut digest = Digest::of(self.ranks.of(at.entity));
-            for &bits in &words[row.chart.active.clone()] {
-                digest = digest.then(bits);
-            }
-            for &(offset, ty) in columns {
-                digest = self.values.stored(digest, &words[offset..], ty);
-            }
-            if !row.chart.scripts.is_empty() {
-                digest = digest.then(self.scripts(at));
-            }
-            sum.add(digest);
-        });
-        let memories = row.chart.remembers.then(|| self.memories(component));
-        let faults = may_have_faults.then(|| self.faults(component));
-        let sums = [Some(sum), memories, faults].map(Option::unwrap_or_default);
-        sums.into_iter().fold(Digest::of(component.0), Digest::then)
-    }
-
-    fn scripts(&mut self, at: Instance) -> Sum {
+    fn scripts(&mut self, at: Instance) -> Digest {
         let view = self.view;
         let states = view.active_states(at).chain([StateId::ROOT]);
         let script = |id: StateId| {
@@ -96,7 +110,8 @@ impl Checksum<'_> {
                     .members(digest, list::elements(heap, locals, tuple), tuple),
             )
         };
-        states.filter_map(script).collect()
+        let scripts: Sum = states.filter_map(script).collect();
+        Digest::of(self.ranks.of(at.entity)).then(scripts)
     }
 
     fn memories(&self, component: ComponentId) -> Sum {
@@ -125,12 +140,17 @@ impl Checksum<'_> {
     /// Those that have been reported, and must not be again.
     fn faults(&self, component: ComponentId) -> Sum {
         let (view, mut sum) = (self.view, Sum::default());
+        let row = &view.layout.components[component.index()];
+        let may_have_guards = !view.state.faulted_guards.is_empty() && !row.chart.always.is_empty();
+        if !may_have_guards && (view.state.faulty.is_empty() || row.tended.is_empty()) {
+            return sum;
+        }
         for at in view.state.instances(view.layout, component) {
             let of_kind = |kind: u8| Digest::of(self.ranks.of(at.entity)).then(kind);
             for (state, position) in faults::guards(view, at) {
                 sum.add(of_kind(0).then(state.0).then(position));
             }
-            for &id in &view.layout.components[component.index()].tended {
+            for &id in &row.tended {
                 for (position, _) in faults::own(view, at, id) {
                     sum.add(of_kind(1).then(id.0).then(position));
                 }

@@ -3,7 +3,7 @@
 use super::Checksum;
 use super::digest::Digest;
 use crate::program::Route;
-use crate::save::capture::pending::{Item, put_in_order};
+use crate::save::agenda::Agenda;
 use crate::state::{
     Callee, Envelope, Job, LinePiece, QueuedLine, REAL_TIME, ScheduledCall, Waiting, list,
 };
@@ -11,25 +11,21 @@ use crate::value::EntityRef;
 
 impl Checksum<'_> {
     pub(super) fn pending(&mut self) -> Digest {
-        let (view, timers) = (self.view, &self.view.state.timers);
-        let mut all = Vec::with_capacity(timers.most_pending());
-        view.state_timers(|_| true).for_each(|(alarm, at)| {
-            let digest = Digest::of(self.ranks.of(at.entity)).then(alarm.timer as u64);
-            all.push(Item::alarm(view, alarm, at, digest));
-        });
-        let living = timers.living_keepers(&view.state.entities);
-        timers.jobs().for_each(|waiting| {
-            let digest = self.job(&waiting, &living);
-            all.push(Item::job(waiting.number, waiting.due, digest));
-        });
-        put_in_order(&mut all);
-        let digests = all.iter().map(|item| item.what.then_signed(item.time));
+        let (view, ranks) = (self.view, self.ranks);
+        let living = view.state.timers.living_keepers(&view.state.entities);
+        let agenda = Agenda::new(
+            view,
+            |alarm, at| Digest::EMPTY.then_both(ranks.of(at.entity), alarm.timer as u32),
+            #[inline(always)]
+            |waiting| self.job(waiting, &living),
+        );
+        let digests = agenda.in_order().map(|(time, it)| it.then_signed(time));
         digests.fold(Digest::EMPTY, Digest::then)
     }
 
-    #[inline]
+    #[inline(always)]
     fn job(&mut self, waiting: &Waiting, living: impl Fn(EntityRef) -> EntityRef) -> Digest {
-        // Its `Item` has the time and the number.
+        // The agenda has the time and the number.
         let Waiting {
             id,
             due: _,
@@ -37,19 +33,21 @@ impl Checksum<'_> {
             keeper,
             ref job,
         } = *waiting;
-        let keeper = match living(keeper) {
-            REAL_TIME => u32::MAX,
-            entity => self.ranks.of(entity),
+        let keeper = match self.ranks.of(keeper) {
+            0 => match living(keeper) {
+                REAL_TIME => u32::MAX,
+                heir => self.ranks.of(heir),
+            },
+            rank => rank,
         };
-        // No alarm starts so, since each has an entity.
-        let digest = Digest::of(0u8).then(id).then(keeper);
+        let of_kind = |kind: u32| Digest::of(id).then_both(keeper, kind);
         match job {
-            Job::Telegram(envelope) => self.telegram(digest.then(false), envelope),
-            Job::Call(call) => self.call(digest.then(true), call),
+            Job::Telegram(envelope) => self.telegram(of_kind(0), envelope),
+            Job::Call(call) => self.call(of_kind(1), call),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn telegram(&mut self, digest: Digest, envelope: &Envelope) -> Digest {
         let Envelope {
             message,
@@ -60,14 +58,14 @@ impl Checksum<'_> {
             span: _,
             cause: _,
         } = *envelope;
-        let (way, to): (u8, EntityRef) = match route {
+        let (way, to): (u32, EntityRef) = match route {
             Route::Direct(to) => (0, to),
             Route::Broadcast => (1, EntityRef::NONE),
             Route::Notify => (2, EntityRef::NONE),
             Route::Cascade(top) => (3, top),
         };
-        let digest = digest.then(message.0).then(receipt).then(way);
-        let digest = digest.then(self.ranks.of(sender)).then(self.ranks.of(to));
+        let digest = digest.then_both(message.0, 2 * way + u32::from(receipt));
+        let digest = digest.then_both(self.ranks.of(sender), self.ranks.of(to));
         let (heap, tuple) = (&self.view.state.heap, self.view.layout.message(message));
         self.values
             .members(digest, payload.words(heap, tuple), tuple)

@@ -1,6 +1,7 @@
 //! Naming entities as a save does, by their places in order of age.
 
-use crate::state::Entities;
+use crate::save::radix;
+use crate::state::{Entities, Fate};
 use crate::value::EntityRef;
 
 /// For each slot, the generation of its entity and that one's rank.
@@ -8,9 +9,18 @@ pub(super) struct Ranks(Vec<(u32, u32)>);
 
 impl Ranks {
     pub fn new(entities: &Entities) -> Ranks {
-        let mut by_slot = vec![(0, 0); entities.slots()];
-        for (rank, entity) in (1..).zip(entities.by_age()) {
-            by_slot[entity.slot() as usize] = (entity.generation(), rank);
+        let statuses = entities.statuses();
+        let slots = 0..statuses.len() as u32;
+        let ages: Vec<u64> = slots
+            .map(|slot| entities.age(EntityRef::new(slot, 0)))
+            .collect();
+        let (mut by_slot, mut rank) = (vec![(0, 0); statuses.len()], 0);
+        for slot in radix::ascending(&ages) {
+            let status = &statuses[slot as usize];
+            if status.fate != Fate::Gone {
+                rank += 1;
+                by_slot[slot as usize] = (status.generation, rank);
+            }
         }
         Ranks(by_slot)
     }
@@ -22,5 +32,11 @@ impl Ranks {
             Some(&(generation, rank)) if generation == entity.generation() => rank,
             _ => 0,
         }
+    }
+
+    /// That of whoever is in a slot now.
+    #[inline]
+    pub fn in_slot(&self, slot: u32) -> u32 {
+        self.0[slot as usize].1
     }
 }

@@ -8,12 +8,13 @@ use super::digest::{Digest, Sum};
 use super::ranks::Ranks;
 use crate::run::View;
 use crate::save::capture::plain;
-use crate::state::{Handle, Kind, TypeId, fixed, list, map, text};
+use crate::state::{Handle, Kind, TypeId, fixed, header, list, map};
 use crate::value::{EntityRef, Scalar, Value, Word};
 
-/// An object with no more words than this and no objects in it, or a text of as many bytes,
-/// is quicker to hash again than to remember.
+/// An object of no more words than this, with no objects in it, is quicker to hash again than to
+/// remember. So is a text of no more bytes than that.
 const MOST_HASHED_AGAIN: usize = 16;
+const LONGEST_HASHED_AGAIN: usize = MOST_HASHED_AGAIN * size_of::<Word>();
 
 pub(super) struct Values<'a> {
     view: View<'a>,
@@ -39,12 +40,15 @@ impl<'a> Values<'a> {
     pub fn stored(&mut self, digest: Digest, words: &[Word], ty: TypeId) -> Digest {
         match self.view.state.heap.types()[ty].kind {
             Kind::Scalar(scalar) => self.scalar(digest, words, scalar),
+            Kind::Text if self.view.state.heap.len(words[0]) <= LONGEST_HASHED_AGAIN => {
+                digest.then(self.text(words[0]))
+            }
             _ => digest.then(self.object(words[0], ty)),
         }
     }
 
     /// The same for all the members of a tuple.
-    #[inline]
+    #[inline(always)]
     pub fn members(&mut self, mut digest: Digest, words: &[Word], tuple: TypeId) -> Digest {
         for (ty, offset) in self.view.state.heap.types().members(tuple) {
             digest = self.stored(digest, &words[offset..], ty);
@@ -68,11 +72,24 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// Its last word is padded with zeros.
+    #[inline]
+    fn text(&self, text: Handle) -> Digest {
+        let heap = &self.view.state.heap;
+        let length = heap.len(text);
+        let words = &heap.words()[text as usize + header::SIZE..];
+        let words = words[..length.div_ceil(size_of::<Word>())].iter();
+        words.fold(Digest::of(length as u64), |it, &word| {
+            it.then(Word::from_le(word))
+        })
+    }
+
     fn object(&mut self, object: Handle, ty: TypeId) -> Digest {
         let heap = &self.view.state.heap;
         let info = &heap.types()[ty];
-        let size = heap.len(object) * info.stride.max(1);
-        let is_quick = size <= MOST_HASHED_AGAIN && info.handles.is_empty();
+        let size = heap.len(object) * info.stride;
+        let is_flat = info.handles.is_empty() && !matches!(info.kind, Kind::Text);
+        let is_quick = is_flat && size <= MOST_HASHED_AGAIN;
         // The empty object has every type.
         if is_quick || object == 0 || heap.holders(object) == 1 {
             return self.contents(object, ty);
@@ -104,9 +121,7 @@ impl<'a> Values<'a> {
                 Digest::of(entries.collect::<Sum>())
             }
             Kind::Tuple(..) => self.members(Digest::EMPTY, list::elements(heap, object, ty), ty),
-            Kind::Text | Kind::Scalar(_) => {
-                Digest::EMPTY.then_bytes(text::bytes(heap.words(), object))
-            }
+            Kind::Text | Kind::Scalar(_) => self.text(object),
         }
     }
 

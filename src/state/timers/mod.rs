@@ -392,26 +392,6 @@ impl TimerQueue {
             .chain(self.compact.iter().map(|entry| posted(entry, &self.sites)))
     }
 
-    /// The state timers that are set, of the rows that are wanted, in no particular order.
-    pub fn state_timers(
-        &self,
-        layout: &Layout,
-        words: &[Word],
-        is_wanted: impl Fn(u32) -> bool,
-    ) -> impl Iterator<Item = StateAlarm> {
-        let entries = self
-            .wheel
-            .iter()
-            .copied()
-            .chain(self.ledger.iter().map(|it| it.0));
-        let entries = entries.filter(move |entry| {
-            entry.item.timer != JOB
-                && is_wanted(entry.item.position)
-                && is_set(entry, &[], layout, words)
-        });
-        entries.map(|entry| state_alarm(&entry))
-    }
-
     /// Whether anything is set on a clock that is running.
     pub fn may_fall_due(&self, clocks: &Clocks, layout: &Layout, words: &[Word]) -> bool {
         let is_set = |entry: &Entry<Alarm>| is_set(entry, &self.jobs, layout, words);
@@ -567,6 +547,7 @@ impl TimerQueue {
     }
 }
 
+#[inline]
 fn posted(entry: &Entry<CompactTelegram>, sites: &[SendSite]) -> Waiting {
     Waiting {
         id: entry.item.tag / CompactTelegram::SITES,

@@ -243,6 +243,6 @@ fn it_is_the_same_everywhere() {
     );
     assert_eq!(
         format!("{:016x}", live.game.checksum().unwrap()),
-        "a1821e869865c466"
+        "2d0fca40811efb6a"
     );
 }
