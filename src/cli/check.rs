@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use super::json::Json;
 use super::output::{Failure, Output, Verdict, counted, draw};
 use super::roots::{self, Found, Root, real};
 use super::setup::{ModPaths, Request};
-use super::{formats, orphans};
+use super::{formats, orphans, sarif};
 use crate::diagnostic::{Code, Problem, SourceMap, Span};
 use crate::mods::home::Finder;
 use crate::{Diagnostic, Diagnostics, Severity};
@@ -167,11 +168,11 @@ fn write(all: &[Diagnostic], format: Format, output: &mut Output) -> Result<(), 
             .try_for_each(|found| output.result(found.short())),
         Format::Json => all
             .iter()
-            .try_for_each(|found| output.result(formats::json(found))),
+            .try_for_each(|found| output.result(Json(formats::json(found)))),
         Format::Github => all
             .iter()
             .try_for_each(|found| output.result(formats::github(found))),
-        Format::Sarif => output.result(format_args!("{:#}", formats::sarif(all))),
+        Format::Sarif => output.result(format_args!("{:#}", Json(sarif::log(all)))),
     }
 }
 

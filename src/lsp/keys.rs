@@ -54,10 +54,8 @@ impl Shapes {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = Described> {
-        let tables = self.0.iter().filter_map(|&it| it["properties"].as_object());
-        tables
-            .flatten()
-            .filter(|(_, schema)| schema.get("not").is_none())
+        let keys = self.0.iter().flat_map(|&it| model::keys_in_order(it));
+        keys.filter(|(_, schema)| schema.get("not").is_none())
             .map(|(key, schema)| (key.as_str(), description(schema)))
     }
 

@@ -1,6 +1,5 @@
 //! Components, their states and their handlers.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::form::ShortForm;
@@ -32,7 +31,9 @@ pub(crate) struct Behaviour<'a> {
 macro_rules! with_behaviour {
     ($(#[$attribute:meta])* struct $name:ident { $($own:tt)* }) => {
         $(#[$attribute])*
-        #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+        #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+        #[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
         #[serde(default, deny_unknown_fields)]
         pub(crate) struct $name {
             /// A note for readers.
@@ -118,7 +119,7 @@ with_behaviour! {
         /// Actions that run when it is attached to an entity that already has it.
         pub on_reattach: Option<Text>,
         /// How long it stays before it is detached: a duration, or an expression that gives one.
-        #[schemars(with = "Option<String>")]
+        #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
         pub lasts: Option<Spanned<Raw>>,
         /// Actions that run when it leaves an entity.
         pub on_detach: Option<Text>,
@@ -144,7 +145,8 @@ with_behaviour! {
 }
 
 /// How a component's top states relate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ComponentKind {
     /// All of them are active at once.
@@ -152,7 +154,8 @@ pub(crate) enum ComponentKind {
 }
 
 /// A state that is not an ordinary one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum StateKind {
     /// All of its children are active at once.
@@ -166,7 +169,9 @@ pub(crate) enum StateKind {
 }
 
 /// What to do about an event. Its actions alone may stand for it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Handler {
     /// It is taken only if this holds. A guard changes nothing and prints nothing.

@@ -1,13 +1,14 @@
 //! Enums, records and tables.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::form::ShortForm;
 use super::{Field, Form, OneOrMany, Raw, Spanned, Table, Text};
 
 /// A type with a fixed set of values. Their list alone may stand for it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Enum {
     /// A note for readers.
@@ -30,7 +31,9 @@ impl ShortForm for Enum {
 }
 
 /// One value of an enum. Its name alone may stand for it.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EnumValue {
     /// How it is written and printed.
@@ -56,7 +59,9 @@ impl ShortForm for EnumValue {
 }
 
 /// A type whose values have named fields, and are copied as numbers are.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Record {
     /// A note for readers.
@@ -68,9 +73,11 @@ pub(crate) struct Record {
 }
 
 /// A type whose values are named rows of constant cells.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Table")]
+#[cfg_attr(feature = "cli", schemars(rename = "Table"))]
 pub(crate) struct DataTable {
     /// A note for readers.
     pub doc: Option<Text>,

@@ -1,12 +1,13 @@
 //! Entities and prefabs.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{OneOrMany, Raw, Spanned, Table, Text};
 
 /// A set of components, with their values and any children.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Entity {
     /// A note for readers.
@@ -30,7 +31,7 @@ pub(crate) struct Entity {
     /// Full names, or paths such as `../door`, of the entities whose `notify` it receives.
     pub observes: OneOrMany<String>,
     /// Makes this many, named `wolf[0]`, `wolf[1]` and so on.
-    #[schemars(range(min = 0))]
+    #[cfg_attr(feature = "cli", schemars(range(min = 0)))]
     pub count: Option<Spanned<i64>>,
     /// What to take out of inherited lists and maps. It comes before `add`.
     pub remove: Option<Box<Spanned<Edits>>>,
@@ -39,7 +40,9 @@ pub(crate) struct Entity {
 }
 
 /// Elements of an entity's lists and maps, each at the place where that list or map is written.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Edits {
     /// For the fields of its components.

@@ -1,13 +1,14 @@
 //! Fields, methods and messages.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::form::ShortForm;
 use super::{Form, OneOrMany, Raw, Spanned, Table, Text};
 
 /// A typed value. Its default alone may stand for it: `hp = 100`.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Field {
     /// A note for readers.
@@ -45,9 +46,11 @@ impl ShortForm for Field {
 }
 
 /// Actions that can be called, scheduled or typed as a command. The actions alone may stand for it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Function")]
+#[cfg_attr(feature = "cli", schemars(rename = "Function"))]
 pub(crate) struct Method {
     /// A note for readers.
     pub doc: Option<Text>,
@@ -78,7 +81,9 @@ impl ShortForm for Method {
 }
 
 /// A kind of telegram.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Message {
     /// A note for readers.

@@ -17,7 +17,7 @@ mod peek;
 mod raw;
 mod reader;
 mod scenario;
-#[cfg(any(feature = "cli", test))]
+#[cfg(feature = "cli")]
 mod schema;
 mod sheets;
 mod spanned;
@@ -25,7 +25,6 @@ mod start;
 #[cfg(test)]
 mod tests;
 mod world;
-mod wrapper_schemas;
 
 pub(crate) use amendments::{AmendedEntry, Amendments, EntryEdit, ValueEdit, Verb};
 pub(crate) use collections::{Entry, List, OneOrMany, Table};
@@ -45,11 +44,11 @@ pub(crate) use peek::{is_foreign, is_mod, is_root, is_world_key, peek};
 pub(crate) use raw::Raw;
 pub(crate) use reader::{below_header, read_part};
 pub(crate) use scenario::{Step, Test};
-#[cfg(any(feature = "cli", test))]
-pub(crate) use schema::schema;
 #[cfg(feature = "cli")]
-pub(crate) use schema::{add_edits, schema_without_edits};
-#[cfg(any(feature = "cli", test))]
+use schema::note_order;
+#[cfg(feature = "cli")]
+pub(crate) use schema::{add_edits, keys_in_order, schema, schema_without_edits};
+#[cfg(feature = "cli")]
 pub(crate) use sheets::is_for_worlds_only;
 pub(crate) use sheets::{Sheet, Sheets, is_mod_key, read_sheets};
 pub(crate) use spanned::{Spanned, Text};

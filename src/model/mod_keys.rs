@@ -1,12 +1,13 @@
 //! What a mod's root file says about the mod.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{OneOrMany, Table, Text};
 
 /// The keys of a mod's root file, beside those of any file.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ModKeys {
     /// The mod's name. It marks the mod's root file, and only that file may have it.

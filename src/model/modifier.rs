@@ -1,6 +1,5 @@
 //! What a component or a state changes for as long as it is there.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Raw, Spanned, Table, Text};
@@ -9,7 +8,9 @@ use super::{Raw, Spanned, Table, Text};
 pub(crate) type Modifiers = Table<Table<Modifier>>;
 
 /// A change to how one field reads. Each amount is a value or an expression.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Modifier {
     /// It counts only while this holds.
@@ -26,7 +27,9 @@ pub(crate) struct Modifier {
 }
 
 /// Constants from 0 to 1000, by which the speeds of clocks are multiplied.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ScalesTime {
     /// For the world's clock.

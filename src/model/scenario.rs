@@ -1,12 +1,13 @@
 //! A world's own tests.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{List, Raw, Spanned, Text};
 
 /// A scenario, played on a fresh world after frame 0.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Test {
     /// A note for readers.
@@ -16,14 +17,16 @@ pub(crate) struct Test {
 }
 
 /// One step of a test: `do`, `run`, `expect`, `printed`, or `command` with an optional `reply`.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Step {
     /// Actions to run now, between frames.
     #[serde(rename = "do")]
     pub actions: Option<Text>,
     /// How long to run, such as `"3s"`, rounded up to whole frames.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     pub run: Option<Spanned<Raw>>,
     /// An expression that must hold.
     pub expect: Option<Text>,

@@ -1,12 +1,13 @@
 //! What is set going when a world starts.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{List, Raw, Spanned, Table, Text};
 
 /// A call for later. It needs `after`, `every` or both.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Schedule {
     /// Whose method is called. Without it, `call` names a function.
@@ -17,15 +18,17 @@ pub(crate) struct Schedule {
     #[serde(default)]
     pub args: List<Raw>,
     /// How long until the first call, such as `"5s"`.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     pub after: Option<Spanned<Raw>>,
     /// How long between calls, such as `"1s"`.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     pub every: Option<Spanned<Raw>>,
 }
 
 /// A telegram that is sent at the start.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Telegram {
     /// The message that it carries.
@@ -38,7 +41,7 @@ pub(crate) struct Telegram {
     /// The entity that receives it. Without it, the telegram is broadcast.
     pub to: Option<Text>,
     /// How long until it is delivered, such as `"1s"`; at once if left out.
-    #[schemars(with = "Option<String>")]
+    #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     pub after: Option<Spanned<Raw>>,
     /// Whether it returns to its sender's `on_receipt` after delivery.
     pub receipt: Option<Spanned<bool>>,

@@ -1,6 +1,5 @@
 //! The top level of a file.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
@@ -10,7 +9,9 @@ use super::{
 use crate::diagnostic::FileId;
 
 /// A world, or a part of one that another file includes.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WorldFile {
     #[serde(skip)]
@@ -18,10 +19,10 @@ pub(crate) struct WorldFile {
     /// The world's name. It marks the root file, and only that file may have it.
     pub world: Option<Text>,
     /// The version of the format, 1 if left out. Root file only.
-    #[schemars(range(min = 1, max = 1))]
+    #[cfg_attr(feature = "cli", schemars(range(min = 1, max = 1)))]
     pub format: Option<Spanned<i64>>,
     /// Frames per second, 60 if left out. Root file only.
-    #[schemars(range(min = 1, max = 1000))]
+    #[cfg_attr(feature = "cli", schemars(range(min = 1, max = 1000)))]
     pub tick_rate: Option<Spanned<i64>>,
     /// Where random numbers start from, 0 if left out. Root file only.
     pub seed: Option<Spanned<i64>>,

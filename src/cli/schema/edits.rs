@@ -20,7 +20,7 @@ pub(super) fn narrow(program: &Program, naming: Naming, verb: Verb, keys: &mut J
         let Some(key) = section.key else { continue };
         let mut general = keys[key].clone();
         if let Some(keys) = general.as_object_mut() {
-            keys.shift_remove("description");
+            keys.remove("description");
         }
         replace(
             &mut keys[key],

@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::io::IsTerminal;
 
+use serde::Serialize;
+
+use crate::cli::json::Json;
 use crate::cli::output::{Failure, Output, counted};
 use crate::{Event, Runtime, Trace};
 
@@ -103,14 +106,25 @@ impl<'a> Reporter<'a> {
     }
 }
 
-fn trace_json(trace: &Trace) -> serde_json::Value {
-    serde_json::json!({
-        "frame": trace.frame,
-        "kind": trace.kind.to_string(),
-        "entity": trace.entity,
-        "text": trace.text,
-        "file": trace.location.file(),
-        "line": trace.location.line(),
-        "column": trace.location.column(),
+#[derive(Serialize)]
+struct TraceLine<'a> {
+    frame: u64,
+    kind: String,
+    entity: Option<&'a str>,
+    text: &'a str,
+    file: &'a str,
+    line: usize,
+    column: usize,
+}
+
+fn trace_json(trace: &Trace) -> Json<TraceLine<'_>> {
+    Json(TraceLine {
+        frame: trace.frame,
+        kind: trace.kind.to_string(),
+        entity: trace.entity.as_deref(),
+        text: &trace.text,
+        file: trace.location.file(),
+        line: trace.location.line(),
+        column: trace.location.column(),
     })
 }

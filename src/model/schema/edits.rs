@@ -138,7 +138,7 @@ impl<'a> Deriver<'a> {
     fn table(&mut self, schema: &Value, rule: Rule<'a>) -> Value {
         let mut table = schema.clone();
         if let Some(keys) = table.as_object_mut() {
-            keys.shift_remove("required");
+            keys.remove("required");
         }
         let fixed = table.get_mut("properties").and_then(Value::as_object_mut);
         for value in fixed.into_iter().flat_map(Map::values_mut) {
@@ -198,7 +198,7 @@ impl<'a> Deriver<'a> {
 /// A choice between a schema and some others, which takes over its description.
 fn choice<const N: usize>(mut first: Value, others: [Value; N]) -> Value {
     let keys = first.as_object_mut();
-    let description = keys.and_then(|keys| keys.shift_remove("description"));
+    let description = keys.and_then(|keys| keys.remove("description"));
     let mut choice = json!({ "anyOf": Value::from_iter([first].into_iter().chain(others)) });
     if let Some(description) = description {
         choice["description"] = description;

@@ -1,6 +1,8 @@
 //! The JSON Schema of the format, made from its declarations.
 
 mod edits;
+mod order;
+mod wrappers;
 
 use std::sync::LazyLock;
 
@@ -12,6 +14,8 @@ use serde_json::{Value, json};
 use super::reader::NARROWED;
 use super::{ModKeys, Verb, WorldFile, is_for_worlds_only};
 pub(crate) use edits::add_edits;
+pub(crate) use order::keys_in_order;
+pub(super) use order::note_order;
 
 /// The schema that every file of a world or a mod fits. It is draft-07, which TOML editors understand.
 pub(crate) fn schema() -> &'static Value {

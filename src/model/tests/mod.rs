@@ -2,6 +2,7 @@
 
 mod declarations;
 mod includes;
+#[cfg(feature = "cli")]
 mod schema;
 
 use super::*;

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use serde_json::{Value, json};
+use ordered_json::{Value, json};
 use worldloom::{Runtime, World};
 
 use super::generated::{Author, Mod, Written};

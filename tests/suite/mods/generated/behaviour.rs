@@ -1,6 +1,6 @@
 //! Edits of states, handlers and hooks.
 
-use serde_json::{Value, json};
+use ordered_json::{Value, json};
 
 use super::tree::{Path, path};
 use super::{Author, Edit, Kind};

@@ -1,6 +1,6 @@
 //! Edits of declarations, and of their fields, methods and lists.
 
-use serde_json::{Value, json};
+use ordered_json::{Value, json};
 
 use super::tree::{Path, path};
 use super::{Author, Edit, Kind};

@@ -2,7 +2,7 @@
 //!
 //! By hand, a part of a list or a map is edited with the entry's own `remove` and `add`.
 
-use serde_json::{Value, json};
+use ordered_json::{Value, json};
 
 use super::tree::{Path, path};
 use super::{Author, Edit, Kind};

@@ -8,7 +8,7 @@ mod writing;
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use ordered_json::{Value, json};
 use worldloom::{Diagnostics, Files, Loader, World};
 
 use crate::support::dice::Dice;

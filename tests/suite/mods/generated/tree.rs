@@ -1,6 +1,6 @@
 //! Paths into the tree of a file.
 
-use serde_json::{Value, json};
+use ordered_json::{Value, json};
 
 #[derive(Clone, Debug, Default)]
 pub struct Path(pub Vec<String>);

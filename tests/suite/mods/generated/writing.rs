@@ -1,6 +1,6 @@
 //! Writing a tree as a file, in any of the ways that mean the same.
 
-use serde_json::{Map, Value};
+use ordered_json::{Map, Value};
 
 use crate::support::dice::Dice;
 

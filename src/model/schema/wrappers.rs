@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use super::{
+use super::order::KEY_ORDER;
+use crate::model::{
     Enum, EnumValue, Field, Form, Handler, List, Method, OneOrMany, Raw, Row, Spanned, Table,
 };
 
@@ -71,6 +72,7 @@ inline_schema!(<> Row, |generator| {
             "add": described(cells, "What to put at the end of inherited lists, and into inherited maps."),
         },
         "additionalProperties": generator.subschema_for::<Raw>(),
+        KEY_ORDER: ["doc", "was", "extends", "remove", "add"],
     })
 });
 
