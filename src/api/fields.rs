@@ -4,15 +4,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::convert::fit::Plan;
-use super::convert::reader::{self, Later};
-use super::convert::undo_rounding;
+use super::convert::reader::{self, Stored};
 use super::handles::Finds;
 use super::scope::Scope;
 use super::{Entity, Error, Runtime, ValueType};
 use crate::program::{ComponentId, FieldId};
 use crate::state::Instance;
 use crate::state::layout::FieldLayout;
-use crate::value::Value;
 
 pub(super) fn write<S, T: ValueType>(
     runtime: &mut Runtime<S>,
@@ -24,10 +22,8 @@ pub(super) fn write<S, T: ValueType>(
     let plan = scope.check_field::<T>(id)?;
     scope.check_writable(id)?;
     let mut value = value.write_planned(&scope.view.program[id].ty, plan, &scope)?;
-    if T::IS_ROUNDED && !matches!(plan, Plan::Exact) {
-        undo_rounding(&scope, Some(at), id, &mut value);
-    }
-    scope.check_range(at, id, &value)?;
+    let is_rounded = T::IS_ROUNDED && !matches!(plan, Plan::Exact);
+    scope.admit(Some(at), id, &mut value, is_rounded)?;
     runtime.operate(|machine| machine.write(at, id, &value))
 }
 
@@ -56,25 +52,21 @@ pub(super) fn at_base(field: FieldLayout) -> FieldLayout {
     }
 }
 
-/// `place` says which of each field's places in the row is read.
+/// Reads each field's base, or else its value with modifiers.
 #[inline]
 pub(super) fn extract<T: DeserializeOwned>(
     scope: &Scope,
     entity: Entity,
     component: impl Finds<ComponentId>,
-    place: impl Fn(FieldLayout) -> FieldLayout + Copy,
+    is_base: bool,
 ) -> Result<T, Error> {
     let (id, plan) = component.find(scope)?;
     let (view, at) = (scope.view, scope.instance(entity, id)?);
-    let load = |id: FieldId| {
-        Later(scope, move || {
-            let field = place(view.layout.field(id));
-            let words = &view.state.heap.words()[at.address() + field.offset..];
-            match view.program[id].ty.scalar() {
-                Some(scalar) => Ok(Value::from_words(scalar, |part| words[part])),
-                None => scope.copy_field(at, field),
-            }
-        })
+    let load = |id: FieldId| Stored {
+        scope,
+        at,
+        id,
+        is_base,
     };
     let all = &view.program[id].fields;
     match plan.members() {

@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::data::Values;
 use super::fit::Plan;
 use super::slot::{Atom, Kind, Open, Slot};
-use super::undo_rounding;
 use super::writer::Writer;
 use crate::api::Error;
 use crate::api::calls::miscounted;
@@ -172,26 +171,10 @@ impl<'a> Members<'a> {
             plan: plan.unwrap_or(&Plan::Unknown),
         };
         let value = writer.fill(given);
-        let value = value.map_err(|error| error.within(&field.declared.name))?;
-        self.admit(id, value, writer.plan, into)
-    }
-
-    #[inline]
-    fn admit(
-        &self,
-        id: FieldId,
-        mut value: Held,
-        plan: &Plan,
-        into: &mut Values,
-    ) -> Result<(), Error> {
+        let mut value = value.map_err(|error| error.within(&field.declared.name))?;
         // An `f32` that has been through JSON arrives as an `f64`.
-        if !matches!(plan, Plan::Exact) {
-            undo_rounding(self.scope, self.at, id, &mut value);
-        }
-        match self.at {
-            Some(at) => self.scope.check_range(at, id, &value)?,
-            None => self.scope.check_bounds(id, &value)?,
-        }
+        let is_rounded = !matches!(writer.plan, Plan::Exact);
+        scope.admit(self.at, id, &mut value, is_rounded)?;
         into.push((id, value));
         Ok(())
     }

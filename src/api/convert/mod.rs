@@ -24,7 +24,6 @@ mod wrapper;
 mod writer;
 
 pub use custom::{CustomType, SerdeType};
-pub(super) use ranges::undo_rounding;
 pub use typed::ValueType;
 pub use value::Value;
 pub use wrapper::Serde;

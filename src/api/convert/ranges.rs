@@ -7,15 +7,9 @@ use crate::run::rules::derived;
 use crate::state::Instance;
 use crate::value::Value as Held;
 
-/// Gives back a bound that has been through an `f32`, and may have been rounded to outside its range.
-/// `at` is whose range it is; without it only constant bounds count.
+/// Gives back a bound that has been through an `f32`, and has been rounded to outside its range.
 #[inline]
-pub(in crate::api) fn undo_rounding(
-    scope: &Scope,
-    at: Option<Instance>,
-    id: FieldId,
-    value: &mut Held,
-) {
+fn undo_rounding(scope: &Scope, at: Option<Instance>, id: FieldId, value: &mut Held) {
     let Held::Float(number) = value else {
         return;
     };
@@ -44,16 +38,29 @@ impl Scope<'_> {
         refusal.map_or(Ok(()), |why| Err(Error::new(ErrorKind::Refused, why)))
     }
 
+    /// Judges a value by the present range of `at`, or without that by the bounds that are constant.
+    /// One that may have been rounded to an `f32` becomes the bound that it was rounded from, if any.
+    #[inline]
+    pub fn admit(
+        &self,
+        at: Option<Instance>,
+        id: FieldId,
+        value: &mut Held,
+        is_rounded: bool,
+    ) -> Result<(), Error> {
+        if is_rounded {
+            undo_rounding(self, at, id, value);
+        }
+        let program = self.view.program;
+        match at {
+            Some(at) => self.check_range(at, id, value),
+            None => within_range(admission::range_refusal(program, &program[id], value)),
+        }
+    }
+
     /// Against the range as it is now.
     #[inline]
     pub fn check_range(&self, at: Instance, id: FieldId, value: &Held) -> Result<(), Error> {
         within_range(derived::range_refusal(self.view, at, id, value))
-    }
-
-    /// Against the bounds that are constant.
-    #[inline]
-    pub(super) fn check_bounds(&self, id: FieldId, value: &Held) -> Result<(), Error> {
-        let program = self.view.program;
-        within_range(admission::range_refusal(program, &program[id], value))
     }
 }

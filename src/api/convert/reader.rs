@@ -1,6 +1,7 @@
 //! Reading values as any serde type.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer, StrDeserializer};
@@ -13,7 +14,10 @@ use super::parts::Parts;
 use super::typed::{finite, narrow};
 use super::value_serde::{self, Sort};
 use crate::api::Error;
+use crate::api::fields::at_base;
 use crate::api::scope::Scope;
+use crate::program::FieldId;
+use crate::state::Instance;
 use crate::value::Value as Held;
 
 /// Something that a value is read from when its turn comes.
@@ -49,29 +53,55 @@ impl Source for &Value {
 }
 
 impl Source for (&Scope<'_>, &Held) {
-    #[inline]
+    #[inline(always)]
     fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Misfit> {
         let (scope, held) = self;
-        let exported;
-        seed.deserialize(match held {
-            Held::Enum(..) => scope
-                .text(held)?
-                .map_or(Reader::Value(&Value::None), Reader::Name),
-            _ => {
-                exported = scope.export(held)?;
-                Reader::Value(&exported)
-            }
-        })
+        match Scope::export_plain(held) {
+            // It owns nothing, and the compiler would not see through a call to drop it.
+            Some(plain) => seed.deserialize(Reader::Value(&ManuallyDrop::new(plain))),
+            None => read_other(scope, held, seed),
+        }
     }
 }
 
-/// A value that is loaded only when it is asked for.
-pub(in crate::api) struct Later<'a, F>(pub &'a Scope<'a>, pub F);
+fn read_other<'de, S: DeserializeSeed<'de>>(
+    scope: &Scope,
+    held: &Held,
+    seed: S,
+) -> Result<S::Value, Misfit> {
+    let exported;
+    seed.deserialize(match held {
+        Held::Enum(..) => (scope.text(held)?).map_or(Reader::Value(&Value::None), Reader::Name),
+        _ => {
+            exported = scope.export(held)?;
+            Reader::Value(&exported)
+        }
+    })
+}
 
-impl<F: FnOnce() -> Result<Held, Error>> Source for Later<'_, F> {
-    #[inline]
+/// A field in a row, which is loaded only when it is asked for.
+pub(in crate::api) struct Stored<'a> {
+    pub scope: &'a Scope<'a>,
+    pub at: Instance,
+    pub id: FieldId,
+    /// Whether its base is wanted.
+    pub is_base: bool,
+}
+
+impl Source for Stored<'_> {
+    #[inline(always)]
     fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Misfit> {
-        (self.0, &self.1()?).read(seed)
+        let (scope, view) = (self.scope, self.scope.view);
+        let mut field = view.layout.field(self.id);
+        if self.is_base {
+            field = at_base(field);
+        }
+        let Some(scalar) = view.program[self.id].ty.scalar() else {
+            return read_other(scope, &scope.copy_field(self.at, field)?, seed);
+        };
+        let words = &view.state.heap.words()[self.at.address() + field.offset..];
+        let held = ManuallyDrop::new(Held::from_words(scalar, |part| words[part]));
+        (scope, &*held).read(seed)
     }
 }
 

@@ -191,24 +191,28 @@ impl Convert for Value {
 }
 
 impl<'a> Scope<'a> {
-    #[inline]
-    pub fn export(&self, value: &Held) -> Result<Value, Error> {
-        Ok(match *value {
+    /// The same as [`Scope::export`], for the values that need no look-up and own nothing.
+    #[inline(always)]
+    pub(super) fn export_plain(value: &Held) -> Option<Value> {
+        Some(match *value {
             Held::Bool(flag) => Value::Bool(flag),
             Held::Int(number) => Value::Int(number),
             Held::Float(number) => Value::Float(number),
             Held::Vec2(parts) => Value::Vec2(parts),
             Held::Vec3(parts) => Value::Vec3(parts),
-            Held::Entity(reference) => self.entity(reference).into(),
-            _ => return self.export_other(value),
+            _ => return None,
         })
     }
 
-    fn export_other(&self, value: &Held) -> Result<Value, Error> {
+    pub fn export(&self, value: &Held) -> Result<Value, Error> {
+        if let Some(plain) = Scope::export_plain(value) {
+            return Ok(plain);
+        }
         let program = self.view.program;
         Ok(match value {
             Held::Duration(units @ 0..) => Value::Duration(self.duration(*units)),
             Held::Duration(units) => Value::NegativeDuration(self.duration(units.saturating_neg())),
+            Held::Entity(reference) => self.entity(*reference).into(),
             Held::Timer(_) => Option::<Timer>::read(value, self)?.into(),
             Held::Fn(FnRef { function, entity }) => function.map_or(Value::None, |id| {
                 let (path, entity) = (program.function_name(id), self.entity(*entity));

@@ -123,13 +123,13 @@ impl<T: DeserializeOwned + 'static> Component<T> {
     /// The entity lacks the component, or `T` cannot hold a value, as a `u8` cannot hold 300.
     #[inline]
     pub fn get(self, world: &impl AsView, entity: Entity) -> Result<T, Error> {
-        fields::extract(&world.as_view().scope(), entity, self, |field| field)
+        fields::extract(&world.as_view().scope(), entity, self, false)
     }
 
     /// The same before any modifier. A value for [`Component::set`] should be worked out from this.
     #[inline]
     pub fn get_base(self, world: &impl AsView, entity: Entity) -> Result<T, Error> {
-        fields::extract(&world.as_view().scope(), entity, self, fields::at_base)
+        fields::extract(&world.as_view().scope(), entity, self, true)
     }
 }
 

@@ -76,7 +76,7 @@ impl<S> Runtime<S> {
     /// present rates. Those whose clocks stand still come last.
     ///
     /// At most [`Limits::steps`](crate::Limits::steps) elements of lists and maps are copied.
-    /// Past that, [`Telegram::fields`] gives an error.
+    /// Past that, [`Telegram::fields`](crate::Telegram::fields) gives an error.
     pub fn pending(&self) -> Vec<Pending> {
         calls::pending(self)
     }

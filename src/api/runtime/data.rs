@@ -53,7 +53,7 @@ impl<S> Runtime<S> {
         entity: Entity,
         component: &str,
     ) -> Result<T, Error> {
-        fields::extract(&self.scope(), entity, component, |field| field)
+        fields::extract(&self.scope(), entity, component, false)
     }
 
     /// As [`Runtime::extract`], with each field's [base](Runtime::get_base).
@@ -62,7 +62,7 @@ impl<S> Runtime<S> {
         entity: Entity,
         component: &str,
     ) -> Result<T, Error> {
-        fields::extract(&self.scope(), entity, component, fields::at_base)
+        fields::extract(&self.scope(), entity, component, true)
     }
 
     /// Reads a global or, if there is none of that name, a constant.

@@ -7,7 +7,7 @@ use crate::diagnostic::Span;
 use crate::program::{FieldId, TemplateId, types};
 use crate::run::{Flow, Machine};
 use crate::state::{Exporter, Importer, Instance, TypeId, names};
-use crate::value::{EntityRef, Value, Word};
+use crate::value::{EntityRef, Scalar, Value, Word};
 
 /// Values for some fields, side by side on the stack. They are borrowed.
 #[derive(Clone, Copy)]
@@ -137,8 +137,13 @@ pub(crate) fn restore(
     Ok(())
 }
 
+#[inline]
 fn names_functions(machine: &Machine, field: FieldId) -> bool {
-    types::holds(machine.program, &machine.program[field].ty).functions
+    let ty = &machine.program[field].ty;
+    match ty.scalar() {
+        Some(scalar) => scalar == Scalar::Fn,
+        None => types::holds(machine.program, ty).functions,
+    }
 }
 
 /// Makes each method that a field names without an entity that of the field's own.

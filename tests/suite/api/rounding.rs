@@ -82,6 +82,11 @@ fn sent(game: &mut Runtime) -> Result<f64, Error> {
 /// These refuse a value outside the range, even if that moves.
 const STRICT: &[Route] = &[
     |game, e, grip| {
+        let field = game.field::<f32>("c.grip")?;
+        game.query_mut(field.mutable(), |_, held| *held = grip)?;
+        stored(game, e)
+    },
+    |game, e, grip| {
         game.set(e, game.field("c.grip")?, grip)
             .and(stored(game, e))
     },
@@ -201,7 +206,7 @@ fn an_f64_is_held_to_the_exact_bound() {
 fn bounds_that_have_crossed_take_back_the_maximum() {
     let (mut game, e) = world(true);
     game.command("e set least 0.9").unwrap();
-    for route in &STRICT[..6] {
+    for route in &STRICT[..7] {
         assert_eq!(route(&mut game, e, MAX as f32), Ok(MAX));
     }
 }
