@@ -44,7 +44,7 @@ pub use api::{
     Loader, Loss, Message, MessageMeta, NameOrId, Origin, Pending, Prefab, PrefabMeta, Query,
     QueryMut, RecordMeta, Reply, ReturnType, Route, RowMeta, Runtime, Sent, Serde, SerdeType,
     Snapshot, State, StateChange, StateMeta, TableMeta, Task, Telegram, Timer, Timing, Topic,
-    Trace, Value, ValueType, World, WorldView,
+    Trace, Tracker, Value, ValueType, World, WorldView,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Related, Severity};
 pub use limits::Limits;
@@ -62,6 +62,10 @@ struct EmbeddingGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/types.md")]
 struct TypesGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/multiplayer.md")]
+struct MultiplayerGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/saving.md")]

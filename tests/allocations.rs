@@ -150,7 +150,10 @@ fn handles_to_components_states_and_globals_allocate_nothing() {
     let states = ["body.alert", "body.idle"].map(|path| runtime.state(path).unwrap());
     let score = runtime.global_handle::<u8>("score").unwrap();
     let mood = runtime.global_handle::<Mood>("mood").unwrap();
+    let temper = runtime.field::<Mood>("body.mood").unwrap();
     assert_allocates_nothing(|| {
+        runtime.set(a, temper, Mood::Calm).unwrap();
+        assert_eq!(runtime.get(a, temper), Ok(Mood::Calm));
         body.set(&mut runtime, a, &given).unwrap();
         assert_eq!(body.get(&runtime, a), Ok(given));
         assert_eq!(body.is_on(&runtime, a), Ok(true));
@@ -211,6 +214,36 @@ fn a_handle_to_a_prefab_allocates_only_for_the_queue_of_events() {
     // The queue is now long enough that it doubles once at most.
     let allocated = measure(|| (0..1000).for_each(|_| round()));
     assert!(allocated.count_total <= 1, "{allocated:?}");
+}
+
+#[test]
+fn a_steady_snapshot_allocates_nothing() {
+    let crowd = include_str!("../benches/workloads/crowd.toml");
+    let crowd = world(&crowd.replace("units = 10000", "units = 300"));
+    let relay = scaled_down(include_str!("../benches/workloads/relay.toml"), 10_000);
+    let hive = World::load("worlds/hive/world.toml").unwrap();
+    for world in [crowd, relay, hive] {
+        let mut runtime = Runtime::builder(&world, ()).stand_ins().start().unwrap();
+        let mut snapshot = runtime.snapshot().unwrap();
+        let start = snapshot.clone();
+        // The same frames run each time, so the buffer has held each of these states before.
+        let allocations = [(); 2].map(|()| {
+            runtime.roll_back(&start).unwrap();
+            let counts = (0..WARM_UP_FRAMES + STEADY_FRAMES).map(|_| {
+                runtime.step().unwrap();
+                measure(|| runtime.snapshot_into(&mut snapshot).unwrap()).count_total
+            });
+            counts.collect::<Vec<u64>>()
+        });
+        assert!(allocations[0].iter().sum::<u64>() > 0);
+        let steady = &allocations[1][WARM_UP_FRAMES as usize..];
+        assert_eq!(
+            steady.iter().sum::<u64>(),
+            0,
+            "{}: {steady:?}",
+            world.name()
+        );
+    }
 }
 
 const TICK_RATE: u32 = 2;

@@ -5,14 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::Value as Data;
 
 use super::closure::{Closure, Outcome};
-use super::data::{self, Values};
+use super::convert::data::{self, Data, Values};
 use super::error::look_up;
 use super::identities::Identities;
 use super::scope::{Scope, for_a_frame};
-use super::shape::advice;
 use super::{Entity, Error, ErrorKind};
 use crate::diagnostic::Location;
 use crate::limits::Limits;
@@ -137,12 +135,13 @@ impl<S> Bindings<S> {
                 Some(offered) => {
                     let types = declared.params.iter().chain(&declared.returns);
                     let pairs = offered.params.iter().chain(&offered.returns).zip(types);
-                    let mut misfits = pairs.filter(|(shape, ty)| !shape.fits(program, ty));
+                    let mut complaints =
+                        pairs.filter_map(|(shape, ty)| shape.complaint(program, ty));
                     format!(
                         "`{name}` is declared as `{}`, but bound as `{}`{}",
                         written(),
                         offered.name(program),
-                        misfits.next().map_or("", |(_, ty)| advice(ty))
+                        complaints.next().unwrap_or_default()
                     )
                 }
             };

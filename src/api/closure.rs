@@ -4,9 +4,8 @@ use std::any::{Any, type_name};
 use std::fmt::Display;
 use std::marker::PhantomData;
 
+use super::convert::shape::{Shape, Shapes};
 use super::scope::Scope;
-use super::shape::{Shape, Shapes};
-use super::typed::Convert;
 use super::{ValueType, WorldView};
 use crate::value::{Type, Value};
 
@@ -58,7 +57,7 @@ impl Returned for () {
     }
 }
 
-impl<T: Convert> Returned for T {
+impl<T: ValueType> Returned for T {
     fn shape() -> Option<Shape> {
         Some(T::shape())
     }

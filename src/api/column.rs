@@ -87,19 +87,21 @@ impl<T: ValueType> Column<T> {
         at: Instance,
         value: T,
     ) -> Result<Option<T>, Error> {
-        let (Some(scalar), true) = (T::SCALAR, self.is_stored) else {
+        let ty = T::SCALAR.and_then(Scalar::simple_type);
+        let (Some(scalar), Some(ty), true) = (T::SCALAR, ty, self.is_stored) else {
+            std::hint::cold_path();
             return Ok(Some(value));
         };
         let scope = runtime.scope();
         // It owns nothing, and the compiler would not see through a call to drop it.
-        let value = ManuallyDrop::new(value.write(&scope.view.program[self.id].ty, &scope)?);
+        let value = ManuallyDrop::new(value.write(ty, &scope)?);
         let (new, width) = (value.words(), scalar.width());
         if !self.is_in_range(scope.view.state.heap.words(), at, new[0]) {
             std::hint::cold_path();
             return T::read(&value, &scope).map(Some);
         }
         let words = runtime.engine.state.heap.words_mut();
-        words[at.address() + self.layout.stored..][..width].copy_from_slice(&new[..width]);
+        words[at.words(self.layout.stored, width)].copy_from_slice(&new[..width]);
         Ok(None)
     }
 }

@@ -33,10 +33,9 @@ mod saving;
 mod scope;
 mod telegram;
 mod timeline;
+mod tracker;
 mod view;
 mod world;
-
-use convert::{data, shape, typed};
 
 pub use builder::Builder;
 pub use calls::{Callee, Pending, Task, Timing};
@@ -62,6 +61,7 @@ pub use query::{FieldMut, Query, QueryMut};
 pub use runtime::{Runtime, Snapshot};
 pub use saving::Loss;
 pub use telegram::Telegram;
+pub use tracker::Tracker;
 pub use view::WorldView;
 #[cfg(feature = "cli")]
 pub(crate) use world::Compiled;

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use super::error::look_up;
 use super::identities::Identities;
-use super::shape::{Shape, advice};
 use super::{Entity, Error, ErrorKind, Field, ValueType};
 use crate::limits::Limits;
 use crate::program::{ComponentId, FieldId, StateId};
@@ -167,7 +166,7 @@ impl Scope<'_> {
         let Some(scalar) = T::SCALAR else {
             return T::read(&self.copy_field(at, field)?, self);
         };
-        let words = &self.view.state.heap.words()[at.address() + field.offset..];
+        let words = &self.view.state.heap.words()[at.words(field.offset, scalar.width())];
         // It owns nothing, and the compiler would not see through a call to drop it.
         let value = ManuallyDrop::new(Value::from_words(scalar, |part| words[part]));
         T::read(&value, self)
@@ -197,34 +196,11 @@ impl Scope<'_> {
         Ok((self.instance(entity, id)?, state))
     }
 
-    #[inline]
-    pub fn check_type<T: ValueType>(&self, id: FieldId) -> Result<(), Error> {
-        if T::SCALAR.is_some() && T::SCALAR == self.view.program[id].ty.scalar() {
-            return Ok(());
-        }
-        self.check_fit(id, T::shape())
-    }
-
-    fn check_fit(&self, id: FieldId, offered: Shape) -> Result<(), Error> {
-        let (program, field) = (self.view.program, &self.view.program[id]);
-        if offered.fits(program, &field.ty) {
-            return Ok(());
-        }
-        let why = format!(
-            "`{}` is of type `{}`, not `{}`{}",
-            field.declared.name,
-            program.type_name(&field.ty),
-            offered.name(program),
-            advice(&field.ty)
-        );
-        Err(Error::new(ErrorKind::WrongType, why))
-    }
-
     /// A reload may have changed the field's type.
     #[inline]
     pub fn resolve<T: ValueType>(&self, field: Field<T>) -> Result<(FieldId, ComponentId), Error> {
         let id = self.identities.field_id(field)?;
-        self.check_type::<T>(id)?;
+        self.check_field::<T>(id)?;
         Ok((
             id,
             self.view.program[id].owner.component().unwrap_or_default(),

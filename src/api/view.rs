@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
+use super::convert::data;
 use super::error::look_up;
 use super::identities::Identities;
 use super::scope::Scope;
-use super::{Entity, EntityId, Error, ErrorKind, Field, Query, ValueType, data, fields, query};
+use super::{Entity, EntityId, Error, ErrorKind, Field, Query, ValueType, fields, query};
 use crate::program::{Enum, EnumKind};
 use crate::run::View;
 use crate::run::rules::lasting;
@@ -137,7 +138,7 @@ impl<'a> WorldView<'a> {
             "field",
             name,
         )?;
-        self.scope().check_type::<T>(id)?;
+        self.scope().check_field::<T>(id)?;
         Ok(self.identities.field(id))
     }
 
@@ -193,7 +194,7 @@ impl<'a> WorldView<'a> {
                 (id, program[id].default.clone())
             }
         };
-        self.scope().check_type::<T>(id)?;
+        self.scope().check_field::<T>(id)?;
         T::read(&value, &self.scope())
     }
 
@@ -209,7 +210,7 @@ impl<'a> WorldView<'a> {
     pub fn cell<T: ValueType>(&self, table: &str, row: &str, field: &str) -> Result<T, Error> {
         let (table, row) = self.find_row(table, row)?;
         let id = look_up(&table.fields, "field", field)?;
-        self.scope().check_type::<T>(id)?;
+        self.scope().check_field::<T>(id)?;
         T::read(&self.view.program[id].cells[row], &self.scope())
     }
 

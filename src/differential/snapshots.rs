@@ -1,4 +1,4 @@
-//! Shows that a clone of the state is a whole snapshot, and that taking one changes nothing.
+//! Shows that a checkpoint is a whole snapshot, and that taking one changes nothing.
 
 use super::compare::between_engines;
 use super::engine::{self, Variant};
@@ -11,23 +11,26 @@ const SHIPPED_FRAMES: u64 = 120;
 /// Takes a snapshot after a random frame, runs on, and goes back to it: in the same engine, and in a new one.
 fn go_back(world: &World, frames: u64, seed: u64) -> Result<(), String> {
     let variant = Variant::ALL[seed as usize % Variant::ALL.len()];
-    let undisturbed = engine::run(world, &mut engine::configure(world, variant), 0..=frames);
+    let mut last = engine::configure(world, variant);
+    let undisturbed = engine::run(world, &mut last, 0..=frames);
     let taken = Stream::seeded(seed).between(0, frames as i64 - 1) as u64;
     let (before, after) = undisturbed.split_at(undisturbed.len().min(taken as usize + 1));
 
     let mut first = engine::configure(world, variant);
     between_engines(world, before, &engine::run(world, &mut first, 0..=taken))?;
-    let snapshot = first.state.clone();
+    // Its memory has held a later state, none of which may show through.
+    let mut snapshot = last.checkpoint();
+    first.overwrite(&mut snapshot);
     let run_on = |engine: &mut _, how: &str| {
         let run = engine::run(world, engine, taken + 1..=frames);
         between_engines(world, after, &run)
             .map_err(|why| format!("{how} frame {taken}, then {why}"))
     };
     run_on(&mut first, "holding")?;
-    first.state = snapshot.clone();
+    first.roll_back(&snapshot);
     run_on(&mut first, "back at")?;
     let mut second = engine::configure(world, variant);
-    second.state = snapshot;
+    second.roll_back(&snapshot);
     run_on(&mut second, "another engine at")
 }
 

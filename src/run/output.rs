@@ -158,6 +158,8 @@ pub(crate) struct Outbox {
     pub reports_spawns: bool,
     /// For each component, or empty while there is none in any.
     pub interests: Vec<Interest>,
+    /// How many times an entity has been given another parent.
+    pub moves: u64,
     unread: VecDeque<Output>,
     /// The fields of the unread telegrams. They are copied out together, so that what they share is
     /// copied once.

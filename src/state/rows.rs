@@ -30,6 +30,14 @@ impl Instance {
         self.row as Address
     }
 
+    /// The addresses of some words of its row.
+    #[inline(always)]
+    pub fn words(self, offset: usize, count: usize) -> Range<Address> {
+        // An offset fits 32 bits. Saying so spares the test of the range for overflow.
+        let first = self.address() + offset as u32 as Address;
+        first..first + count
+    }
+
     /// The instance in a row that is in use.
     #[inline]
     pub fn at(words: &[Word], component: ComponentId, row: u32) -> Instance {

@@ -48,7 +48,21 @@ impl<K: Clone, V: Clone, const CHUNK: usize> Clone for SortedMap<K, V, CHUNK> {
         copy
     }
 
+    #[inline]
     fn clone_from(&mut self, source: &Self) {
+        // A world has many maps that are small or empty, such as one for each parent.
+        match (&mut self.chunks[..], &source.chunks[..]) {
+            ([], []) => {}
+            ([chunk], [original]) => chunk.clone_from(original),
+            _ => self.clone_chunks_from(source),
+        }
+        self.starts.clear();
+        self.len = source.len;
+    }
+}
+
+impl<K: Clone, V: Clone, const CHUNK: usize> SortedMap<K, V, CHUNK> {
+    fn clone_chunks_from(&mut self, source: &Self) {
         while self.chunks.len() > source.chunks.len() {
             self.retire(self.chunks.len() - 1);
         }
@@ -59,8 +73,6 @@ impl<K: Clone, V: Clone, const CHUNK: usize> Clone for SortedMap<K, V, CHUNK> {
             chunk.clone_from(original);
         }
         self.bounds.clone_from(&source.bounds);
-        self.starts.clear();
-        self.len = source.len;
     }
 }
 

@@ -111,6 +111,7 @@ impl Value {
     }
 
     /// Its words, then zeros. An object has none.
+    #[inline(always)]
     pub fn words(&self) -> [Word; 3] {
         match *self {
             Value::Bool(flag) => [Word::from(flag), 0, 0],

@@ -51,12 +51,29 @@ pub(crate) enum Scalar {
 
 impl Scalar {
     /// How many consecutive words a value takes.
+    #[inline(always)]
     pub fn width(self) -> usize {
         match self {
             Scalar::Vec2 | Scalar::Fn => 2,
             Scalar::Vec3 => 3,
             _ => 1,
         }
+    }
+
+    /// Its type, if only one is held in this way.
+    #[inline(always)]
+    pub fn simple_type(self) -> Option<&'static Type> {
+        Some(match self {
+            Scalar::Bool => &Type::Bool,
+            Scalar::Int => &Type::Int,
+            Scalar::Float => &Type::Float,
+            Scalar::Duration => &Type::Duration,
+            Scalar::Vec2 => &Type::Vec2,
+            Scalar::Vec3 => &Type::Vec3,
+            Scalar::Entity => &Type::Entity,
+            Scalar::Timer => &Type::Timer,
+            Scalar::Enum(_) | Scalar::Fn => return None,
+        })
     }
 
     /// Whether its words are floats.

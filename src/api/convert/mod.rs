@@ -15,7 +15,7 @@ mod ranges;
 pub(super) mod reader;
 pub(super) mod shape;
 mod slot;
-pub(super) mod typed;
+mod typed;
 mod value;
 mod value_serde;
 #[cfg(any(feature = "glam", feature = "mint"))]

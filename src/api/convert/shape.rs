@@ -40,6 +40,15 @@ impl Shape {
         })
     }
 
+    /// What to add to a complaint about a closure, if it does not fit.
+    pub fn complaint(&self, program: &Program, declared: &Type) -> Option<String> {
+        match self.plan(program, declared) {
+            Ok(Some(_)) => None,
+            Ok(None) => Some(advice(declared).to_owned()),
+            Err(why) => Some(format!("; {why}")),
+        }
+    }
+
     /// Gives `None` if it does not fit, or an error if there is more to say.
     fn plan(&self, program: &Program, declared: &Type) -> Result<Option<Plan>, Error> {
         let named = declared.enumeration();
@@ -133,7 +142,7 @@ impl Shapes {
 }
 
 /// What to add to a complaint about a type that only serde can carry.
-pub(in crate::api) fn advice(declared: &Type) -> &'static str {
+fn advice(declared: &Type) -> &'static str {
     match declared {
         Type::Record(_) => "; a record takes a `Serde<T>`",
         Type::Map(key, _) if matches!(**key, Type::Int | Type::Entity) => {

@@ -12,6 +12,7 @@ mod rollback;
 mod saves;
 mod telegrams;
 mod terminal;
+mod tracking;
 
 pub(super) use events::by_component;
 pub use rollback::Snapshot;

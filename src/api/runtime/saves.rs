@@ -54,7 +54,7 @@ impl<S> Runtime<S> {
     /// because the files have.
     ///
     /// Handles to what was there at the save stay good. Each entity that goes or comes back has an
-    /// [`Event::Despawned`] or an [`Event::Spawned`].
+    /// [`Event::Despawned`](crate::Event::Despawned) or an [`Event::Spawned`](crate::Event::Spawned).
     ///
     /// # Errors
     ///

@@ -64,5 +64,6 @@ pub(super) fn relink(machine: &mut Machine, entity: EntityRef, parent: EntityRef
     influence::around(machine, entity, |machine| {
         machine.state.keep_clock(machine.layout, entity, parent);
         machine.state.set_parent(machine.program, entity, parent);
+        machine.outbox.moves += 1;
     })
 }

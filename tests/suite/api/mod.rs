@@ -9,17 +9,23 @@ mod data_lines;
 mod entities;
 mod fields;
 mod handles;
+mod lending;
 mod limits;
 mod loading;
 mod metas;
 mod modifiers;
 mod own_types;
+mod queries;
+mod rollback;
 mod rounding;
 mod telegrams;
 mod terminal;
 mod time;
+mod timelines;
+mod trackers;
 mod typed_handles;
 mod values;
+mod watches;
 
 use worldloom::{Error, ErrorKind, Runtime};
 

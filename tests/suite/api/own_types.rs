@@ -66,7 +66,10 @@ fn each_integer_holds_its_range_and_never_wraps() {
 /// None of this would compile if such a literal were an `i32`.
 #[test]
 fn a_literal_that_nothing_decides_is_an_i64() {
-    let mut game = start(WORLD);
+    let host = "functions.big = { host = true, returns = 'int' }";
+    let builder = Runtime::builder(&world(&format!("{host}{WORLD}")), ());
+    let mut game = builder.bind("big", |_: &mut ()| 1 << 40).start().unwrap();
+    assert_eq!(game.call::<i64>(None, "big", ()), Ok(1 << 40));
     let (a, n) = (game.entity("a").unwrap(), game.field("c.n").unwrap());
     game.set(a, n, 5_000_000_000).unwrap();
     game.set_global("n", 5_000_000_000).unwrap();
@@ -143,7 +146,9 @@ fn enums_and_structs_stand_for_enums_rows_and_records() {
         game.field::<Item>("c.held").unwrap(),
     );
     refused(game, WrongType, |game| game.get(a, held));
-    assert!(game.field::<Mood>("c.held").is_err() && game.field::<Slot>("c.slots").is_err());
+    refused(game, WrongType, |game| game.field::<Slot>("c.slots"));
+    let why = game.field::<Mood>("c.held").unwrap_err().to_string();
+    assert!(why.ends_with("there is no `item` called `wild`"), "{why}");
 }
 
 #[test]
@@ -157,7 +162,9 @@ fn a_closure_with_the_wrong_enum_is_not_bound() {
     let error = wrong.start().unwrap_err();
     assert_eq!(error.kind(), Binding);
     assert!(
-        error.to_string().ends_with("`fn(Option<Item>) -> Mood`"),
+        error
+            .to_string()
+            .contains("`fn(Option<Item>) -> Mood`; in `Item`: there is no"),
         "{error}"
     );
 }
