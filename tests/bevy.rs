@@ -2,6 +2,10 @@
 
 #[path = "bevy/components.rs"]
 mod components;
+#[path = "bevy/costs.rs"]
+mod costs;
+#[path = "bevy/disk.rs"]
+mod disk;
 #[path = "bevy/entities.rs"]
 mod entities;
 #[path = "bevy/game.rs"]
@@ -10,7 +14,16 @@ mod game;
 mod loading;
 #[path = "bevy/mods.rs"]
 mod mods;
+#[path = "bevy/processed.rs"]
+mod processed;
+#[path = "bevy/random.rs"]
+mod random;
 #[path = "bevy/running.rs"]
 mod running;
+#[path = "bevy/states.rs"]
+mod states;
 #[path = "bevy/talking.rs"]
 mod talking;
+#[cfg(feature = "test-bevy-watcher")]
+#[path = "bevy/watching.rs"]
+mod watching;

@@ -11,9 +11,11 @@ use bevy_time::{Fixed, Time, Virtual};
 
 use super::asset::Request;
 use super::host::Shelf;
+use super::links::Linker;
 use super::messages::{self, Relay};
 use super::mirror::Mirror;
-use super::{Host, LOG, LoadFailed, Loom, WorldAsset, WorldMods, links};
+use super::states::StateMirror;
+use super::{Host, LOG, LoadFailed, Loom, WorldAsset, WorldMods};
 use crate::{Builder, Diagnostics, Error, ErrorKind, Loss, Runtime, World};
 
 pub(super) type Setup = Arc<dyn Fn(Builder<Host>) -> Builder<Host> + Send + Sync>;
@@ -21,7 +23,9 @@ pub(super) type Setup = Arc<dyn Fn(Builder<Host>) -> Builder<Host> + Send + Sync
 #[derive(Resource)]
 pub(super) struct Driver {
     setups: Vec<Setup>,
+    linker: Linker,
     mirrors: Vec<Box<dyn Mirror>>,
+    states: Vec<Box<dyn StateMirror>>,
     relays: Vec<Relay>,
     shelf: Arc<Shelf>,
     /// The load that was last tried, whether or not it could be used.
@@ -37,13 +41,13 @@ pub(super) fn request(
     mut loom: ResMut<Loom>,
 ) {
     request.mods().clone_from(&mods);
-    loom.asset = server.load(request.root.clone());
+    loom.asset = server.load(request.asset.clone());
 }
 
 fn request_again(ecs: &Ecs) {
     let request = ecs.resource::<Request>();
     request.mods().clone_from(ecs.resource::<WorldMods>());
-    ecs.resource::<AssetServer>().reload(request.root.clone());
+    ecs.resource::<AssetServer>().reload(request.asset.clone());
 }
 
 /// Takes up the files whenever they have been loaded.
@@ -94,10 +98,18 @@ fn with_driver(
 }
 
 impl Driver {
-    pub fn new(setups: Vec<Setup>, mirrors: Vec<Box<dyn Mirror>>, relays: Vec<Relay>) -> Driver {
+    pub fn new(
+        ecs: &mut Ecs,
+        setups: Vec<Setup>,
+        mirrors: Vec<Box<dyn Mirror>>,
+        states: Vec<Box<dyn StateMirror>>,
+        relays: Vec<Relay>,
+    ) -> Driver {
         Driver {
             setups,
+            linker: Linker::new(ecs),
             mirrors,
+            states,
             relays,
             shelf: Arc::default(),
             tried: None,
@@ -164,6 +176,9 @@ impl Driver {
         for mirror in &mut self.mirrors {
             mirror.forget_complaints();
         }
+        for states in &mut self.states {
+            states.forget_complaints();
+        }
         Ok(())
     }
 
@@ -177,7 +192,15 @@ impl Driver {
                 builder = builder.watch(&relay.message);
             }
         }
+        for component in self.with_states_shown(world) {
+            builder = builder.watch_states(component);
+        }
         self.shelf.lend(ecs, || builder.start())
+    }
+
+    fn with_states_shown<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a str> {
+        let components = self.states.iter().map(|states| states.component());
+        components.filter(|&component| world.component(component).is_some())
     }
 
     fn reload(
@@ -207,6 +230,10 @@ impl Driver {
 
     /// Brings all that systems have done and asked for to the world.
     fn hear_game(&mut self, ecs: &mut Ecs, runtime: &mut Runtime<Host>) {
+        // The game may have ended a watch, or put in other files or another runtime.
+        for component in self.with_states_shown(&runtime.world().clone()) {
+            log_refusal(runtime.watch_states(component));
+        }
         self.store(ecs, runtime);
         let deferred = mem::take(&mut ecs.resource_mut::<Loom>().unshared().deferred);
         self.shelf.lend(ecs, || {
@@ -221,7 +248,7 @@ impl Driver {
         for mirror in &mut self.mirrors {
             mirror.store(ecs, runtime);
         }
-        let abandoned = links::take_abandoned(ecs);
+        let abandoned = self.linker.take_abandoned(ecs);
         self.shelf.lend(ecs, || {
             for entity in abandoned {
                 if runtime.contains(entity) {
@@ -235,16 +262,25 @@ impl Driver {
     fn show(&mut self, ecs: &mut Ecs, runtime: &mut Runtime<Host>) {
         // The game's closures may have changed what is about to be overwritten.
         self.store(ecs, runtime);
-        let departed = links::take_departed(ecs, runtime);
-        links::update(ecs, runtime);
-        for event in runtime.events() {
-            messages::publish(ecs, &mut self.relays, &departed, event);
-        }
-        // Only now have the children that outlive them moved away.
-        departed.despawn(ecs);
+        let departed = self.linker.update(ecs, runtime);
+        // Before the states, whose observers may read them.
         for mirror in &mut self.mirrors {
             mirror.show(ecs, runtime);
         }
+        for states in &mut self.states {
+            states.look(ecs, runtime);
+        }
+        for event in runtime.events() {
+            for states in &mut self.states {
+                states.hear(ecs, runtime, &departed, &event);
+            }
+            messages::publish(ecs, runtime, &mut self.relays, &departed, event);
+        }
+        for states in &mut self.states {
+            states.catch_up(ecs, runtime, &departed);
+        }
+        // Only now have the children that outlive them moved away.
+        departed.despawn(ecs);
     }
 }
 

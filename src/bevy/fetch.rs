@@ -7,16 +7,18 @@
 use std::io;
 use std::path::Path;
 
+use bevy_asset::AssetPath;
 use bevy_asset::io::{AssetSourceId, Reader};
-use bevy_asset::{AssetPath, AssetServer};
 use futures_lite::AsyncReadExt;
 
 use super::WorldMods;
 use super::fetched::{Fetched, Lacked, MOST_ROUNDS};
+use super::folders::{Listing, Listings};
+use super::readers::Readers;
 use crate::{Diagnostics, Limits, Loader, World};
 
 pub(super) struct Fetcher<'a> {
-    server: &'a AssetServer,
+    readers: &'a Readers,
     root: &'a AssetPath<'static>,
     mods: &'a WorldMods,
     limits: Limits,
@@ -32,25 +34,29 @@ fn as_text(path: &AssetPath) -> String {
 
 impl<'a> Fetcher<'a> {
     pub fn new(
-        server: &'a AssetServer,
+        readers: &'a Readers,
         root: &'a AssetPath<'static>,
         mods: &'a WorldMods,
         limits: Limits,
     ) -> Fetcher<'a> {
         Fetcher {
-            server,
+            readers,
             root,
             mods,
             limits,
-            sources: vec![Fetched::new(server, root.source())],
+            sources: vec![Fetched::new(readers, root.source())],
             bytes: 0,
         }
     }
 
-    /// Takes the reader of the root file.
-    pub async fn load(&mut self, reader: &mut dyn Reader) -> Result<World, Diagnostics> {
-        let bytes = self.read_from(reader).await;
-        self.sources[0].files.insert(as_text(self.root), bytes);
+    /// Takes the reader of the root file, if that is open already.
+    pub async fn load(&mut self, reader: Option<&mut dyn Reader>) -> Result<World, Diagnostics> {
+        let root = as_text(self.root);
+        let bytes = match reader {
+            Some(reader) => self.read_from(reader).await,
+            None => self.read(0, &root).await,
+        };
+        self.sources[0].files.insert(root, bytes);
         let homes = self.find_homes().await;
         for _ in 0..MOST_ROUNDS {
             let (outcome, lacked) = self.round(&homes, false);
@@ -71,8 +77,8 @@ impl<'a> Fetcher<'a> {
         self.round(&homes, true).0
     }
 
-    /// The files beside the root that the load asked for, whether or not they are there.
-    pub fn dependencies(&self) -> Vec<AssetPath<'static>> {
+    /// The files that the load asked for, whether or not they are there.
+    pub fn files(&self) -> Vec<AssetPath<'static>> {
         let mut paths = Vec::new();
         for source in &self.sources {
             for path in source.files.keys().filter(|path| !path.is_empty()) {
@@ -80,8 +86,18 @@ impl<'a> Fetcher<'a> {
                 paths.push(path.with_source(source.id.clone()));
             }
         }
-        paths.retain(|path| path != self.root);
         paths
+    }
+
+    /// The folders that the load asked for, with what they held.
+    pub fn listings(&self) -> Listings {
+        let mut listings = Vec::new();
+        for source in &self.sources {
+            for (folder, listed) in &source.folders {
+                listings.extend(Listing::new(&source.id, folder, listed));
+            }
+        }
+        Listings::new(listings)
     }
 
     /// For each path of mods, the position of its source.
@@ -100,7 +116,7 @@ impl<'a> Fetcher<'a> {
     fn position_of(&mut self, id: &AssetSourceId) -> usize {
         let known = self.sources.iter().position(|source| source.id == *id);
         known.unwrap_or_else(|| {
-            self.sources.push(Fetched::new(self.server, id));
+            self.sources.push(Fetched::new(self.readers, id));
             self.sources.len() - 1
         })
     }

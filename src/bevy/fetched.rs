@@ -6,9 +6,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path};
 
 use bevy_asset::io::{AssetReaderError, AssetSourceId, ErasedAssetReader, Reader};
-use bevy_asset::{AssetServer, AssetServerMode};
 use futures_lite::StreamExt;
 
+use super::readers::Readers;
 use crate::{Files, Folder, Source};
 
 /// Each round reads every file again, so a long chain of includes is refused.
@@ -26,23 +26,11 @@ pub(super) struct Fetched<'a> {
     pub folders: BTreeMap<String, io::Result<Vec<String>>>,
 }
 
-fn reader_of<'a>(
-    server: &'a AssetServer,
-    id: &AssetSourceId,
-) -> Result<&'a dyn ErasedAssetReader, String> {
-    let source = server.get_source(id.clone_owned());
-    let source = source.map_err(|why| why.to_string())?;
-    match server.mode() {
-        AssetServerMode::Unprocessed => Ok(source.reader()),
-        AssetServerMode::Processed => source.processed_reader().map_err(|why| why.to_string()),
-    }
-}
-
 impl<'a> Fetched<'a> {
-    pub fn new(server: &'a AssetServer, id: &AssetSourceId) -> Fetched<'a> {
+    pub fn new(readers: &'a Readers, id: &AssetSourceId) -> Fetched<'a> {
         Fetched {
             id: id.clone_owned(),
-            assets: reader_of(server, id),
+            assets: readers.get(id),
             disk: None,
             files: BTreeMap::new(),
             folders: BTreeMap::new(),

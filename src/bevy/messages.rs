@@ -9,8 +9,8 @@ use bevy_ecs::world::World as Ecs;
 use serde::de::DeserializeOwned;
 
 use super::links::Departed;
-use super::{LOG, or_marker};
-use crate::{Error, Event, Route, Telegram, World};
+use super::{Host, LOG, or_marker};
+use crate::{Entity, Error, Event, Route, Runtime, Telegram, World};
 
 /// A telegram of a [registered](super::WorldloomPlugin::telegram) message.
 ///
@@ -33,12 +33,15 @@ pub struct Heard<T: Send + Sync + 'static> {
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct WorldEvent(pub Event);
 
+/// Finds the Bevy entity for one that is there or has just gone.
+type Twins<'a> = &'a dyn Fn(&Ecs, Entity) -> Option<BevyEntity>;
+
 /// Turns the telegrams of one message into Bevy messages of one type.
 #[derive(Clone)]
 pub(super) struct Relay {
     pub message: String,
     pub register: fn(&mut App),
-    write: fn(&mut Ecs, &Departed, &Telegram) -> Result<(), Error>,
+    write: fn(&mut Ecs, Twins, &Telegram) -> Result<(), Error>,
     type_name: &'static str,
     has_complained: bool,
 }
@@ -67,9 +70,9 @@ impl Relay {
         is_declared
     }
 
-    fn pass_on(&mut self, ecs: &mut Ecs, departed: &Departed, telegram: &Telegram) {
+    fn pass_on(&mut self, ecs: &mut Ecs, twins: Twins, telegram: &Telegram) {
         if telegram.message() == self.message
-            && let Err(why) = (self.write)(ecs, departed, telegram)
+            && let Err(why) = (self.write)(ecs, twins, telegram)
             && !std::mem::replace(&mut self.has_complained, true)
         {
             let (message, type_name) = (&self.message, self.type_name);
@@ -80,7 +83,7 @@ impl Relay {
 
 fn write<T: DeserializeOwned + Send + Sync + 'static>(
     ecs: &mut Ecs,
-    departed: &Departed,
+    twins: Twins,
     telegram: &Telegram,
 ) -> Result<(), Error> {
     let recipient = match telegram.route() {
@@ -89,17 +92,21 @@ fn write<T: DeserializeOwned + Send + Sync + 'static>(
     };
     let heard = Heard::<T> {
         fields: or_marker(telegram.fields())?,
-        sender: telegram
-            .sender()
-            .and_then(|it| departed.or_present(ecs, it)),
-        recipient: recipient.and_then(|it| departed.or_present(ecs, it)),
+        sender: telegram.sender().and_then(|it| twins(ecs, it)),
+        recipient: recipient.and_then(|it| twins(ecs, it)),
         telegram: telegram.clone(),
     };
     ecs.write_message(heard);
     Ok(())
 }
 
-pub(super) fn publish(ecs: &mut Ecs, relays: &mut [Relay], departed: &Departed, event: Event) {
+pub(super) fn publish(
+    ecs: &mut Ecs,
+    runtime: &Runtime<Host>,
+    relays: &mut [Relay],
+    departed: &Departed,
+    event: Event,
+) {
     match &event {
         Event::Print(line) => log::info!(target: LOG, "{line}"),
         Event::Fault(fault) => log::error!(target: LOG, "{fault}"),
@@ -108,8 +115,9 @@ pub(super) fn publish(ecs: &mut Ecs, relays: &mut [Relay], departed: &Departed, 
         Event::Trace(trace) => log::debug!(target: LOG, "{trace}"),
         Event::Missed(count) => log::warn!(target: LOG, "{count} events were dropped unread"),
         Event::Telegram(telegram) => {
+            let twins = |ecs: &Ecs, entity| departed.or_present(ecs, runtime, entity);
             for relay in relays {
-                relay.pass_on(ecs, departed, telegram);
+                relay.pass_on(ecs, &twins, telegram);
             }
         }
         _ => {}

@@ -1,47 +1,54 @@
 //! A world's component, copied to a Bevy component and back.
 
 use std::any::type_name;
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::marker::PhantomData;
 use std::mem;
 
 use bevy_ecs::component::Component;
-use bevy_ecs::entity::Entity as BevyEntity;
+use bevy_ecs::entity::{Entity as BevyEntity, EntityHashMap, EntityHashSet};
 use bevy_ecs::world::World as Ecs;
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Data;
 
-use super::{Host, LOG, WorldEntity, links, or_marker};
-use crate::{Entity, ErrorKind, FieldMeta, Runtime, Serde, World};
+use super::changes::{Follower, Removals, Writes};
+use super::{Host, LOG, WorldEntity, links, or_marker, probe};
+use crate::{Entity, Error, ErrorKind, FieldMeta, Runtime, Serde, Tracker, World};
 
 pub(super) trait Mirror: Send + Sync {
     /// From the world to Bevy.
     fn show(&mut self, ecs: &mut Ecs, runtime: &Runtime<Host>);
 
     /// From Bevy to the world.
-    fn store(&mut self, _ecs: &Ecs, _runtime: &mut Runtime<Host>) {}
+    fn store(&mut self, _ecs: &mut Ecs, _runtime: &mut Runtime<Host>) {}
 
     /// New files may have new mistakes, or the same ones, and those are logged again.
     fn forget_complaints(&mut self);
 }
 
-pub(super) struct OneWay<T> {
+pub(super) struct OneWay<T: Component> {
     component: String,
+    follower: Follower,
+    removals: Removals,
+    writes: Writes<T>,
     /// The twins that have been given a `T`.
-    shown: BTreeSet<BevyEntity>,
+    shown: EntityHashSet,
+    /// The entities to read again.
+    outdated: IndexSet<Entity>,
     has_complained: bool,
-    ty: PhantomData<T>,
 }
 
 impl<T: Component + DeserializeOwned + PartialEq> OneWay<T> {
-    pub fn new(component: &str) -> OneWay<T> {
+    pub fn new(ecs: &mut Ecs, component: &str) -> OneWay<T> {
         OneWay {
             component: component.to_owned(),
-            shown: BTreeSet::new(),
+            follower: Follower::default(),
+            removals: Removals::of::<T>(ecs),
+            writes: Writes::new(ecs),
+            shown: EntityHashSet::default(),
+            outdated: IndexSet::new(),
             has_complained: false,
-            ty: PhantomData,
         }
     }
 
@@ -52,43 +59,86 @@ impl<T: Component + DeserializeOwned + PartialEq> OneWay<T> {
         }
     }
 
-    /// Shows each value that `read` gives, after `note` has seen it.
+    /// The twins whose `T` has been written since the last call, each with its entity.
+    fn take_written(&mut self, ecs: &mut Ecs) -> Vec<(BevyEntity, Entity)> {
+        let written = self.writes.take(ecs).into_iter();
+        let shown = written.filter(|twin| self.shown.contains(twin));
+        let with_entity = |twin| Some((twin, ecs.get::<WorldEntity>(twin)?.get()));
+        shown.filter_map(with_entity).collect()
+    }
+
+    fn follow_world(&mut self, ecs: &Ecs, runtime: &Runtime<Host>) {
+        let mut mistake = None;
+        let changed = self.follower.changed(ecs, runtime, || {
+            let tracker = track::<T>(runtime, &self.component);
+            tracker.map_err(|why| mistake = Some(why)).ok()
+        });
+        self.outdated.extend(changed);
+        if let Some(why) = mistake {
+            self.complain(&why);
+        }
+    }
+
+    /// Shows what `read` gives for each entity that has changed. `note` sees it first, and is given
+    /// `None` for a twin that loses its `T`.
     fn show_noting<E: Display>(
         &mut self,
         ecs: &mut Ecs,
         runtime: &Runtime<Host>,
         read: impl Fn(Entity, &str) -> Result<T, E>,
-        mut note: impl FnMut(BevyEntity, &T),
+        mut note: impl FnMut(BevyEntity, Option<&T>),
     ) {
-        let owners = runtime.all(&self.component);
-        let owners = owners.inspect_err(|why| self.complain(why));
-        let mut shown = BTreeSet::new();
-        for entity in owners.unwrap_or_default() {
-            let value = or_marker(read(entity, &self.component));
-            if let Ok(value) = value.inspect_err(|why| self.complain(why))
-                && let Some(twin) = links::twin(ecs, entity)
-                && let Ok(mut twin) = ecs.get_entity_mut(twin)
-            {
-                shown.insert(twin.id());
-                note(twin.id(), &value);
+        self.follow_world(ecs, runtime);
+        for (twin, entity) in self.removals.take() {
+            if self.shown.contains(&twin) {
+                self.outdated.insert(entity);
+            }
+            if ecs.get_entity(twin).is_err() {
+                self.shown.remove(&twin);
+                note(twin, None);
+            }
+        }
+        for entity in mem::take(&mut self.outdated) {
+            let Some((entity, twin)) = links::pair(ecs, entity) else {
+                continue;
+            };
+            let Ok(mut twin) = ecs.get_entity_mut(twin) else {
+                continue;
+            };
+            let is_attached = runtime.has(entity, &self.component) == Ok(true);
+            let value = is_attached.then(|| or_marker(read(entity, &self.component)));
+            let value = value.and_then(|it| it.inspect_err(|why| self.complain(why)).ok());
+            note(twin.id(), value.as_ref());
+            if let Some(value) = value {
+                self.shown.insert(twin.id());
                 if twin.get::<T>() != Some(&value) {
                     twin.insert(value);
                 }
-            }
-        }
-        for &twin in self.shown.difference(&shown) {
-            if let Ok(mut twin) = ecs.get_entity_mut(twin) {
+            } else if self.shown.remove(&twin.id()) {
                 twin.remove::<T>();
             }
         }
-        self.shown = shown;
     }
+}
+
+/// Tracks only the fields that `T` reads.
+fn track<T: DeserializeOwned>(runtime: &Runtime<Host>, component: &str) -> Result<Tracker, Error> {
+    let declared = runtime.world().component(component).into_iter();
+    let fields = declared.flat_map(|it| it.fields());
+    let mut names: Vec<&str> = fields.map(|field| field.name()).collect();
+    if let Some(read) = probe::names_read_by::<T>() {
+        names.retain(|name| read.contains(name));
+    }
+    runtime.track_fields(component, &names)
 }
 
 impl<T: Component + DeserializeOwned + PartialEq> Mirror for OneWay<T> {
     fn show(&mut self, ecs: &mut Ecs, runtime: &Runtime<Host>) {
+        let written = self.take_written(ecs).into_iter();
+        self.outdated.extend(written.map(|(_, entity)| entity));
         let read = |entity, component: &str| runtime.extract(entity, component);
         self.show_noting(ecs, runtime, read, |_, _| {});
+        self.writes.skip_own(ecs);
     }
 
     fn forget_complaints(&mut self) {
@@ -96,20 +146,20 @@ impl<T: Component + DeserializeOwned + PartialEq> Mirror for OneWay<T> {
     }
 }
 
-pub(super) struct TwoWay<T> {
+pub(super) struct TwoWay<T: Component> {
     one_way: OneWay<T>,
     /// Each value as the plugin last saw it. A difference from that is the game's doing.
-    known: BTreeMap<BevyEntity, T>,
+    known: EntityHashMap<T>,
     /// The twins whose last write was refused. A system may well try it in every frame.
-    refused: BTreeSet<BevyEntity>,
+    refused: EntityHashSet,
 }
 
 impl<T: Component + DeserializeOwned + Serialize + Clone + PartialEq> TwoWay<T> {
-    pub fn new(component: &str) -> TwoWay<T> {
+    pub fn new(ecs: &mut Ecs, component: &str) -> TwoWay<T> {
         TwoWay {
-            one_way: OneWay::new(component),
-            known: BTreeMap::new(),
-            refused: BTreeSet::new(),
+            one_way: OneWay::new(ecs, component),
+            known: EntityHashMap::default(),
+            refused: EntityHashSet::default(),
         }
     }
 }
@@ -122,25 +172,27 @@ impl<T: Component + DeserializeOwned + Serialize + Clone + PartialEq> Mirror for
         let formulas: Vec<&str> = formulas.map(|field| field.name()).collect();
         let read = |entity, component: &str| read_to_write(runtime, entity, component, &formulas);
         self.one_way.show_noting(ecs, runtime, read, |twin, value| {
-            if self.known.get(&twin) != Some(value) {
+            if let Some(value) = value {
                 self.known.insert(twin, value.clone());
+            } else {
+                self.known.remove(&twin);
+                self.refused.remove(&twin);
             }
         });
-        let shown = &self.one_way.shown;
-        self.known.retain(|twin, _| shown.contains(twin));
-        self.refused.retain(|twin| shown.contains(twin));
     }
 
-    fn store(&mut self, ecs: &Ecs, runtime: &mut Runtime<Host>) {
-        let component = &self.one_way.component;
-        for (&twin, known) in &mut self.known {
-            let Some(now) = ecs.get::<T>(twin).filter(|&now| now != known) else {
+    fn store(&mut self, ecs: &mut Ecs, runtime: &mut Runtime<Host>) {
+        for (twin, entity) in self.one_way.take_written(ecs) {
+            let (Some(now), Some(known)) = (ecs.get::<T>(twin), self.known.get_mut(&twin)) else {
                 continue;
             };
-            let Some(entity) = ecs.get::<WorldEntity>(twin).map(|it| it.get()) else {
+            if now == known {
                 continue;
-            };
+            }
             let before = mem::replace(known, now.clone());
+            // The world may refuse it, or hold it in another form.
+            self.one_way.outdated.insert(entity);
+            let component = &self.one_way.component;
             match store_changes(runtime, entity, component, &before, now) {
                 Ok(()) => {
                     self.refused.remove(&twin);

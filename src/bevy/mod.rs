@@ -5,9 +5,11 @@
 // This folder uses only what the crate exports, as a game's own plugin would.
 
 mod asset;
+mod changes;
 mod driver;
 mod fetch;
 mod fetched;
+mod folders;
 mod host;
 mod links;
 mod loom;
@@ -15,6 +17,9 @@ mod messages;
 mod mirror;
 mod mods;
 mod plugin;
+mod probe;
+mod readers;
+mod states;
 
 pub use asset::WorldAsset;
 pub use host::{Host, NotLent};
@@ -23,6 +28,7 @@ pub use loom::Loom;
 pub use messages::{Heard, WorldEvent};
 pub use mods::{LoadFailed, WorldMods};
 pub use plugin::{WorldloomPlugin, WorldloomSystems};
+pub use states::{ActiveStates, Entered, Left};
 
 use serde::de::DeserializeOwned;
 

@@ -1,5 +1,6 @@
 //! The plugin and its settings.
 
+use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,16 +8,20 @@ use bevy_app::{App, FixedUpdate, Plugin, PreStartup, PreUpdate};
 use bevy_asset::{AssetPath, AssetTrackingSystems};
 use bevy_ecs::component::Component;
 use bevy_ecs::schedule::{IntoScheduleConfigs, SystemSet};
+use bevy_ecs::world::World as Ecs;
+use bevy_time::common_conditions::on_real_timer;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::driver::{self, Driver, Setup};
 use super::messages::Relay;
 use super::mirror::{Mirror, OneWay, TwoWay};
-use super::{Host, LoadFailed, Loom, WorldEvent, WorldMods, asset};
+use super::states::{StateMirror, StatesAs};
+use super::{Host, LOG, LoadFailed, Loom, WorldEvent, WorldMods, asset, folders};
 use crate::{Builder, Limits};
 
-type NewMirror = fn(&str) -> Box<dyn Mirror>;
+type NewMirror = fn(&mut Ecs, &str) -> Box<dyn Mirror>;
+type NewStateMirror = fn(&mut App, &str) -> Box<dyn StateMirror>;
 
 /// Runs a world in an app. Add it after Bevy's `AssetPlugin` and `TimePlugin`.
 #[must_use]
@@ -26,6 +31,7 @@ pub struct WorldloomPlugin {
     limits: Limits,
     setups: Vec<Setup>,
     mirrors: Vec<(String, NewMirror)>,
+    states: Vec<(String, TypeId, NewStateMirror)>,
     relays: Vec<Relay>,
 }
 
@@ -48,6 +54,7 @@ impl WorldloomPlugin {
             limits: Limits::default(),
             setups: Vec::new(),
             mirrors: Vec::new(),
+            states: Vec::new(),
             relays: Vec::new(),
         }
     }
@@ -88,7 +95,7 @@ impl WorldloomPlugin {
     where
         T: Component + DeserializeOwned + PartialEq,
     {
-        let new: NewMirror = |component| Box::new(OneWay::<T>::new(component));
+        let new: NewMirror = |ecs, component| Box::new(OneWay::<T>::new(ecs, component));
         self.mirrors.push((component.to_owned(), new));
         self
     }
@@ -102,8 +109,24 @@ impl WorldloomPlugin {
     where
         T: Component + DeserializeOwned + Serialize + Clone + PartialEq,
     {
-        let new: NewMirror = |component| Box::new(TwoWay::<T>::new(component));
+        let new: NewMirror = |ecs, component| Box::new(TwoWay::<T>::new(ecs, component));
         self.mirrors.push((component.to_owned(), new));
+        self
+    }
+
+    /// Shows a component's states: as an [`ActiveStates<S>`](super::ActiveStates) on each entity
+    /// that has it, and as an [`Entered<S>`](super::Entered) or a [`Left<S>`](super::Left) for
+    /// each change.
+    ///
+    /// `S` is read from a state's name. An enum may leave states out, and a `String` or a struct
+    /// around one takes them all. Each component needs a type of its own.
+    pub fn states<S>(mut self, component: &str) -> WorldloomPlugin
+    where
+        S: DeserializeOwned + Clone + PartialEq + Send + Sync + 'static,
+    {
+        let new: NewStateMirror = |app, component| Box::new(StatesAs::<S>::new(app, component));
+        self.states
+            .push((component.to_owned(), TypeId::of::<S>(), new));
         self
     }
 
@@ -115,6 +138,21 @@ impl WorldloomPlugin {
         self.relays.push(Relay::new::<T>(message));
         self
     }
+
+    fn state_mirrors(&self, app: &mut App) -> Vec<Box<dyn StateMirror>> {
+        let mut mirrors = Vec::new();
+        for (at, (component, ty, new)) in self.states.iter().enumerate() {
+            match self.states[..at].iter().find(|earlier| earlier.1 == *ty) {
+                None => mirrors.push(new(app, component)),
+                Some((other, ..)) if other == component => {}
+                Some((other, ..)) => log::error!(
+                    target: LOG,
+                    "the states of `{component}` are not shown: they need another type than those of `{other}`"
+                ),
+            }
+        }
+        mirrors
+    }
 }
 
 impl Plugin for WorldloomPlugin {
@@ -123,10 +161,16 @@ impl Plugin for WorldloomPlugin {
         for relay in &self.relays {
             (relay.register)(app);
         }
-        let mirrors = self.mirrors.iter().map(|(component, new)| new(component));
-        let driver = Driver::new(self.setups.clone(), mirrors.collect(), self.relays.clone());
+        let states = self.state_mirrors(app);
+        let ecs = app.world_mut();
+        let mirrors = self.mirrors.iter().map(|(name, new)| new(ecs, name));
+        let mirrors = mirrors.collect();
+        let (setups, relays) = (self.setups.clone(), self.relays.clone());
+        let driver = Driver::new(ecs, setups, mirrors, states, relays);
 
-        let load = driver::load
+        let watch = folders::watch.run_if(on_real_timer(folders::INTERVAL));
+        let load = (driver::load, watch)
+            .chain()
             .in_set(WorldloomSystems::Load)
             .after(AssetTrackingSystems);
         app.insert_resource(driver)

@@ -97,7 +97,8 @@ impl Store {
 
 pub struct Game {
     pub app: App,
-    store: Store,
+    /// Unless its files are on disk.
+    store: Option<Store>,
 }
 
 impl Game {
@@ -123,19 +124,26 @@ impl Game {
         Game::in_app(app, plugin, store)
     }
 
-    pub fn in_app(mut app: App, plugin: WorldloomPlugin, store: Store) -> Game {
+    pub fn in_app(app: App, plugin: WorldloomPlugin, store: Store) -> Game {
+        let assets = AssetPlugin {
+            watch_for_changes_override: Some(true),
+            ..AssetPlugin::default()
+        };
+        Game {
+            store: Some(store),
+            ..Game::with_assets(app, plugin, assets)
+        }
+    }
+
+    pub fn with_assets(mut app: App, plugin: WorldloomPlugin, assets: AssetPlugin) -> Game {
         // Only the first test's logger is taken.
         log::set_logger(&Logger).ok();
         log::set_max_level(log::LevelFilter::Info);
         LOG.take();
 
-        let assets = AssetPlugin {
-            watch_for_changes_override: Some(true),
-            ..AssetPlugin::default()
-        };
         app.add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, plugin))
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
-        Game { app, store }
+        Game { app, store: None }
     }
 
     #[track_caller]
@@ -157,13 +165,22 @@ impl Game {
         panic!("it never happened: {:#?}", LOG.take());
     }
 
+    /// Lets time pass too, since folders are listed by the clock.
+    #[track_caller]
+    pub fn run_until_names(&mut self, names: &[&str]) {
+        self.wait_until(|game| {
+            game.pass(Duration::from_millis(10));
+            game.names() == names
+        });
+    }
+
     #[track_caller]
     pub fn wait_for_log(&mut self, words: &str) {
         self.wait_until(|_| logged(words) > 0);
     }
 
     pub fn write(&mut self, path: &str, text: &str) {
-        self.store.write(path, text);
+        self.store.as_ref().unwrap().write(path, text);
     }
 
     /// Writes a file, and waits for the reload.

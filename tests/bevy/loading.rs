@@ -1,6 +1,7 @@
 //! The asset loader.
 
 use std::path::Path;
+use std::time::Duration;
 
 use bevy_asset::Assets;
 use bevy_asset::io::file::FileAssetReader;
@@ -9,7 +10,7 @@ use bevy_asset::io::{AssetReader, AssetReaderError, AssetSourceId, PathStream, R
 use worldloom::Limits;
 use worldloom::bevy::{WorldAsset, WorldloomPlugin};
 
-use crate::game::{Game, assert_logged_once, plugin};
+use crate::game::{Game, assert_logged_once, logged, plugin};
 
 #[track_caller]
 fn assert_refused(mut game: Game, words: &str) {
@@ -156,4 +157,27 @@ fn a_broken_world_starts_when_an_include_is_made_and_mended() {
     game.write("a.toml", "entities.rex = {}\nprefabs.spare = {}");
     assert_eq!(game.started().names(), ["rex"]);
     assert_logged_once("WARN a.toml:2:9: warning[unused-prefab]");
+}
+
+#[test]
+fn a_folder_that_gains_a_file_of_a_world_is_loaded_again_once() {
+    let files = [
+        ("world.toml", "include = 'parts/**'"),
+        ("parts/a.toml", "entities.a = {}"),
+    ];
+    let mut game = Game::new(plugin(), &files).started();
+    let idle = |game: &mut Game| {
+        for _ in 0..20 {
+            game.pass(Duration::from_millis(250));
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    };
+    game.write("parts/picture.png", "");
+    idle(&mut game);
+    assert_eq!(logged("reloaded the world"), 0);
+
+    game.write("parts/in/b.toml", "entities.b = {}");
+    game.run_until_names(&["a", "b"]);
+    idle(&mut game);
+    assert_logged_once("reloaded the world");
 }
