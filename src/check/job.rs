@@ -3,6 +3,8 @@
 //! Actions may name anything, so they are compiled once every declaration is known. A job's
 //! position in the list is the ID of the block that it becomes.
 
+use std::ops::Range;
+
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, StateId};
 use crate::value::{FunctionId, Type, Value};
@@ -41,6 +43,10 @@ pub(super) enum Role {
     /// The key of an `every`.
     Period,
     Expect,
+    /// The `goal` or the `never` of an `explore`.
+    Sought,
+    /// Actions that are only these stretches of the text, joined: a move with its choices made.
+    Excerpt(Vec<Range<usize>>),
     /// A value in the files that starts with `=`.
     Value(Type),
     /// A parameter, of which only the default is wanted.

@@ -16,6 +16,7 @@ mod derivations;
 mod edits;
 mod endless;
 mod entries;
+mod explorations;
 mod fields;
 mod functions;
 mod given;

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use super::job::{Context, Role};
 use super::names::Kind;
 use super::start::line;
-use super::{Checker, is_damaged, values};
+use super::{Checker, explorations, is_damaged, values};
 use crate::diagnostic::Code;
-use crate::model::{self, Entry, Raw, Spanned};
-use crate::program::{Step, Test};
+use crate::model::{self, Entry, Raw, Spanned, Text};
+use crate::program::{Condition, Step, Test};
 
 pub(super) fn read_tests(checker: &mut Checker) {
     for entry in distinct_tests(checker) {
@@ -22,7 +22,7 @@ pub(super) fn read_tests(checker: &mut Checker) {
             checker
                 .problems
                 .report(Code::InvalidTest, entry.span, message)
-                .help("add a step with `expect`, `printed` or `reply`");
+                .help("add a step with `expect`, `printed`, `reply` or `explore`");
         }
         let steps = written.steps.iter();
         let steps = steps.filter_map(|step| read_step(checker, step)).collect();
@@ -56,12 +56,8 @@ fn read_step<'a>(checker: &mut Checker<'a>, spanned: &'a Spanned<model::Step>) -
     let actions = written.actions.as_ref();
     let actions = actions.map(|text| checker.queue_text(text, Role::Actions, context));
     let run = written.run.as_ref().and_then(|it| read_run(checker, it));
-    let expect = written.expect.as_ref().and_then(|text| {
-        Some(Step::Expect {
-            condition: checker.queue_text(text, Role::Expect, context),
-            written: line(text)?,
-        })
-    });
+    let expect = read_condition(checker, &written.expect, Role::Expect).map(Step::Expect);
+    let exploration = explorations::read(checker, written, spanned);
     let [printed, command, reply] =
         [&written.printed, &written.command, &written.reply].map(|text| line(text.as_ref()?));
     (actions.map(Step::Do))
@@ -69,6 +65,19 @@ fn read_step<'a>(checker: &mut Checker<'a>, spanned: &'a Spanned<model::Step>) -
         .or(expect)
         .or(printed.map(Step::Printed))
         .or(command.map(|line| Step::Command { line, reply }))
+        .or(exploration.map(|it| Step::Explore(Box::new(it))))
+}
+
+pub(super) fn read_condition<'a>(
+    checker: &mut Checker<'a>,
+    text: &'a Option<Text>,
+    role: Role,
+) -> Option<Condition> {
+    let text = text.as_ref()?;
+    Some(Condition {
+        block: checker.queue_text(text, role, Context::default()),
+        written: line(text)?,
+    })
 }
 
 fn check_step_keys(checker: &mut Checker, step: &model::Step, spanned: &Spanned<model::Step>) {
@@ -78,22 +87,35 @@ fn check_step_keys(checker: &mut Checker, step: &model::Step, spanned: &Spanned<
         ("expect", step.expect.is_some()),
         ("printed", step.printed.is_some()),
         ("command", step.command.is_some()),
+        ("explore", step.explore.is_some()),
     ];
+    let companions = [
+        ("reply", step.reply.is_some(), "command"),
+        ("goal", step.goal.is_some(), "explore"),
+        ("never", step.never.is_some(), "explore"),
+        ("ignore", step.ignore.is_some(), "explore"),
+        ("max_states", step.max_states.is_some(), "explore"),
+    ];
+    let mut companions = companions.into_iter();
+    let stray = companions.find(|&(_, is_there, main)| is_there && !keys.contains(&(main, true)));
     let mut present = keys.iter().filter(|key| key.1).map(|key| key.0);
-    let (message, help) = match (present.next(), present.next()) {
-        (Some(one), Some(other)) => (
+    let (message, help) = match (present.next(), present.next(), stray) {
+        (Some(one), Some(other), _) => (
             format!("a step cannot have both `{one}` and `{other}`"),
             "make each of them a step of its own",
         ),
-        _ if step.reply.is_some() && step.command.is_none() => (
-            "`reply` needs `command`".to_owned(),
-            "put it in the step whose command gives the reply",
+        (.., Some((key, _, main))) => (
+            format!("`{key}` needs `{main}`"),
+            match main {
+                "command" => "put it in the step whose command gives the reply",
+                _ => "put it in the step that it belongs to",
+            },
         ),
-        (None, _) => (
+        (None, ..) => (
             "this step does nothing".to_owned(),
-            "give it `do`, `run`, `expect`, `printed` or `command`",
+            "give it `do`, `run`, `expect`, `printed`, `command` or `explore`",
         ),
-        (Some(_), None) => return,
+        (Some(_), None, None) => return,
     };
     checker
         .problems
@@ -113,7 +135,8 @@ fn read_run<'a>(checker: &mut Checker<'a>, written: &'a Spanned<Raw>) -> Option<
 }
 
 fn may_assert(step: &Spanned<model::Step>) -> bool {
-    let asserts =
-        |it: &model::Step| it.expect.is_some() || it.printed.is_some() || it.reply.is_some();
+    let asserts = |it: &model::Step| {
+        it.expect.is_some() || it.printed.is_some() || it.reply.is_some() || it.explore.is_some()
+    };
     is_damaged(step) || step.get().is_some_and(asserts)
 }

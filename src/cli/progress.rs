@@ -13,36 +13,55 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub(super) struct Progress {
     /// `None` if there is no terminal to draw on.
     started: Option<Stopwatch>,
-    frames: u64,
+    total: u64,
+    template: &'static str,
     bar: Option<ProgressBar>,
 }
 
 impl Progress {
     pub fn new(frames: u64) -> Progress {
+        Progress::with_template(frames, "{wide_bar} frame {pos} of {len}, {eta} left")
+    }
+
+    pub fn of_search() -> Progress {
+        Progress::with_template(0, "{wide_bar} explored {pos} of the {len} states met")
+    }
+
+    pub fn with_template(total: u64, template: &'static str) -> Progress {
         Progress {
             started: std::io::stderr().is_terminal().then(Stopwatch::start),
-            frames,
+            total,
+            template,
             bar: None,
         }
     }
 
-    pub fn reach(&mut self, frame: u64) {
+    /// For work whose total grows as it is done.
+    pub fn reach_of(&mut self, done: u64, total: u64) {
+        self.total = total;
+        self.bar
+            .iter()
+            .for_each(|bar| bar.update(|it| it.set_len(total)));
+        self.reach(done);
+    }
+
+    pub fn reach(&mut self, done: u64) {
         if self.bar.is_none()
             && self
                 .started
                 .is_some_and(|started| started.elapsed() > PATIENCE)
         {
-            let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left");
+            let style = ProgressStyle::with_template(self.template);
             let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
             self.bar = Some(
-                ProgressBar::new(self.frames)
-                    .with_position(frame)
+                ProgressBar::new(self.total)
+                    .with_position(done)
                     .with_style(style),
             );
             self.bar.iter().for_each(ProgressBar::reset_eta);
         }
         if let Some(bar) = &self.bar {
-            bar.set_position(frame);
+            bar.set_position(done);
         }
     }
 

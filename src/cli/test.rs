@@ -9,6 +9,7 @@ use super::backend::Backend;
 use super::clock::Stopwatch;
 use super::junit::{self, Case, Explanation, Outcome, Suite};
 use super::output::{Failure, Output, Verdict, counted, draw};
+use super::progress::Progress;
 use super::roots;
 use super::setup::{ModPaths, Request};
 use crate::diagnostic::{Diagnostics, Location, Severity, one_line};
@@ -166,7 +167,7 @@ fn test_world(
             results.filtered_out += 1;
             continue;
         }
-        let (name, case) = (one_line(&name), run_test(world, test, arguments.backend));
+        let (name, (case, notes)) = (one_line(&name), run_test(world, test, arguments.backend));
         if let Outcome::Failed(Explanation { details, .. }) = &case.outcome {
             results.failed += 1;
             let details = details.replace('\n', "\n  ");
@@ -174,6 +175,9 @@ fn test_world(
         } else {
             results.passed += 1;
             output.result(format_args!("ok     {name}"))?;
+            for note in notes {
+                output.result(format_args!("  {}", one_line(&note)))?;
+            }
         }
         suites.entry(suite).or_default().push(case);
     }
@@ -183,23 +187,36 @@ fn test_world(
     Ok(())
 }
 
-fn run_test(world: &World, test: &Test, backend: Backend) -> Case {
+/// Gives also what a pass has to say.
+fn run_test(world: &World, test: &Test, backend: Backend) -> (Case, Vec<String>) {
     let (sources, stopwatch) = (&world.program.sources, Stopwatch::start());
-    let outcome = match scenario::run(backend.engine(world), test) {
-        Ok(()) => Outcome::Passed,
+    let (mut progress, mut notes) = (Progress::of_search(), Vec::new());
+    let result = scenario::run(backend.engine(world), test, &mut |explored, met| {
+        progress.reach_of(explored, met);
+    });
+    progress.clear();
+    let outcome = match result {
+        Ok(said) => {
+            notes = said;
+            Outcome::Passed
+        }
         Err(failure) => {
             let message = one_line(&failure.message);
             let mut details = format!("{}: {message}", Location::new(sources, failure.span));
             for detail in &failure.details {
                 details += &format!("\n  {}", one_line(detail));
             }
+            for line in failure.moves.iter().flatten() {
+                details += &format!("\n    {}", one_line(line));
+            }
             Outcome::Failed(Explanation { message, details })
         }
     };
-    Case {
+    let case = Case {
         name: test.declared.name.clone(),
         file: Location::new(sources, test.declared.span).file().to_owned(),
         time: stopwatch.elapsed(),
         outcome,
-    }
+    };
+    (case, notes)
 }

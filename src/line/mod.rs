@@ -1,9 +1,11 @@
 //! The grammar of terminal lines, for everything that reads one: the terminal, the lints, the graphs
 //! and the editor.
 
+mod choices;
 mod intent;
 mod words;
 
+pub(crate) use choices::Choices;
 pub(crate) use intent::{Intent, intent, names_in_values, queued_by};
 pub(crate) use words::{Letter, Word, letters, split};
 

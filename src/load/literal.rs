@@ -11,6 +11,8 @@ pub(crate) struct LiteralMap {
     /// What lies between the quotes.
     content: Span,
     escapes: Vec<Escape>,
+    /// The stretches of the decoded text that offsets count in. With none, that is all of it.
+    pieces: Vec<Range<usize>>,
 }
 
 /// A stretch that is not written as it reads. Both ranges count from the start of the content.
@@ -36,11 +38,29 @@ impl LiteralMap {
         LiteralMap {
             content: Span::new(literal.file, start..start + content.len()),
             escapes: find_escapes(content, has_escapes.then_some(format)),
+            pieces: Vec::new(),
         }
+    }
+
+    /// Has offsets count only in some stretches of the decoded text, as if they were joined.
+    pub fn keep_only(&mut self, pieces: &[Range<usize>]) {
+        self.pieces = pieces.to_vec();
+    }
+
+    /// An end that lies between two pieces belongs to the first, and a start to the second.
+    fn in_whole(&self, mut offset: usize, is_end: bool) -> usize {
+        for piece in &self.pieces {
+            if offset < piece.len() + usize::from(is_end) {
+                return piece.start + offset;
+            }
+            offset -= piece.len();
+        }
+        self.pieces.last().map_or(offset, |last| last.end)
     }
 
     /// Where these bytes of the decoded text are written.
     pub fn span(&self, decoded: Range<usize>) -> Span {
+        let decoded = self.in_whole(decoded.start, false)..self.in_whole(decoded.end, true);
         // A stretch that decodes to nothing is left out at both ends.
         let start = self.written(decoded.start, |escape| escape.decoded.end <= decoded.start);
         let end = self.written(decoded.end, |escape| escape.decoded.start < decoded.end);

@@ -22,10 +22,9 @@ static VERBS: LazyLock<[Vec<&str>; 2]> = LazyLock::new(|| {
 
 pub(super) fn add_mentions(program: &Program, record: &mut Record) {
     let steps = program.tests.iter().flat_map(|test| &test.steps);
-    let tested = steps.filter_map(|step| match step {
-        Step::Command { line, .. } => Some(line),
-        _ => None,
-    });
+    let mut tested: Vec<_> = steps.flat_map(Step::lines).collect();
+    // The choices of one move share its literal.
+    tested.dedup_by_key(|line| line.span);
     let written = program
         .commands
         .iter()

@@ -16,7 +16,7 @@ pub(crate) struct Test {
     pub steps: List<Step>,
 }
 
-/// One step of a test: `do`, `run`, `expect`, `printed`, or `command` with an optional `reply`.
+/// One step of a test: `do`, `run`, `expect`, `printed`, `explore`, or `command` with an optional `reply`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "cli", schemars(transform = super::note_order::<Self>))]
@@ -36,4 +36,15 @@ pub(crate) struct Step {
     pub command: Option<Text>,
     /// What `command` must reply.
     pub reply: Option<Text>,
+    /// Console lines to try in every order. `{a|b}` stands for each of some choices.
+    pub explore: Option<List<String>>,
+    /// For `explore`: an expression that some moves must make true, from every state.
+    pub goal: Option<Text>,
+    /// For `explore`: an expression that no moves may make true.
+    pub never: Option<Text>,
+    /// For `explore`: what two states may differ in and still be the same, such as `world.turns`,
+    /// `health.hp`, `@hero.health.hp` or `random`.
+    pub ignore: Option<List<String>>,
+    /// For `explore`: the most states to meet before giving up. The default is 100,000.
+    pub max_states: Option<Spanned<i64>>,
 }

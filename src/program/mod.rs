@@ -14,6 +14,7 @@ mod names;
 mod operator;
 #[cfg(feature = "cli")]
 pub(crate) mod outline;
+mod scenario;
 mod script;
 #[cfg(feature = "cli")]
 mod spelling;
@@ -38,8 +39,9 @@ pub use mods::Mod;
 pub(crate) use mods::Verb;
 pub(crate) use names::Names;
 pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
+pub(crate) use scenario::{Condition, Exploration, Move, MoveKind, Step, Test};
 pub(crate) use script::{Kept, Script, Until, Wait};
-pub(crate) use start::{InitialCall, InitialTelegram, Line, Step, Test};
+pub(crate) use start::{InitialCall, InitialTelegram, Line};
 pub(crate) use template::{
     Base, BaseId, Child, Children, Found, Given, Group, Observed, Part, Prefab, PrefabId, Reason,
     Relative, Template, TemplateId,

@@ -1,6 +1,6 @@
-//! What is set going at the start, and the world's own tests.
+//! What is set going at the start.
 
-use super::{BlockId, Declared, Given, MessageId};
+use super::{Given, MessageId};
 use crate::diagnostic::Span;
 use crate::value::{EntityRef, FunctionId, Value};
 
@@ -37,35 +37,4 @@ pub(crate) struct InitialTelegram {
 pub(crate) struct Line {
     pub text: String,
     pub span: Span,
-}
-
-#[derive(Debug)]
-#[cfg_attr(
-    not(feature = "cli"),
-    expect(dead_code, reason = "read by `worldloom test`")
-)]
-pub(crate) struct Test {
-    pub declared: Declared,
-    pub steps: Vec<Step>,
-}
-
-#[derive(Debug)]
-#[cfg_attr(
-    not(feature = "cli"),
-    expect(dead_code, reason = "read by `worldloom test`")
-)]
-pub(crate) enum Step {
-    Do(BlockId),
-    /// Gives a bool. Its [`Block::operands`](super::Block::operands) explain a failure.
-    Expect {
-        condition: BlockId,
-        written: Line,
-    },
-    Printed(Line),
-    /// A duration that is not negative.
-    Run(i64),
-    Command {
-        line: Line,
-        reply: Option<Line>,
-    },
 }

@@ -26,6 +26,8 @@ mod validate;
 
 pub use changes::Change;
 pub(crate) use checksum::checksum;
+#[cfg(feature = "cli")]
+pub(crate) use checksum::lens::{Aspect, Lens};
 pub(crate) use file::write_whole;
 pub(crate) use rebuild::{Rebuilt, rebuild};
 pub(crate) use renaming::{find_merged, find_renamed};

@@ -1,9 +1,11 @@
 //! Running a world's own `tests`.
 
+mod explore;
+
 use std::collections::VecDeque;
 
 use crate::diagnostic::{Span, nearest};
-use crate::program::{BlockId, Line, Step, Test};
+use crate::program::{BlockId, Condition, Line, Step, Test};
 use crate::run::{Engine, Flow, Machine, Output, StandIns};
 use crate::state::{Incident, QueuedLine};
 use crate::terminal;
@@ -19,6 +21,8 @@ pub(crate) struct Failure {
     pub message: String,
     /// What was found instead, a line each.
     pub details: Vec<String>,
+    /// For an `explore`, the console lines that lead to it from where that began.
+    pub moves: Option<Vec<String>>,
 }
 
 impl Failure {
@@ -27,6 +31,7 @@ impl Failure {
             span,
             message,
             details: Vec::new(),
+            moves: None,
         }
     }
 
@@ -41,25 +46,45 @@ impl Failure {
     }
 }
 
-struct Trial {
-    engine: Engine,
-    /// Lines from `print` since the last one that a `printed` matched.
-    printed: VecDeque<String>,
-    printed_bytes: usize,
+/// Is told how many states a search has explored, and how many it has met.
+pub(crate) type Progress<'a> = &'a mut dyn FnMut(u64, u64);
+
+/// Lines from `print` since the last one that a `printed` matched.
+#[derive(Default)]
+struct Printed {
+    lines: VecDeque<String>,
+    bytes: usize,
 }
 
-/// Runs one test in a world that has not started.
-pub(crate) fn run(engine: Engine, test: &Test) -> Result<(), Failure> {
+impl Printed {
+    fn clear(&mut self) {
+        self.lines.clear();
+        self.bytes = 0;
+    }
+}
+
+struct Trial<'a> {
+    engine: Engine,
+    printed: Printed,
+    progress: Progress<'a>,
+    /// What a pass has to say, a line each.
+    notes: Vec<String>,
+}
+
+/// Runs one test in a world that has not started, and gives what a pass has to say.
+pub(crate) fn run(engine: Engine, test: &Test, progress: Progress) -> Result<Vec<String>, Failure> {
     let mut trial = Trial {
         engine,
-        printed: VecDeque::new(),
-        printed_bytes: 0,
+        printed: Printed::default(),
+        progress,
+        notes: Vec::new(),
     };
     trial.act(terminal::start)?;
-    test.steps.iter().try_for_each(|step| trial.step(step))
+    test.steps.iter().try_for_each(|step| trial.step(step))?;
+    Ok(trial.notes)
 }
 
-impl Trial {
+impl Trial<'_> {
     /// Acts on the world. A fault, a halt or a failed command on the way is the test's failure.
     fn act<T: Default>(
         &mut self,
@@ -71,8 +96,8 @@ impl Trial {
         for output in outputs {
             match output {
                 Output::Print(line) => {
-                    self.printed_bytes += line.len() + size_of::<String>();
-                    self.printed.push_back(line);
+                    self.printed.bytes += line.len() + size_of::<String>();
+                    self.printed.lines.push_back(line);
                 }
                 Output::Fault(fault) => return Err(Failure::of_incident("fault", &fault)),
                 Output::Reply {
@@ -85,7 +110,7 @@ impl Trial {
                 _ => {}
             }
         }
-        if self.printed_bytes as u64 > self.engine.limits.memory {
+        if self.printed.bytes as u64 > self.engine.limits.memory {
             let message = "the test printed more than the limit on memory".to_owned();
             return Err(Failure::new(Span::default(), message));
         }
@@ -103,22 +128,33 @@ impl Trial {
     fn step(&mut self, step: &Step) -> Result<(), Failure> {
         match step {
             Step::Do(actions) => self.evaluate(*actions).map(drop),
-            Step::Expect { condition, written } => self.expect(*condition, written),
+            Step::Expect(condition) => self.expect(condition),
             Step::Printed(line) => self.find_printed(line),
             Step::Run(duration) => {
                 (0..Clock::frame_at(*duration)).try_for_each(|_| self.act(terminal::step))
             }
             Step::Command { line, reply } => self.command(line, reply.as_ref()),
+            Step::Explore(plan) => {
+                let notes = explore::explore(self, plan)?;
+                self.notes.extend(notes);
+                Ok(())
+            }
         }
     }
 
-    fn expect(&mut self, condition: BlockId, written: &Line) -> Result<(), Failure> {
-        if self.evaluate(condition)? == Some(Value::Bool(true)) {
+    fn expect(&mut self, condition: &Condition) -> Result<(), Failure> {
+        if self.evaluate(condition.block)? == Some(Value::Bool(true)) {
             return Ok(());
         }
-        let mut failure = Failure::new(written.span, format!("expected `{}`", written.text.trim()));
+        let message = format!("expected `{}`", condition.written.text.trim());
+        Err(self.explain(condition, message))
+    }
+
+    /// A failure that shows the values of a condition's parts.
+    fn explain(&mut self, condition: &Condition, message: String) -> Failure {
+        let mut failure = Failure::new(condition.written.span, message);
         let program = self.engine.program.clone();
-        for (text, operand) in &program[condition].operands {
+        for (text, operand) in &program[condition.block].operands {
             // A side that faults is one that `and` or `or` never reached.
             if let Ok(Some(value)) = self.evaluate(*operand) {
                 failure
@@ -126,21 +162,26 @@ impl Trial {
                     .push(format!("`{text}` is {}", self.engine.view().show(&value)));
             }
         }
-        Err(failure)
+        failure
     }
 
     fn find_printed(&mut self, wanted: &Line) -> Result<(), Failure> {
-        if let Some(at) = self.printed.iter().position(|line| *line == wanted.text) {
-            self.printed.drain(..=at);
+        if let Some(at) = self
+            .printed
+            .lines
+            .iter()
+            .position(|line| *line == wanted.text)
+        {
+            self.printed.lines.drain(..=at);
             return Ok(());
         }
         let mut failure = Failure::new(wanted.span, format!("`{}` was not printed", wanted.text));
-        let lines = self.printed.iter().map(String::as_str);
+        let lines = self.printed.lines.iter().map(String::as_str);
         failure.details = match nearest(&wanted.text, lines.clone()) {
             Some(line) => vec![format!("the nearest line is: {line}")],
-            None if self.printed.is_empty() => vec!["nothing new was printed".to_owned()],
+            None if self.printed.lines.is_empty() => vec!["nothing new was printed".to_owned()],
             None => {
-                let last = lines.skip(self.printed.len().saturating_sub(SHOWN_LINES));
+                let last = lines.skip(self.printed.lines.len().saturating_sub(SHOWN_LINES));
                 last.map(|line| format!("printed: {line}")).collect()
             }
         };
@@ -159,6 +200,7 @@ impl Trial {
                 details: vec![reply.map_or("there was none".to_owned(), |reply| {
                     format!("it was `{reply}`")
                 })],
+                moves: None,
             }),
             _ => Ok(()),
         }

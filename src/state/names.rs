@@ -100,16 +100,14 @@ pub(super) fn last_part(program: &Program, origin: Origin) -> std::borrow::Cow<'
     }
 }
 
-/// The entity with a full name, unless it has been removed.
-pub(crate) fn find(program: &Program, entities: &Entities, name: &str) -> Option<EntityRef> {
-    let position_in = |siblings: &Children, path: &str| {
-        let found = program.find_path(siblings, path)?;
-        (!found.is_list).then_some(found.group.first)
-    };
-    let Some((prefab, rest)) = name.split_once('#') else {
-        let entity = EntityRef::declared(position_in(&program.entities, name)?);
-        return entities.exists(entity).then_some(entity);
-    };
+fn position_in(program: &Program, siblings: &Children, path: &str) -> Option<u32> {
+    let found = program.find_path(siblings, path)?;
+    (!found.is_list).then_some(found.group.first)
+}
+
+/// That of a name such as `wolf#1` or `wolf#1/tail`, whether or not there is such an entity.
+pub(crate) fn spawn_origin(program: &Program, name: &str) -> Option<Origin> {
+    let (prefab, rest) = name.split_once('#')?;
     let (number, path) = rest
         .split_once('/')
         .map_or((rest, None), |(n, p)| (n, Some(p)));
@@ -122,7 +120,16 @@ pub(crate) fn find(program: &Program, entities: &Entities, name: &str) -> Option
             .filter(|_| !number.starts_with(['0', '+']))?,
     };
     if let Some(path) = path {
-        origin.position = position_in(siblings_of(program, origin), path)?;
+        origin.position = position_in(program, siblings_of(program, origin), path)?;
     }
-    entities.spawned(origin)
+    Some(origin)
+}
+
+/// The entity with a full name, unless it has been removed.
+pub(crate) fn find(program: &Program, entities: &Entities, name: &str) -> Option<EntityRef> {
+    if name.contains('#') {
+        return entities.spawned(spawn_origin(program, name)?);
+    }
+    let entity = EntityRef::declared(position_in(program, &program.entities, name)?);
+    entities.exists(entity).then_some(entity)
 }

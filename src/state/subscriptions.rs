@@ -246,6 +246,12 @@ impl Subscriptions {
         }
     }
 
+    /// The memory that it takes with no subscription.
+    #[cfg(feature = "cli")]
+    pub(super) fn room(&self) -> usize {
+        2 * size_of_val(self.listeners.as_slice())
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.held.len() * Subscriptions::BYTES_EACH
     }

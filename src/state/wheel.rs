@@ -222,6 +222,12 @@ impl<T: Copy + Default, const PAGE: usize> Wheel<T, PAGE> {
         self.len
     }
 
+    /// The memory of its buckets and pages, full or not.
+    #[cfg(feature = "cli")]
+    pub fn room(&self) -> usize {
+        size_of_val(self.near.as_slice()) + size_of_val(self.pages.entries.as_slice())
+    }
+
     pub fn frame(&self) -> u64 {
         self.frame
     }

@@ -506,6 +506,14 @@ impl State {
         Some(listing)
     }
 
+    /// Roughly the memory that a clone takes, with the room that is not in use.
+    #[cfg(feature = "cli")]
+    pub fn footprint(&self) -> usize {
+        let tables = self.tables.len() * (size_of::<Table>() + size_of::<Option<Query>>());
+        let room = size_of_val(self.heap.words()) + self.timers.room() + self.subscriptions.room();
+        size_of::<State>() + tables + room + self.bytes()
+    }
+
     /// Roughly the memory that it holds.
     pub fn bytes(&self) -> usize {
         let pieces = self.commands.iter().flat_map(|line| &line.pieces);

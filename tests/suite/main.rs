@@ -18,6 +18,7 @@ mod convert;
 #[cfg(feature = "cli")]
 mod docs;
 #[cfg(feature = "cli")]
+mod explore;
 mod graph;
 mod hostile_files;
 mod limits;

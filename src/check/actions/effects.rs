@@ -151,6 +151,11 @@ fn rules(program: &Program, role: &Role) -> Option<Rules> {
             &[Ban::Changing],
             "move this to a `do` step before it",
         ),
+        Role::Sought => (
+            "a `goal` or a `never`",
+            &[Ban::Changing, Ban::Printing, Ban::Drawing],
+            "it is asked after every frame and move: do this in a move",
+        ),
         Role::Body(function) if is_pure_host(program, function) => (
             "a `pure` function",
             &[Ban::Changing],
@@ -161,7 +166,12 @@ fn rules(program: &Program, role: &Role) -> Option<Rules> {
             &[Ban::Changing, Ban::Printing, Ban::Drawing, Ban::Reading],
             "it is worked out once, as the world loads, from constants, tables and functions",
         ),
-        Role::Body(_) | Role::Actions | Role::BareHandler | Role::Script | Role::Literal(..) => {
+        Role::Body(_)
+        | Role::Actions
+        | Role::Excerpt(_)
+        | Role::BareHandler
+        | Role::Script
+        | Role::Literal(..) => {
             return None;
         }
     };

@@ -76,14 +76,8 @@ impl Usage {
             sending.is_addressed |= telegram.to.is_some();
             sending.has_receipt |= telegram.receipt;
         }
-        let tested = program
-            .tests
-            .iter()
-            .flat_map(|test| &test.steps)
-            .filter_map(|step| match step {
-                Step::Command { line, .. } => Some(line),
-                _ => None,
-            });
+        let steps = program.tests.iter().flat_map(|test| &test.steps);
+        let tested = steps.flat_map(Step::lines);
         for line in program.commands.iter().chain(tested) {
             let queued = QueuedLine::typed(&line.text, None);
             usage.note_line(program, &queued, None, line.span);

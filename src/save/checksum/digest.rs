@@ -17,11 +17,12 @@ impl Digest {
         Digest::EMPTY.then(word)
     }
 
-    /// A folded multiply, which spreads each bit both upwards and downwards.
+    /// A folded multiply, which spreads each bit both upwards and downwards. The word is often another
+    /// digest, and without the rotation the two could change places, or cancel if they were equal.
     #[inline]
     #[must_use]
     pub fn then(self, word: impl Into<u64>) -> Digest {
-        let product = u128::from(self.0 ^ word.into()) * Digest::MULTIPLIER;
+        let product = u128::from(self.0.rotate_left(23) ^ word.into()) * Digest::MULTIPLIER;
         Digest(product as u64 ^ (product >> 64) as u64)
     }
 
@@ -100,5 +101,19 @@ impl Hasher for Digest {
 
     fn finish(&self) -> u64 {
         self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn digests_of_digests_neither_cancel_nor_commute() {
+        let digests = [0u8, 1, 2].map(Digest::of);
+        let pairs = digests.iter().flat_map(|a| digests.map(|b| a.then(b).0));
+        assert_eq!(pairs.collect::<BTreeSet<u64>>().len(), 9);
     }
 }

@@ -4,6 +4,8 @@
 //! snapshot, it must not depend on slots, rows, addresses, serial numbers or sharing.
 
 mod digest;
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "used by `explore`"))]
+pub(crate) mod lens;
 mod parts;
 mod pending;
 mod ranks;
@@ -15,6 +17,7 @@ use crate::run::View;
 use crate::state::{Fate, Origin, State, Topic};
 use crate::value::EntityRef;
 use digest::{Digest, Sum};
+use lens::Lens;
 use ranks::Ranks;
 use values::Values;
 
@@ -22,6 +25,7 @@ struct Checksum<'a> {
     view: View<'a>,
     ranks: &'a Ranks,
     values: Values<'a>,
+    lens: Option<&'a Lens>,
 }
 
 pub(crate) fn checksum(view: View) -> u64 {
@@ -31,6 +35,7 @@ pub(crate) fn checksum(view: View) -> u64 {
         view,
         ranks,
         values,
+        lens: None,
     };
     let mut digest = Digest::of(state.frame()).then(state.timers.ids());
     for spawns in &state.entities.spawns_by_prefab {

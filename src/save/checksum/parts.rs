@@ -1,16 +1,14 @@
 //! Hashing the globals, and the components that entities have.
 
-use std::ops::Range;
-
 use super::Checksum;
 use super::digest::{Digest, Sum};
+use super::lens::Lens;
 use super::values::Values;
-use crate::program::{ComponentId, FieldId, Names, StateId};
-use crate::run::View;
+use crate::program::{ComponentId, StateId};
 use crate::save::capture::faults;
 use crate::state::layout::FieldLayout;
 use crate::state::{Instance, Kind, Progress, TypeId, list};
-use crate::value::{Scalar, Word};
+use crate::value::{EntityRef, Scalar, Word};
 
 /// Where the state is in the rows of one component, or in that of the globals.
 #[derive(Default)]
@@ -22,7 +20,11 @@ struct Plan {
 }
 
 impl Plan {
-    fn fill(&mut self, view: View, active: Range<usize>, fields: &Names<FieldId>) {
+    /// It is for one entity, or with `NONE` for any.
+    fn fill(&mut self, it: &Checksum, component: Option<ComponentId>, entity: EntityRef) {
+        let (view, lens) = (it.view, it.lens);
+        let fields = component.map_or(&view.program.names.globals, |id| &view.program[id].fields);
+        let active = component.map_or(0..0, |id| view.layout.chart(id).active.clone());
         self.plain.clear();
         self.others.clear();
         self.plain.extend(active);
@@ -33,6 +35,8 @@ impl Plan {
         {
             let FieldLayout { stored, ty, .. } = view.layout.field(id);
             match view.state.heap.types()[ty].kind {
+                _ if lens.is_some_and(|lens| lens.ignores(id, entity)) => {}
+                Kind::Scalar(Scalar::Timer) if lens.is_some() => self.others.push((stored, ty)),
                 Kind::Scalar(scalar) if !matches!(scalar, Scalar::Entity | Scalar::Fn) => {
                     self.plain.extend(stored..stored + scalar.width());
                 }
@@ -57,15 +61,14 @@ impl Checksum<'_> {
     /// Goes by component and not by entity, which is how the rows lie.
     pub(super) fn parts(&mut self) -> Digest {
         let (view, mut plan) = (self.view, Plan::default());
-        plan.fill(view, 0..0, &view.program.names.globals);
+        plan.fill(self, None, EntityRef::NONE);
         let globals = &view.state.heap.words()[view.layout.globals..];
         let mut digest = plan.row(Digest::EMPTY, globals, &mut self.values);
         for (id, row) in (0..).map(ComponentId).zip(&view.layout.components) {
             if view.state.instances(view.layout, id).next().is_none() {
                 continue;
             }
-            plan.fill(view, row.chart.active.clone(), &view.program[id].fields);
-            digest = digest.then(id.0).then(self.rows(id, &plan));
+            digest = digest.then(id.0).then(self.rows(id, &mut plan));
             if !row.chart.scripts.is_empty() {
                 let instances = view.state.instances(view.layout, id);
                 digest = digest.then(instances.map(|at| self.scripts(at)).collect::<Sum>());
@@ -78,13 +81,17 @@ impl Checksum<'_> {
         digest
     }
 
-    fn rows(&mut self, component: ComponentId, plan: &Plan) -> Sum {
+    fn rows(&mut self, component: ComponentId, plan: &mut Plan) -> Sum {
         let (view, words) = (self.view, self.view.state.heap.words());
-        let (ranks, values) = (self.ranks, &mut self.values);
+        let is_selective = self.lens.is_some_and(Lens::is_selective);
+        plan.fill(self, Some(component), EntityRef::NONE);
         let instances = view.state.instances(view.layout, component);
         let row = |at: Instance| {
-            let owner = Digest::of(ranks.in_slot(at.entity.slot()));
-            plan.row(owner, &words[at.address()..], values)
+            if is_selective {
+                plan.fill(self, Some(component), at.entity);
+            }
+            let owner = Digest::of(self.ranks.in_slot(at.entity.slot()));
+            plan.row(owner, &words[at.address()..], &mut self.values)
         };
         instances.map(row).collect()
     }

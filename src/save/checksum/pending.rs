@@ -24,7 +24,11 @@ impl Checksum<'_> {
     }
 
     #[inline(always)]
-    fn job(&mut self, waiting: &Waiting, living: impl Fn(EntityRef) -> EntityRef) -> Digest {
+    pub(super) fn job(
+        &mut self,
+        waiting: &Waiting,
+        living: impl Fn(EntityRef) -> EntityRef,
+    ) -> Digest {
         // The agenda has the time and the number.
         let Waiting {
             id,
@@ -40,6 +44,7 @@ impl Checksum<'_> {
             },
             rank => rank,
         };
+        let id = self.values.timer(id);
         let of_kind = |kind: u32| Digest::of(id).then_both(keeper, kind);
         match job {
             Job::Telegram(envelope) => self.telegram(of_kind(0), envelope),

@@ -22,6 +22,8 @@ pub(super) struct Values<'a> {
     /// A shared object is hashed once: nested sharing can stand for more than would fit in memory.
     by_handle: HashMap<Handle, Digest, Digest>,
     by_address: HashMap<u64, Digest, Digest>,
+    /// If timer IDs are not to count: the place of each that is pending, from 1.
+    pub timers: Option<HashMap<u64, u64>>,
 }
 
 impl<'a> Values<'a> {
@@ -32,6 +34,7 @@ impl<'a> Values<'a> {
             ranks,
             by_handle: HashMap::with_hasher(seed),
             by_address: HashMap::with_hasher(seed),
+            timers: None,
         }
     }
 
@@ -62,13 +65,22 @@ impl<'a> Values<'a> {
         let entity = |part: usize| self.ranks.of(EntityRef(words[part]));
         match scalar {
             Scalar::Bool => digest.then(words[0] != 0),
-            Scalar::Int | Scalar::Duration | Scalar::Timer => digest.then(words[0]),
+            Scalar::Int | Scalar::Duration => digest.then(words[0]),
+            Scalar::Timer => digest.then(self.timer(words[0])),
             Scalar::Enum(_) => digest.then(words[0] as u32),
             Scalar::Float => digest.then(float(0)),
             Scalar::Vec2 => digest.then(float(0)).then(float(1)),
             Scalar::Vec3 => digest.then(float(0)).then(float(1)).then(float(2)),
             Scalar::Entity => digest.then(entity(0)),
             Scalar::Fn => digest.then(words[0] as u32).then(entity(1)),
+        }
+    }
+
+    #[inline]
+    pub fn timer(&self, id: u64) -> u64 {
+        match &self.timers {
+            Some(places) if id != 0 => places.get(&id).copied().unwrap_or(u64::MAX),
+            _ => id,
         }
     }
 

@@ -529,6 +529,11 @@ impl TimerQueue {
         Some(Due::Job(job))
     }
 
+    #[cfg(feature = "cli")]
+    pub(super) fn room(&self) -> usize {
+        self.wheel.room() + self.compact.room()
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let outside = self
             .jobs

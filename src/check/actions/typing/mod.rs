@@ -56,13 +56,25 @@ pub(super) fn check<'a, 'p>(
     catalog: &'a mut Catalog<'p>,
     problems: &'a mut Problems,
 ) -> Typed {
+    let mut literal = LiteralMap::new(&program.sources, job.span);
+    let (text, excerpt): (String, Job);
+    let mut job = job;
+    if let (Role::Excerpt(pieces), Some(whole)) = (&job.role, job.text) {
+        text = pieces.iter().map(|piece| &whole[piece.clone()]).collect();
+        literal.keep_only(pieces);
+        excerpt = Job {
+            text: Some(&text),
+            ..job.clone()
+        };
+        job = &excerpt;
+    }
     let mut typer = Typer {
         program,
         job,
         settings,
         catalog,
         problems,
-        literal: LiteralMap::new(&program.sources, job.span),
+        literal,
         scope: Scope::default(),
         returns: None,
         receiver: None,
@@ -130,7 +142,7 @@ impl<'p> Typer<'_, 'p> {
                 )))]
             }
             Role::Score => self.whole_expression(Type::Float),
-            Role::Guard | Role::AlwaysGuard | Role::Until | Role::Expect => {
+            Role::Guard | Role::AlwaysGuard | Role::Until | Role::Expect | Role::Sought => {
                 self.whole_expression(Type::Bool)
             }
             Role::Delay | Role::Period | Role::Lasts => self.whole_expression(Type::Duration),
@@ -138,7 +150,9 @@ impl<'p> Typer<'_, 'p> {
                 true => Vec::new(),
                 false => self.whole_block(),
             },
-            Role::Actions | Role::OnCreate | Role::Body(_) | Role::Script => self.whole_block(),
+            Role::Actions | Role::Excerpt(_) | Role::OnCreate | Role::Body(_) | Role::Script => {
+                self.whole_block()
+            }
         }
     }
 
@@ -204,7 +218,9 @@ impl<'p> Typer<'_, 'p> {
         };
         self.report_syntax(parsed.errors);
         let value = coercion::expect(self, &parsed.tree, &ty);
-        if self.job.role == Role::Expect && self.problems.errors() == errors_before {
+        if matches!(self.job.role, Role::Expect | Role::Sought)
+            && self.problems.errors() == errors_before
+        {
             let effects_before = self.effects.len();
             self.collect_operands(text, &parsed.tree);
             self.effects.truncate(effects_before);
