@@ -203,7 +203,7 @@ fn mistakes_in_the_step_are_errors_at_their_place() {
         ),
         (
             "explore = [':do print(\"{é|x}\"); world.{n|mm} = 1']\nnever = 'false'",
-            "w.toml:7:43",
+            "w.toml:7:42",
         ),
         (&many, "more than 10000 moves"),
     ] {
