@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::births::Births;
 use super::census::{self, Census};
-use super::field_watch::FieldWatch;
 use super::runtime::by_component;
+use super::sightings::Sightings;
 use super::{Error, ErrorKind, Runtime, World};
 use crate::program::Declared;
 use crate::run::Engine;
@@ -212,7 +212,7 @@ pub(super) fn replace<S>(
     if new.is_some() {
         // The same words may now stand for other values.
         let watches = runtime.field_watches.iter_mut();
-        watches.for_each(|watch| *watch = FieldWatch::new(watch.field));
+        watches.for_each(|watch| watch.1 = Sightings::default());
     }
     let notices = census::net(notices, &runtime.identities.timeline);
     runtime.inbox.extend(notices, runtime.frame());

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Runtime;
-use crate::api::field_watch::FieldWatch;
+use crate::api::sightings::Sightings;
 use crate::api::{Attachment, DatedEvent, Entity, Error, Event, Field, FieldChange, Origin};
-use crate::program::Program;
+use crate::program::{ComponentId, FieldId, Program};
 use crate::run::Interest;
 
 /// What the engine needs of some interests: one for each component, or none at all.
@@ -16,6 +16,10 @@ pub(in crate::api) fn by_component(
     let components = program.components.iter().filter(|_| !interests.is_empty());
     let found = components.map(|it| interests.get(&it.declared.name).copied());
     found.map(Option::unwrap_or_default).collect()
+}
+
+fn owner_of(program: &Program, id: FieldId) -> ComponentId {
+    program[id].owner.component().unwrap_or_default()
 }
 
 /// Events.
@@ -120,36 +124,37 @@ impl<S> Runtime<S> {
     /// After a restore or a reload, a value may be reported that is as it was.
     pub fn watch_field<T>(&mut self, field: Field<T>) -> Result<(), Error> {
         let id = self.identities.field_id(field)?;
-        if !self.field_watches.iter().any(|it| it.field.is(field)) {
-            let mut watch = FieldWatch::new(field.untyped());
-            watch.look(self.engine.view(), id, |_, _| {});
-            self.field_watches.push(watch);
+        if !self.field_watches.iter().any(|it| it.0.is(field)) {
+            let (view, mut sightings) = (self.engine.view(), Sightings::default());
+            sightings.of_fields(view, owner_of(view.program, id), &[id]);
+            self.field_watches.push((field.untyped(), sightings));
         }
         Ok(())
     }
 
     /// Ends a [`Runtime::watch_field`], and gives whether there was one.
     pub fn unwatch_field<T>(&mut self, field: Field<T>) -> bool {
-        let at = self.field_watches.iter().position(|it| it.field.is(field));
+        let at = self.field_watches.iter().position(|it| it.0.is(field));
         at.map(|at| self.field_watches.remove(at)).is_some()
     }
 
     fn collect_changes(&mut self) {
         let (view, identities) = (self.engine.view(), &self.identities);
-        for watch in &mut self.field_watches {
-            let handle = watch.field;
+        for &mut (handle, ref mut sightings) in &mut self.field_watches {
             let Ok(id) = identities.field_id(handle) else {
                 continue;
             };
-            watch.look(view, id, |at, tag| {
+            let component = owner_of(view.program, id);
+            let (_, differing) = sightings.of_fields(view, component, &[id]);
+            let notices = differing.into_iter().map(|entity| {
                 let owner = Attachment {
                     program: self.engine.program.clone(),
-                    entity: identities.entity(at.entity, tag),
-                    component: at.component,
+                    entity: identities.entity(entity, view.state.entities.tag(entity)),
+                    component,
                 };
-                let event = Event::Changed(FieldChange { owner, id, handle });
-                self.inbox.extend([event.into()], view.state.frame());
+                Event::Changed(FieldChange { owner, id, handle }).into()
             });
+            self.inbox.extend(notices, view.state.frame());
         }
     }
 }

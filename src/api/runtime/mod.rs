@@ -25,11 +25,11 @@ use std::time::Duration;
 
 use super::bindings::{Bindings, Game};
 use super::births::KnownSaves;
-use super::field_watch::FieldWatch;
 use super::identities::Identities;
 use super::inbox::Inbox;
 use super::scope::Scope;
-use super::{Builder, Error, ErrorKind, World, WorldView};
+use super::sightings::Sightings;
+use super::{Builder, Error, ErrorKind, Field, World, WorldView};
 use crate::diagnostic::Location;
 use crate::run::rules::update;
 use crate::run::{Engine, Flow, Interest, Machine};
@@ -70,7 +70,7 @@ pub struct Runtime<S = ()> {
     pub(in crate::api) inbox: Inbox,
     /// What the game watches of components, by name.
     pub(in crate::api) interests: BTreeMap<String, Interest>,
-    pub(in crate::api) field_watches: Vec<FieldWatch>,
+    pub(in crate::api) field_watches: Vec<(Field<()>, Sightings)>,
     saves: RefCell<KnownSaves>,
     pub(in crate::api) max_catch_up: Duration,
     /// Time given to `advance` that did not fill a frame, in parts of a frame.

@@ -2,7 +2,6 @@
 
 use super::Runtime;
 use crate::api::error::look_up;
-use crate::api::field_watch::FieldWatch;
 use crate::api::tracker::Subject;
 use crate::api::{Entity, Error, Tracker};
 
@@ -20,12 +19,10 @@ impl<S> Runtime<S> {
     /// A name is unknown.
     pub fn track_fields(&self, component: &str, fields: &[&str]) -> Result<Tracker, Error> {
         let component = self.scope().component_id(component)?;
-        let mut watches = Vec::new();
-        for name in fields {
-            let id = look_up(&self.engine.program[component].fields, "field", name)?;
-            watches.push((id, FieldWatch::new(self.identities.field(id))));
-        }
-        Ok(self.track(Subject::Fields(component, watches)))
+        let declared = &self.engine.program[component].fields;
+        let ids = fields.iter().map(|name| look_up(declared, "field", name));
+        let ids = ids.collect::<Result<_, Error>>()?;
+        Ok(self.track(Subject::Fields(component, ids)))
     }
 
     /// Tracks which entities have a component, and its active states.
