@@ -44,6 +44,9 @@ pub struct Loader<'a> {
     mods: Vec<Place<'a>>,
     pub(super) without: Vec<String>,
     pub(super) limits: Limits,
+    /// The world is to take snippets.
+    #[cfg(feature = "cli")]
+    pub(crate) keeps_declarations: bool,
 }
 
 #[derive(Clone)]
@@ -91,6 +94,8 @@ impl<'a> Loader<'a> {
             mods: Vec::new(),
             without: Vec::new(),
             limits: Limits::default(),
+            #[cfg(feature = "cli")]
+            keeps_declarations: false,
         }
     }
 
@@ -125,6 +130,10 @@ impl<'a> Loader<'a> {
     ///
     /// Every problem in the files, if any is an error.
     pub fn load(&self) -> Result<World, Diagnostics> {
+        #[cfg(feature = "cli")]
+        if self.keeps_declarations {
+            return super::snippets::load(self);
+        }
         Compiled::new(self, &Mentions::default()).into_world(self.limits)
     }
 

@@ -31,6 +31,8 @@ mod query;
 mod runtime;
 mod saving;
 mod scope;
+#[cfg(feature = "cli")]
+mod snippets;
 mod sightings;
 mod telegram;
 mod timeline;
@@ -61,6 +63,8 @@ pub use meta::{
 pub use query::{FieldMut, Query, QueryMut};
 pub use runtime::{Runtime, Snapshot};
 pub use saving::Loss;
+#[cfg(feature = "cli")]
+pub(crate) use snippets::Variants;
 pub use telegram::Telegram;
 pub use tracker::Tracker;
 pub use view::WorldView;

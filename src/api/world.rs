@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostics, Problem, Problems, SourceMap};
 use crate::limits::Limits;
 use crate::load::Source;
 use crate::lower::lower;
-use crate::model;
+use crate::model::{self, Loaded};
 use crate::mods::{self, Cut, Stack};
 use crate::program::{Mod, Program};
 use crate::run::Engine;
@@ -26,6 +26,9 @@ pub struct World {
     pub(crate) code: Arc<Code>,
     pub(crate) limits: Limits,
     warnings: Arc<Diagnostics>,
+    /// Only the command line has them kept.
+    #[cfg(feature = "cli")]
+    pub(super) declarations: Option<Arc<super::snippets::Declarations>>,
 }
 
 /// What a world's files come to, whether or not they have errors.
@@ -38,6 +41,10 @@ pub(crate) struct Compiled {
 
 impl Compiled {
     pub fn new(loader: &Loader, mentions: &Mentions) -> Compiled {
+        Compiled::with_declarations(loader, mentions).0
+    }
+
+    pub(super) fn with_declarations(loader: &Loader, mentions: &Mentions) -> (Compiled, Loaded) {
         let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
         let (limits, given) = (&loader.limits, loader.given_mods());
         let (source, root) = loader.root();
@@ -70,11 +77,12 @@ impl Compiled {
             mods::blame(problems, &program.mods, &program.sources, check_again);
         }
         let problems = check::without_allowed(&loaded, problems);
-        Compiled {
+        let compiled = Compiled {
             program,
             problems,
             is_sound,
-        }
+        };
+        (compiled, loaded)
     }
 
     pub(super) fn into_world(self, limits: Limits) -> Result<World, Diagnostics> {
@@ -87,6 +95,8 @@ impl Compiled {
             program: Arc::new(self.program),
             limits,
             warnings: Arc::new(diagnostics),
+            #[cfg(feature = "cli")]
+            declarations: None,
         })
     }
 }

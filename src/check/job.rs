@@ -47,6 +47,12 @@ pub(super) enum Role {
     Sought,
     /// Actions that are only these stretches of the text, joined: a move with its choices made.
     Excerpt(Vec<Range<usize>>),
+    /// An expression that is typed at the command line. With no `ty` it may have any type.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "nothing is typed"))]
+    Asked {
+        ty: Option<Type>,
+        may_draw: bool,
+    },
     /// A value in the files that starts with `=`.
     Value(Type),
     /// A parameter, of which only the default is wanted.

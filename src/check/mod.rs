@@ -37,6 +37,8 @@ mod scenarios;
 mod scripts;
 mod settings;
 mod settling;
+#[cfg(feature = "cli")]
+mod snippets;
 mod start;
 mod targets;
 #[cfg(test)]
@@ -64,6 +66,8 @@ pub(crate) use mentions::Record;
 pub(crate) use mentions::{Mention, Mentions, Namespace};
 #[cfg(feature = "cli")]
 pub(crate) use names::Kind;
+#[cfg(feature = "cli")]
+pub(crate) use snippets::{Snippet, SnippetKind, check_with_snippets};
 
 /// As [`check_noting`], where no mentions are needed.
 pub(crate) fn check(

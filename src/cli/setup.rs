@@ -171,13 +171,20 @@ pub(super) struct Setup {
 }
 
 impl Setup {
+    pub fn loader(&self) -> Loader<'static> {
+        let mut loader = Loader::new(&self.world);
+        loader.keeps_declarations = true;
+        self.mods.iter().fold(loader, Loader::mods)
+    }
+
     pub fn load(&self) -> Result<World, Diagnostics> {
-        let loader = Loader::new(&self.world);
-        self.mods.iter().fold(loader, Loader::mods).load()
+        self.loader().load()
     }
 
     pub fn watcher(&self) -> Result<Watcher, Failure> {
-        let watcher = Watcher::new(&self.world).map_err(|why| Failure::Call(why.to_string()))?;
+        let watcher = Watcher::new(&self.world);
+        let mut watcher = watcher.map_err(|why| Failure::Call(why.to_string()))?;
+        watcher.keeps_declarations = true;
         Ok(self.mods.iter().fold(watcher, Watcher::mods))
     }
 }

@@ -40,6 +40,8 @@ pub(crate) struct SourceFile {
     pub text: String,
     /// The mod that it belongs to.
     pub mod_name: Option<Arc<str>>,
+    /// It is no file, but bare actions or an expression from the command line.
+    pub is_typed: bool,
     /// Built on the first problem: a sound file never needs it.
     index: OnceLock<LineIndex>,
 }
@@ -124,19 +126,46 @@ pub(crate) struct SourceMap {
 
 impl SourceMap {
     pub fn add(&mut self, name: String, text: String) -> FileId {
-        self.bytes += text.len() as u64;
-        self.files.push(Arc::new(SourceFile {
+        self.push(SourceFile {
             name,
             text,
             mod_name: self.mod_name.clone(),
+            is_typed: false,
             index: OnceLock::new(),
-        }));
+        })
+    }
+
+    /// Text that is typed again is kept only once.
+    #[cfg(feature = "cli")]
+    pub fn add_typed(&mut self, name: &str, text: &str) -> FileId {
+        let is_same = |file: &SourceFile| file.is_typed && file.text == text && file.name == name;
+        if let Some(at) = self.files().position(is_same) {
+            return FileId(at as u32);
+        }
+        self.push(SourceFile {
+            name: name.to_owned(),
+            text: text.to_owned(),
+            mod_name: None,
+            is_typed: true,
+            index: OnceLock::new(),
+        })
+    }
+
+    fn push(&mut self, file: SourceFile) -> FileId {
+        self.bytes += file.text.len() as u64;
+        self.files.push(Arc::new(file));
         FileId(self.files.len() as u32 - 1)
     }
 
     /// The files that are added from now on are those of a mod.
     pub fn begin_mod(&mut self, name: &str) {
         self.mod_name = Some(name.into());
+    }
+
+    /// The files that are added from now on are those of no mod.
+    #[cfg(feature = "cli")]
+    pub fn end_mods(&mut self) {
+        self.mod_name = None;
     }
 
     pub fn count(&self) -> usize {

@@ -25,6 +25,13 @@ struct Escape {
 impl LiteralMap {
     /// `literal` is the span of a string, with its quotes, or of a key or a bare word.
     pub fn new(sources: &SourceMap, literal: Span) -> LiteralMap {
+        if sources.file(literal.file).is_typed {
+            return LiteralMap {
+                content: literal,
+                escapes: Vec::new(),
+                pieces: Vec::new(),
+            };
+        }
         let format = Format::of(&sources.file(literal.file).name).unwrap_or(Format::Toml);
         let text = sources.text(literal);
         let (open, close, has_escapes) = match format {

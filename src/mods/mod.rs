@@ -24,7 +24,7 @@ use std::collections::HashSet;
 
 use crate::diagnostic::{Code, Problems, SourceMap, Span};
 use crate::limits::Limits;
-use crate::load::{self, Confined, Source};
+use crate::load::{self, Confined, Node, Source};
 use crate::model::{self, Loaded, Sheet, Sheets};
 use crate::program::Mod;
 use crate::value::Clock;
@@ -44,6 +44,8 @@ pub(crate) struct Given<'a> {
     pub source_id: usize,
     pub path: &'a str,
 }
+
+type LastMod<'a> = (&'a str, Node<'static>);
 
 /// How much of the mods is applied: some whole, and then some deeds of the next.
 #[derive(Clone, Copy)]
@@ -126,6 +128,16 @@ impl Stack {
 
     /// The declarations as the mods leave them, and what each mod did.
     pub fn assemble(&self, cut: Cut, problems: &mut Problems) -> (Loaded, Vec<Mod>) {
+        self.edit(cut, &[], problems)
+    }
+
+    /// The same with further mods after all the others, each a name and a tree of edits.
+    #[cfg(feature = "cli")]
+    pub fn assemble_with(&self, last: &[LastMod], problems: &mut Problems) -> (Loaded, Vec<Mod>) {
+        self.edit(Cut::NONE, last, problems)
+    }
+
+    fn edit(&self, cut: Cut, last: &[LastMod], problems: &mut Problems) -> (Loaded, Vec<Mod>) {
         let root = self.world.last();
         let rate = root.and_then(|root| root.settings.tick_rate.as_ref()?.value);
         let clock = rate.map_or_else(Clock::default, |rate| Clock {
@@ -146,6 +158,16 @@ impl Stack {
             for sheet in sheets {
                 editor.apply(&mut world, &sheet.tree);
             }
+        }
+        for (name, tree) in last {
+            let about = Mod {
+                name: (*name).to_owned(),
+                version: None,
+                span: tree.span,
+                deeds: Vec::new(),
+            };
+            editor.ledger.begin_mod(about, usize::MAX);
+            editor.apply(&mut world, tree);
         }
         let (amendments, mods) = (editor.amendments, editor.ledger.into_mods());
         let removed = editor.removed;

@@ -10,8 +10,12 @@ use crate::model::{ModKeys, Text};
 pub(super) struct Precedence(Vec<Vec<u64>>);
 
 impl Precedence {
+    /// A mod that it does not know was put last on purpose.
     pub fn is_after(&self, later: usize, earlier: usize) -> bool {
-        let word = self.0[later].get(earlier / 64);
+        let Some(bits) = self.0.get(later) else {
+            return earlier < later;
+        };
+        let word = bits.get(earlier / 64);
         word.is_some_and(|word| word >> (earlier % 64) & 1 == 1)
     }
 

@@ -42,6 +42,9 @@ pub struct Watcher {
     mods: Vec<Anchored>,
     without: Vec<String>,
     limits: Limits,
+    /// As that of a [`Loader`].
+    #[cfg(feature = "cli")]
+    pub(crate) keeps_declarations: bool,
     folders: WatchedFolders,
     /// What the latest load was told.
     record: Record,
@@ -91,6 +94,8 @@ impl Watcher {
             mods: Vec::new(),
             without: Vec::new(),
             limits: Limits::default(),
+            #[cfg(feature = "cli")]
+            keeps_declarations: false,
             folders: WatchedFolders::new(folder)?,
             record: Record::default(),
             outcome: None,
@@ -134,6 +139,10 @@ impl Watcher {
         }
         for name in &self.without {
             loader = loader.without(name);
+        }
+        #[cfg(feature = "cli")]
+        {
+            loader.keeps_declarations = self.keeps_declarations;
         }
         let loaded = loader.limits(self.limits).load();
         self.record = recorder.finish();

@@ -156,6 +156,16 @@ fn rules(program: &Program, role: &Role) -> Option<Rules> {
             &[Ban::Changing, Ban::Printing, Ban::Drawing],
             "it is asked after every frame and move: do this in a move",
         ),
+        Role::Asked { may_draw: true, .. } => (
+            "an expression for `:eval`",
+            &[Ban::Changing],
+            "use `:do`, with `print` to see a value",
+        ),
+        Role::Asked { .. } => (
+            "an expression that watches a run",
+            &[Ban::Changing, Ban::Drawing],
+            "the run would not be the one that its seed replays: keep the value in a global",
+        ),
         Role::Body(function) if is_pure_host(program, function) => (
             "a `pure` function",
             &[Ban::Changing],

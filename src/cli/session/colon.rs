@@ -50,6 +50,20 @@ const COMMANDS: &[Command] = &[
         run: pause,
     },
     Command {
+        name: ":eval",
+        argument: "EXPRESSION",
+        choices: &[],
+        help: "Show a value, and change nothing",
+        run: |session, text| session.ask(text),
+    },
+    Command {
+        name: ":do",
+        argument: "ACTIONS",
+        choices: &[],
+        help: "Run actions, as a test's `do` does",
+        run: |session, text| session.perform(text),
+    },
+    Command {
         name: ":trace",
         argument: "[on|off]",
         choices: &["off", "on"],
@@ -111,6 +125,9 @@ Any other line is OBJECT COMMAND ARGUMENTS..., where OBJECT is an entity or `wor
   world broadcast MESSAGE             world spawn PREFAB
   world entities|schedules|telegrams  world cancel ID";
 
+/// What follows these is in the language of actions, which has its own comments.
+const WITH_CODE: [&str; 2] = [":eval", ":do"];
+
 const ALLOW_LOSS: &str = "--allow-loss";
 
 const HALTED: &str = "the world has halted, so no frame can run";
@@ -141,9 +158,18 @@ fn without_comment(argument: &str) -> &str {
         .map_or(argument, str::trim_end)
 }
 
+/// Whether it is a colon line that has no code of its own, so that no fault is its doing.
+pub(super) fn is_about_the_session(line: &str) -> bool {
+    let name = line.split_whitespace().next().unwrap_or_default();
+    name.starts_with(':') && !WITH_CODE.contains(&name)
+}
+
 pub(super) fn run(session: &mut Session, line: &str) -> Result<Outcome, Failure> {
     let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let argument = without_comment(argument.trim());
+    let argument = match WITH_CODE.contains(&name) {
+        true => argument.trim(),
+        false => without_comment(argument.trim()),
+    };
     let Some(command) = find(name) else {
         let hint = nearest(name, names()).map_or("`:help` lists them".to_owned(), did_you_mean);
         return Ok(Err(format!("the console has no command `{name}`; {hint}")));

@@ -5,6 +5,7 @@ mod files;
 mod reporter;
 mod save_file;
 mod saving;
+mod snippets;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -171,7 +172,7 @@ impl<'a> Session<'a> {
     /// Runs one console line. If it fails, that is reported and counts against the verdict.
     pub fn line(&mut self, line: &str, place: LineOrigin) -> Result<(), Failure> {
         self.reporter.sum_up()?;
-        let line = line.trim();
+        let (line, faults) = (line.trim(), self.reporter.problems());
         let outcome = if line.len() > LONGEST_LINE {
             Err(too_long())
         } else if line.contains('\r') {
@@ -179,11 +180,17 @@ impl<'a> Session<'a> {
         } else if line.starts_with(':') {
             colon::run(self, line)?
         } else {
-            let outcome = self.terminal_line(line, place.is_some())?;
+            let outcome = self.terminal_line(line)?;
             outcome.map_err(|why| colon::forgotten(self, line).unwrap_or(why))
         };
-        let Err(why) = outcome else {
-            return Ok(());
+        // A fault names its place in the world, so a line that has a place of its own adds that.
+        let is_to_blame = place.is_some() && !colon::is_about_the_session(line);
+        let why = match outcome {
+            Ok(()) if is_to_blame && self.reporter.problems() > faults => {
+                "it led to a fault".to_owned()
+            }
+            Ok(()) => return Ok(()),
+            Err(why) => why,
         };
         let why = one_line(&why);
         match place {
@@ -196,9 +203,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// A fault names its place in the world, so a line that has a place of its own adds that.
-    fn terminal_line(&mut self, line: &str, has_place: bool) -> Result<colon::Outcome, Failure> {
-        let faults = self.reporter.problems();
+    fn terminal_line(&mut self, line: &str) -> Result<colon::Outcome, Failure> {
         let outcome = if self.is_halted() {
             crate::terminal::inspect(self.runtime.engine.view(), line)
         } else {
@@ -215,9 +220,6 @@ impl<'a> Session<'a> {
         self.report(Ok(()))?;
         if let Ok(Some(reply)) = &outcome {
             self.reporter.result(reply)?;
-        }
-        if has_place && outcome.is_ok() && self.reporter.problems() > faults {
-            return Ok(Err("it led to a fault".to_owned()));
         }
         Ok(outcome.map(drop))
     }

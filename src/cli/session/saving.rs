@@ -92,7 +92,7 @@ impl Session<'_> {
     }
 
     /// A restore or a reload makes a new engine, which has counted nothing.
-    fn replace(
+    pub(super) fn replace(
         &mut self,
         replace: impl FnOnce(&mut Runtime) -> Result<Vec<Change>, Error>,
     ) -> Result<Vec<Change>, Error> {

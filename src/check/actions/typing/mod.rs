@@ -141,6 +141,10 @@ impl<'p> Typer<'_, 'p> {
                     self.job.span,
                 )))]
             }
+            Role::Asked { ref ty, .. } => match ty {
+                Some(ty) => self.whole_expression(ty.clone()),
+                None => self.any_expression(),
+            },
             Role::Score => self.whole_expression(Type::Float),
             Role::Guard | Role::AlwaysGuard | Role::Until | Role::Expect | Role::Sought => {
                 self.whole_expression(Type::Bool)
@@ -192,6 +196,15 @@ impl<'p> Typer<'_, 'p> {
         let span = self.job.span;
         let zero = |ty: &Type| Term::literal(types::zero(self.program, ty), ty.clone(), span);
         vec![Statement::Return(self.returns.as_ref().map(zero))]
+    }
+
+    /// An expression that gives its block its type.
+    fn any_expression(&mut self) -> Vec<Statement> {
+        let parsed = parse_expression(self.job.text.unwrap_or_default(), self.settings.nesting);
+        self.report_syntax(parsed.errors);
+        let value = expressions::infer(self, &parsed.tree, None);
+        self.returns = Some(value.ty().clone());
+        vec![Statement::Return(Some(value))]
     }
 
     fn whole_expression(&mut self, ty: Type) -> Vec<Statement> {
