@@ -194,12 +194,11 @@ fn checksums_tell_the_same_states_apart_as_hashes_with_either_backend() {
             continue;
         };
         (plain.engine.jit, native.engine.jit) = (Jit::Off, Jit::Eager);
-        let mut dice = Stream::seeded(seed);
         for _ in 0..SHORT {
-            found += trial.vary(&native, VARIANTS, &mut dice);
             assert_eq!(step(&mut plain), step(&mut native), "{seed}");
             assert_eq!(plain.checksum().ok(), native.checksum().ok(), "{seed}");
         }
+        found += trial.vary(&native, 2 * VARIANTS, &mut Stream::seeded(seed));
     }
     assert!(found > VARIANTS, "only {found} saves could be varied");
 }

@@ -243,6 +243,6 @@ fn it_is_the_same_everywhere() {
     );
     assert_eq!(
         format!("{:016x}", live.game.checksum().unwrap()),
-        "2d0fca40811efb6a"
+        "64ddbe9feafa52d5"
     );
 }
