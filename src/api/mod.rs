@@ -37,6 +37,8 @@ mod sightings;
 mod telegram;
 mod timeline;
 mod tracker;
+#[cfg(feature = "cli")]
+mod variant;
 mod view;
 mod world;
 

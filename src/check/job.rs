@@ -26,6 +26,7 @@ pub(super) enum Role {
     /// The `do` of a handler that is a bare string, where a state's name is a likely mistake.
     BareHandler,
     OnCreate,
+    /// A function's own `do`, or a test's stand-in for it.
     Body(FunctionId),
     Script,
     Guard,
@@ -43,6 +44,8 @@ pub(super) enum Role {
     /// The key of an `every`.
     Period,
     Expect,
+    /// The `until` of a test.
+    Awaited,
     /// The `goal` or the `never` of an `explore`.
     Sought,
     /// Actions that are only these stretches of the text, joined: a move with its choices made.

@@ -41,6 +41,7 @@ mod settling;
 mod snippets;
 mod start;
 mod targets;
+mod test_settings;
 #[cfg(test)]
 mod tests;
 mod trie;

@@ -94,7 +94,7 @@ fn read_period<'a>(checker: &mut Checker<'a>, written: &'a Spanned<Raw>) -> Opti
     Some(period)
 }
 
-fn find_function(
+pub(super) fn find_function(
     checker: &mut Checker,
     name: &str,
     span: Span,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::{Diagnostic, Location};
 
 #[derive(Serialize)]
-struct Place<'a> {
+pub(super) struct Place<'a> {
     file: &'a str,
     line: usize,
     column: usize,
@@ -32,7 +32,7 @@ struct Line<'a> {
     mod_at_fault: Option<&'a str>,
 }
 
-fn place(location: &Location) -> Place<'_> {
+pub(super) fn place(location: &Location) -> Place<'_> {
     Place {
         file: location.file(),
         line: location.line(),

@@ -7,9 +7,14 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 /// One world's tests.
+#[derive(Default)]
 pub(super) struct Suite {
     pub name: String,
     pub cases: Vec<Case>,
+    /// Names and values.
+    pub properties: Vec<(String, String)>,
+    /// Lines for people to read.
+    pub output: Vec<String>,
 }
 
 pub(super) struct Case {
@@ -18,6 +23,8 @@ pub(super) struct Case {
     pub file: String,
     pub time: Duration,
     pub outcome: Outcome,
+    /// Lines for people to read. Jenkins's schema allows a case no properties.
+    pub output: Vec<String>,
 }
 
 pub(super) enum Outcome {
@@ -90,10 +97,38 @@ fn write_suite(writer: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
         .with_attributes(summary.iter().map(|(key, value)| (*key, value.as_str())))
         .with_attribute(("skipped", "0"))
         .write_inner_content(|writer| {
+            write_properties(writer, &suite.properties)?;
             let mut cases = suite.cases.iter();
-            cases.try_for_each(|case| write_case(writer, &suite.name, case))
+            cases.try_for_each(|case| write_case(writer, &suite.name, case))?;
+            write_output(writer, &suite.output)
         })
         .map(drop)
+}
+
+fn write_properties(writer: &mut Writer<Vec<u8>>, all: &[(String, String)]) -> io::Result<()> {
+    if all.is_empty() {
+        return Ok(());
+    }
+    let write_each = |writer: &mut Writer<Vec<u8>>| {
+        all.iter().try_for_each(|(name, value)| {
+            let attributes = [("name", name.as_str()), ("value", value.as_str())];
+            let element = writer.create_element("property");
+            element.with_attributes(attributes).write_empty().map(drop)
+        })
+    };
+    let element = writer.create_element("properties");
+    element.write_inner_content(write_each).map(drop)
+}
+
+fn write_output(writer: &mut Writer<Vec<u8>>, lines: &[String]) -> io::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    let (element, text) = (
+        writer.create_element("system-out"),
+        legal(&lines.join("\n")),
+    );
+    element.write_text_content(BytesText::new(&text)).map(drop)
 }
 
 fn write_case(writer: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result<()> {
@@ -102,18 +137,21 @@ fn write_case(writer: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Res
         ("classname", legal(suite).as_str()),
         ("time", seconds(case.time).as_str()),
     ]);
-    let (tag, kind, explanation) = match &case.outcome {
-        Outcome::Passed => return element.write_empty().map(drop),
-        Outcome::Failed(explanation) => ("failure", "test", explanation),
-        Outcome::Unloaded(explanation) => ("error", "load", explanation),
+    let problem = match &case.outcome {
+        Outcome::Passed if case.output.is_empty() => return element.write_empty().map(drop),
+        Outcome::Passed => None,
+        Outcome::Failed(explanation) => Some(("failure", "test", explanation)),
+        Outcome::Unloaded(explanation) => Some(("error", "load", explanation)),
     };
     let explain = |writer: &mut Writer<Vec<u8>>| {
-        writer
-            .create_element(tag)
-            .with_attribute(("message", legal(&explanation.message).as_str()))
-            .with_attribute(("type", kind))
-            .write_text_content(BytesText::new(&legal(&explanation.details)))
-            .map(drop)
+        if let Some((tag, kind, explanation)) = problem {
+            writer
+                .create_element(tag)
+                .with_attribute(("message", legal(&explanation.message).as_str()))
+                .with_attribute(("type", kind))
+                .write_text_content(BytesText::new(&legal(&explanation.details)))?;
+        }
+        write_output(writer, &case.output)
     };
     element.write_inner_content(explain).map(drop)
 }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use super::output::{Failure, Output, Verdict, counted};
 use super::roots;
 use super::run::OPEN_ENDED_SECONDS;
-use super::session::{frames_in, parse_seed};
+use super::script::Script;
+use super::session::{Goal, Session, Settings, Start, frames_in};
 use super::setup::WorldArguments;
 use crate::save::write_whole;
-use crate::viewer::{self, Length};
+use crate::viewer::{self, Recorder};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -23,11 +24,11 @@ pub(super) struct Arguments {
     /// Record this much world time, such as 10s
     #[arg(long = "for", value_name = "DURATION")]
     duration: Option<String>,
-    /// Use this random seed instead of the world's
-    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seed)]
-    seed: Option<u64>,
+    /// Run the console lines in this file after frame 0
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
     #[command(flatten)]
-    backend: super::backend::Backend,
+    start: Start,
 }
 
 pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict, Failure> {
@@ -37,24 +38,37 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
             "`{path}` is named like a world file; give the page a name such as `run.html`"
         )));
     }
-    let world = match arguments.world.load(output)? {
-        Ok(world) => world,
+    let request = arguments.world.request()?;
+    let script = match &arguments.script {
+        Some(path) => match Script::read(path, output)? {
+            Ok(script) => Some(script),
+            Err(verdict) => return Ok(verdict),
+        },
+        None => None,
+    };
+    let mut session = match Session::open(request, &Settings::from(&arguments.start), output)? {
+        Ok(session) => session,
         Err(verdict) => return Ok(verdict),
     };
-    let frames = match &arguments.duration {
-        Some(text) => Some(frames_in(world.program.clock, text).map_err(Failure::Call)?),
-        None => arguments.frames,
+    let clock = session.runtime.world().program.clock;
+    let goal = match (&arguments.duration, arguments.frames) {
+        (Some(text), _) => Goal::Frame(frames_in(clock, text).map_err(Failure::Call)?),
+        (None, Some(frames)) => Goal::Frame(frames),
+        (None, None) => Goal::Rest(OPEN_ENDED_SECONDS * u64::from(clock.tick_rate)),
     };
-    let length = Length {
-        frames: frames.unwrap_or(OPEN_ENDED_SECONDS * u64::from(world.tick_rate())),
-        stops_at_rest: frames.is_none(),
-    };
-    let recording = viewer::record(
-        arguments.backend.engine(&world),
-        arguments.seed.unwrap_or(world.program.seed),
-        length,
-    );
-    let page = viewer::page(&world.program, &recording);
+    session.recorder = Some(Recorder::new(&mut session.runtime.engine, session.seed));
+    session.start()?;
+    if let Some(script) = script {
+        script.run(&mut session)?;
+    }
+    if !session.has_quit {
+        session.advance(goal)?;
+    }
+    let verdict = session.finish()?;
+    let recorder = session.recorder.take().unwrap_or_default();
+    let recording = recorder.finish(&mut session.runtime.engine);
+    let page = viewer::page(&session.runtime.engine.program, &recording);
+    drop(session);
     write_whole(&arguments.output, page.as_bytes())
         .map_err(|why| Failure::Call(format!("cannot write `{path}`: {why}")))?;
 
@@ -69,5 +83,5 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
         recording.last_frame,
         problems.as_deref().unwrap_or("")
     ))?;
-    Ok(problems.map_or(Verdict::Fine, |_| Verdict::Wrong))
+    Ok(problems.map_or(verdict, |_| Verdict::Wrong))
 }

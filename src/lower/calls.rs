@@ -176,7 +176,8 @@ fn direct(
     values: &[Operand],
 ) -> Operand {
     let (function, facts) = (&lowerer.program[id], lowerer.facts);
-    let known = &facts[function.body];
+    let body = lowerer.out.code.bodies[id.index()];
+    let known = &facts[body];
     let entity = function.component.map_or(this(lowerer), |_| holder.0);
     let row = function
         .component
@@ -201,7 +202,8 @@ fn run(
     is_step: bool,
 ) -> Operand {
     let (function, facts) = (&lowerer.program[id], lowerer.facts);
-    let known = &facts[function.body];
+    let body = lowerer.out.code.bodies[id.index()];
+    let known = &facts[body];
     if known.is_small()
         && known.size <= *lowerer.inlining_left
         && lowerer.out.depth < DEEPEST_INLINING
@@ -210,11 +212,7 @@ fn run(
         check_depth(lowerer);
         let (inner, outer) = (lowerer.out.register(entity), lowerer.out.this);
         (lowerer.out.this, lowerer.out.depth) = (inner, lowerer.out.depth + 1);
-        let result = lowerer.inline(
-            function.body,
-            row.unwrap_or(lowerer.scope.row),
-            values.to_vec(),
-        );
+        let result = lowerer.inline(body, row.unwrap_or(lowerer.scope.row), values.to_vec());
         (lowerer.out.this, lowerer.out.depth) = (outer, lowerer.out.depth - 1);
         return result;
     }
@@ -227,7 +225,7 @@ fn run(
         .collect();
     let returns = function.returns.as_ref();
     let result = lowerer.out.call(
-        (function.body.into(), is_step),
+        (body.into(), is_step),
         entity,
         &arguments,
         returns.map_or(0, Type::width),

@@ -37,11 +37,12 @@ impl Evaluator {
     /// The program has the types of all its fields. Its blocks are empty, or read nothing of a world.
     pub fn new(program: &Program, limits: &Limits) -> Evaluator {
         let code = Arc::new(Code::new(program, limits.call_depth));
+        let facts = Facts::new(program, &code);
         let mut engine = Engine::new(Arc::default(), code, *limits);
         engine.jit = Jit::Off;
         let mut evaluator = Evaluator {
             engine,
-            facts: Facts::new(program),
+            facts,
             constants: Constants::new(),
         };
         evaluator.lower(program, |unit| {
@@ -74,7 +75,7 @@ impl Evaluator {
     pub fn add(&mut self, program: &mut Program, block: Block) -> BlockId {
         let id = BlockId::from(program.blocks.len());
         program.blocks.push(block);
-        self.facts.push(program);
+        self.facts.push(program, &self.engine.code);
         self.lower(program, |unit| {
             unit.code.functions.push(Function::default());
             unit.code.functions[id.index()] = standalone(unit, id);

@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::watch::Wakes;
 use crate::builtins::{self, Effect};
+use crate::diagnostic::Span;
 use crate::program::tree::{Call, Head, LinkKind, Place, Root, Term};
 use crate::program::{BlockId, FieldId, Node, Owner, Program};
 use crate::run::code::Code;
@@ -28,6 +29,8 @@ pub(super) struct Known {
     pub wakes: Wakes,
     /// It is an `update` or an `update_after`, and so runs only within a loop.
     pub is_update: bool,
+    /// It is the body of the method that is declared here.
+    pub method: Option<Span>,
     /// It reads a telegram's sender, and perhaps fields up to this one.
     telegram: Option<Option<FieldId>>,
 }
@@ -63,10 +66,10 @@ impl IndexMut<BlockId> for Facts {
 }
 
 impl Facts {
-    pub fn new(program: &Program) -> Facts {
+    pub fn new(program: &Program, code: &Code) -> Facts {
         let mut facts = Facts(
             (0..program.blocks.len())
-                .map(|id| survey(program, id.into()))
+                .map(|id| survey(program, code, id.into()))
                 .collect(),
         );
         for id in facts.ids() {
@@ -75,8 +78,10 @@ impl Facts {
                 facts[callee].callers.push(id);
             }
         }
-        for function in program.functions.iter().filter(|function| function.host) {
-            facts[function.body].is_costly = true;
+        for (function, &body) in program.functions.iter().zip(&code.bodies) {
+            let method = function.component.map(|_| function.declared.span);
+            facts[body].method = method;
+            facts[body].is_costly |= function.host || code.has_probes && method.is_some();
         }
         let states = program
             .components
@@ -95,8 +100,8 @@ impl Facts {
     }
 
     /// Notes a further block, which nothing calls.
-    pub fn push(&mut self, program: &Program) {
-        self.0.push(survey(program, self.0.len().into()));
+    pub fn push(&mut self, program: &Program, code: &Code) {
+        self.0.push(survey(program, code, self.0.len().into()));
     }
 
     pub fn ids(&self) -> impl Iterator<Item = BlockId> + use<> {
@@ -143,7 +148,7 @@ impl Facts {
     }
 }
 
-fn survey(program: &Program, id: BlockId) -> Known {
+fn survey(program: &Program, code: &Code, id: BlockId) -> Known {
     let mut known = Known {
         size: usize::MAX,
         ..Known::default()
@@ -158,7 +163,7 @@ fn survey(program: &Program, id: BlockId) -> Known {
                 LinkKind::Call(Call {
                     function: Some(function),
                     ..
-                }) => known.callees.push(program[function].body),
+                }) => known.callees.push(code.bodies[function.index()]),
                 LinkKind::Field(field) if matches!(program[field].owner, Owner::Message(_)) => {
                     known.telegram = known.telegram.max(Some(Some(field)));
                 }

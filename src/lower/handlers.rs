@@ -204,8 +204,11 @@ fn offer(
                         Fields(args.at + 1),
                     )
                 });
-            } else if let Some(actions) = handler.actions {
-                loops::contained(lowerer, actions);
+            } else {
+                lowerer.probe(Some(handler.span));
+                if let Some(actions) = handler.actions {
+                    loops::contained(lowerer, actions);
+                }
             }
             leave(lowerer, handler);
             lowerer.out.land(next);

@@ -30,13 +30,32 @@ use crate::program::{Block, BlockId, ComponentId, Program};
 use crate::run::Native;
 use crate::run::code::{Answer, Atom, Code, Emitter, Function, Label, Mark, Op, Operand, Reg};
 use crate::run::rules::calls::HIDDEN_PARAMETERS;
+use crate::value::FunctionId;
 use constants::Constants;
 pub(crate) use evaluator::{Evaluator, Outcome};
 use facts::Facts;
 use watch::Wakes;
 
+/// How the code for a test differs from a game's.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Variant<'a> {
+    /// Host functions, each with the block that runs in place of its body.
+    pub stand_ins: &'a [(FunctionId, BlockId)],
+    /// It notes each handler and method that it reaches.
+    pub has_probes: bool,
+}
+
 pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
-    let (mut facts, mut code) = (Facts::new(program), Code::new(program, limits.call_depth));
+    lower_variant(program, limits, Variant::default())
+}
+
+pub(crate) fn lower_variant(program: &Program, limits: &Limits, variant: Variant) -> Code {
+    let mut code = Code::new(program, limits.call_depth);
+    code.has_probes = variant.has_probes;
+    for &(function, block) in variant.stand_ins {
+        code.bodies[function.index()] = block;
+    }
+    let mut facts = Facts::new(program, &code);
     let mut unit = Unit {
         program,
         code: &mut code,
@@ -165,6 +184,7 @@ impl<'a> Lowerer<'a> {
             resumes: Vec::new(),
         };
         let outer = std::mem::replace(&mut self.scope, inner);
+        self.probe(self.facts[id].method);
         statements::body(self, &block.body, arguments);
         self.out.land_if_used(end);
         (self.scope, self.out.span) = (outer, span);
@@ -174,6 +194,16 @@ impl<'a> Lowerer<'a> {
             .returns
             .iter()
             .fold(result, |result, ty| self.out.adopt(result, ty))
+    }
+
+    /// Writes code that notes a place as reached, if that is wanted.
+    fn probe(&mut self, place: Option<Span>) {
+        if let Some(place) = place.filter(|_| self.out.code.has_probes) {
+            self.out.perform(&[], move |machine, _| {
+                machine.reach(place);
+                Ok(())
+            });
+        }
     }
 
     fn finish(self) -> Function {
@@ -214,6 +244,7 @@ fn standalone(unit: &mut Unit, id: BlockId) -> Function {
     lowerer.scope.block = Some(block);
     let arguments = scripts::kept_for(&mut lowerer, block).unwrap_or(arguments);
     scripts::dispatch(&mut lowerer, 0..script.map_or(0, |it| it.waits.len()));
+    lowerer.probe(known.method);
     statements::body(&mut lowerer, &block.body, arguments);
     if !lowerer.out.has_left() {
         statements::leave(&mut lowerer, &[]);

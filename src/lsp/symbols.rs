@@ -190,6 +190,10 @@ impl Symbols {
             parameters.extend(function.params.iter().map(|param| param.span));
         }
         for (local, ty) in &record.locals {
+            // A test's stand-in declares its function's parameters again.
+            if !self.find(local.among, &local.name).is_empty() {
+                continue;
+            }
             let symbol = self.add_mention(Kind::Parameter, local);
             symbol.is_local = !parameters.contains(&local.span);
             symbol.signature = format!(": {}", program.type_name(ty));

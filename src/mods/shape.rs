@@ -44,6 +44,8 @@ pub(super) enum Thing {
     Modified,
     Modifier,
     ScalesTime,
+    StandIn,
+    Passes,
 }
 
 impl Thing {
@@ -70,6 +72,8 @@ impl Thing {
             Thing::Timer => "timer",
             Thing::Modified | Thing::Modifier => "modifier of",
             Thing::ScalesTime => "clock",
+            Thing::StandIn => "stand-in for",
+            Thing::Passes => "share",
         }
     }
 
@@ -117,6 +121,7 @@ impl Shape {
         match self {
             Shape::Names(Thing::Event | Thing::Timer) => Shape::Handlers,
             Shape::Names(Thing::Modified) => Shape::Names(Thing::Modifier),
+            Shape::Names(Thing::StandIn) => Shape::Plain,
             Shape::Names(thing) => Shape::One(thing),
             Shape::One(Thing::World) => section(key),
             Shape::One(Thing::Row) if !Row::KEYS.contains(&key) => Shape::Plain,
@@ -160,6 +165,8 @@ fn member(key: &str) -> Shape {
         "after" | "every" => Shape::Names(Thing::Timer),
         "modifies" | "modifies_parent" => Shape::Names(Thing::Modified),
         "scales_time" => Shape::One(Thing::ScalesTime),
+        "stand_ins" => Shape::Names(Thing::StandIn),
+        "passes" => Shape::One(Thing::Passes),
         "always" | "done" | "failed" => Shape::Handlers,
         "enter" | "exit" | "update" | "update_after" | "on_set" => Shape::Actions,
         "on_create" | "on_attach" | "on_reattach" | "on_detach" | "on_destroy" => Shape::Actions,

@@ -56,6 +56,18 @@ pub(crate) struct Block {
     pub is_spent: bool,
     /// It is the condition of this wait of its state's script, and reads the locals that are kept.
     pub wait: Option<usize>,
-    /// For an `expect`: the text of each side that is not a literal, and a block that gives it.
-    pub operands: Vec<(String, BlockId)>,
+    /// For a condition of a test: the parts whose values explain it.
+    pub operands: Vec<Operand>,
+}
+
+#[derive(Debug)]
+#[cfg_attr(
+    not(feature = "cli"),
+    expect(dead_code, reason = "read by `worldloom test`")
+)]
+pub(crate) struct Operand {
+    pub text: String,
+    pub block: BlockId,
+    /// It is the entity of an `is`, which asks about this component.
+    pub chart: Option<ComponentId>,
 }

@@ -26,7 +26,7 @@ mod walk;
 
 use std::ops::Index;
 
-pub(crate) use block::{Block, BlockId, Hook};
+pub(crate) use block::{Block, BlockId, Hook, Operand};
 pub(crate) use chart::{Handler, Reaction, State, StateId, StateKind, StateTimer, Target};
 pub(crate) use derived::{Derivations, Follows, Modifier, Reader, Reading, Scale, Scaled};
 pub(crate) use known::known;
@@ -39,7 +39,7 @@ pub use mods::Mod;
 pub(crate) use mods::Verb;
 pub(crate) use names::Names;
 pub(crate) use operator::{Arithmetic, Binary, Unary, with_operators};
-pub(crate) use scenario::{Condition, Exploration, Move, MoveKind, Step, Test};
+pub(crate) use scenario::{Condition, Exploration, Move, MoveKind, Passes, Step, Test};
 pub(crate) use script::{Kept, Script, Until, Wait};
 pub(crate) use start::{InitialCall, InitialTelegram, Line};
 pub(crate) use template::{

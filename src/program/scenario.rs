@@ -5,21 +5,46 @@
     expect(dead_code, reason = "read by `worldloom test`")
 )]
 
+use std::ops::RangeInclusive;
+
 use super::{BlockId, Declared, FieldId, Line};
 use crate::diagnostic::Span;
-use crate::value::EntityRef;
+use crate::value::{EntityRef, FunctionId};
 
 #[derive(Debug)]
 pub(crate) struct Test {
     pub declared: Declared,
+    pub seed: Option<u64>,
+    /// How many runs it has, if not one. It then has no `seed`.
+    pub seeds: Option<u32>,
+    pub passes: Option<Passes>,
+    /// Host functions, each with the block that runs in place of its body.
+    pub stand_ins: Vec<(FunctionId, BlockId)>,
+    pub is_quiet: bool,
     pub steps: Vec<Step>,
 }
 
 #[derive(Debug)]
+pub(crate) struct Passes {
+    pub span: Span,
+    /// How many of the runs may pass.
+    pub counts: RangeInclusive<u32>,
+}
+
+#[derive(Debug)]
 pub(crate) enum Step {
-    Do(BlockId),
+    Do {
+        block: BlockId,
+        written: Line,
+    },
     Expect(Condition),
+    Until {
+        condition: Condition,
+        /// The most that it runs.
+        frames: u64,
+    },
     Printed(Line),
+    NotPrinted(Line),
     /// A duration that is not negative.
     Run(i64),
     Command {
@@ -80,9 +105,12 @@ impl Step {
     /// Its actions and expressions, without their operands.
     pub fn blocks(&self) -> Vec<BlockId> {
         match self {
-            Step::Do(block) | Step::Expect(Condition { block, .. }) => vec![*block],
+            Step::Do { block, .. } => vec![*block],
+            Step::Expect(condition) | Step::Until { condition, .. } => vec![condition.block],
             Step::Explore(exploration) => exploration.blocks().collect(),
-            Step::Printed(_) | Step::Run(_) | Step::Command { .. } => Vec::new(),
+            Step::Printed(_) | Step::NotPrinted(_) | Step::Run(_) | Step::Command { .. } => {
+                Vec::new()
+            }
         }
     }
 }

@@ -242,6 +242,15 @@ impl Machine<'_> {
         self.emit(output, &program[at.component].state(state).declared.span)
     }
 
+    /// Notes that a handler is taken or a method is called, if that is wanted.
+    #[inline(always)]
+    pub fn reach(&mut self, place: Span) {
+        if let Some(reached) = &mut self.outbox.reached {
+            std::hint::cold_path();
+            reached.insert(place);
+        }
+    }
+
     fn incident(&self, entity: EntityRef, span: &Span, message: &str) -> Incident {
         Incident {
             message: one_line(message),

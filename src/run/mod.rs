@@ -22,6 +22,8 @@ pub(crate) use engine::{Checkpoint, Engine, Jit};
 pub(crate) use host::{Host, Offer, Role, StandIns, Written};
 pub(crate) use machine::{Flow, Machine, Stop};
 pub(crate) use native::Native;
+#[cfg(feature = "cli")]
+pub(crate) use output::Outbox;
 pub use output::TraceKind;
 pub(crate) use output::{Happening, Interest, Output, Subject, TraceEntry};
 pub(crate) use profile::Profile;

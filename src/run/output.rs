@@ -1,6 +1,6 @@
 //! What a running world tells its host.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 
 use super::Dispatch;
@@ -160,6 +160,10 @@ pub(crate) struct Outbox {
     pub interests: Vec<Interest>,
     /// How many times an entity has been given another parent.
     pub moves: u64,
+    /// The places of the handlers and methods that have run, if those are wanted.
+    pub reached: Option<BTreeSet<Span>>,
+    /// A recording reads it, so it does not become events.
+    pub is_recorded: bool,
     unread: VecDeque<Output>,
     /// The fields of the unread telegrams. They are copied out together, so that what they share is
     /// copied once.

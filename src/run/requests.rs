@@ -20,7 +20,13 @@ const FEW_GIVENS: usize = 64;
 impl Machine<'_> {
     /// Frame 0, up to the point where its commands run.
     pub fn start(&mut self) -> Flow {
-        frame::start(self)
+        frame::start(self, false)
+    }
+
+    /// The same without the world's `schedules`, `telegrams` and `commands`.
+    #[cfg(feature = "cli")]
+    pub fn start_quietly(&mut self) -> Flow {
+        frame::start(self, true)
     }
 
     /// A later frame, up to the same point.

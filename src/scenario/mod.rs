@@ -1,18 +1,22 @@
 //! Running a world's own `tests`.
 
 mod explore;
+mod printed;
+mod runs;
+mod script;
 
 use std::collections::VecDeque;
 
-use crate::diagnostic::{Span, nearest};
-use crate::program::{BlockId, Condition, Line, Step, Test};
+use indexmap::IndexSet;
+
+use crate::diagnostic::Span;
+use crate::program::{BlockId, Condition, Line, Operand, Step, Test};
 use crate::run::{Engine, Flow, Machine, Output, StandIns};
 use crate::state::{Incident, QueuedLine};
 use crate::terminal;
 use crate::value::{Clock, Value};
-
-/// How many printed lines a failure shows.
-const SHOWN_LINES: usize = 8;
+use printed::Printed;
+pub(crate) use runs::{Report, is_random, run};
 
 /// Why a test failed.
 #[derive(Debug)]
@@ -23,6 +27,8 @@ pub(crate) struct Failure {
     pub details: Vec<String>,
     /// For an `explore`, the console lines that lead to it from where that began.
     pub moves: Option<Vec<String>>,
+    /// The run did not come to an answer, so no `passes` excuses it.
+    is_fatal: bool,
 }
 
 impl Failure {
@@ -32,92 +38,99 @@ impl Failure {
             message,
             details: Vec::new(),
             moves: None,
+            is_fatal: false,
+        }
+    }
+
+    fn fatal(span: Span, message: String) -> Failure {
+        Failure {
+            is_fatal: true,
+            ..Failure::new(span, message)
         }
     }
 
     fn of_incident(kind: &str, incident: &Incident) -> Failure {
-        let mut failure = Failure::new(incident.span, format!("{kind}: {}", incident.message));
+        let mut failure = Failure::fatal(incident.span, format!("{kind}: {}", incident.message));
         failure.details.push(incident.circumstances());
         failure
     }
 
     fn of_command(line: &str, span: Span, why: &str) -> Failure {
-        Failure::new(span, format!("the command `{line}` failed: {why}"))
+        Failure::fatal(span, format!("the command `{line}` failed: {why}"))
     }
 }
 
-/// Is told how many states a search has explored, and how many it has met.
+/// Is told how many states a search has explored and how many it has met, or with `seeds` how many
+/// runs are over and how many there are.
 pub(crate) type Progress<'a> = &'a mut dyn FnMut(u64, u64);
 
-/// Lines from `print` since the last one that a `printed` matched.
-#[derive(Default)]
-struct Printed {
-    lines: VecDeque<String>,
-    bytes: usize,
-}
-
-impl Printed {
-    fn clear(&mut self) {
-        self.lines.clear();
-        self.bytes = 0;
-    }
-}
-
+/// One run of a test.
 struct Trial<'a> {
     engine: Engine,
+    test: &'a Test,
     printed: Printed,
     progress: Progress<'a>,
     /// What a pass has to say, a line each.
     notes: Vec<String>,
-}
-
-/// Runs one test in a world that has not started, and gives what a pass has to say.
-pub(crate) fn run(engine: Engine, test: &Test, progress: Progress) -> Result<Vec<String>, Failure> {
-    let mut trial = Trial {
-        engine,
-        printed: Printed::default(),
-        progress,
-        notes: Vec::new(),
-    };
-    trial.act(terminal::start)?;
-    test.steps.iter().try_for_each(|step| trial.step(step))?;
-    Ok(trial.notes)
+    /// For each step that was begun, how many frames it ran.
+    lengths: Vec<u64>,
 }
 
 impl Trial<'_> {
+    /// Starts the world, and takes the steps.
+    fn play(&mut self) -> Result<(), Failure> {
+        let test = self.test;
+        self.act(|machine| terminal::start_as(machine, test))?;
+        test.steps.iter().try_for_each(|step| {
+            let before = self.engine.state.frame();
+            let outcome = self.step(step);
+            self.lengths.push(self.engine.state.frame() - before);
+            outcome
+        })
+    }
+
     /// Acts on the world. A fault, a halt or a failed command on the way is the test's failure.
     fn act<T: Default>(
         &mut self,
         action: impl FnOnce(&mut Machine) -> Flow<T>,
     ) -> Result<T, Failure> {
         let result = action(&mut self.engine.machine(&mut StandIns));
-        let mut outputs = VecDeque::new();
+        let (mut outputs, mut first) = (VecDeque::new(), None);
         self.engine.take_output(&mut outputs);
         for output in outputs {
-            match output {
-                Output::Print(line) => {
-                    self.printed.bytes += line.len() + size_of::<String>();
-                    self.printed.lines.push_back(line);
-                }
-                Output::Fault(fault) => return Err(Failure::of_incident("fault", &fault)),
-                Output::Reply {
-                    line,
-                    span,
-                    outcome: Err(why),
-                } => {
-                    return Err(Failure::of_command(&line, span.unwrap_or_default(), &why));
-                }
-                _ => {}
-            }
+            let failure = self.take(output);
+            first = first.or(failure);
+        }
+        if let Some(failure) = first {
+            return Err(failure);
         }
         if self.printed.bytes as u64 > self.engine.limits.memory {
             let message = "the test printed more than the limit on memory".to_owned();
-            return Err(Failure::new(Span::default(), message));
+            return Err(Failure::fatal(self.test.declared.span, message));
         }
         match &self.engine.state.halt {
             Some(halt) => Err(Failure::of_incident("halt", halt)),
             None => Ok(result.unwrap_or_default()),
         }
+    }
+
+    fn take(&mut self, output: Output) -> Option<Failure> {
+        match output {
+            Output::Print(line) => self.printed.push(line, self.engine.state.frame()),
+            Output::Entered(at, _, state) => {
+                let state = self.engine.program[at.component].state(state);
+                let reached = self.engine.outbox.reached.as_mut()?;
+                reached.insert(state.declared.span);
+            }
+            Output::Fault(fault) => return Some(Failure::of_incident("fault", &fault)),
+            Output::Reply {
+                line,
+                span,
+                outcome: Err(why),
+            } => return Some(Failure::of_command(&line, span.unwrap_or_default(), &why)),
+            _ => {}
+        }
+        None
     }
 
     fn evaluate(&mut self, block: BlockId) -> Result<Option<Value>, Failure> {
@@ -127,9 +140,11 @@ impl Trial<'_> {
 
     fn step(&mut self, step: &Step) -> Result<(), Failure> {
         match step {
-            Step::Do(actions) => self.evaluate(*actions).map(drop),
+            Step::Do { block, .. } => self.evaluate(*block).map(drop),
             Step::Expect(condition) => self.expect(condition),
-            Step::Printed(line) => self.find_printed(line),
+            Step::Until { condition, frames } => self.wait(condition, *frames),
+            Step::Printed(line) => self.printed.find(line),
+            Step::NotPrinted(line) => self.printed.rule_out(line),
             Step::Run(duration) => {
                 (0..Clock::frame_at(*duration)).try_for_each(|_| self.act(terminal::step))
             }
@@ -142,8 +157,25 @@ impl Trial<'_> {
         }
     }
 
+    fn holds(&mut self, condition: &Condition) -> Result<bool, Failure> {
+        Ok(self.evaluate(condition.block)? == Some(Value::Bool(true)))
+    }
+
+    fn wait(&mut self, condition: &Condition, frames: u64) -> Result<(), Failure> {
+        let last = self.engine.state.frame() + frames;
+        while !self.holds(condition)? {
+            if self.engine.state.frame() >= last {
+                let text = condition.written.text.trim();
+                let message = format!("`{text}` had not come true by frame {last}");
+                return Err(self.explain(condition, message));
+            }
+            self.act(terminal::step)?;
+        }
+        Ok(())
+    }
+
     fn expect(&mut self, condition: &Condition) -> Result<(), Failure> {
-        if self.evaluate(condition.block)? == Some(Value::Bool(true)) {
+        if self.holds(condition)? {
             return Ok(());
         }
         let message = format!("expected `{}`", condition.written.text.trim());
@@ -152,40 +184,35 @@ impl Trial<'_> {
 
     /// A failure that shows the values of a condition's parts.
     fn explain(&mut self, condition: &Condition, message: String) -> Failure {
-        let mut failure = Failure::new(condition.written.span, message);
+        // A part that `and` or `or` passed over is not reached by being shown.
+        let reached = self.engine.outbox.reached.take();
         let program = self.engine.program.clone();
-        for (text, operand) in &program[condition.block].operands {
-            // A side that faults is one that `and` or `or` never reached.
-            if let Ok(Some(value)) = self.evaluate(*operand) {
-                failure
-                    .details
-                    .push(format!("`{text}` is {}", self.engine.view().show(&value)));
-            }
+        let operands = program[condition.block].operands.iter();
+        let lines: IndexSet<String> = operands.filter_map(|it| self.describe(it)).collect();
+        self.engine.outbox.reached = reached;
+        Failure {
+            details: lines.into_iter().collect(),
+            ..Failure::new(condition.written.span, message)
         }
-        failure
     }
 
-    fn find_printed(&mut self, wanted: &Line) -> Result<(), Failure> {
-        if let Some(at) = self
-            .printed
-            .lines
-            .iter()
-            .position(|line| *line == wanted.text)
-        {
-            self.printed.lines.drain(..=at);
-            return Ok(());
-        }
-        let mut failure = Failure::new(wanted.span, format!("`{}` was not printed", wanted.text));
-        let lines = self.printed.lines.iter().map(String::as_str);
-        failure.details = match nearest(&wanted.text, lines.clone()) {
-            Some(line) => vec![format!("the nearest line is: {line}")],
-            None if self.printed.lines.is_empty() => vec!["nothing new was printed".to_owned()],
-            None => {
-                let last = lines.skip(self.printed.lines.len().saturating_sub(SHOWN_LINES));
-                last.map(|line| format!("printed: {line}")).collect()
-            }
+    /// `None` for a part that faults, which is one that `and` or `or` never came to.
+    fn describe(&mut self, Operand { text, block, chart }: &Operand) -> Option<String> {
+        let value = self.evaluate(*block).ok()??;
+        let view = self.engine.view();
+        let (&Some(id), &Value::Entity(entity)) = (chart, &value) else {
+            return Some(format!("`{text}` is {}", view.show(&value)));
         };
-        Err(failure)
+        let component = &view.program[id];
+        let name = &component.declared.name;
+        let Some(at) = view.state.instance(entity, id) else {
+            let entity = view.show(&value);
+            return Some(format!("`{text}` is {entity}, which has no `{name}`"));
+        };
+        let states = view.active_states(at).map(|state| component.state(state));
+        let states = states.map(|state| format!("`{}`", state.declared.name));
+        let states = states.collect::<Vec<String>>().join(", ");
+        Some(format!("`{text}.{name}` is in {states}"))
     }
 
     fn command(&mut self, line: &Line, wanted: Option<&Line>) -> Result<(), Failure> {
@@ -195,12 +222,10 @@ impl Trial<'_> {
         let reply = reply.map_err(|why| Failure::of_command(&line.text, line.span, &why))?;
         match wanted {
             Some(wanted) if reply.as_deref().unwrap_or("") != wanted.text => Err(Failure {
-                span: wanted.span,
-                message: format!("expected the reply `{}`", wanted.text),
                 details: vec![reply.map_or("there was none".to_owned(), |reply| {
                     format!("it was `{reply}`")
                 })],
-                moves: None,
+                ..Failure::new(wanted.span, format!("expected the reply `{}`", wanted.text))
             }),
             _ => Ok(()),
         }

@@ -9,6 +9,8 @@ mod hints;
 mod lexer;
 mod literals;
 mod loops;
+#[cfg(feature = "cli")]
+mod one_line;
 mod parser;
 mod recovery;
 mod statements;
@@ -23,6 +25,8 @@ mod words;
 use ast::{Block, Expr, Parameter, Parsed, TypeExpr};
 pub(crate) use hints::foreign_name_hint;
 use lexer::TextEnds;
+#[cfg(feature = "cli")]
+pub(crate) use one_line::on_one_line;
 use parser::Parser;
 #[cfg(feature = "cli")]
 pub(crate) use words::all_words;

@@ -62,6 +62,15 @@ pub(crate) fn start(machine: &mut Machine) -> Flow {
     run_queue(machine)
 }
 
+/// Frame 0 as a test has it.
+#[cfg(feature = "cli")]
+pub(crate) fn start_as(machine: &mut Machine, test: &crate::program::Test) -> Flow {
+    match test.is_quiet {
+        true => machine.start_quietly().and_then(|()| run_queue(machine)),
+        false => start(machine),
+    }
+}
+
 /// A later frame, with its commands.
 pub(crate) fn step(machine: &mut Machine) -> Flow {
     machine.advance()?;

@@ -149,6 +149,13 @@ impl Followed {
             .map(|(name, &(entity, _))| (entity, name.as_str()))
     }
 
+    /// Finds them again in a world that was rebuilt.
+    pub fn rebind(&mut self, view: View) {
+        for (name, (entity, _)) in &mut self.living {
+            *entity = view.find(name).unwrap_or(EntityRef::NONE);
+        }
+    }
+
     /// Begins to follow those of some new entities, oldest first, that there is room for.
     pub fn admit(&mut self, view: View, mut newcomers: Vec<EntityRef>) {
         let entities = &view.state.entities;

@@ -10,7 +10,7 @@ mod recording;
 
 use std::fmt::Write;
 
-pub(crate) use recorder::{Length, record};
+pub(crate) use recorder::Recorder;
 pub(crate) use recording::Recording;
 
 use crate::graph::{self, Subject};

@@ -43,6 +43,13 @@ struct Survey {
 }
 
 impl Waiting {
+    /// Ends them all, because their numbers have changed. Those still pending are then met anew.
+    pub fn forget(&mut self, frame: u64) {
+        for at in std::mem::take(&mut self.open).into_values() {
+            self.all[at].over = Some(frame);
+        }
+    }
+
     pub fn note_frame(&mut self, view: View, followed: &Followed, places: &mut Quotes) {
         let (mut survey, frame) = (Survey::default(), view.state.frame());
         self.survey_state_timers(view, followed, &mut survey);

@@ -1,4 +1,6 @@
-//! Running a world with its trace on, and keeping as much as a page can hold.
+//! Following a world with its trace on, and keeping as much as a page can hold.
+
+use std::collections::VecDeque;
 
 use super::entities::{Followed, MOST_FOLLOWED};
 use super::pending::Waiting;
@@ -6,25 +8,17 @@ use super::quotes::{Quotes, shorten};
 use super::recording::{Component, Event, Recording};
 use crate::diagnostic::Span;
 use crate::program::Program;
-use crate::run::rules::update;
-use crate::run::{Engine, Happening, Output, StandIns, Subject, TraceEntry};
+use crate::run::{Engine, Happening, Outbox, Output, StandIns, Subject, TraceEntry};
 use crate::state::{Cause, Incident};
-use crate::terminal;
 
 /// Roughly the bytes of a recording at which the run is cut.
 const MOST_BYTES: usize = 8 << 20;
 /// Roughly what an event takes in the page, beside its text and its entity's name.
 const BYTES_PER_EVENT: usize = 90;
 
-/// The last frame to run, and whether to stop sooner if nothing is left to do.
-#[derive(Clone, Copy)]
-pub(crate) struct Length {
-    pub frames: u64,
-    pub stops_at_rest: bool,
-}
-
 #[derive(Default)]
-struct Recorder {
+pub(crate) struct Recorder {
+    seed: u64,
     followed: Followed,
     waiting: Waiting,
     places: Quotes,
@@ -32,25 +26,13 @@ struct Recorder {
     bytes: usize,
     problems: u64,
     has_dropped_events: bool,
+    /// It was full when another frame was to run.
+    is_cut: bool,
+    /// From before a reload in the present frame: the output, and the names of those that spawned.
+    earlier: (VecDeque<Output>, Vec<String>),
 }
 
-/// Takes an engine that has not started.
-pub(crate) fn record(mut engine: Engine, seed: u64, length: Length) -> Recording {
-    engine.state.entities.seed(seed);
-    let outbox = &mut engine.outbox;
-    (outbox.tracing, outbox.linking, outbox.reports_spawns) = (true, true, true);
-    let mut recorder = Recorder::default();
-    let mut is_running = terminal::start(&mut engine.machine(&mut StandIns)).is_ok();
-    recorder.note_frame(&mut engine);
-    let is_done = |engine: &Engine| {
-        engine.state.frame() >= length.frames
-            || length.stops_at_rest && update::is_at_rest(engine.view())
-    };
-    while is_running && !recorder.is_full() && !is_done(&engine) {
-        is_running = terminal::step(&mut engine.machine(&mut StandIns)).is_ok();
-        recorder.note_frame(&mut engine);
-    }
-
+fn recording(mut recorder: Recorder, engine: &Engine) -> Recording {
     let (program, frame) = (&engine.program, engine.state.frame());
     let mut notices = Vec::new();
     if let Some(halt) = &engine.state.halt {
@@ -60,7 +42,7 @@ pub(crate) fn record(mut engine: Engine, seed: u64, length: Length) -> Recording
             "The world halted in frame {frame}: it {}.",
             halt.message
         ));
-    } else if recorder.has_dropped_events || !is_done(&engine) {
+    } else if recorder.has_dropped_events || recorder.is_cut {
         let partly = if recorder.has_dropped_events {
             ", whose last events are left out"
         } else {
@@ -78,7 +60,7 @@ pub(crate) fn record(mut engine: Engine, seed: u64, length: Length) -> Recording
     Recording {
         world: program.name.clone(),
         tick_rate: program.clock.tick_rate,
-        seed: seed.to_string(),
+        seed: recorder.seed.to_string(),
         last_frame: frame,
         notices,
         problems: recorder.problems,
@@ -111,12 +93,62 @@ fn components(program: &Program) -> Vec<Component> {
 }
 
 impl Recorder {
+    /// Takes over the output of an engine that has not started.
+    pub fn new(engine: &mut Engine, seed: u64) -> Recorder {
+        let outbox = &mut engine.outbox;
+        (outbox.tracing, outbox.linking) = (true, true);
+        (outbox.reports_spawns, outbox.is_recorded) = (true, true);
+        Recorder {
+            seed,
+            ..Recorder::default()
+        }
+    }
+
+    /// Notes a frame that is over, and gives whether there is room for another.
+    pub fn end_frame(&mut self, engine: &mut Engine) -> bool {
+        if !self.is_cut {
+            self.note_frame(engine);
+            self.is_cut = self.is_full();
+        }
+        !self.is_cut
+    }
+
+    /// A reload makes a new engine, with other references. Gives what [`Self::after_reload`] needs.
+    pub fn before_reload(&mut self, engine: &mut Engine) -> Outbox {
+        let mut outputs = VecDeque::new();
+        engine.take_output(&mut outputs);
+        for output in outputs {
+            match output {
+                Output::Spawned(entity, _) if engine.state.entities.exists(entity) => {
+                    self.earlier.1.push(engine.view().name(entity));
+                }
+                Output::Spawned(..) => {}
+                other => self.earlier.0.push_back(other),
+            }
+        }
+        std::mem::take(&mut engine.outbox)
+    }
+
+    pub fn after_reload(&mut self, engine: &mut Engine, outbox: Outbox) {
+        engine.outbox = outbox;
+        self.followed.rebind(engine.view());
+        self.waiting.forget(engine.state.frame());
+    }
+
+    /// Notes the last frame.
+    pub fn finish(mut self, engine: &mut Engine) -> Recording {
+        if !self.is_cut {
+            self.note_frame(engine);
+        }
+        recording(self, engine)
+    }
+
     fn is_full(&self) -> bool {
         self.bytes + self.followed.bytes + self.waiting.bytes > MOST_BYTES
     }
 
     fn note_frame(&mut self, engine: &mut Engine) {
-        let mut outputs = std::collections::VecDeque::new();
+        let (mut outputs, names) = std::mem::take(&mut self.earlier);
         engine.take_output(&mut outputs);
         let view = engine.view();
         let spawned = outputs.iter().filter_map(|output| match output {
@@ -126,7 +158,8 @@ impl Recorder {
         let newcomers = if view.state.frame() == 0 {
             view.state.entities.by_age()
         } else {
-            spawned.collect()
+            let earlier = names.iter().filter_map(|name| view.find(name));
+            earlier.chain(spawned).collect()
         };
         self.followed.admit(view, newcomers);
         for output in outputs {

@@ -36,6 +36,8 @@ mod schemas;
 #[cfg(feature = "cli")]
 mod show;
 #[cfg(feature = "cli")]
+mod testing;
+#[cfg(feature = "cli")]
 mod trace;
 #[cfg(feature = "cli")]
 mod view;

@@ -309,7 +309,7 @@ impl<S> Runtime<S> {
     }
 
     pub(in crate::api) fn collect_events(&mut self) {
-        if !self.engine.outbox.is_empty() {
+        if !self.engine.outbox.is_empty() && !self.engine.outbox.is_recorded {
             self.inbox.collect(&mut self.engine, &self.identities);
         }
     }

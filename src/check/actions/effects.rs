@@ -151,6 +151,11 @@ fn rules(program: &Program, role: &Role) -> Option<Rules> {
             &[Ban::Changing],
             "move this to a `do` step before it",
         ),
+        Role::Awaited => (
+            "an `until`",
+            &[Ban::Changing, Ban::Printing, Ban::Drawing],
+            "it is asked after every frame: move this to a `do` step before it",
+        ),
         Role::Sought => (
             "a `goal` or a `never`",
             &[Ban::Changing, Ban::Printing, Ban::Drawing],
@@ -238,6 +243,12 @@ impl<'p> Analysis<'p> {
                 {
                     callers.push((caller, own));
                 }
+            }
+        }
+        // What a test's stand-in does, its function may do.
+        for &(function, stand_in) in program.tests.iter().flat_map(|test| &test.stand_ins) {
+            if let Some(callers) = callers.get_mut(stand_in.index()) {
+                callers.push((program[function].body.index(), true));
             }
         }
         let mut analysis = Analysis {

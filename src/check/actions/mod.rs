@@ -12,7 +12,7 @@ use super::job::{Job, Role};
 use super::{Doubts, Mentions};
 use crate::diagnostic::Problems;
 use crate::program::tree::{Head, LinkKind};
-use crate::program::{Block, BlockId, Node, Program, Until, Wait};
+use crate::program::{Block, BlockId, Node, Operand, Program, Until, Wait};
 use crate::value::{FunctionId, Type};
 use catalog::Catalog;
 use effects::EffectKind;
@@ -55,10 +55,12 @@ pub(super) fn compile(
             .effects
             .extend(reads::first_unfollowed(program, job, &block, &mut catalog));
         periods::check(program, &block, job.role == Role::Period, problems);
-        for (text, body) in typed.operands {
-            block
-                .operands
-                .push((text, BlockId::from(jobs.len() + operand_blocks.len())));
+        for typing::Part { text, body, chart } in typed.operands {
+            block.operands.push(Operand {
+                text,
+                block: BlockId::from(jobs.len() + operand_blocks.len()),
+                chart,
+            });
             operand_blocks.push(block_of(body));
         }
         let mut waits = Vec::new();

@@ -32,7 +32,8 @@ const NAME_LISTS: [(&[&str], &str, &str); 5] = [
 ];
 
 /// Each key that holds a table of names, in the same form.
-const NAME_TABLES: [(&[&str], &str, &str); 10] = [
+const NAME_TABLES: [(&[&str], &str, &str); 11] = [
+    (&["Test"], "stand_ins", "StandIns"),
     (&["Entity", "Prefab"], "components", "ComponentValues"),
     (&["Entity", "Prefab"], "add", "Additions"),
     (&["Entity", "Prefab"], "remove", "Removals"),
@@ -100,6 +101,9 @@ fn define_names(definitions: &mut Json, program: &Program, naming: Naming) {
     definitions["ComponentName"] = naming.one_of(names.components.names());
     definitions["MessageName"] = naming.one_of(names.messages.names());
     definitions["PrefabName"] = naming.one_of(names.prefabs.names());
+    let hosted = program.functions.iter().filter(|function| function.host);
+    definitions["StandIns"] =
+        naming.closed(hosted.map(|it| (&it.declared, json!({ "type": "string" }))));
 }
 
 fn define_components(definitions: &mut Json, values: &mut Values) {

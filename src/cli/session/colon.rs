@@ -128,6 +128,9 @@ Any other line is OBJECT COMMAND ARGUMENTS..., where OBJECT is an entity or `wor
 /// What follows these is in the language of actions, which has its own comments.
 const WITH_CODE: [&str; 2] = [":eval", ":do"];
 
+/// A page shows one run of one world, with its trace on.
+const UNRECORDED: [&str; 3] = [":restore", ":reload", ":trace"];
+
 const ALLOW_LOSS: &str = "--allow-loss";
 
 const HALTED: &str = "the world has halted, so no frame can run";
@@ -176,6 +179,9 @@ pub(super) fn run(session: &mut Session, line: &str) -> Result<Outcome, Failure>
     };
     if command.argument.is_empty() && !argument.is_empty() {
         return Ok(Err(format!("nothing may follow `{name}`")));
+    }
+    if session.recorder.is_some() && UNRECORDED.contains(&name) {
+        return Ok(Err(format!("`view` cannot record `{name}`")));
     }
     (command.run)(session, argument)
 }

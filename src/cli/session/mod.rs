@@ -6,13 +6,13 @@ mod reporter;
 mod save_file;
 mod saving;
 mod snippets;
+mod start;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::backend::Backend;
 use super::clock::{Pacer, Stopwatch};
 use super::output::{Failure, Output, Verdict};
 use super::progress::Progress;
@@ -20,11 +20,13 @@ use super::setup::{Request, or_show};
 use super::stats::Stats;
 use crate::diagnostic::one_line;
 use crate::value::{Clock, DurationError};
+use crate::viewer::Recorder;
 use crate::{Completions, Error, ErrorKind, Runtime};
 use files::Files;
 
 pub(super) use reporter::{Reporter, TraceFormat};
 pub(super) use save_file::SaveFile;
+pub(super) use start::Start;
 
 /// The longest console line, in bytes.
 pub(super) const LONGEST_LINE: usize = 1 << 20;
@@ -33,16 +35,23 @@ pub(super) const LONGEST_LINE: usize = 1 << 20;
 #[derive(clap::Args)]
 pub(super) struct Settings {
     #[command(flatten)]
-    backend: Backend,
-    /// Use this random seed instead of the world's
-    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = parse_seed)]
-    seed: Option<u64>,
+    start: Start,
     /// Show each transition, delivery, drop, call, attach and spawn on standard error, as text unless given --trace=json
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     trace: Option<TraceFormat>,
     /// Reload the world whenever its files are edited
     #[arg(long)]
     pub watch: bool,
+}
+
+impl From<&Start> for Settings {
+    fn from(start: &Start) -> Settings {
+        Settings {
+            start: start.clone(),
+            trace: None,
+            watch: false,
+        }
+    }
 }
 
 /// A negative seed stands for its bits, as in a file.
@@ -53,8 +62,13 @@ pub(super) fn parse_seed(text: &str) -> Result<u64, std::num::ParseIntError> {
 
 /// Whole frames that cover a written duration.
 pub(super) fn frames_in(clock: Clock, text: &str) -> Result<u64, String> {
+    length_of(clock, text).map(Clock::frame_at)
+}
+
+/// A written duration that is not negative.
+pub(super) fn length_of(clock: Clock, text: &str) -> Result<i64, String> {
     match clock.parse(text) {
-        Ok(units) if units >= 0 => Ok(Clock::frame_at(units)),
+        Ok(units) if units >= 0 => Ok(units),
         Err(DurationError::NoUnit) => Err(format!("`{text}` needs a unit, as in `{text}s`")),
         _ => Err(format!(
             "`{text}` is not a length of time, such as `10s` or `2min`"
@@ -93,6 +107,10 @@ pub(super) struct Session<'a> {
     pub runtime: Runtime,
     pub reporter: Reporter<'a>,
     pub stats: Option<Stats>,
+    /// It takes the world's output in place of the reporter, and interrupts when it is full.
+    pub recorder: Option<Recorder>,
+    pub seed: u64,
+    start: Start,
     /// Every frame waits for the wall clock, even those of `:step` and `:run`.
     pub is_realtime: bool,
     /// Between `:play` and `:pause`.
@@ -118,11 +136,14 @@ impl<'a> Session<'a> {
             Ok(world) => world,
             Err(verdict) => return Ok(Err(verdict)),
         };
+        let start = settings.start.clone();
+        let world = start.prepare(&world).map_err(Failure::Call)?;
+        let seed = start.seed(&world).map_err(Failure::Call)?;
         let mut runtime = Runtime::builder(&world, ())
             .stand_ins()
-            .jit(!settings.backend.no_jit)
+            .jit(!start.backend.no_jit)
             .trace(settings.trace.is_some())
-            .seed(settings.seed.unwrap_or(world.program.seed))
+            .seed(seed)
             .link()
             .map_err(|why| Failure::Call(why.to_string()))?;
         runtime.engine.outbox.reports_spawns = false;
@@ -130,6 +151,9 @@ impl<'a> Session<'a> {
             runtime,
             reporter: Reporter::new(output, settings.trace),
             stats: None,
+            recorder: None,
+            seed,
+            start,
             is_realtime: false,
             is_playing: false,
             has_quit: false,
@@ -147,8 +171,12 @@ impl<'a> Session<'a> {
 
     /// Runs frame 0.
     pub fn start(&mut self) -> Result<(), Failure> {
-        let outcome = self.runtime.act(crate::terminal::start).map(drop);
-        self.report(outcome)
+        let world = self.runtime.world().clone();
+        let outcome = match self.start.test(&world).map_err(Failure::Call)? {
+            Some(test) => (self.runtime).act(|machine| crate::terminal::start_as(machine, test)),
+            None => self.runtime.act(crate::terminal::start),
+        };
+        self.report(outcome.map(drop))
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -238,6 +266,12 @@ impl<'a> Session<'a> {
     }
 
     fn step(&mut self) -> Result<(), Error> {
+        if let Some(recorder) = &mut self.recorder
+            && !recorder.end_frame(&mut self.runtime.engine)
+        {
+            self.interrupted.store(true, Ordering::Relaxed);
+            return Ok(());
+        }
         let stopwatch = self.stats.is_some().then(Stopwatch::start);
         let outcome = self.runtime.step();
         if let (Some(stats), Some(stopwatch)) = (&mut self.stats, stopwatch) {

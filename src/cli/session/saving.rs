@@ -75,9 +75,9 @@ impl Session<'_> {
             return refuse("it has halted; `:restore` a save, and then `:reload`");
         }
         let old_rate = self.runtime.world().tick_rate();
-        let changes = match self.replace(|runtime| runtime.reload(&world, Loss::Allow)) {
+        let changes = match self.change_world(&world, Loss::Allow) {
             Ok(changes) => changes,
-            Err(why) => return refuse(&why.to_string()),
+            Err(why) => return refuse(&why),
         };
         self.origin = rescale(self.origin, old_rate, world.tick_rate());
         self.restart_pacer();
@@ -91,8 +91,23 @@ impl Session<'_> {
         self.show_changes(&changes).map(Ok)
     }
 
+    /// Goes on under another world, with any test's stand-ins and any recording.
+    pub(super) fn change_world(
+        &mut self,
+        world: &World,
+        loss: Loss,
+    ) -> Result<Vec<Change>, String> {
+        let world = self.start.prepare(world)?;
+        let outbox = (self.recorder.as_mut()).map(|it| it.before_reload(&mut self.runtime.engine));
+        let outcome = self.replace(|runtime| runtime.reload(&world, loss));
+        if let Some((recorder, outbox)) = self.recorder.as_mut().zip(outbox) {
+            recorder.after_reload(&mut self.runtime.engine, outbox);
+        }
+        outcome.map_err(|why| why.to_string())
+    }
+
     /// A restore or a reload makes a new engine, which has counted nothing.
-    pub(super) fn replace(
+    fn replace(
         &mut self,
         replace: impl FnOnce(&mut Runtime) -> Result<Vec<Change>, Error>,
     ) -> Result<Vec<Change>, Error> {

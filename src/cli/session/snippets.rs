@@ -21,6 +21,7 @@ impl Session<'_> {
             Ok(compiled) => compiled,
             Err(why) => return Ok(Err(why)),
         };
+        let world = self.start.prepare(&world).map_err(Failure::Call)?;
         let mut copy = match self.copy_into(&world) {
             Ok(copy) => copy,
             Err(why) => return Ok(Err(why.to_string())),
@@ -28,7 +29,10 @@ impl Session<'_> {
         let outcome = evaluate(&mut copy, block);
         self.reporter.drain(&mut copy)?;
         match outcome {
-            Ok(Some(value)) => self.reporter.result(copy.engine.view().show(&value)).map(Ok),
+            Ok(Some(value)) => self
+                .reporter
+                .result(copy.engine.view().show(&value))
+                .map(Ok),
             // The fault was among the events.
             Ok(None) => Ok(Ok(())),
             Err(halt) => Ok(Err(format!("it would halt the world: {halt}"))),
@@ -45,8 +49,8 @@ impl Session<'_> {
             Ok(compiled) => compiled,
             Err(why) => return Ok(Err(why)),
         };
-        if let Err(why) = self.replace(|runtime| runtime.reload(&world, Loss::Refuse)) {
-            return Ok(Err(why.to_string()));
+        if let Err(why) = self.change_world(&world, Loss::Refuse) {
+            return Ok(Err(why));
         }
         let outcome = evaluate(&mut self.runtime, block).map(drop);
         self.report(outcome)?;

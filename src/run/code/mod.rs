@@ -39,6 +39,10 @@ pub(crate) struct Code {
     /// The limit on nested turns and calls that it was made for.
     pub call_depth: usize,
     pub functions: Vec<Function>,
+    /// For each of the program's functions, the block that runs: its body, or a test's stand-in.
+    pub bodies: Vec<BlockId>,
+    /// It notes each handler and method that it reaches.
+    pub has_probes: bool,
     pub native: Native,
     pub ops: Vec<Op>,
     /// One for each instruction.
@@ -217,6 +221,8 @@ impl Code {
             layout: Layout::default(),
             heap: Heap::new(program.components.len()),
             functions: program.blocks.iter().map(|_| Function::default()).collect(),
+            bodies: program.functions.iter().map(|it| it.body).collect(),
+            has_probes: false,
             call_depth,
             native: Native::default(),
             ops: Vec::new(),

@@ -112,7 +112,7 @@ pub(crate) fn invoke(
     if machine.hosted[id.index()] {
         return call_host(machine, id, base, span);
     }
-    let body = CodeId::from(function.body);
+    let body = CodeId::from(machine.code.bodies[id.index()]);
     (machine.work.stack[base], machine.work.stack[base + 1]) = (at.entity.0, at.row.into());
     let changes_entity =
         function.component.is_some() && machine.program[function.body].changes_world;

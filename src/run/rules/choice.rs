@@ -26,6 +26,8 @@ pub(super) struct Choice {
     pub wait: Option<usize>,
     pub consume: bool,
     pub span: Span,
+    /// It is a handler, and not one with a score whose targets are active already.
+    pub is_handler: bool,
     /// A later choice has won against it.
     is_beaten: bool,
 }
@@ -223,6 +225,7 @@ pub(super) fn take_goto(machine: &mut Machine, goto: Goto, settling: &mut Settli
         wait: None,
         consume: false,
         span: goto.span,
+        is_handler: false,
         is_beaten: false,
     });
     take_if_allowed(machine, at, mark, settling)
@@ -256,11 +259,15 @@ pub(crate) fn take_handler(
             scripts::end_wait(machine, at, source, wait, telegram)
         }
         _ if handler.score.is_some() && is_there_already(machine, at, source, handler) => Ok(()),
-        None => calls::run_actions(machine, handler.actions, at, telegram),
+        None => {
+            machine.reach(handler.span);
+            calls::run_actions(machine, handler.actions, at, telegram)
+        }
         Some(Target::States(targets))
             if let [target] = targets[..]
                 && transition::is_simple(machine, at) =>
         {
+            machine.reach(handler.span);
             let domain = domain(
                 &machine.program[at.component],
                 source,
@@ -476,6 +483,7 @@ fn choice_of(machine: &mut Machine, at: Instance, source: StateId, handler: &Han
         wait: handler.wait,
         consume: handler.consume,
         span: handler.span,
+        is_handler: !is_idle,
         is_beaten: false,
     }
 }

@@ -6,8 +6,8 @@ use crate::program::{InitialCall, InitialTelegram, Route};
 use crate::run::{Call, Dispatch, Flow, Machine, Subject, TraceKind};
 use crate::state::{Cause, Due, Job, QueuedLine};
 
-/// Frame 0, up to the point where its commands run.
-pub(in crate::run) fn start(machine: &mut Machine) -> Flow {
+/// Frame 0, up to the point where its commands run. A quiet one only starts the entities.
+pub(in crate::run) fn start(machine: &mut Machine, is_quiet: bool) -> Flow {
     let program = machine.program;
     let span = program
         .entities
@@ -15,6 +15,10 @@ pub(in crate::run) fn start(machine: &mut Machine) -> Flow {
         .first()
         .map_or(Span::default(), |child| child.declared.span);
     turn::operation(machine, |machine| spawn::start_declared(machine, &span))?;
+    if is_quiet {
+        machine.state.timers.note_all_set();
+        return Ok(());
+    }
     for call in &program.schedules {
         turn::operation(machine, |machine| set_initial_call(machine, call))?;
     }

@@ -194,6 +194,7 @@ pub(super) fn greet_now(machine: &mut Machine, greeting: Greeting) -> Flow {
         &reaction.handlers,
         Stimulus::Telegram(listener),
     )? {
+        machine.reach(handler.span);
         calls::run_actions(machine, handler.actions, at, listener)?;
     }
     machine.top = listener.0;

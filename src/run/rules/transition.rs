@@ -86,8 +86,13 @@ pub(super) fn take_choices(
             source,
             actions,
             wait,
+            span,
+            is_handler,
             ..
         } = machine.work.rules.choices[position];
+        if is_handler {
+            machine.reach(span);
+        }
         match wait {
             Some(wait) => scripts::end_wait(machine, at, source, wait, telegram)?,
             None => calls::run_actions(machine, actions, at, telegram)?,

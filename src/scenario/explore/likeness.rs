@@ -1,16 +1,17 @@
 //! What must count when two states are compared: all that anything in a search could tell.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::builtins::{self, Effect};
 use crate::diagnostic::Span;
-use crate::program::tree::{Head, Verb};
+use crate::program::tree::{Head, LinkKind, Term, Verb};
 use crate::program::{
-    Block, BlockId, ComponentId, Exploration, Node, Program, Scaled, Step, TemplateId,
+    Block, BlockId, ComponentId, Exploration, FieldId, Move, Node, Program, Scaled, Step,
+    TemplateId, Test, types,
 };
 use crate::run::View;
 use crate::save::Lens;
-use crate::state::{Origin, names};
+use crate::state::names;
 
 /// What the actions of a world and of a search do, as far as their text shows.
 #[derive(Default)]
@@ -22,24 +23,33 @@ pub(super) struct Habits {
     drawers: BTreeSet<Option<ComponentId>>,
     attaches: bool,
     changes_clocks: bool,
+    compares_timers: bool,
+    /// The names such as `wolf#2` that are written anywhere.
+    spawn_names: BTreeSet<String>,
+    /// A place where each field is read.
+    pub reads: BTreeMap<FieldId, Span>,
 }
 
 const CLOCK_CHANGES: [&str; 2] = ["pause", "set_speed"];
 
 impl Habits {
-    pub fn of(program: &Program, exploration: &Exploration) -> Habits {
+    pub fn of(program: &Program, test: &Test, exploration: &Exploration) -> Habits {
         let steps = program.tests.iter().flat_map(|test| &test.steps);
         let mut of_tests: BTreeSet<BlockId> = steps.flat_map(Step::blocks).collect();
         let operands = of_tests.iter().flat_map(|&id| &program[id].operands);
-        of_tests.extend(operands.map(|it| it.1).collect::<Vec<BlockId>>());
+        of_tests.extend(operands.map(|it| it.block).collect::<Vec<BlockId>>());
+        let stand_ins = program.tests.iter().flat_map(|test| &test.stand_ins);
+        of_tests.extend(stand_ins.map(|it| it.1));
         let all = (0..program.blocks.len()).map(BlockId::from);
         let own = all.filter(|id| !of_tests.contains(id) && !program[*id].is_spent);
+        let stand_ins = test.stand_ins.iter().map(|it| it.1);
 
         let mut habits = Habits::default();
-        for id in own.chain(exploration.blocks()) {
-            habits.note_block(&program[id]);
+        for id in own.chain(stand_ins).chain(exploration.blocks()) {
+            habits.note_block(program, &program[id]);
         }
         for it in &exploration.moves {
+            habits.note_names(&it.line.text);
             habits.attaches |= it.line.text.contains("attach");
             habits.changes_clocks |= CLOCK_CHANGES
                 .iter()
@@ -52,11 +62,32 @@ impl Habits {
         habits
     }
 
-    fn note_block(&mut self, block: &Block) {
+    fn note_names(&mut self, text: &str) {
+        let is_between = |letter: char| !letter.is_alphanumeric() && !"_#".contains(letter);
+        let words = text.split(is_between).filter(|word| word.contains('#'));
+        self.spawn_names.extend(words.map(str::to_owned));
+    }
+
+    fn note_block(&mut self, program: &Program, block: &Block) {
+        self.note_names(program.sources.text(block.span));
+        let is_timer = |term: &&Term| {
+            types::holds(program, term.ty()).timers
+                && !matches!(term.bare(), Some(Head::Literal(_)))
+        };
         block.walk(|node| match node {
+            Node::Link { link, .. } => match &link.kind {
+                LinkKind::Binary(.., other) | LinkKind::Equal(other) | LinkKind::In(other) => {
+                    self.compares_timers |= is_timer(&other);
+                }
+                &LinkKind::Field(id) | &LinkKind::Base(id) => {
+                    _ = self.reads.entry(id).or_insert(link.span)
+                }
+                _ => {}
+            },
             Node::Head(Head::Time, span) => self.time = self.time.or(Some(span)),
             Node::Head(Head::Frame, span) => self.frame = self.frame.or(Some(span)),
-            Node::Head(Head::Builtin(id, _), _) => {
+            Node::Head(Head::Builtin(id, arguments), _) => {
+                self.compares_timers |= arguments.iter().filter(is_timer).count() > 1;
                 let builtin = builtins::row(*id);
                 self.changes_clocks |= CLOCK_CHANGES.contains(&builtin.name);
                 self.drawers
@@ -96,7 +127,7 @@ impl Habits {
 
     pub fn lens(&self, view: View, exploration: &Exploration) -> Lens {
         let streams = !self.drawers.is_empty() && !exploration.ignores_random;
-        let state = view.state;
+        let (state, names) = (view.state, self.spawn_names.iter());
         Lens {
             time: self.time.is_some(),
             frame: self.frame.is_some(),
@@ -104,19 +135,19 @@ impl Habits {
             spawned_streams: streams && self.may_spawns_draw(view),
             timer_order: self.changes_clocks || !state.clocks.is_shared(),
             ignored: exploration.ignored.clone(),
-            named: named_spawns(view.program, exploration),
+            spent_timers: self.compares_timers,
+            named_spawns: names
+                .filter_map(|it| names::spawn_origin(view.program, it))
+                .collect(),
+            named_timers: exploration.moves.iter().filter_map(cancelled).collect(),
         }
     }
 }
 
-/// Those that a move names, as in `wolf#2 growl`.
-fn named_spawns(program: &Program, exploration: &Exploration) -> Vec<Origin> {
-    let is_between_names = |letter: char| letter.is_whitespace() || "@=,:'\"(){}".contains(letter);
-    let words = exploration.moves.iter();
-    let words = words.flat_map(|it| it.line.text.split(is_between_names));
-    let words: BTreeSet<&str> = words.map(|word| word.trim_matches(['[', ']'])).collect();
-    let roots = words.into_iter().filter_map(|word| word.split('/').next());
-    roots
-        .filter_map(|root| names::spawn_origin(program, root))
-        .collect()
+/// The ID in `world cancel 3`.
+fn cancelled(it: &Move) -> Option<u64> {
+    match it.line.text.split_whitespace().collect::<Vec<&str>>()[..] {
+        ["world", "cancel", id, ..] => id.parse().ok(),
+        _ => None,
+    }
 }

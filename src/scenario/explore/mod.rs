@@ -8,12 +8,12 @@ mod report;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Failure, Trial};
-use crate::program::{Condition, Exploration, MoveKind};
+use crate::program::{Exploration, MoveKind};
 use crate::run::Checkpoint;
 use crate::save::{Aspect, Lens};
 use crate::state::QueuedLine;
 use crate::terminal;
-use crate::value::{Value, mix};
+use crate::value::mix;
 use frontier::Frontier;
 use graph::{Graph, Node};
 use likeness::Habits;
@@ -55,6 +55,8 @@ struct Search<'a, 't> {
     /// For each move: why it was first refused, until it has been made.
     refusals: Vec<Option<String>>,
     is_ever_made: Vec<bool>,
+    /// If the move to the nearest goal was cut short there, how many of its frames ran.
+    last_frames: Option<u64>,
     /// The hashes that each aspect has had among the samples.
     variety: BTreeMap<Aspect, BTreeSet<u64>>,
 }
@@ -65,7 +67,7 @@ pub(super) fn explore(trial: &mut Trial, plan: &Exploration) -> Result<Vec<Strin
         trial.engine.checkpoint(),
         std::mem::take(&mut trial.printed),
     );
-    let habits = Habits::of(&trial.engine.program, plan);
+    let habits = Habits::of(&trial.engine.program, trial.test, plan);
     let lines = plan.moves.iter();
     let lines = lines.map(|it| QueuedLine::typed(&it.line.text, Some(it.line.span)));
     let mut search = Search {
@@ -75,6 +77,7 @@ pub(super) fn explore(trial: &mut Trial, plan: &Exploration) -> Result<Vec<Strin
         graph: Graph::default(),
         refusals: vec![None; plan.moves.len()],
         is_ever_made: vec![false; plan.moves.len()],
+        last_frames: None,
         variety: BTreeMap::new(),
         habits,
         trial,
@@ -189,6 +192,9 @@ impl Search<'_, '_> {
                 frames: (frames < count).then_some(frames),
             })?;
             if is_goal {
+                if self.graph.goals.is_empty() {
+                    self.last_frames = (frames < count).then_some(frames);
+                }
                 return Ok(Outcome::Made { is_goal });
             }
         }
@@ -198,7 +204,7 @@ impl Search<'_, '_> {
     /// Fails if `never` holds, and gives whether `goal` does.
     fn ask(&mut self) -> Result<bool, Failure> {
         if let Some(never) = &self.plan.never
-            && self.holds(never)?
+            && self.trial.holds(never)?
         {
             let message = format!("`{}` came true", never.written.text.trim());
             return Err(self.trial.explain(never, message));
@@ -206,10 +212,6 @@ impl Search<'_, '_> {
         self.plan
             .goal
             .as_ref()
-            .map_or(Ok(false), |it| self.holds(it))
-    }
-
-    fn holds(&mut self, condition: &Condition) -> Result<bool, Failure> {
-        Ok(self.trial.evaluate(condition.block)? == Some(Value::Bool(true)))
+            .map_or(Ok(false), |it| self.trial.holds(it))
     }
 }

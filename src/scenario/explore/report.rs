@@ -17,15 +17,33 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Search<'_, '_> {
-    fn lines_of(&self, way: &[usize]) -> Vec<String> {
+    /// `frames` is how many of the last move's ran, if not all.
+    fn lines_of(&self, way: &[usize], frames: Option<u64>) -> Vec<String> {
         let moves = way.iter().map(|&number| &self.plan.moves[number]);
-        moves.map(|it| it.line.text.clone()).collect()
+        let mut lines: Vec<String> = moves.map(|it| it.line.text.clone()).collect();
+        if let (Some(last), Some(frames)) = (lines.last_mut(), frames) {
+            *last = format!(":step {frames} # the start of `{last}`");
+        }
+        lines
     }
 
-    fn caveat(&self) -> Option<String> {
-        let caveat = "states that differ only in their random streams were taken for one, \
+    /// What `ignore` may have hidden.
+    fn caveats(&self) -> Vec<String> {
+        let (program, mut lines) = (&self.trial.engine.program, Vec::new());
+        for &(id, _) in &self.plan.ignored {
+            if let Some(&span) = self.habits.reads.get(&id) {
+                let name = self.describe(Aspect::Field(id));
+                let place = Location::new(&program.sources, span);
+                lines.push(format!(
+                    "{name} is ignored although {place} reads it, so this holds only if that decides nothing"
+                ));
+            }
+        }
+        lines.dedup();
+        let of_draws = "states that differ only in their random streams were taken for one, \
             so this proves nothing of other draws";
-        self.plan.ignores_random.then(|| caveat.to_owned())
+        lines.extend(self.plan.ignores_random.then(|| of_draws.to_owned()));
+        lines
     }
 
     /// The failure that some moves lead to.
@@ -37,16 +55,12 @@ impl Search<'_, '_> {
             frames,
         }: Mishap,
     ) -> Failure {
-        let mut moves = self.lines_of(way);
-        if let (Some(last), Some(frames)) = (moves.last_mut(), frames) {
-            *last = format!(":step {frames} # the start of `{last}`");
-        }
-        failure.details.extend(self.caveat());
+        failure.details.extend(self.caveats());
         failure.details.push(match way.len() {
             0 => "that is so before any move".to_owned(),
             count => format!("the shortest way there is {}:", counted(count, "move")),
         });
-        failure.moves = Some(moves);
+        failure.moves = Some(self.lines_of(way, frames));
         failure
     }
 
@@ -71,7 +85,7 @@ impl Search<'_, '_> {
                 "the move `{}` is refused in every state: {why}",
                 it.line.text
             );
-            Failure::new(it.line.span, message)
+            Failure::fatal(it.line.span, message)
         });
         let mut idle = idle.collect::<Vec<Failure>>().into_iter();
         if let Some(goal) = &self.plan.goal
@@ -100,20 +114,23 @@ impl Search<'_, '_> {
 
         let mut notes = vec![format!("explored {states}")];
         if let Some(&nearest) = self.graph.goals.first() {
-            let way = self.lines_of(&self.graph.way_to(nearest));
-            let colon = if way.is_empty() { "" } else { ":" };
+            let way = self.lines_of(&self.graph.way_to(nearest), self.last_frames);
+            let end = match way.is_empty() {
+                true => ", as it holds already, so no move was tried",
+                false => ":",
+            };
             let length = counted(way.len(), "move");
-            notes[0] += &format!("; the shortest way to the goal is {length}{colon}");
+            notes[0] += &format!("; the shortest way to the goal is {length}{end}");
             notes.extend(way.iter().take(SHOWN_MOVES).map(|line| format!("  {line}")));
             let rest = way.len().saturating_sub(SHOWN_MOVES);
             notes.extend((rest > 0).then(|| format!("  and {rest} more")));
         }
-        notes.extend(self.caveat());
+        notes.extend(self.caveats());
         Ok(notes)
     }
 
     pub(super) fn undecided(&self, why: String) -> Failure {
-        let mut failure = Failure::new(self.plan.span, format!("undecided: {why}"));
+        let mut failure = Failure::fatal(self.plan.span, format!("undecided: {why}"));
         let counts = self.variety.iter().map(|(&it, seen)| (it, seen.len()));
         let mut varied: Vec<(Aspect, usize)> = counts.filter(|it| it.1 > 1).collect();
         varied.sort_by_key(|it| Reverse(it.1));
@@ -125,7 +142,7 @@ impl Search<'_, '_> {
             true => advice.to_owned(),
             false => format!("{advice}; these vary most:"),
         });
-        failure.details.extend(lines.chain(self.caveat()));
+        failure.details.extend(lines.chain(self.caveats()));
         failure
     }
 

@@ -143,3 +143,16 @@ fn every_world_that_shares_a_file_is_renamed() {
             .all(|text| text.contains("core") && !text.contains("base"))
     );
 }
+
+#[test]
+fn a_stand_in_follows_its_function_and_its_parameters() {
+    let text = "world = 'w'
+        functions.play = { host = true, params = ['sound: string'], do = 'print(sound)' }
+        tests.t.stand_ins.play = 'print(len(sound))'
+        tests.t.steps = [{ do = \"play('a')\" }, { not_printed = 'a' }]";
+    let mut editor = Editor::with_open(&[("w.toml", text)]);
+    for (cursor, word) in [("stand_ins.pl|ay", "play"), ("len(so|und", "sound")] {
+        let texts = editor.rename(editor.at("w.toml", cursor), "zz").unwrap();
+        assert_eq!(texts["w.toml"], with_word(text, word, "zz"));
+    }
+}

@@ -12,6 +12,7 @@ mod loops;
 mod mentions;
 mod names;
 mod operators;
+mod parts;
 mod paths;
 mod places;
 mod postfix;
@@ -33,16 +34,17 @@ use crate::diagnostic::{Code, Problem, Problems, Span};
 use crate::load::LiteralMap;
 use crate::program::tree::{Body, Statement, Term};
 use crate::program::{Component, ComponentId, Function, Program, Wait, types};
-use crate::syntax::ast::{Expr, ExprKind, Name, Parsed, SyntaxError, TextRange, TypeExpr};
+use crate::syntax::ast::{Name, Parsed, SyntaxError, TextRange, TypeExpr};
 use crate::syntax::{parse_block, parse_expression, parse_parameter, parse_script, parse_value};
 use crate::value::{FunctionId, Type};
+pub(super) use parts::Part;
 use scope::Scope;
 
 pub(super) struct Typed {
     pub body: Body,
     pub effects: Vec<Effect>,
-    /// For an `expect`: the text of each side that is not a literal, and what gives its value.
-    pub operands: Vec<(String, Body)>,
+    /// For a condition of a test.
+    pub operands: Vec<Part>,
     pub waits: Vec<(Wait, Option<Condition>)>,
 }
 
@@ -116,7 +118,7 @@ struct Typer<'a, 'p> {
     /// How many loops the present statement is in.
     loops: usize,
     effects: Vec<Effect>,
-    operands: Vec<(String, Body)>,
+    operands: Vec<Part>,
     /// That of the job, except in the condition of a wait.
     trigger: Trigger,
     waits: Vec<(Wait, Option<Condition>)>,
@@ -146,9 +148,12 @@ impl<'p> Typer<'_, 'p> {
                 None => self.any_expression(),
             },
             Role::Score => self.whole_expression(Type::Float),
-            Role::Guard | Role::AlwaysGuard | Role::Until | Role::Expect | Role::Sought => {
-                self.whole_expression(Type::Bool)
-            }
+            Role::Guard
+            | Role::AlwaysGuard
+            | Role::Until
+            | Role::Expect
+            | Role::Awaited
+            | Role::Sought => self.whole_expression(Type::Bool),
             Role::Delay | Role::Period | Role::Lasts => self.whole_expression(Type::Duration),
             Role::BareHandler => match self.refuse_bare_state() {
                 true => Vec::new(),
@@ -231,47 +236,14 @@ impl<'p> Typer<'_, 'p> {
         };
         self.report_syntax(parsed.errors);
         let value = coercion::expect(self, &parsed.tree, &ty);
-        if matches!(self.job.role, Role::Expect | Role::Sought)
+        if matches!(self.job.role, Role::Expect | Role::Awaited | Role::Sought)
             && self.problems.errors() == errors_before
         {
             let effects_before = self.effects.len();
-            self.collect_operands(text, &parsed.tree);
+            parts::collect(self, text, &parsed.tree);
             self.effects.truncate(effects_before);
         }
         vec![Statement::Return(Some(value))]
-    }
-
-    fn collect_operands(&mut self, text: &str, condition: &Expr) {
-        match &condition.kind {
-            ExprKind::And(operands) | ExprKind::Or(operands) => {
-                for operand in operands {
-                    self.collect_operands(text, operand);
-                }
-            }
-            ExprKind::Not { operand, .. } => self.collect_operands(text, operand),
-            ExprKind::Compare { left, right, .. } => {
-                self.collect_operand(text, left);
-                self.collect_operand(text, right);
-            }
-            _ => {}
-        }
-    }
-
-    fn collect_operand(&mut self, text: &str, side: &Expr) {
-        if is_literal(side) || coercion::takes_type_from_context(side) {
-            return;
-        }
-        let outer = std::mem::take(&mut self.scope);
-        let value = expressions::infer(self, side, None);
-        let body = Body {
-            returns: Some(value.ty().clone()),
-            statements: vec![Statement::Return(Some(value))],
-            locals: std::mem::replace(&mut self.scope, outer).into_locals(),
-            ..Body::default()
-        };
-        let written = text.get(side.range.start..side.range.end);
-        self.operands
-            .push((written.unwrap_or_default().to_owned(), body));
     }
 
     /// Reports a handler that is only a state's name.
@@ -357,19 +329,5 @@ impl<'p> Typer<'_, 'p> {
     /// A type in backticks.
     fn quoted(&self, ty: &Type) -> String {
         format!("`{}`", self.program.type_name(ty))
-    }
-}
-
-fn is_literal(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Int(_)
-        | ExprKind::Float(_)
-        | ExprKind::Duration(_)
-        | ExprKind::Bool(_)
-        | ExprKind::None
-        | ExprKind::Text(_) => true,
-        ExprKind::Negate { operand, .. } => is_literal(operand),
-        ExprKind::List(elements) => elements.iter().all(is_literal),
-        _ => false,
     }
 }

@@ -1,0 +1,17 @@
+//! A world as a test runs it.
+
+use std::sync::Arc;
+
+use super::World;
+use crate::lower::{Variant, lower_variant};
+
+impl World {
+    /// The same program with other code, if that differs.
+    pub(crate) fn variant(&self, variant: Variant) -> World {
+        let mut world = self.clone();
+        if variant.has_probes || !variant.stand_ins.is_empty() {
+            world.code = Arc::new(lower_variant(&self.program, &self.limits, variant));
+        }
+        world
+    }
+}
