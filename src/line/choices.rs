@@ -5,14 +5,26 @@ use std::ops::Range;
 /// A line as a row of stretches, each of which is one of some alternatives.
 pub(crate) struct Choices(Vec<Vec<Range<usize>>>);
 
+/// The end of a quoted text that starts at a byte, unless that is an apostrophe or the text has braces.
+fn end_of_quote(line: &str, at: usize) -> Option<usize> {
+    let (quote, rest) = (char::from(line.as_bytes()[at]), &line[at + 1..]);
+    let length = rest.find([quote, '{', '}'])?;
+    let is_quote =
+        rest[length..].starts_with(quote) && !line[..at].ends_with(char::is_alphanumeric);
+    is_quote.then_some(at + length + 2)
+}
+
 impl Choices {
-    /// Braces with no `|`, or with other braces inside, are left as they are: they may be a map.
+    /// Braces with no `|` outside quotes, or with other braces inside, are left as they are: they may be a map.
     pub fn of(line: &str) -> Choices {
         let (mut stretches, mut plain_from) = (Vec::new(), 0);
         let (mut open, mut bars) = (None, Vec::new());
         let only = |stretch: Range<usize>| vec![stretch];
+        let mut quoted_until = 0;
         for (at, byte) in line.bytes().enumerate() {
             match (byte, open) {
+                _ if at < quoted_until => {}
+                (b'\'' | b'"', Some(_)) => quoted_until = end_of_quote(line, at).unwrap_or(0),
                 (b'{', _) => (open, bars) = (Some(at), Vec::new()),
                 (b'|', Some(_)) => bars.push(at),
                 (b'}', Some(first)) if !bars.is_empty() => {

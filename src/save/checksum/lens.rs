@@ -1,5 +1,6 @@
 //! A coarser hash, for a search that takes states for one if nothing in the world could tell them apart.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::digest::{Digest, Sum};
@@ -14,7 +15,7 @@ use crate::save::snapshot::Clock;
 use crate::state::{Instance, Origin, Waiting};
 use crate::value::EntityRef;
 
-/// What counts, of all that need not. Timer IDs never do, and timers count by the time left.
+/// What counts, of all that need not. Timers count by the time left.
 #[derive(Debug, Default)]
 pub(crate) struct Lens {
     pub time: bool,
@@ -27,8 +28,11 @@ pub(crate) struct Lens {
     pub timer_order: bool,
     /// Each with whose it is, or `NONE` for anyone's.
     pub ignored: Vec<(FieldId, EntityRef)>,
-    /// The only spawns whose numbers count, since a line names them.
-    pub named: Vec<Origin>,
+    /// Which of the timers that are no longer pending are equal.
+    pub spent_timers: bool,
+    /// The only spawns and timers whose numbers count, since something names them.
+    pub named_spawns: Vec<Origin>,
+    pub named_timers: Vec<u64>,
 }
 
 /// Something that states can differ in.
@@ -39,6 +43,28 @@ pub(crate) enum Aspect {
     Time,
     Entities,
     Timers,
+}
+
+/// What stands for timer IDs.
+pub(super) struct TimerPlaces {
+    /// Their places in order, from 1.
+    pending: HashMap<u64, u64>,
+    /// The order in which the others have been met, unless they all count as one.
+    spent: Option<RefCell<HashMap<u64, u64>>>,
+}
+
+impl TimerPlaces {
+    pub fn of(&self, id: u64) -> u64 {
+        match (id, self.pending.get(&id), &self.spent) {
+            (0, ..) => 0,
+            (_, Some(&place), _) => place,
+            (_, None, None) => u64::MAX,
+            (_, None, Some(spent)) => {
+                let next = u64::MAX - spent.borrow().len() as u64;
+                *spent.borrow_mut().entry(id).or_insert(next)
+            }
+        }
+    }
 }
 
 enum Task {
@@ -65,7 +91,10 @@ impl Lens {
             Task::Job(waiting) => Some((waiting.id, place)),
             Task::Alarm(_) => None,
         });
-        values.timers = Some(HashMap::from_iter(places));
+        values.timers = Some(TimerPlaces {
+            pending: places.collect(),
+            spent: self.spent_timers.then(RefCell::default),
+        });
         let mut it = Checksum {
             view,
             ranks,
@@ -79,6 +108,10 @@ impl Lens {
                 Task::Alarm(digest) => *digest,
                 Task::Job(waiting) => it.job(waiting, &living),
             });
+        }
+        for &id in &self.named_timers {
+            let given = view.state.timers.ids().min(id);
+            pending = pending.then(given).then(it.values.timer(id));
         }
         read(&mut it, pending)
     }
@@ -203,7 +236,7 @@ impl Lens {
             digest.then_both(prefab, position).then_signed(record.order)
         };
         let mut digest = Digest::of(entities.iter().map(entity).collect::<Sum>());
-        for &origin in &self.named {
+        for &origin in &self.named_spawns {
             let made = entities.spawns_by_prefab[origin.prefab.index()].count;
             let found = entities
                 .spawned(origin)

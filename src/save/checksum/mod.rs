@@ -48,7 +48,7 @@ pub(crate) fn checksum(view: View) -> u64 {
     digest.then(it.pending()).then(it.commands()).into()
 }
 
-/// Stops compiling when a save comes to hold more, which must then be hashed here too.
+/// Stops compiling when a save comes to hold more, which must then be hashed here and by a [`Lens`].
 const _: fn(Snapshot, snapshot::Entity, snapshot::Part) = |snapshot, entity, part| {
     let Snapshot {
         // These follow from the files, or serve only what is below.

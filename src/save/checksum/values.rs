@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use super::digest::{Digest, Sum};
+use super::lens::TimerPlaces;
 use super::ranks::Ranks;
 use crate::run::View;
 use crate::save::capture::plain;
@@ -22,8 +23,8 @@ pub(super) struct Values<'a> {
     /// A shared object is hashed once: nested sharing can stand for more than would fit in memory.
     by_handle: HashMap<Handle, Digest, Digest>,
     by_address: HashMap<u64, Digest, Digest>,
-    /// If timer IDs are not to count: the place of each that is pending, from 1.
-    pub timers: Option<HashMap<u64, u64>>,
+    /// Unless timer IDs are to count.
+    pub timers: Option<TimerPlaces>,
 }
 
 impl<'a> Values<'a> {
@@ -78,10 +79,7 @@ impl<'a> Values<'a> {
 
     #[inline]
     pub fn timer(&self, id: u64) -> u64 {
-        match &self.timers {
-            Some(places) if id != 0 => places.get(&id).copied().unwrap_or(u64::MAX),
-            _ => id,
-        }
+        self.timers.as_ref().map_or(id, |places| places.of(id))
     }
 
     /// Its last word is padded with zeros.

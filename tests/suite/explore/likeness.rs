@@ -121,3 +121,43 @@ fn clocks_that_part_count_by_their_speeds() {
     // One or two seconds are left, it is paused or not, and so it was in the last frame or not.
     assert_states(world, "'e {pause|resume}', ':step'", "", Some(8));
 }
+
+#[test]
+fn a_spawn_that_an_action_names_counts_by_its_number() {
+    let step = "explore = ['world {call|ban}']\nnever = \"@'imp#3' != none\"";
+    assert_says(&explored(IMPS, step), 1, "is 4 moves");
+    let world =
+        format!("{IMPS}\ncomponents.imp.on_attach = \"if name(self) == 'imp#4' {{ n = 1 // n }}\"");
+    let step = "explore = ['world {call|ban}']\nnever = 'false'";
+    assert_says(&explored(&world, step), 1, "is 6 moves");
+}
+
+#[test]
+fn timer_ids_count_as_far_as_anything_can_tell_them() {
+    let world = "globals = { a.type = 'timer', b.type = 'timer', armed = false }
+functions.f = 'world.armed = false'
+functions.arm = 'if not world.armed { world.armed = true; world.a = schedule f() after 1s }'";
+    let step = "explore = ['world arm', ':step', 'world cancel 1']\ngoal = 'world.armed and not pending(world.a)'";
+    assert_says(&explored(world, step), 1, "is 2 moves");
+    let step = "explore = ['world arm', ':step', ':do world.b = world.a']
+never = 'world.b != none and not world.armed and world.a != world.b'";
+    assert_says(&explored(world, step), 1, "is 5 moves");
+}
+
+#[test]
+fn a_report_says_where_an_ignored_field_is_read() {
+    let step = |never: &str| {
+        format!("explore = [':do world.n += 1']\nnever = '{never}'\nignore = ['world.n']")
+    };
+    let run = explored("globals.n = 0", &step("world.n > 3"));
+    assert_says(
+        &run,
+        0,
+        "`world.n` is ignored although w.toml:6:10 reads it",
+    );
+    assert!(
+        !explored("globals.n = 0", &step("false"))
+            .stdout
+            .contains("ignored")
+    );
+}

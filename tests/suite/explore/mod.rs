@@ -110,6 +110,11 @@ fn never_and_goal_are_asked_after_every_frame() {
         format!("explore = [':step 10']\ngoal = 'world.n == 3'\nnever = 'world.n == {never}'")
     };
     assert_says(&explored(COUNTER, &both(4)), 0, "explored 2 states");
+    assert_says(
+        &explored(COUNTER, &both(4)),
+        0,
+        ":step 3 # the start of `:step 10`",
+    );
     assert_says(&explored(COUNTER, &both(3)), 1, "came true");
     assert_says(
         &explored(COUNTER, &both(0)),
@@ -162,6 +167,8 @@ fn choices_go_as_written_with_the_last_fastest() {
         first("world.log in ['b-x', 'é-y']"),
         ":do world.log = 'é-y'"
     );
+    let step = "explore = [\":do if true { world.log = 'a|b' }\"]\nnever = \"world.log == 'a|b'\"";
+    assert_says(&explored(world, step), 1, "is 1 move");
     assert_eq!(first("world.log == '-x'"), ":do world.log = '-x'");
     assert_eq!(
         first("world.bag.get('coin', 0) == 2"),
