@@ -9,8 +9,9 @@ use xxhash_rust::xxh64::xxh64;
 
 use crate::state::Entities;
 
-/// How many saves a runtime remembers.
+/// How many saves a runtime remembers, and how many runs of eras in all but the latest.
 const MOST_SAVES: usize = 4096;
+const MOST_RUNS: usize = 1 << 20;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Births {
@@ -50,8 +51,9 @@ impl KnownSaves {
     pub fn remember(&mut self, save: &[u8], births: Births) {
         let entry = (xxh64(save, 0), births);
         self.0.retain(|known| *known != entry);
-        if self.0.len() == MOST_SAVES {
-            self.0.pop_front();
+        let mut runs: usize = self.0.iter().map(|known| known.1.runs.len()).sum();
+        while self.0.len() == MOST_SAVES || runs > MOST_RUNS {
+            runs -= self.0.pop_front().map_or(0, |oldest| oldest.1.runs.len());
         }
         self.0.push_back(entry);
     }

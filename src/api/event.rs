@@ -52,7 +52,8 @@ pub struct DatedEvent {
     pub event: Event,
     /// The frame that it happened in. For a call from the game, it is the last frame that had run.
     pub frame: u64,
-    /// Whether it happened while the runtime was [replaying](crate::Runtime::is_replaying).
+    /// Whether it comes from a [replay](crate::Runtime::is_replaying) of a frame whose events the game
+    /// has taken before.
     pub is_replay: bool,
 }
 

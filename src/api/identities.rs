@@ -23,6 +23,7 @@ pub(super) struct Identities {
     pub timeline: Timeline,
     pub numbering: Numbering,
     pub declarations: Declarations,
+    pub reloads: u64,
     /// By position, the identity of each declared entity. Until a reload it is the position.
     declared: Vec<u64>,
     /// The identity of each spawned entity whose fingerprint a reload has changed, by that.
@@ -49,6 +50,7 @@ impl Identities {
             timeline: Timeline::new(),
             numbering: Numbering::new(program),
             declarations: Declarations::default(),
+            reloads: 0,
             declared: Vec::new(),
             retagged: BTreeMap::new(),
             last_declared: program.entities.size,
@@ -189,6 +191,7 @@ impl Identities {
             *identity = self.last_declared;
         }
         self.declared = declared;
+        self.reloads += 1;
         self.numbering = Numbering::new(new);
         self.declarations.follow_reload(old, new);
     }

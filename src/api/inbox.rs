@@ -93,7 +93,7 @@ impl Inbox {
         let (departed, view) = (departed(&outputs), engine.view());
         let mut scope = Scope::new(view, identities, &for_a_frame(engine.limits, view));
         scope.departed = Some(&departed);
-        let date = (view.state.frame(), identities.timeline.is_replaying);
+        let date = (view.state.frame(), identities.timeline.is_repeating_events);
         for output in outputs.drain(..) {
             let (bytes, before) = (output.bytes(), scope.allowance());
             let notice = structural(&output, &engine.program, identities);

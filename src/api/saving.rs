@@ -5,12 +5,14 @@ use std::path::Path;
 
 use super::births::Births;
 use super::census::{self, Census};
+use super::identities::Identities;
 use super::runtime::by_component;
 use super::sightings::Sightings;
+use super::timeline::Timeline;
 use super::{Error, ErrorKind, Runtime, World};
 use crate::program::Declared;
-use crate::run::Engine;
 use crate::run::rules::resume::resume;
+use crate::run::{Engine, Interest};
 use crate::save::{self, Change, Checked, Rebuilt, Refusal, SaveSummary};
 
 /// How many losses the error of a refused restore lists, and how many differences in the mods.
@@ -141,6 +143,25 @@ pub(super) fn save_to<S>(runtime: &Runtime<S>, path: impl AsRef<Path>) -> Result
     })
 }
 
+/// What a restore replaces. It is swapped all together, since a closure of the game may then panic.
+struct Replaced {
+    world: World,
+    engine: Engine,
+    identities: Identities,
+    bound: Vec<Option<usize>>,
+    interests: BTreeMap<String, Interest>,
+}
+
+impl Replaced {
+    fn swap_with<S>(&mut self, runtime: &mut Runtime<S>) {
+        std::mem::swap(&mut self.world, &mut runtime.world);
+        std::mem::swap(&mut self.engine, &mut runtime.engine);
+        std::mem::swap(&mut self.identities, &mut runtime.identities);
+        std::mem::swap(&mut self.bound, &mut runtime.bindings.bound);
+        std::mem::swap(&mut self.interests, &mut runtime.interests);
+    }
+}
+
 /// `births` is what is remembered of the save.
 pub(super) fn replace<S>(
     runtime: &mut Runtime<S>,
@@ -174,7 +195,10 @@ pub(super) fn replace<S>(
     engine.outbox.interests = by_component(&interests, program);
     engine.jit = old.jit;
 
+    // The timeline grows with every rollback, so it is moved and not copied.
+    let timeline = std::mem::replace(&mut runtime.identities.timeline, Timeline::new());
     let (before, mut identities) = (&old.state.entities, runtime.identities.clone());
+    identities.timeline = timeline;
     if new.is_some() {
         identities.follow_reload(&old.program, program, &saved.declared_successors(program));
         identities.follow_merges(before, &engine.state.entities, &entities);
@@ -185,24 +209,24 @@ pub(super) fn replace<S>(
         false => Vec::new(),
     };
 
-    let renames =
-        renames([&old.program, program].map(|it| it.messages.iter().map(|it| &it.declared)));
-    let watched = follow_watches(&mut runtime.bindings.watched, &renames);
-    let moved = move_entries(&mut runtime.bindings.providers, renames);
+    let messages = [&old.program, program].map(|it| it.messages.iter().map(|it| &it.declared));
+    let renamed = renames(messages);
+    let watched = follow_watches(&mut runtime.bindings.watched, &renamed);
+    let moved = move_entries(&mut runtime.bindings.providers, renamed);
     engine.watched = runtime.bindings.watch_list(program);
-    // All is swapped together, since a closure of the game may panic in what follows.
-    let mut other = (world, engine, identities, bound, interests);
-    let mut swap = |runtime: &mut Runtime<S>| {
-        std::mem::swap(&mut runtime.world, &mut other.0);
-        std::mem::swap(&mut runtime.engine, &mut other.1);
-        std::mem::swap(&mut runtime.identities, &mut other.2);
-        std::mem::swap(&mut runtime.bindings.bound, &mut other.3);
-        std::mem::swap(&mut runtime.interests, &mut other.4);
+    let mut other = Replaced {
+        world,
+        engine,
+        identities,
+        bound,
+        interests,
     };
-    swap(runtime);
+    other.swap_with(runtime);
     runtime.work(None, |machine| resume(machine, &additions));
     if let Err(halt) = runtime.check_running() {
-        swap(runtime);
+        other.swap_with(runtime);
+        runtime.identities.timeline = other.identities.timeline;
+        runtime.identities.timeline.unbranch();
         runtime.bindings.watched = watched;
         let back = moved.into_iter().map(|[from, to]| [to, from]);
         move_entries(&mut runtime.bindings.providers, back);
@@ -214,6 +238,7 @@ pub(super) fn replace<S>(
         let watches = runtime.field_watches.iter_mut();
         watches.for_each(|watch| watch.1 = Sightings::default());
     }
+    runtime.end_replay();
     let notices = census::net(notices, &runtime.identities.timeline);
     runtime.inbox.extend(notices, runtime.frame());
     runtime.collect_events();

@@ -33,6 +33,10 @@ pub(super) struct Timeline {
     pub replay_end: u64,
     /// It does not change during a frame or a call.
     pub is_replaying: bool,
+    /// The last frame that had run when the game took its events. A replay gives later ones afresh,
+    /// since the rollback has dropped them.
+    pub heard_end: u64,
+    pub is_repeating_events: bool,
 }
 
 impl Timeline {
@@ -42,6 +46,8 @@ impl Timeline {
             twins: BTreeMap::new(),
             replay_end: 0,
             is_replaying: false,
+            heard_end: 0,
+            is_repeating_events: false,
         }
     }
 
@@ -66,6 +72,11 @@ impl Timeline {
             jump: if is_even { middle.jump } else { parent },
             depth: near.depth + 1,
         });
+    }
+
+    /// Takes back a [`Timeline::branch`] of which nothing has come.
+    pub fn unbranch(&mut self) {
+        self.eras.pop();
     }
 
     /// The era that gave a timer ID, among one and its ancestors.
@@ -102,6 +113,7 @@ impl Timeline {
     #[inline]
     pub fn note_frame(&mut self, frame: u64) {
         self.is_replaying = frame < self.replay_end;
+        self.is_repeating_events = frame < self.heard_end;
     }
 }
 

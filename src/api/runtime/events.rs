@@ -38,6 +38,8 @@ impl<S> Runtime<S> {
         // A panic may have left some behind.
         self.collect_events();
         self.collect_changes();
+        let timeline = &mut self.identities.timeline;
+        timeline.heard_end = timeline.heard_end.max(self.engine.state.frame());
         self.inbox.take()
     }
 

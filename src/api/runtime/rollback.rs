@@ -1,13 +1,11 @@
 //! The methods of [`Runtime`] that go back in time, and what netcode needs beside them.
 
 use std::fmt;
-use std::sync::Arc;
 
 use super::Runtime;
 use crate::api::census::{self, Census};
 use crate::api::handle::RuntimeId;
 use crate::api::{Entity, EntityId, Error, ErrorKind};
-use crate::program::Program;
 use crate::run::{Checkpoint, View};
 
 /// A runtime's whole world at one moment, in memory, for [`Runtime::roll_back`].
@@ -24,7 +22,7 @@ pub struct Snapshot {
 #[derive(Clone)]
 struct Source {
     runtime: RuntimeId,
-    program: Arc<Program>,
+    reloads: u64,
     moved_in: u32,
     events: u64,
 }
@@ -79,7 +77,7 @@ impl<S> Runtime<S> {
     fn source(&self) -> Source {
         Source {
             runtime: self.identities.runtime(),
-            program: self.engine.program.clone(),
+            reloads: self.identities.reloads,
             moved_in: self.identities.moved_in,
             events: self.inbox.total,
         }
@@ -100,7 +98,7 @@ impl<S> Runtime<S> {
             let why = "this snapshot is another runtime's; a save can go from one to another";
             return Err(Error::new(ErrorKind::ForeignHandle, why));
         }
-        if !Arc::ptr_eq(&source.program, &self.engine.program) {
+        if source.reloads != self.identities.reloads {
             let why = "this snapshot is from before a reload; a save can outlast one";
             return Err(Error::new(ErrorKind::StaleHandle, why));
         }
@@ -135,10 +133,11 @@ impl<S> Runtime<S> {
     }
 
     /// Makes the frames from here on count as new, as a game wants whose player has turned time back.
-    /// A restore does this too.
+    /// A restore or a reload does this too.
     pub fn end_replay(&mut self) {
         let timeline = &mut self.identities.timeline;
-        (timeline.replay_end, timeline.is_replaying) = (0, false);
+        (timeline.replay_end, timeline.heard_end) = (0, 0);
+        timeline.note_frame(self.engine.state.frame());
     }
 
     /// The number by which every peer knows an entity.

@@ -63,9 +63,7 @@ impl<S> Runtime<S> {
     pub fn restore(&mut self, save: &[u8], loss: Loss) -> Result<Vec<Change>, Error> {
         let saved = save::from_bytes(save, &self.world.limits)?;
         let births = self.saves.get_mut().recall(save);
-        let changes = saving::replace(self, (&saved, &births), None, loss)?;
-        self.end_replay();
-        Ok(changes)
+        saving::replace(self, (&saved, &births), None, loss)
     }
 
     /// Goes on under new files: a save and a restore in one. Gives what had to change.

@@ -70,10 +70,16 @@ fn unread_events_of_the_undone_future_are_dropped() {
     let print = |text: &str| Event::Print(text.to_owned());
     let wanted = [
         (1, false, print("ada 1")),
-        (2, true, print("ada 2")),
+        (2, false, print("ada 2")),
         (3, false, print("ada 3")),
     ];
     assert_eq!(dated(game), wanted);
+
+    // Only now has the game heard of those frames.
+    game.roll_back(&snapshot).unwrap();
+    (0..3).for_each(|_| game.step().unwrap());
+    let dates = game.dated_events().map(|it| (it.frame, it.is_replay));
+    assert!(dates.eq([(2, true), (3, true), (4, false)]));
 }
 
 #[test]
@@ -162,8 +168,10 @@ fn a_snapshot_is_good_in_its_own_runtime_until_a_reload() {
     let edited = world(&format!(
         "{DEN}components.d.fields.tags.type = 'list<string>'"
     ));
-    game.reload(&edited, Loss::Refuse).unwrap();
-    refused(game, StaleHandle, |game| game.roll_back(&snapshot));
+    for world in [edited.clone(), game.world().clone(), edited] {
+        game.reload(&world, Loss::Allow).unwrap();
+        refused(game, StaleHandle, |game| game.roll_back(&snapshot));
+    }
     // Its memory will serve for any world.
     game.snapshot_into(&mut foreign).unwrap();
     let before = game.save();
