@@ -16,13 +16,13 @@ impl TimerQueue {
     pub fn visit_alarms(&self, layout: &Layout, words: &[Word], mut visit: impl FnMut(StateAlarm)) {
         let is_alarm =
             |entry: &Entry<Alarm>| entry.item.timer != JOB && is_set(entry, &[], layout, words);
-        self.wheel.slices().for_each(|slice| {
+        for slice in self.wheel.slices() {
             for entry in slice {
                 if is_alarm(entry) {
                     visit(state_alarm(entry));
                 }
             }
-        });
+        }
         for (entry, _) in self.ledger.iter() {
             if is_alarm(&entry) {
                 visit(state_alarm(&entry));
