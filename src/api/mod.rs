@@ -31,9 +31,9 @@ mod query;
 mod runtime;
 mod saving;
 mod scope;
+mod sightings;
 #[cfg(feature = "cli")]
 mod snippets;
-mod sightings;
 mod telegram;
 mod timeline;
 mod tracker;
@@ -66,7 +66,7 @@ pub use query::{FieldMut, Query, QueryMut};
 pub use runtime::{Runtime, Snapshot};
 pub use saving::Loss;
 #[cfg(feature = "cli")]
-pub(crate) use snippets::Variants;
+pub(crate) use snippets::Baseline;
 pub use telegram::Telegram;
 pub use tracker::Tracker;
 pub use view::WorldView;

@@ -52,21 +52,21 @@ impl World {
 }
 
 /// The files of a world and of its mods, read once, to be compiled with different changes.
-pub(crate) struct Variants {
+pub(crate) struct Baseline {
     stack: Stack,
     sources: SourceMap,
     limits: Limits,
 }
 
-impl Variants {
-    pub fn read(loader: &Loader) -> Result<Variants, Diagnostics> {
+impl Baseline {
+    pub fn read(loader: &Loader) -> Result<Baseline, Diagnostics> {
         let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
         let (limits, given) = (loader.limits, loader.given_mods());
         let wanted = (&given[..], &loader.without[..]);
         let stack = Stack::read(loader.root(), wanted, &limits, &mut sources, &mut problems);
         sources.end_mods();
         refuse_errors(&sources, problems)?;
-        Ok(Variants {
+        Ok(Baseline {
             stack,
             sources,
             limits,

@@ -26,6 +26,7 @@ mod setup;
 mod show;
 mod starter;
 mod stats;
+mod sweep;
 mod test;
 mod tree;
 mod view;
@@ -54,6 +55,8 @@ enum Command {
     Console(console::Arguments),
     /// Run the tests written in worlds
     Test(test::Arguments),
+    /// Run a world for many seeds and changed values, and sum up the results
+    Sweep(sweep::Arguments),
     /// Show a prefab, an entity, a table or a row after merging, and where each value came from
     Show(show::Arguments),
     /// List a world's mods in order, with what each edits, their conflicts and the content hash
@@ -88,6 +91,7 @@ fn dispatch(command: Command, output: &mut Output) -> Result<Verdict, Failure> {
         Command::Run(arguments) => run::run(&arguments, output),
         Command::Console(arguments) => console::run(&arguments, output),
         Command::Test(arguments) => test::run(&arguments, output),
+        Command::Sweep(arguments) => sweep::run(&arguments, output),
         Command::Show(arguments) => show::run(&arguments, output),
         Command::Mods(arguments) => mods::run(&arguments, output),
         Command::View(arguments) => view::run(&arguments, output),

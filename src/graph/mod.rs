@@ -12,6 +12,7 @@ mod svg;
 mod text;
 
 pub(crate) use layout::TooLarge;
+pub(crate) use text::{cut, flat};
 
 use crate::program::{ComponentId, Program};
 use model::{Graph, Node, Role};

@@ -9,7 +9,7 @@ const LABEL_COLUMNS: usize = 30;
 const MOST_ENTRIES: usize = 24;
 
 /// Text on one line. What XML forbids, or would reorder the text around it, is shown as a sign.
-pub(super) fn flat(text: &str) -> String {
+pub(crate) fn flat(text: &str) -> String {
     let sign = |letter: char| match letter {
         '\t' | '\u{2028}' | '\u{2029}' => ' ',
         '\0'..='\x1f' => char::from_u32(0x2400 + letter as u32).unwrap_or('\u{fffd}'),
@@ -27,7 +27,7 @@ pub(super) fn flat(text: &str) -> String {
 }
 
 /// At most so many letters, of which the last is `…` if some are left out.
-pub(super) fn cut(text: &str, most: usize) -> String {
+pub(crate) fn cut(text: &str, most: usize) -> String {
     match text.chars().nth(most) {
         Some(_) => text.chars().take(most - 1).chain(['…']).collect(),
         None => text.to_owned(),

@@ -36,6 +36,10 @@ mod schemas;
 #[cfg(feature = "cli")]
 mod show;
 #[cfg(feature = "cli")]
+mod snippets;
+#[cfg(feature = "cli")]
+mod sweep;
+#[cfg(feature = "cli")]
 mod testing;
 #[cfg(feature = "cli")]
 mod trace;
