@@ -116,7 +116,7 @@ fn a_host_function_can_tell_a_replay_from_a_new_frame() {
         .start()
         .unwrap();
     let snapshot = game.snapshot().unwrap();
-    let mut heard_in = |frames: u32, prepare: &dyn Fn(&mut Runtime<Vec<(u64, bool)>>)| {
+    let mut heard_in = |frames: u32, prepare: &dyn Fn(&mut Runtime<_>)| {
         prepare(&mut game);
         for _ in 0..frames {
             game.call::<()>(None, "play", ()).unwrap();
