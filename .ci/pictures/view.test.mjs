@@ -185,6 +185,63 @@ test("telegrams can be filtered, and a fault shows its line", async (context) =>
   );
 });
 
+test("an arrow knows its handler, its parties and whether it was handled", async (context) => {
+  const { page } = await open(
+    context,
+    written(`messages = { Say.fields.s = "", Ping = {} }
+prefabs.wolf.components.deaf = {}
+entities = { ann.components.talker = {}, anna.components.deaf = {} }
+components.deaf.on.Ping = "print('x')"
+[components.talker]
+on_attach = "for i in 0..12 { spawn wolf }"
+after.1s = "send Say(s: '${"long ".repeat(50)}') to @anna; for w in all(deaf) { send Ping to w }"`),
+  );
+  await openTab(page, "Telegrams");
+  assert.equal(await page.locator(".arrow.ignored").count(), 1);
+  await page.locator("#handled").check();
+  assert.equal(await page.locator(".arrow").count(), 13);
+  await page.locator("#party").fill("wolf#1");
+  assert.deepEqual(await texts(page, ".parties title"), ["ann", "wolf#1"]);
+  await page.locator(".arrow").click();
+  assert.match(await page.locator("#why .handler").innerText(), /\.toml:4:.*on\.Ping/s);
+});
+
+test("faults are counted for each entity", async (context) => {
+  const { page } = await open(
+    context,
+    written(`tick_rate = 1
+entities = { till.components.share.n = 1, stall.components.share.n = 3 }
+components.share = { fields.n = 0, update = "n = max(0, n - 1); print(1 // n)" }`),
+    "--frames",
+    "4",
+  );
+  await openTab(page, "Faults (6)");
+  assert.deepEqual(await texts(page, "#panel .row"), [
+    "faulttill division by zero at 1s, and 3 more times",
+    "faultstall division by zero at 3s, and 1 more time",
+  ]);
+  await page.locator("#panel .row").first().click();
+  assert.match(await page.locator("#why").innerText(), /This ran in the frame's update/);
+});
+
+test("a condition says when it cannot name one cause", async (context) => {
+  const { page } = await open(
+    context,
+    written(`entities.e.components.c = {}
+[components.c]
+fields = { x = 0, y = 0 }
+after.1s = "x = 1; y = 1"
+initial = "a"
+states = { a.always = { if = "x + y > 1 and frame > 0", to = "b" }, b = {} }`),
+  );
+  await page.keyboard.press("End");
+  await page.locator(".chip").click();
+  assert.match(await page.locator("#why").innerText(), /not recorded.*Any of these/s);
+  assert.deepEqual(await texts(page, ".branch"), ["writee c.x = 1 at 1s", "writee c.y = 1 at 1s"]);
+  await page.locator(".branch").first().click();
+  assert.deepEqual(await texts(page, "#why .kind"), ["write", "timer"]);
+});
+
 test("text from a world stays text", async (context) => {
   const text =
     "</script></template></svg><!-- <img src=x onerror=alert(1)> {{script}} &amp; $& \u2028";
@@ -207,6 +264,8 @@ states.b = {}`),
   assert.deepEqual(await texts(page, "#panel td"), ["motto", text]);
   assert.deepEqual(await texts(page, "#now .print"), [`print${text}`]);
   await page.locator(".chip").click();
+  await page.locator(".field").click();
+  assert.ok((await texts(page, "#changes .row"))[0].includes(text));
   for (const tab of ["Telegrams", "Graphs", "Entity"]) {
     await openTab(page, tab);
     assert.equal(await page.locator("img").count(), 0);

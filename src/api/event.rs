@@ -170,7 +170,11 @@ impl Trace {
 
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entity = self.entity.as_deref().unwrap_or("world");
+        let nobody = match self.kind {
+            TraceKind::Drop => "none",
+            _ => "world",
+        };
+        let entity = self.entity.as_deref().unwrap_or(nobody);
         let what = format!("{} {entity} {}", self.kind, self.text);
         write!(
             f,

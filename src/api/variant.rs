@@ -1,4 +1,4 @@
-//! A world as a test runs it.
+//! A world as a test or a recording runs it.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ impl World {
     /// The same program with other code, if that differs.
     pub(crate) fn variant(&self, variant: Variant) -> World {
         let mut world = self.clone();
-        if variant.has_probes || !variant.stand_ins.is_empty() {
+        if variant.has_probes || variant.is_recorded || !variant.stand_ins.is_empty() {
             world.code = Arc::new(lower_variant(&self.program, &self.limits, variant));
         }
         world

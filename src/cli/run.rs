@@ -106,10 +106,19 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
 fn begin(arguments: &Arguments, session: &mut Session) -> Result<bool, Failure> {
     session.is_realtime = arguments.realtime || arguments.settings.watch;
     catch_interruption(arguments, session)?;
-    let Some(path) = &arguments.restore else {
-        return session.start().map(|()| true);
-    };
-    let loss = match arguments.allow_loss {
+    match &arguments.restore {
+        Some(path) => restore(session, path, arguments.allow_loss),
+        None => session.start().map(|()| true),
+    }
+}
+
+/// Restores a save, or says why not. Gives whether it did.
+pub(super) fn restore(
+    session: &mut Session,
+    path: &Path,
+    allow_loss: bool,
+) -> Result<bool, Failure> {
+    let loss = match allow_loss {
         true => Loss::Allow,
         false => Loss::Refuse,
     };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output::{Failure, Output, Verdict, counted};
 use super::roots;
-use super::run::OPEN_ENDED_SECONDS;
+use super::run::{OPEN_ENDED_SECONDS, restore};
 use super::script::Script;
 use super::session::{Goal, Session, Settings, Start, frames_in};
 use super::setup::WorldArguments;
@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     /// The HTML file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Record this many frames after frame 0
+    /// Record this many frames after frame 0, or after the restored frame
     #[arg(long, value_name = "N", conflicts_with = "duration")]
     frames: Option<u64>,
     /// Record this much world time, such as 10s
@@ -27,6 +27,12 @@ pub(super) struct Arguments {
     /// Run the console lines in this file after frame 0
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Go on from this save instead of running frame 0
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    restore: Option<PathBuf>,
+    /// Restore even if some of the save no longer fits the files
+    #[arg(long, requires = "restore")]
+    allow_loss: bool,
     #[command(flatten)]
     start: Start,
 }
@@ -46,18 +52,31 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
         },
         None => None,
     };
-    let mut session = match Session::open(request, &Settings::from(&arguments.start), output)? {
+    let mut start = arguments.start.clone();
+    start.is_recorded = true;
+    let mut session = match Session::open(request, &Settings::from(&start), output)? {
         Ok(session) => session,
         Err(verdict) => return Ok(verdict),
     };
     let clock = session.runtime.world().program.clock;
-    let goal = match (&arguments.duration, arguments.frames) {
-        (Some(text), _) => Goal::Frame(frames_in(clock, text).map_err(Failure::Call)?),
-        (None, Some(frames)) => Goal::Frame(frames),
-        (None, None) => Goal::Rest(OPEN_ENDED_SECONDS * u64::from(clock.tick_rate)),
+    let length = match &arguments.duration {
+        Some(text) => Some(frames_in(clock, text).map_err(Failure::Call)?),
+        None => arguments.frames,
+    };
+    if let Some(path) = &arguments.restore
+        && !restore(&mut session, path, arguments.allow_loss)?
+    {
+        return session.finish();
+    }
+    let after = |frames: u64| session.origin.saturating_add(frames);
+    let goal = match length {
+        Some(frames) => Goal::Frame(after(frames)),
+        None => Goal::Rest(after(OPEN_ENDED_SECONDS * u64::from(clock.tick_rate))),
     };
     session.recorder = Some(Recorder::new(&mut session.runtime.engine, session.seed));
-    session.start()?;
+    if arguments.restore.is_none() {
+        session.start()?;
+    }
     if let Some(script) = script {
         script.run(&mut session)?;
     }
@@ -79,7 +98,8 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     let problems = (recording.problems > 0)
         .then(|| format!(", with {}", counted(recording.problems as usize, "fault")));
     output.remark(format_args!(
-        "wrote frames 0 to {} to {path}{}",
+        "wrote frames {} to {} to {path}{}",
+        recording.first_frame,
         recording.last_frame,
         problems.as_deref().unwrap_or("")
     ))?;

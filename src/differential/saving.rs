@@ -65,7 +65,13 @@ fn step(game: &mut Runtime) -> Vec<String> {
             reply.location.as_ref().map(|at| at.to_string())
         ),
         Event::Fault(fault) => fault.to_string(),
-        Event::Trace(trace) => trace.to_string(),
+        Event::Trace(mut trace) => {
+            // A save does not keep the names of entities that have been removed.
+            if trace.text.ends_with("the recipient is not there") {
+                trace.entity = None;
+            }
+            trace.to_string()
+        }
         other => format!("{other:?}"),
     };
     game.events().map(line).collect()

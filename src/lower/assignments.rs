@@ -17,7 +17,7 @@ pub(super) fn assign(lowerer: &mut Lowerer, assignment: &Assignment) {
     if accumulate(lowerer, &target, assignment).is_some()
         || change_element(lowerer, &target, assignment)
     {
-        return target.close(lowerer);
+        return target.close(lowerer, assignment.span);
     }
     let mut root = None;
     if assignment.compound {
@@ -58,7 +58,7 @@ pub(super) fn assign(lowerer: &mut Lowerer, assignment: &Assignment) {
             }
         },
     }
-    target.close(lowerer);
+    target.close(lowerer, assignment.span);
 }
 
 /// The parts of a text, if they can be put together after its place has been opened. That may add

@@ -75,7 +75,7 @@ pub(super) fn edit(lowerer: &mut Lowerer, place: &Place, change: &Change, span: 
             lowerer.out.release(&operand);
         }
     }
-    target.close(lowerer);
+    target.close(lowerer, span);
     result
 }
 

@@ -5,12 +5,14 @@
 
 use super::constants::{self, constant};
 use super::facts::may_write;
-use super::{Lowerer, calls, chart, clocks, edits, fields, loops, statements, text, this, verbs};
+use super::{
+    Lowerer, calls, chart, clocks, edits, fields, loops, probes, statements, text, this, verbs,
+};
 use crate::builtins::{self, Body, Effect, Sequence, sequence};
 use crate::program::tree::{BuiltinId, Head, Link, LinkKind, Order, Term};
 use crate::program::{Binary, ComponentId, FieldId, StateId, Unary};
 use crate::run::code::{Atom, Label, Note, Op, Operand, Reg};
-use crate::run::objects;
+use crate::run::{Aspect, objects};
 use crate::state::{TypeId, fixed, list};
 use crate::value::{Scalar, Type, Word};
 
@@ -196,6 +198,12 @@ fn branch_on_state(
     when: bool,
     label: Label,
 ) {
+    let aspects = [
+        Aspect::States(state.0),
+        Aspect::Has(state.0),
+        Aspect::Exists,
+    ];
+    probes::read(lowerer, entity.0, &aspects);
     let row = fields::row(lowerer, entity, state.0, false);
     let lacks = lowerer.out.label();
     if row != lowerer.scope.row {
@@ -210,6 +218,9 @@ fn branch_on_state(
 fn head(lowerer: &mut Lowerer, term: &Term) -> Operand {
     let ty = &term.head_type;
     lowerer.out.span = term.head_span;
+    if matches!(*term.head, Head::Time | Head::Frame | Head::Dt) {
+        probes::read_other(lowerer);
+    }
     match &*term.head {
         Head::Literal(value) => constant(lowerer, value, ty),
         Head::Constant(field) => constants::default(lowerer, *field),
@@ -300,6 +311,7 @@ fn query<'t>(
     let Body::Query(query) = builtins::row(id).body else {
         return None;
     };
+    probes::read_other(lowerer);
     let of = evaluate(lowerer, &args[0]).word();
     lowerer.out.span = call.head_span;
     Some(sequence::query(
@@ -340,6 +352,9 @@ fn builtin(lowerer: &mut Lowerer, id: BuiltinId, args: &[Term], term: &Term) -> 
     let (row, ty) = (builtins::row(id), &term.head_type);
     if let Some(query) = query(lowerer, id, args, term) {
         return sequence::whole(&mut lowerer.out, query);
+    }
+    if matches!(row.effect, Effect::World | Effect::Clock | Effect::Draws) {
+        probes::read_other(lowerer);
     }
     let (first, rest) = args.split_at(usize::from(matches!(row.body, Body::Over(_))));
     let over = first
@@ -436,6 +451,7 @@ fn read(
     field: FieldId,
     part: Option<usize>,
 ) -> Operand {
+    probes::read_field(lowerer, holder.word(), field);
     let value = fields::read(lowerer, (holder.word(), is_on_self), field, part);
     let ty = part.map_or(&lowerer.program[field].ty, |_| &Type::Float);
     outlive(lowerer, value, ty, vec![holder], None)
@@ -475,7 +491,11 @@ fn follow(
             .collect(),
         LinkKind::Part(part) => value.part(*part).into(),
         LinkKind::Field(field) => read(lowerer, (value, is_on_self), *field, None),
-        LinkKind::Base(field) => fields::base(lowerer, (value.word(), is_on_self), *field),
+        LinkKind::Base(field) => {
+            let aspect = Aspect::written(lowerer.program, *field);
+            probes::read(lowerer, value.word(), &[aspect]);
+            fields::base(lowerer, (value.word(), is_on_self), *field)
+        }
         LinkKind::Preset(field) => fields::preset(lowerer, value.word(), *field),
         LinkKind::Call(call) => calls::call(lowerer, (value, is_on_self), call, link),
         LinkKind::Join(rest) if *ty != Type::Text => concatenate(lowerer, value, rest, link),
@@ -484,6 +504,7 @@ fn follow(
         }
         LinkKind::Live if is_on_self || value.word() == Atom::ZERO => value,
         LinkKind::Live => {
+            probes::read(lowerer, value.word(), &[Aspect::Exists]);
             let entity = lowerer.out.register(value.word());
             lowerer
                 .out
@@ -491,6 +512,8 @@ fn follow(
                 .into()
         }
         LinkKind::Has(component) => {
+            let aspects = [Aspect::Has(*component), Aspect::Exists];
+            probes::read(lowerer, value.word(), &aspects);
             let row = fields::row(lowerer, (value.word(), is_on_self), *component, false);
             lowerer
                 .out

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Lowerer, Unit, chart, expressions, loops, scripts, statements};
+use super::{Lowerer, Unit, chart, expressions, loops, probes, scripts, statements};
 use crate::program::tree::{Statement, Verb};
 use crate::program::{
     BlockId, ComponentId, Handler, MessageId, Program, Reaction, Route, State, Target,
@@ -185,6 +185,7 @@ fn offer(
                 jump_on_guard(lowerer, guard, false, next);
                 lowerer.out.end_catch(outer);
             }
+            probes::handler(lowerer, handler.span);
             if handler.target.is_some() {
                 loops::open_turn(lowerer);
                 let telegram = Operand::temporary(

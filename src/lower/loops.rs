@@ -2,7 +2,7 @@
 
 use super::chart::{self, Visit};
 use super::watch::Wakes;
-use super::{Lowerer, Unit, fields, handlers, scripts, this};
+use super::{Lowerer, Unit, fields, handlers, probes, scripts, this};
 use crate::program::{BlockId, ComponentId, Hook, State, StateId};
 use crate::run::code::{Atom, CodeId, ComponentCode, Function, Label, Op, Purpose, Reg};
 use crate::run::rules::sweep;
@@ -180,7 +180,10 @@ fn try_guards(lowerer: &mut Lowerer, (id, state): (ComponentId, StateId), may_ho
         }
         let is_cheap = |&guard: &BlockId| facts[guard].is_small() && !facts[guard].is_costly;
         match handler.guard.filter(is_cheap) {
-            Some(guard) => handlers::jump_on_guard(lowerer, guard, true, may_hold),
+            Some(guard) => {
+                handlers::jump_on_guard(lowerer, guard, true, may_hold);
+                probes::denial(lowerer, (id, state), guard);
+            }
             None => lowerer.out.jump(may_hold),
         }
         lowerer.out.land_if_used(next);

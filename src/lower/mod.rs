@@ -14,6 +14,7 @@ mod handlers;
 mod layout;
 mod loops;
 mod places;
+mod probes;
 mod scripts;
 mod statements;
 #[cfg(test)]
@@ -36,13 +37,15 @@ pub(crate) use evaluator::{Evaluator, Outcome};
 use facts::Facts;
 use watch::Wakes;
 
-/// How the code for a test differs from a game's.
+/// How the code for a test or a recording differs from a game's.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Variant<'a> {
     /// Host functions, each with the block that runs in place of its body.
     pub stand_ins: &'a [(FunctionId, BlockId)],
     /// It notes each handler and method that it reaches.
     pub has_probes: bool,
+    /// It notes who writes each field, and what guards read.
+    pub is_recorded: bool,
 }
 
 pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
@@ -52,6 +55,7 @@ pub(crate) fn lower(program: &Program, limits: &Limits) -> Code {
 pub(crate) fn lower_variant(program: &Program, limits: &Limits, variant: Variant) -> Code {
     let mut code = Code::new(program, limits.call_depth);
     code.has_probes = variant.has_probes;
+    code.is_recorded = variant.is_recorded;
     for &(function, block) in variant.stand_ins {
         code.bodies[function.index()] = block;
     }

@@ -1,10 +1,11 @@
 //! Code that reaches a local or a field, or something inside one, in order to write there.
 
-use super::Lowerer;
 use super::expressions::{self, evaluate};
 use super::facts::may_write;
 use super::fields::{self, Holder};
+use super::{Lowerer, probes};
 use crate::builtins::{Sequence, sequence};
+use crate::diagnostic::Span;
 use crate::program::tree::{Place, Root, Step, Term};
 use crate::program::{FieldId, types};
 use crate::run::code::{Atom, Note, Op, Operand, Reg};
@@ -170,16 +171,18 @@ impl<'a> Target<'a> {
         value.clone()
     }
 
-    /// What follows a write.
-    pub fn close(self, lowerer: &mut Lowerer) {
+    /// What follows a write, which is written at `span`.
+    pub fn close(self, lowerer: &mut Lowerer, span: Span) {
         lowerer.out.release_all(&self.keys);
-        if let Base::Field(holder, field) = self.base
-            && lowerer.out.code.layout.field(field).is_heeded
-        {
-            fields::note_write(lowerer, holder, field);
-        }
-        if let Base::Field(holder, field) = self.base
-            && lowerer.out.code.layout.field(field).is_watched
+        let Base::Field(holder, field) = self.base else {
+            return;
+        };
+        probes::write(lowerer, (holder.0, field), span, |lowerer| {
+            if lowerer.out.code.layout.field(field).is_heeded {
+                fields::note_write(lowerer, holder, field);
+            }
+        });
+        if lowerer.out.code.layout.field(field).is_watched
             && lowerer.program[field]
                 .owner
                 .component()

@@ -484,7 +484,7 @@ fn dispatch<const SMALL: bool>(machine: &mut Machine, at: &mut Cursor) -> Exit {
                         Op::OpenOwnTurn => {
                             if reg!(Reg::STOPS) == 0 {
                                 machine.turns.open(&mut status!(Reg::THIS));
-                                machine.cause = Cause::default();
+                                machine.cause = Cause::UPDATE;
                                 reg!(Reg::STOPS) = 1;
                             }
                         }

@@ -10,7 +10,7 @@ use super::{Happening, Host, Output, Profile, Subject, TraceEntry, TraceKind, Vi
 use crate::diagnostic::{Span, one_line};
 use crate::limits::Limits;
 use crate::program::{Program, StateId};
-use crate::state::{Cause, Incident, Instance, Layout, State};
+use crate::state::{Cause, Incident, Instance, Layout, State, names};
 use crate::value::{EntityRef, Word};
 
 /// The world is measured at least once for each this many bytes that it may have grown.
@@ -271,6 +271,10 @@ impl Machine<'_> {
         if self.muted {
             return Stop::Fault;
         }
+        let nothing = |_: View| (String::new(), Subject::Nothing);
+        if let Err(halt) = self.link(Happening::Fault, EntityRef::NONE, span, nothing) {
+            return halt;
+        }
         let fault = Output::Fault(self.incident(entity, span, message));
         self.emit(fault, span).err().unwrap_or(Stop::Fault)
     }
@@ -283,7 +287,9 @@ impl Machine<'_> {
     #[cold]
     pub(super) fn halt(&mut self, span: &Span, message: String) -> Stop {
         let halt = self.incident(self.this, span, &message);
-        self.state.halt.get_or_insert(halt);
+        if self.state.halt.is_none() {
+            (self.state.halt, self.outbox.provenance.halt) = (Some(halt), self.cause);
+        }
         self.work.is_abandoned = true;
         Stop::Halt
     }
@@ -336,13 +342,19 @@ impl Machine<'_> {
         (text, subject): (String, Subject),
     ) -> Flow<Cause> {
         let id = self.outbox.number_line();
+        self.outbox.seal();
+        let former_name = || {
+            let is_drop = happening == Happening::Traced(TraceKind::Drop);
+            let origin = self.outbox.departed(entity).filter(|_| is_drop)?;
+            Some(names::full_name(self.program, origin))
+        };
         let entry = TraceEntry {
             happening,
             id,
             cause: self.cause,
             subject,
             frame: self.state.frame(),
-            entity: self.view().name_if_any(entity),
+            entity: self.view().name_if_any(entity).or_else(former_name),
             text: one_line(&text),
             span: *span,
         };

@@ -1,15 +1,19 @@
 //! What a running world tells its host.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 
 use super::Dispatch;
+use super::provenance::Provenance;
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, MessageId, StateId};
 use crate::state::{
     Cause, Envelope, Exporter, Heap, Incident, Instance, Layout, Origin, Payload, State, Tag,
 };
 use crate::value::EntityRef;
+
+/// Removed entities whose names the trace remembers.
+const MOST_DEPARTED: usize = 1 << 16;
 
 /// What a line of the trace records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +69,10 @@ pub(crate) enum Happening {
     Schedule,
     StateTimer,
     Command,
+    /// An `always` or a `wait until` holds.
+    Condition,
+    /// It stands just before a fault, to give that a cause.
+    Fault,
 }
 
 /// What a line is about, for programs to read.
@@ -73,7 +81,20 @@ pub(crate) enum Subject {
     #[default]
     Nothing,
     Telegram(MessageId),
-    Receipt(MessageId),
+    /// A copy that is offered or dropped.
+    Delivery {
+        message: MessageId,
+        /// The message and its fields.
+        label: String,
+        sender: Option<String>,
+        is_receipt: bool,
+    },
+    Condition {
+        /// Any of these may have made it true.
+        causes: Vec<Cause>,
+        /// So may something that has no line.
+        is_partial: bool,
+    },
     /// The states that were entered, or the one whose timer fired.
     States(ComponentId, Vec<StateId>),
     /// A script that stops, or whose timer fires.
@@ -164,6 +185,9 @@ pub(crate) struct Outbox {
     pub reached: Option<BTreeSet<Span>>,
     /// A recording reads it, so it does not become events.
     pub is_recorded: bool,
+    pub provenance: Provenance,
+    /// Entities that were removed while the trace was on, which a `drop` may yet have to name.
+    departed: BTreeMap<EntityRef, Origin>,
     unread: VecDeque<Output>,
     /// The fields of the unread telegrams. They are copied out together, so that what they share is
     /// copied once.
@@ -209,6 +233,24 @@ impl Outbox {
     pub(super) fn number_line(&mut self) -> Cause {
         self.lines = self.lines.saturating_add(self.linking.into());
         Cause(self.lines)
+    }
+
+    /// Keeps the writes so far from being merged with later ones, and gives the last line.
+    pub(super) fn seal(&mut self) -> Cause {
+        self.provenance.sealed = Cause(self.lines);
+        Cause(self.lines)
+    }
+
+    #[cold]
+    pub(super) fn note_departure(&mut self, entity: EntityRef, origin: Origin) {
+        if self.departed.len() >= MOST_DEPARTED {
+            self.departed.pop_first();
+        }
+        self.departed.insert(entity, origin);
+    }
+
+    pub(super) fn departed(&self, entity: EntityRef) -> Option<Origin> {
+        self.departed.get(&entity).copied()
     }
 
     /// The position that the next output will have.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::rules::calls;
 use super::rules::fields::{self, Givens};
-use super::rules::{attach, derived, frame, messages, spawn, timers, tracing, turn};
+use super::rules::{attach, causes, derived, frame, messages, spawn, timers, tracing, turn};
 use super::{Call, Dispatch, Flow, Machine, Task};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, FieldId, PrefabId, StateId, Target};
@@ -309,6 +309,9 @@ impl Machine<'_> {
         let field = &self.program[id];
         let store = |machine: &mut Machine| {
             fields::write(machine, at, id, value, &field.declared.span)?;
+            if machine.outbox.linking {
+                causes::wrote(machine, at.entity, id, &Span::default());
+            }
             calls::run_hook(machine, field.on_set, at)
         };
         match at.entity {

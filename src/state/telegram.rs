@@ -15,6 +15,16 @@ const INLINE_WORDS: usize = 3;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Cause(pub u32);
 
+impl Cause {
+    /// These two are where chains begin, and have no line.
+    pub const START: Cause = Cause(u32::MAX - 1);
+    pub const UPDATE: Cause = Cause(u32::MAX);
+
+    pub fn is_line(self) -> bool {
+        (1..Cause::START.0).contains(&self.0)
+    }
+}
+
 /// The fields of a telegram. Whoever keeps a copy must retain it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Payload {

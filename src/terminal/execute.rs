@@ -6,7 +6,7 @@ use super::listing;
 use super::show::Modifiers;
 use crate::diagnostic::{Span, one_line};
 use crate::program::ComponentId;
-use crate::run::rules::{attach, derived, removal, text};
+use crate::run::rules::{attach, causes, derived, removal, text};
 use crate::run::{Dispatch, Flow, Happening, Machine, Subject, View};
 use crate::state::QueuedLine;
 use crate::value::{EntityRef, Value};
@@ -39,6 +39,7 @@ pub(crate) fn read_and_run(machine: &mut Machine, line: &QueuedLine) -> Flow<Out
     let bytes: usize = line.pieces.iter().map(|piece| piece.text().len()).sum();
     machine.charge(STEPS_PER_LINE + bytes, &span)?;
     machine.state.changed_since_update = true;
+    causes::dequeued(machine, &span);
     let cause = machine.link(Happening::Command, EntityRef::NONE, &span, |_| {
         (line.text(), Subject::Nothing)
     })?;

@@ -149,11 +149,15 @@ impl Followed {
             .map(|(name, &(entity, _))| (entity, name.as_str()))
     }
 
-    /// Finds them again in a world that was rebuilt.
-    pub fn rebind(&mut self, view: View) {
+    /// Finds them again in a world that was rebuilt. Gives the new reference for each old one.
+    pub fn rebind(&mut self, view: View) -> BTreeMap<EntityRef, EntityRef> {
+        let mut successors = BTreeMap::from([(EntityRef::NONE, EntityRef::NONE)]);
         for (name, (entity, _)) in &mut self.living {
-            *entity = view.find(name).unwrap_or(EntityRef::NONE);
+            let found = view.find(name);
+            successors.extend(found.map(|new| (*entity, new)));
+            *entity = found.unwrap_or(EntityRef::NONE);
         }
+        successors
     }
 
     /// Begins to follow those of some new entities, oldest first, that there is room for.
@@ -197,7 +201,8 @@ impl Followed {
                 self.all[at].gone = Some(machine.state.frame());
                 return false;
             }
-            let modifiers = (machine.allowance() > reserve).then(|| Modifiers::on(machine, entity));
+            let modifiers = (machine.allowance() > reserve && machine.state.halt.is_none())
+                .then(|| Modifiers::on(machine, entity));
             let modifiers = modifiers.and_then(Result::ok).unwrap_or_default();
             self.bytes += note_entity(
                 machine.view(),

@@ -7,6 +7,7 @@ mod pending;
 mod quotes;
 mod recorder;
 mod recording;
+mod writes;
 
 use std::fmt::Write;
 
@@ -20,14 +21,17 @@ use crate::program::{ComponentId, Program};
 const MOST_DRAWN: usize = 4 << 20;
 
 /// They share one scope, in this order.
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("page/dom.js"),
     include_str!("page/run.js"),
     include_str!("page/clocks.js"),
     include_str!("page/story.js"),
+    include_str!("page/drawings.js"),
+    include_str!("page/history.js"),
     include_str!("page/entity.js"),
     include_str!("page/sequence.js"),
     include_str!("page/lists.js"),
+    include_str!("page/address.js"),
     include_str!("page/main.js"),
 ];
 

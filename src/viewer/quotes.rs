@@ -19,6 +19,11 @@ impl Quotes {
         at
     }
 
+    /// What was typed has no place.
+    pub fn note_if_any(&mut self, sources: &SourceMap, span: Span) -> Option<usize> {
+        (span != Span::default()).then(|| self.note(sources, span))
+    }
+
     pub fn into_list(self) -> Vec<Quote> {
         self.0.into_values().collect()
     }

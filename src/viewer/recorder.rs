@@ -1,14 +1,15 @@
 //! Following a world with its trace on, and keeping as much as a page can hold.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::entities::{Followed, MOST_FOLLOWED};
 use super::pending::Waiting;
 use super::quotes::{Quotes, shorten};
-use super::recording::{Component, Event, Recording};
+use super::recording::{Component, Condition, Delivery, Event, Link, Recording};
+use super::writes::Writes;
 use crate::diagnostic::Span;
 use crate::program::Program;
-use crate::run::{Engine, Happening, Outbox, Output, StandIns, Subject, TraceEntry};
+use crate::run::{Engine, Happening, Outbox, Output, StandIns, Subject, TraceEntry, TraceKind};
 use crate::state::{Cause, Incident};
 
 /// Roughly the bytes of a recording at which the run is cut.
@@ -19,10 +20,18 @@ const BYTES_PER_EVENT: usize = 90;
 #[derive(Default)]
 pub(crate) struct Recorder {
     seed: u64,
+    /// `None` until a frame has been noted.
+    first_frame: Option<u64>,
     followed: Followed,
     waiting: Waiting,
     places: Quotes,
     events: Vec<Event>,
+    writes: Writes,
+    /// The places of the handlers that each of this frame's deliveries took.
+    handlers: BTreeMap<Cause, Vec<Span>>,
+    /// What is behind the next fault, and the line of the last command.
+    fault: Cause,
+    command: Cause,
     bytes: usize,
     problems: u64,
     has_dropped_events: bool,
@@ -36,7 +45,7 @@ fn recording(mut recorder: Recorder, engine: &Engine) -> Recording {
     let (program, frame) = (&engine.program, engine.state.frame());
     let mut notices = Vec::new();
     if let Some(halt) = &engine.state.halt {
-        let event = recorder.incident("halt", program, halt);
+        let event = recorder.incident("halt", program, halt, engine.outbox.provenance.halt);
         recorder.events.push(event);
         notices.push(format!(
             "The world halted in frame {frame}: it {}.",
@@ -61,6 +70,7 @@ fn recording(mut recorder: Recorder, engine: &Engine) -> Recording {
         world: program.name.clone(),
         tick_rate: program.clock.tick_rate,
         seed: recorder.seed.to_string(),
+        first_frame: recorder.first_frame.unwrap_or(frame),
         last_frame: frame,
         notices,
         problems: recorder.problems,
@@ -74,6 +84,8 @@ fn recording(mut recorder: Recorder, engine: &Engine) -> Recording {
         clock: recorder.followed.clock,
         entities: recorder.followed.all,
         events: recorder.events,
+        writes: recorder.writes.all,
+        names: recorder.writes.names.into_iter().collect(),
         pending: recorder.waiting.all,
         places: recorder.places.into_list(),
     }
@@ -93,7 +105,7 @@ fn components(program: &Program) -> Vec<Component> {
 }
 
 impl Recorder {
-    /// Takes over the output of an engine that has not started.
+    /// Takes over the output of an engine that has not started, or has just been restored.
     pub fn new(engine: &mut Engine, seed: u64) -> Recorder {
         let outbox = &mut engine.outbox;
         (outbox.tracing, outbox.linking) = (true, true);
@@ -126,12 +138,14 @@ impl Recorder {
                 other => self.earlier.0.push_back(other),
             }
         }
+        self.take_writes(engine);
         std::mem::take(&mut engine.outbox)
     }
 
-    pub fn after_reload(&mut self, engine: &mut Engine, outbox: Outbox) {
+    pub fn after_reload(&mut self, engine: &mut Engine, mut outbox: Outbox) {
+        let successors = self.followed.rebind(engine.view());
+        outbox.provenance.rebind(engine.view(), &successors);
         engine.outbox = outbox;
-        self.followed.rebind(engine.view());
         self.waiting.forget(engine.state.frame());
     }
 
@@ -143,19 +157,32 @@ impl Recorder {
         recording(self, engine)
     }
 
+    fn room(&self) -> usize {
+        let parts = self.followed.bytes + self.waiting.bytes + self.writes.bytes;
+        MOST_BYTES.saturating_sub(self.bytes + parts)
+    }
+
     fn is_full(&self) -> bool {
-        self.bytes + self.followed.bytes + self.waiting.bytes > MOST_BYTES
+        self.room() == 0
+    }
+
+    fn take_writes(&mut self, engine: &mut Engine) {
+        let room = self.room();
+        let context = (&self.followed, &mut self.places);
+        self.has_dropped_events |= !self.writes.take(engine, context, room);
     }
 
     fn note_frame(&mut self, engine: &mut Engine) {
         let (mut outputs, names) = std::mem::take(&mut self.earlier);
         engine.take_output(&mut outputs);
+        self.handlers = std::mem::take(&mut engine.outbox.provenance.handlers);
         let view = engine.view();
         let spawned = outputs.iter().filter_map(|output| match output {
             Output::Spawned(entity, _) => Some(*entity),
             _ => None,
         });
-        let newcomers = if view.state.frame() == 0 {
+        let newcomers = if self.first_frame.is_none() {
+            self.first_frame = Some(view.state.frame());
             view.state.entities.by_age()
         } else {
             let earlier = names.iter().filter_map(|name| view.find(name));
@@ -168,16 +195,17 @@ impl Recorder {
                 self.keep(event);
             }
         }
-        // A halt leaves a turn half done.
-        if view.state.halt.is_none() || view.state.frame() == 0 {
-            let (places, has_changed) = (&mut self.places, engine.state.changed_since_update);
-            self.followed
-                .note_frame(&mut engine.machine(&mut StandIns), places);
-            // A machine is taken to change the world, which would keep it from coming to rest.
-            engine.state.changed_since_update = has_changed;
-            self.waiting
-                .note_frame(engine.view(), &self.followed, places);
-        }
+        self.take_writes(engine);
+        let (places, has_changed) = (&mut self.places, engine.state.changed_since_update);
+        self.followed
+            .note_frame(&mut engine.machine(&mut StandIns), places);
+        // A machine is taken to change the world, which would keep it from coming to rest.
+        engine.state.changed_since_update = has_changed;
+        self.waiting
+            .note_frame(engine.view(), &self.followed, places);
+        let mut provenance = std::mem::take(&mut engine.outbox.provenance);
+        provenance.follow(engine.view(), self.followed.references().map(|it| it.0));
+        engine.outbox.provenance = provenance;
     }
 
     fn keep(&mut self, event: Event) {
@@ -187,6 +215,7 @@ impl Recorder {
         }
         self.bytes +=
             event.text.len() + event.entity.as_ref().map_or(0, String::len) + BYTES_PER_EVENT;
+        self.bytes += (event.delivery.as_ref()).map_or(0, |it| it.label.len() + BYTES_PER_EVENT);
         self.events.push(event);
     }
 
@@ -210,11 +239,12 @@ impl Recorder {
                 let text = format!("the command `{}` failed: {why}", shorten(&line));
                 Event {
                     text,
+                    cause: Link::to(self.command),
                     place: span.and_then(|span| self.place(program, span)),
                     ..plain("fault", "")
                 }
             }
-            Output::Fault(fault) => self.incident("fault", program, &fault),
+            Output::Fault(fault) => self.incident("fault", program, &fault, self.fault),
             Output::Trace(entry) => self.traced(program, *entry)?,
             Output::Telegram(_) | Output::Spawned(..) | Output::Despawned(..) => return None,
             Output::Entered(..) | Output::Left(..) => return None,
@@ -222,15 +252,22 @@ impl Recorder {
     }
 
     fn place(&mut self, program: &Program, span: Span) -> Option<usize> {
-        (span != Span::default()).then(|| self.places.note(&program.sources, span))
+        self.places.note_if_any(&program.sources, span)
     }
 
-    fn incident(&mut self, kind: &str, program: &Program, incident: &Incident) -> Event {
+    fn incident(
+        &mut self,
+        kind: &str,
+        program: &Program,
+        incident: &Incident,
+        cause: Cause,
+    ) -> Event {
         self.problems += 1;
         Event {
             frame: incident.frame,
             kind: kind.to_owned(),
             text: incident.message.clone(),
+            cause: Link::to(cause),
             entity: incident.entity.clone(),
             place: self.place(program, incident.span),
             ..Event::default()
@@ -238,40 +275,68 @@ impl Recorder {
     }
 
     fn traced(&mut self, program: &Program, mut entry: TraceEntry) -> Option<Event> {
-        if entry
-            .entity
-            .as_ref()
-            .is_some_and(|name| !self.followed.covers(name))
-        {
+        let kind = match entry.happening {
+            Happening::Traced(kind) => kind.to_string(),
+            Happening::Send => "send".to_owned(),
+            Happening::Schedule => "schedule".to_owned(),
+            Happening::StateTimer => "timer".to_owned(),
+            Happening::Condition => "condition".to_owned(),
+            Happening::Command => {
+                self.command = entry.id;
+                "command".to_owned()
+            }
+            Happening::Fault => {
+                self.fault = entry.cause;
+                return None;
+            }
+        };
+        let is_left_out = |name: &String| !self.followed.covers(name);
+        let is_drop = entry.happening == Happening::Traced(TraceKind::Drop);
+        if !is_drop && entry.entity.as_ref().is_some_and(is_left_out) {
             return None;
         }
         self.waiting.origins.link(&mut entry);
-        let kind = match (entry.happening, &entry.subject) {
-            (_, Subject::Receipt(_)) => "receipt".to_owned(),
-            (Happening::Traced(kind), _) => kind.to_string(),
-            (Happening::Send, _) => "send".to_owned(),
-            (Happening::Schedule, _) => "schedule".to_owned(),
-            (Happening::StateTimer, _) => "timer".to_owned(),
-            (Happening::Command, _) => "command".to_owned(),
-        };
-        let (message, states) = match entry.subject {
-            Subject::Nothing | Subject::Wait(..) | Subject::Lasts(_) => (None, None),
-            Subject::Telegram(id) | Subject::Receipt(id) => (Some(id.0), None),
-            Subject::States(id, states) => (
-                None,
-                Some((id.0, states.iter().map(|state| state.0).collect())),
-            ),
-        };
-        Some(Event {
+        let mut event = Event {
             frame: entry.frame,
             kind,
             text: shorten(&entry.text),
             id: Some(entry.id.0),
-            cause: (entry.cause != Cause::default()).then_some(entry.cause.0),
+            cause: Link::to(entry.cause),
             place: self.place(program, entry.span),
             entity: entry.entity,
-            message,
-            states,
-        })
+            ..Event::default()
+        };
+        match entry.subject {
+            Subject::Nothing | Subject::Wait(..) | Subject::Lasts(_) => {}
+            Subject::Telegram(id) => event.message = Some(id.0),
+            Subject::States(id, states) => {
+                event.states = Some((id.0, states.iter().map(|state| state.0).collect()));
+            }
+            Subject::Delivery {
+                message,
+                label,
+                sender,
+                is_receipt,
+            } => {
+                if is_receipt {
+                    event.kind = "receipt".to_owned();
+                }
+                let handlers = self.handlers.remove(&entry.id).unwrap_or_default();
+                let note = |span| self.places.note(&program.sources, span);
+                event.message = Some(message.0);
+                event.delivery = Some(Delivery {
+                    label: shorten(&label),
+                    sender,
+                    handlers: handlers.into_iter().map(note).collect(),
+                });
+            }
+            Subject::Condition { causes, is_partial } => {
+                event.condition = Some(Condition {
+                    causes: causes.into_iter().filter_map(Link::to).collect(),
+                    partial: is_partial,
+                });
+            }
+        }
+        Some(event)
     }
 }

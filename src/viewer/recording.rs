@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::state::Cause;
+
 /// A value and the frame from whose end on it holds, for each time that it changed.
 pub(super) type Track<T> = Vec<(u64, T)>;
 
@@ -11,6 +13,8 @@ pub(crate) struct Recording {
     pub(super) tick_rate: u32,
     /// As text, since a script's numbers do not hold 64 bits.
     pub(super) seed: String,
+    /// 0, or the frame of the save that the run went on from.
+    pub first_frame: u64,
     pub last_frame: u64,
     /// What was left out, and why the run ended, a sentence each.
     pub notices: Vec<String>,
@@ -22,6 +26,9 @@ pub(crate) struct Recording {
     pub(super) clock: Track<Clock>,
     pub(super) entities: Vec<Entity>,
     pub(super) events: Vec<Event>,
+    pub(super) writes: Vec<Write>,
+    /// The names that writes refer to.
+    pub(super) names: Vec<String>,
     pub(super) pending: Vec<Pending>,
     pub(super) places: Vec<Quote>,
 }
@@ -97,11 +104,11 @@ pub(super) struct Event {
     pub frame: u64,
     pub kind: String,
     pub text: String,
-    /// Its number in the trace, and that of its cause.
+    /// Its number in the trace.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub cause: Option<u32>,
+    pub cause: Option<Link>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entity: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,7 +118,68 @@ pub(super) struct Event {
     /// A component, and the states that it entered or whose timer fired.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub states: Option<(u32, Vec<u32>)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<Delivery>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<Condition>,
 }
+
+/// What is behind an event or a write: the number of another, or where a chain begins.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Link {
+    Start,
+    Update,
+    #[serde(untagged)]
+    Line(u32),
+}
+
+impl Link {
+    /// `None` if the cause is not known.
+    pub fn to(cause: Cause) -> Option<Link> {
+        match cause {
+            Cause::START => Some(Link::Start),
+            Cause::UPDATE => Some(Link::Update),
+            _ => cause.is_line().then_some(Link::Line(cause.0)),
+        }
+    }
+}
+
+/// A copy of a telegram that was offered or dropped.
+#[derive(Serialize)]
+pub(super) struct Delivery {
+    pub label: String,
+    pub sender: Option<String>,
+    /// The places of those that were taken. With none it was not handled.
+    pub handlers: Vec<usize>,
+}
+
+/// An `always` or a `wait until` that held. If it has just one cause, that is its event's too.
+#[derive(Serialize)]
+pub(super) struct Condition {
+    pub causes: Vec<Link>,
+    /// It also read something that is not recorded.
+    pub partial: bool,
+}
+
+/// A change to a field or a global.
+#[derive(Serialize)]
+pub(super) struct Write(
+    /// Its number, among those of the events.
+    pub u32,
+    pub Option<Link>,
+    /// Its frame.
+    pub u64,
+    /// The entity, the field and the writer, as positions in `names`.
+    pub usize,
+    pub usize,
+    pub usize,
+    /// Its place.
+    pub Option<usize>,
+    /// 0 for a plain write, 1 for one to a base, and 2 for a value that was worked out.
+    pub u8,
+    pub String,
+);
 
 #[derive(Serialize)]
 pub(super) struct Pending {

@@ -78,3 +78,23 @@ fn stats_name_a_script() {
     );
     assert!(run.stderr.contains("`script` of `c`"), "{run:?}");
 }
+
+#[test]
+fn a_drop_names_its_recipient_even_after_its_removal() {
+    let found = traced(
+        "messages.Go = {}
+        prefabs.wolf = {}
+        entities = { e.components.c = {}, gone = {} }
+        [components.c]
+        fields.nobody.type = 'entity'
+        on_attach = '''let w = spawn wolf
+            for it in [w, @gone] { send Go to it after 2 frames; despawn it }
+            send Go to nobody after 2 frames'''
+        after.'1 frames' = 'spawn wolf'",
+        2,
+    );
+    let drops = found.iter().filter(|line| line.starts_with("[2] drop"));
+    let expected = ["wolf#1", "gone", "none"]
+        .map(|name| format!("[2] drop {name} Go: the recipient is not there"));
+    assert_eq!(drops.cloned().collect::<Vec<String>>(), expected);
+}

@@ -1,15 +1,26 @@
 //! What `worldloom view` records. `.ci/pictures` tries the page itself in a browser.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::support::{Finished, worldloom};
+
+mod causes;
 
 /// Runs `view` on a world, and gives the page and the recording in it.
 fn view(world: &str) -> (Finished, String, Value) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("w.toml"), world).unwrap();
-    let finished = worldloom(folder.path(), &["view", "w.toml", "-o", "run.html"]);
-    let page = std::fs::read_to_string(folder.path().join("run.html")).unwrap();
+    view_in(folder.path(), &[])
+}
+
+/// The same for a folder's `w.toml`.
+fn view_in(folder: &Path, flags: &[&str]) -> (Finished, String, Value) {
+    let args = [&["view", "w.toml", "-o", "run.html"], flags].concat();
+    let finished = worldloom(folder, &args);
+    let page = std::fs::read_to_string(folder.join("run.html"));
+    let page = page.unwrap_or_else(|_| panic!("{finished:?}"));
     let (_, data) = page.split_once(r#"type="application/json">"#).unwrap();
     let recording = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
     (finished, page, recording)
@@ -214,4 +225,27 @@ fn neither_a_page_nor_a_report_replaces_a_world_through_a_link() {
         );
     }
     assert_eq!(std::fs::read_to_string(world).unwrap(), DOOR);
+}
+
+#[test]
+fn a_run_goes_on_from_a_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = format!("tick_rate = 10{DOOR}on_attach = 'schedule knock() after 2s'");
+    std::fs::write(folder.path().join("w.toml"), text).unwrap();
+    let saving = ["run", "w.toml", "--for", "1s", "--save", "a.save"];
+    assert_eq!(worldloom(folder.path(), &saving).status, 0);
+    let (_, _, recording) = view_in(folder.path(), &["--restore", "a.save", "--for", "3s"]);
+    assert_eq!(recording["first_frame"], 10);
+    assert_eq!(recording["last_frame"], 40);
+    assert_eq!(recording["entities"][0]["born"], 10);
+    assert_eq!(
+        story(&recording),
+        ["transition", "delivery", "send", "call"]
+    );
+    assert_eq!(recording["events"][0].get("cause"), None);
+
+    std::fs::write(folder.path().join("a.save"), "nothing").unwrap();
+    let args = ["view", "w.toml", "-o", "b.html", "--restore", "a.save"];
+    assert_eq!(worldloom(folder.path(), &args).status, 1);
+    assert!(!folder.path().join("b.html").exists());
 }

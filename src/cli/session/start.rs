@@ -17,6 +17,9 @@ pub(in crate::cli) struct Start {
     /// Take the seed, the stand-ins and the quiet start of this test, without running its steps
     #[arg(long, value_name = "TEST")]
     as_test: Option<String>,
+    /// The run is for a page, which tells who wrote each field.
+    #[arg(skip)]
+    pub is_recorded: bool,
 }
 
 impl Start {
@@ -39,6 +42,7 @@ impl Start {
         Ok(world.variant(Variant {
             stand_ins,
             has_probes: false,
+            is_recorded: self.is_recorded,
         }))
     }
 }

@@ -202,6 +202,7 @@ impl Runner<'_> {
             subject.world.variant(Variant {
                 stand_ins,
                 has_probes,
+                is_recorded: false,
             })
         };
         let (usual, is_random) = (variant(&[]), scenario::is_random(program));

@@ -43,6 +43,8 @@ pub(crate) struct Code {
     pub bodies: Vec<BlockId>,
     /// It notes each handler and method that it reaches.
     pub has_probes: bool,
+    /// It notes who writes each field, and what guards read.
+    pub is_recorded: bool,
     pub native: Native,
     pub ops: Vec<Op>,
     /// One for each instruction.
@@ -223,6 +225,7 @@ impl Code {
             functions: program.blocks.iter().map(|_| Function::default()).collect(),
             bodies: program.functions.iter().map(|it| it.body).collect(),
             has_probes: false,
+            is_recorded: false,
             call_depth,
             native: Native::default(),
             ops: Vec::new(),

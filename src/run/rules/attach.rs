@@ -3,7 +3,7 @@
 use super::calls;
 use super::fields::{self, Givens};
 use super::turn::{self, Mail};
-use super::{derived, greeting, lasting, spawn, start, update};
+use super::{causes, derived, greeting, lasting, spawn, start, update};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, StateId};
 use crate::run::machine::contain;
@@ -106,16 +106,31 @@ pub(super) fn attach_now(
     }
     let missing = missing(machine.view(), entity, component);
     machine.charge(missing.len(), span)?;
+    let (asker, mut asked_for) = (machine.cause, machine.cause);
     for &new in &missing {
+        machine.cause = asker;
         let at = spawn::add_component(machine, entity, new, &[], span)?;
         machine.report(at, StateId::ROOT, true)?;
         machine.trace(TraceKind::Attach, entity, span, |view| {
             (view.program[new].declared.name.clone(), Subject::Nothing)
         })?;
+        causes::attached(machine, at);
+        if new == component {
+            asked_for = machine.cause;
+        }
         update::note_latecomer(machine, entity, new);
     }
+    machine.cause = asked_for;
     machine.state.note_new_components(entity);
     fields::give(machine, entity, givens, span)?;
+    if machine.outbox.linking {
+        // The asker may have finished long ago, so the line that asked stands for the writer.
+        let outer = std::mem::replace(&mut machine.this, EntityRef::NONE);
+        for &field in givens.fields {
+            causes::wrote(machine, entity, field, span);
+        }
+        machine.this = outer;
+    }
     missing
         .iter()
         .for_each(|&new| derived::note_new(machine, entity, new));

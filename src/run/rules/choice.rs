@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::calls::{self, Fields};
 use super::turn::{self, Goto, Settling};
-use super::{scripts, transition};
+use super::{causes, scripts, transition};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, Component, Handler, StateId, StateKind, Target};
 use crate::run::code::Receiver;
@@ -112,6 +112,11 @@ pub(super) fn react_in_parallel(
         handlers,
         Stimulus::Telegram(telegram),
     )?;
+    if machine.outbox.linking {
+        for position in mark.choices..machine.work.rules.choices.len() {
+            causes::handled(machine, machine.work.rules.choices[position].span);
+        }
+    }
     let chosen = machine.work.rules.choices[mark.choices..].iter();
     let reception = chosen.map(|choice| Reception::of(choice.consume)).max();
     transition::take_choices(machine, at, mark, telegram)?;
@@ -375,20 +380,15 @@ pub(super) fn first_holding<'h>(
         if best.is_some() && handler.score.is_none() {
             break;
         }
-        let holds = match (handler.guard, handler.wait) {
-            _ if matches!(handler.target, Some(Target::Previous))
-                && !has_previous(machine, at, source) =>
-            {
-                false
+        let is_always = matches!(stimulus, Stimulus::Always);
+        let ask =
+            |machine: &mut Machine| holds(machine, (at, source), handler, is_always, telegram);
+        let holds = match handler.wait {
+            Some(wait) if !scripts::is_at(machine, at, source, wait) => false,
+            _ if is_always && machine.outbox.linking => {
+                causes::ask(machine, (at, source), handler, ask)?
             }
-            (_, Some(wait)) => {
-                scripts::is_at(machine, at, source, wait)
-                    && wait_is_over(machine, at, source, handler, telegram)?
-            }
-            (Some(guard), _) if matches!(stimulus, Stimulus::Always) => {
-                always_holds(machine, guard, at)?
-            }
-            (guard, _) => ask(machine, guard, at, telegram)? == Some(true),
+            _ => holds(machine, (at, source), handler, is_always, telegram)?,
         };
         match handler.score {
             _ if !holds => {}
@@ -403,6 +403,25 @@ pub(super) fn first_holding<'h>(
         }
     }
     Ok(best.map(|(_, handler)| handler))
+}
+
+/// Whether a handler may be taken. If it stands for a wait, its script is there.
+#[inline(always)]
+fn holds(
+    machine: &mut Machine,
+    (at, source): (Instance, StateId),
+    handler: &Handler,
+    is_always: bool,
+    telegram: Fields,
+) -> Flow<bool> {
+    if matches!(handler.target, Some(Target::Previous)) && !has_previous(machine, at, source) {
+        return Ok(false);
+    }
+    match (handler.guard, handler.wait) {
+        (_, Some(_)) => wait_is_over(machine, at, source, handler, telegram),
+        (Some(guard), _) if is_always => always_holds(machine, guard, at),
+        (guard, _) => Ok(ask(machine, guard, at, telegram)? == Some(true)),
+    }
 }
 
 /// Asks the condition of a wait. If that faults, the script fails.

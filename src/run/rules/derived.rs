@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::calls::{self, Fields};
-use super::{fields, modifiers};
+use super::{causes, fields, modifiers};
 use crate::program::{BlockId, ComponentId, Field, FieldId, PrefabId, Reading, admission};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, View, interpreter, objects};
@@ -255,6 +255,9 @@ fn work_out(machine: &mut Machine, work: &mut Reckoning, at: Instance, reading: 
         work_out_base(machine, work, at, id)?
     };
     if has_changed {
+        if machine.outbox.linking {
+            causes::derived(machine, at, reading);
+        }
         announce(machine, at, reading);
     }
     work.faults.sort_unstable();

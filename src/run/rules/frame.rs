@@ -1,6 +1,6 @@
 //! The start, and the parts of a frame that come before its commands.
 
-use super::{compact, fields, messages, purge, read_ahead, spawn, timers, turn, update};
+use super::{causes, compact, fields, messages, purge, read_ahead, spawn, timers, turn, update};
 use crate::diagnostic::Span;
 use crate::program::{InitialCall, InitialTelegram, Route};
 use crate::run::{Call, Dispatch, Flow, Machine, Subject, TraceKind};
@@ -14,24 +14,34 @@ pub(in crate::run) fn start(machine: &mut Machine, is_quiet: bool) -> Flow {
         .list
         .first()
         .map_or(Span::default(), |child| child.declared.span);
-    turn::operation(machine, |machine| spawn::start_declared(machine, &span))?;
+    begin(machine, |machine| spawn::start_declared(machine, &span))?;
     if is_quiet {
         machine.state.timers.note_all_set();
         return Ok(());
     }
     for call in &program.schedules {
-        turn::operation(machine, |machine| set_initial_call(machine, call))?;
+        begin(machine, |machine| set_initial_call(machine, call))?;
     }
     for telegram in &program.telegrams {
-        turn::operation(machine, |machine| send_initial_telegram(machine, telegram))?;
+        begin(machine, |machine| send_initial_telegram(machine, telegram))?;
     }
     machine.state.timers.note_all_set();
-    let lines = program
-        .commands
-        .iter()
-        .map(|line| QueuedLine::typed(&line.text, Some(line.span)));
-    machine.state.commands.extend(lines);
+    machine.cause = Cause::START;
+    for line in &program.commands {
+        let queued = QueuedLine::typed(&line.text, Some(line.span));
+        machine.state.commands.push_back(queued);
+        causes::queued(machine, &line.span);
+    }
     Ok(())
+}
+
+/// An operation that is part of the start.
+fn begin(machine: &mut Machine, body: impl FnOnce(&mut Machine) -> Flow) -> Flow {
+    let outcome = turn::operation(machine, |machine| {
+        machine.cause = Cause::START;
+        body(machine)
+    });
+    outcome.map(drop)
 }
 
 fn set_initial_call(machine: &mut Machine, initial: &InitialCall) -> Flow {

@@ -8,7 +8,7 @@ use super::turn::{self, Deferred, Mail};
 use super::{timers, update};
 use crate::program::{MessageId, Route};
 use crate::run::code::{CodeId, Receiver, Reg};
-use crate::run::{Flow, Happening, Machine, Subject, TraceKind, interpreter};
+use crate::run::{Flow, Happening, Machine, Subject, TraceKind, View, interpreter};
 use crate::state::{Cause, Envelope, Instance, Job, TimerQueue, Topic, rows};
 use crate::value::{EntityRef, Word};
 
@@ -350,11 +350,20 @@ pub(super) fn drop_copy(machine: &mut Machine, to: EntityRef, envelope: &Envelop
     machine.trace(TraceKind::Drop, to, &envelope.span, |view| {
         (
             format!("{}: the recipient is {why}", view.show_envelope(envelope)),
-            Subject::Telegram(envelope.message),
+            delivery(view, envelope, false),
         )
     })?;
     machine.cause = outer;
     Ok(())
+}
+
+fn delivery(view: View, envelope: &Envelope, is_receipt: bool) -> Subject {
+    Subject::Delivery {
+        message: envelope.message,
+        label: view.show_envelope(envelope),
+        sender: view.name_if_any(envelope.sender),
+        is_receipt,
+    }
 }
 
 fn leave_copy(
@@ -442,14 +451,12 @@ fn offer_traced(
 ) -> Flow<Reception> {
     let line = machine.outbox.position();
     machine.trace(TraceKind::Delivery, to, &envelope.span, |view| {
-        let (shown, message) = (view.show_envelope(envelope), envelope.message);
-        match is_receipt {
-            true => (format!("receipt for {shown}"), Subject::Receipt(message)),
-            false => (
-                format!("{shown} from {}", view.name(envelope.sender)),
-                Subject::Telegram(message),
-            ),
-        }
+        let shown = view.show_envelope(envelope);
+        let text = match is_receipt {
+            true => format!("receipt for {shown}"),
+            false => format!("{shown} from {}", view.name(envelope.sender)),
+        };
+        (text, delivery(view, envelope, is_receipt))
     })?;
     let reception = offer_to_components(machine, to, envelope, is_receipt)?;
     // The line stands before what the telegram caused, but its end is known only now.

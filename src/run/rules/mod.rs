@@ -2,6 +2,7 @@
 
 pub(crate) mod attach;
 pub(crate) mod calls;
+pub(crate) mod causes;
 pub(crate) mod choice;
 pub(crate) mod compact;
 pub(crate) mod derived;

@@ -2,10 +2,10 @@
 
 use super::calls;
 use super::turn::{self, Deferred, Mail};
-use super::{attach, influence, lasting, moves, transition};
+use super::{attach, causes, influence, lasting, moves, transition};
 use crate::diagnostic::Span;
 use crate::program::{ComponentId, StateId};
-use crate::run::{Flow, Machine, Output, Subject, TraceKind, View};
+use crate::run::{Aspect, Flow, Machine, Output, Subject, TraceKind, View};
 use crate::state::{Fate, Instance, Topic};
 use crate::value::EntityRef;
 
@@ -69,6 +69,7 @@ pub(super) fn detach_now(
             Subject::Nothing,
         )
     })?;
+    causes::changed(machine, entity, Aspect::Has(component));
     end_component(machine, at)?;
     machine.state.note_new_components(entity);
     Ok(())
@@ -125,7 +126,10 @@ pub(super) fn remove(machine: &mut Machine, top: EntityRef, span: &Span) -> Flow
     let mut stack = std::mem::take(&mut machine.work.rules.leaving);
     let mut children = std::mem::take(&mut machine.work.rules.children);
     stack.push((top, machine.state.entities.parent(top)));
+    // The removal of the top one is the cause of the rest.
+    let mut cause = machine.cause;
     while let Some(&(entity, parent)) = stack.last() {
+        machine.cause = cause;
         let entities = &machine.state.entities;
         let fate = entities.status_if_exists(entity).map(|status| status.fate);
         if fate != Some(Fate::Leaving) {
@@ -134,6 +138,9 @@ pub(super) fn remove(machine: &mut Machine, top: EntityRef, span: &Span) -> Flow
                 continue;
             }
             begin_removal(machine, entity, span)?;
+            if entity == top {
+                cause = machine.cause;
+            }
         }
         machine.state.push_children(entity, &mut children);
         if children.is_empty() {
@@ -177,6 +184,7 @@ fn begin_removal(machine: &mut Machine, entity: EntityRef, span: &Span) -> Flow 
     machine.trace(TraceKind::Despawn, entity, span, |_| {
         (String::new(), Subject::Nothing)
     })?;
+    causes::changed(machine, entity, Aspect::Exists);
     for_each_component_reversed(machine, entity, |machine, at| {
         calls::run_hook(machine, machine.program[at.component].on_destroy, at)
     })
@@ -199,6 +207,9 @@ fn finish_removal(machine: &mut Machine, entity: EntityRef, span: &Span) -> Flow
     let origin = state.entities.record(entity).origin;
     state.remove_entity(machine.program, entity);
     machine.steps_left -= machine.limits.steps_per_entity as i64;
+    if machine.outbox.tracing {
+        machine.outbox.note_departure(entity, origin);
+    }
     if machine.outbox.reports_spawns {
         machine.emit(Output::Despawned(entity, tag, origin), span)?;
     }

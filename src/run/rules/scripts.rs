@@ -2,7 +2,7 @@
 
 use super::calls::Fields;
 use super::turn::{self, Settling};
-use super::{choice, timers, tracing, transition};
+use super::{causes, choice, timers, tracing, transition};
 use crate::program::{Script, StateId, StateKind, Until};
 use crate::run::machine::contain;
 use crate::run::{Flow, Machine, interpreter, objects};
@@ -150,7 +150,10 @@ fn go_on(machine: &mut Machine, mut ready: Ready, script: &Script) -> Flow<Progr
             }
             Until::Condition => match choice::ask(machine, wait.guard, at, Fields::default())? {
                 Some(true) => ready.sender = EntityRef::NONE,
-                Some(false) => return Ok(progress),
+                Some(false) => {
+                    causes::denied(machine, at, state, wait.guard);
+                    return Ok(progress);
+                }
                 None => return Ok(Progress::Failed),
             },
             Until::Telegram(..) => return Ok(progress),

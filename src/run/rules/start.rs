@@ -158,6 +158,7 @@ pub(super) fn start(
     for component in components {
         if let Some(at) = machine.state.instance(entity, component) {
             machine.cause = cause;
+            super::causes::entered(machine, at, StateId::ROOT);
             if machine.layout.components[component.index()].has_influence {
                 influence::set(machine, at, StateId::ROOT, true)?;
             }

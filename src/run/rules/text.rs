@@ -164,5 +164,6 @@ pub(crate) fn queue_command(machine: &mut Machine, pieces: &[Piece], args: Args)
         args.span,
     )?;
     machine.state.commands.push_back(line);
+    super::causes::queued(machine, args.span);
     Ok(())
 }

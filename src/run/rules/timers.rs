@@ -3,7 +3,7 @@
 use super::calls::{self, Fields};
 use super::choice::{self, Stimulus};
 use super::turn::Mail;
-use super::{scripts, text, turn};
+use super::{causes, scripts, text, turn};
 use crate::diagnostic::Span;
 use crate::program::{StateId, StateTimer};
 use crate::run::machine::contain;
@@ -109,6 +109,9 @@ fn retry(machine: &mut Machine, at: Instance, state: StateId, index: usize) -> F
 
 #[inline(always)]
 fn link(machine: &mut Machine, alarm: StateAlarm, at: Instance, span: &Span) -> Flow {
+    if machine.outbox.linking {
+        machine.cause = causes::entry(machine, at, machine.layout.timers[alarm.timer].state);
+    }
     machine.cause = machine.link(Happening::StateTimer, at.entity, span, |view| {
         (
             view.show_state_timer(alarm.timer),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::calls::{self, Fields};
 use super::choice::{self, Choice, Mark};
-use super::{influence, scripts, sweep, timers, turn};
+use super::{causes, influence, scripts, sweep, timers, turn};
 use crate::diagnostic::Span;
 use crate::program::{BlockId, StateId, StateKind};
 use crate::run::{Flow, Machine, Subject, TraceKind};
@@ -261,7 +261,7 @@ pub(super) fn announce_done(machine: &mut Machine, at: Instance, last: StateId) 
             return;
         }
         if !component.state(above).done.is_empty() {
-            let done = (at, above, Default::default());
+            let done = (at, above, machine.cause);
             turn::inbox(machine, at.entity).dones.push_back(done);
         }
     }
@@ -487,7 +487,11 @@ fn trace(machine: &mut Machine, at: Instance, exits: Run, entries: Run, span: &S
         "{}: {}{arrow}{}",
         component.declared.name,
         leaves(exits),
-        leaves(entries)
+        leaves(entries.clone())
     );
-    machine.trace(TraceKind::Transition, at.entity, span, |_| (text, entered))
+    machine.trace(TraceKind::Transition, at.entity, span, |_| (text, entered))?;
+    for position in entries {
+        causes::entered(machine, at, machine.work.rules.states[position]);
+    }
+    Ok(())
 }

@@ -48,9 +48,8 @@ pub(super) struct Inbox {
     gotos: VecDeque<Goto>,
     pub targets: VecDeque<StateId>,
     pub scripts: VecDeque<scripts::Ready>,
-    /// Each with its cause, if that is the end of a script.
     pub dones: VecDeque<(Instance, StateId, Cause)>,
-    mail: VecDeque<Mail>,
+    mail: VecDeque<(Mail, Cause)>,
 }
 
 #[derive(Default)]
@@ -230,10 +229,12 @@ fn settle_fully(machine: &mut Machine, entity: EntityRef) -> Flow {
         } else if let Some((at, state, cause)) =
             waiting(machine, entity).and_then(|inbox| inbox.dones.pop_front())
         {
-            machine.follow_from(cause);
+            machine.cause = cause;
             choice::take_done(machine, at, state, &mut settling)?;
-        } else if let Some(mail) = waiting(machine, entity).and_then(|inbox| inbox.mail.pop_front())
+        } else if let Some((mail, cause)) =
+            waiting(machine, entity).and_then(|inbox| inbox.mail.pop_front())
         {
+            machine.cause = cause;
             contain(open_mail(machine, entity, mail))?;
         } else {
             break;
@@ -295,7 +296,8 @@ fn near_transition_limit(
 /// Hands mail to an entity: into its mailbox if it is busy, or else as a turn.
 pub(super) fn hand(machine: &mut Machine, entity: EntityRef, mail: Mail, span: &Span) -> Flow {
     if is_busy(machine, entity) {
-        inbox(machine, entity).mail.push_back(mail);
+        let cause = machine.cause;
+        inbox(machine, entity).mail.push_back((mail, cause));
         machine.charge(1, span)?;
         return machine.grow(size_of::<Mail>(), span);
     }
@@ -387,7 +389,7 @@ pub(super) fn inbox<'m>(machine: &'m mut Machine, entity: EntityRef) -> &'m mut 
 #[inline]
 pub(super) fn return_inbox(machine: &mut Machine, entity: EntityRef) {
     while let Some(inbox) = waiting(machine, entity) {
-        if let Some(mail) = inbox.mail.pop_front() {
+        if let Some((mail, _)) = inbox.mail.pop_front() {
             discard(machine, mail);
             continue;
         }

@@ -13,7 +13,7 @@ use crate::run::code::{CodeId, Reg};
 use crate::run::{Flow, Machine, View, interpreter};
 use crate::state::Progress as Script;
 use crate::state::regroup::regroup;
-use crate::state::{Address, Flag, Instance, ListId};
+use crate::state::{Address, Cause, Flag, Instance, ListId};
 use crate::value::{EntityRef, Word};
 
 /// How far the update has got with a group.
@@ -172,6 +172,7 @@ pub(super) fn run_loop(
 ) -> Flow<(usize, Option<EntityRef>)> {
     let list = &machine.state.lists[id];
     prepare_loop(machine, positions, list.rows(), list.bits(flag).start);
+    machine.cause = Cause::UPDATE;
     machine.depth += 1;
     interpreter::call(machine, function, machine.top)?;
     machine.depth -= 1;

@@ -38,8 +38,23 @@ const remark = (text) => html("p", { class: "quiet" }, text);
 /** @param {number} count @param {string} noun */
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** A copy of one of the page's graphs, or null if it has none of that name. @param {string} name */
-function drawing(name) {
-  const template = byId(`graph-${name}`);
-  return template && html("div", { class: "drawing" }, template.content.cloneNode(true));
+/**
+ * A button. Its key lets the one that replaces it take over the keyboard's focus.
+ * @param {string} key @param {string} classes @param {Function} click
+ */
+const button = (key, classes, click, ...children) =>
+  html("button", { "data-key": key, class: classes, click }, ...children);
+
+/** Scrolls a holder, and nothing around it, until a node is well within it. */
+function reveal(holder, node) {
+  if (!node) return;
+  const [box, view] = [node.getBoundingClientRect(), holder.getBoundingClientRect()];
+  if (box.top < view.top || box.bottom > view.bottom)
+    holder.scrollTop += box.top - view.top - Math.max(0, (view.height - box.height) / 3);
+}
+
+/** Scrolls the page to a node whose top is out of sight, as on a narrow screen. */
+function bringOnScreen(node) {
+  const { top } = node.getBoundingClientRect();
+  if (top < 0 || top > innerHeight - 120) node.scrollIntoView({ block: "start" });
 }

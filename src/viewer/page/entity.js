@@ -2,20 +2,24 @@
 
 const MOST_PENDING = 100;
 
-function fieldTable(fields) {
+/** @param {string} owner What comes before the name of each field in its full name. */
+function fieldTable(fields, owner) {
   const rows = fields.flatMap(({ name, values, workings = [] }) => {
     const [since, value] = changeAt(values, state.frame) ?? [];
     const hasChanged = since === state.frame && since !== values[0][0];
     const lines = valueAt(workings, state.frame) ?? [];
-    return [
-      tableRow(hasChanged ? "changed" : "", name, value),
-      ...lines.map((line) => tableRow("working quiet", "", line)),
-    ];
+    const field = owner + name;
+    const classes = field === state.field ? "field chosen" : "field";
+    const label = button(`field ${field}`, classes, () => choose({ field }), name);
+    label.title = "Show its history";
+    const row = tableRow(hasChanged ? "changed" : "", label, value);
+    row.lastChild.addEventListener("click", () => choose({ field }));
+    return [row, ...lines.map((line) => tableRow("working quiet", "", line))];
   });
   return html("table", {}, rows);
 }
 
-/** @param {string} classes @param {string} name @param {string} value */
+/** @param {string} classes @param {string | Node} name @param {string} value */
 const tableRow = (classes, name, value) =>
   html("tr", { class: classes }, html("td", {}, name), html("td", {}, value));
 
@@ -36,22 +40,22 @@ function waitNotes(part) {
 
 function partCard(entity, part) {
   const component = run.components[part.component];
-  const explain = (active) => () => {
+  const explainState = (active) => () => {
     const entry = lastEntry(entity.name, part.component, active, eventsThrough(state.frame));
-    show({ event: entry?.index });
+    choose({ event: entry?.index ?? UNRECORDED });
   };
   const chips = leavesAt(part, state.frame).map(([leaf, name]) =>
-    html(
-      "button",
-      { class: "chip", title: "Why is it in this state?", click: explain(leaf) },
-      name,
+    fill(
+      button(`state ${part.component} ${leaf}`, "chip", explainState(leaf)),
+      { title: "Why is it in this state?" },
+      [name],
     ),
   );
   const chart = drawing(`chart-${part.component}`);
   for (const active of valueAt(part.states, state.frame)) {
     for (const shape of chart?.querySelectorAll(`.state[data-state="${active}"]`) ?? []) {
       shape.classList.add("active");
-      shape.addEventListener("click", explain(active));
+      shape.addEventListener("click", explainState(active));
     }
   }
   const heading = html("h3", {}, component.name, chips);
@@ -61,7 +65,8 @@ function partCard(entity, part) {
     heading,
     component.doc && remark(component.doc),
     waitNotes(part),
-    html("div", { class: "beside" }, part.fields.length > 0 && fieldTable(part.fields), chart),
+    part.fields.length > 0 && fieldTable(part.fields, `${component.name}.`),
+    chart,
   );
 }
 
@@ -77,7 +82,8 @@ function pendingCard(name) {
     const time = seconds(rate === FRAME ? frames : left / FRAME);
     const origin = eventsById.get(cause);
     const attributes = { class: "row", title: run.places[place].name };
-    if (origin) attributes.click = () => show({ event: origin.index });
+    if (origin)
+      Object.assign(attributes, { "data-key": `pending ${cause}`, click: () => explain(origin) });
     const owner = !name && entities.length > 0 && html("b", {}, `${entities[0]} `);
     return html(
       origin ? "button" : "div",
@@ -102,8 +108,8 @@ function entityPanel() {
   if (!state.entity) {
     const globals =
       run.globals.length > 0 &&
-      html("div", { class: "card" }, html("h3", {}, "Globals"), fieldTable(run.globals));
-    return [html("h2", {}, "world"), clockLine(run), globals, pendingCard("")];
+      html("div", { class: "card" }, html("h3", {}, "Globals"), fieldTable(run.globals, ""));
+    return [html("h2", {}, "world"), clockLine(run), historyCard(), globals, pendingCard("")];
   }
   const entity = entitiesByName.get(state.entity);
   const heading = html("h2", {}, state.entity);
@@ -113,15 +119,16 @@ function entityPanel() {
       remark("It is not followed: it was left out, or it came and went within one frame."),
     ];
   if (state.frame < entity.born)
-    return [heading, remark(`It is spawned at ${seconds(entity.born)}.`)];
+    return [heading, remark(`It is spawned at ${seconds(entity.born)}.`), historyCard()];
   if (!existsAt(entity, state.frame))
-    return [heading, remark(`It was removed at ${seconds(entity.gone)}.`)];
+    return [heading, remark(`It was removed at ${seconds(entity.gone)}.`), historyCard()];
   const parts = entity.parts.filter((part) => valueAt(part.states, state.frame));
   const hasChart = (part) => run.components[part.component].states.length > 1;
   const cards = (chosen) => chosen.map((part) => partCard(entity, part));
   return [
     heading,
     clockLine(entity),
+    historyCard(),
     html(
       "div",
       { class: "cards" },
@@ -130,14 +137,4 @@ function entityPanel() {
     ),
     ...cards(parts.filter(hasChart).reverse()),
   ];
-}
-
-/** Scrolls each chart that is too large for its card to its innermost lit state. */
-function revealActiveStates() {
-  for (const chart of byId("panel").querySelectorAll(".charted .drawing")) {
-    const innermost = [...chart.querySelectorAll(".state.active")].at(-1);
-    if (!innermost) continue;
-    const [lit, view] = [innermost.getBoundingClientRect(), chart.getBoundingClientRect()];
-    chart.scrollTop += lit.top + lit.height / 2 - view.top - view.height / 2;
-  }
 }

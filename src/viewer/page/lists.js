@@ -13,18 +13,19 @@ function treeOrder() {
   }
   const walk = (siblings, depth) =>
     siblings.flatMap((it) => [[it, depth], ...walk(children.get(it.name), depth + 1)]);
-  return walk(top, 0).filter(([entity]) => entity.name.includes(byId("find").value));
+  return walk(top, 0).filter(([entity]) => entity.name.includes(state.find));
 }
 
 function treeRows() {
   const row = (name, depth, ...children) => {
     const attributes = {
+      "data-key": `entity ${name}`,
       class: name === state.entity ? "row chosen" : "row",
       style: `padding-left: ${6 + 14 * depth}px`,
     };
     return html(
       "button",
-      { ...attributes, title: name, click: () => show({ entity: name, tab: "Entity" }) },
+      { ...attributes, title: name, click: () => choose({ entity: name, tab: "Entity" }) },
       children,
     );
   };
@@ -45,45 +46,60 @@ function treeRows() {
 
 function frameRows() {
   const events = eventsIn(state.frame);
-  const rows = events.slice(0, MOST_ROWS).map((event) => {
+  const chosen = events.findIndex((event) => event.index === state.event);
+  const [first, shown] = windowOf(events, chosen, MOST_ROWS);
+  const rows = shown.map((event) => {
     const classes = `row ${event.kind}${event.index === state.event ? " chosen" : ""}`;
-    if (event.place === undefined && event.id === undefined)
+    if (event.kind === "print" || event.kind === "reply")
       return html("div", { class: classes }, wording(event));
-    return html(
-      "button",
-      { class: classes, click: () => show({ event: event.index }) },
-      wording(event),
-    );
+    return button(`event ${event.index}`, classes, () => explain(event), wording(event));
   });
-  const more = events.length > MOST_ROWS && remark(`and ${events.length - MOST_ROWS} more`);
+  const later = events.length - first - shown.length;
   return [
     html("h2", {}, `Frame ${state.frame}`),
+    first > 0 && remark(`after ${first} more`),
     ...(rows.length > 0 ? rows : [remark("No event in this frame.")]),
-    more,
+    later > 0 && remark(`and ${later} more`),
   ];
 }
 
-/** A fault in an update comes back in every frame, so each place is listed once. */
+/** The lists of the items that have the same key. */
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return [...groups.values()];
+}
+
+/** A fault in an update comes back in every frame, so each entity's are listed once for a place. */
+const faultsByPlace = grouped(faults, (it) => [it.kind, it.place ?? it.text]).map((all) =>
+  grouped(all, (it) => [it.entity]),
+);
+
+function faultRow([first, ...later]) {
+  const click = () =>
+    choose({ frame: first.frame, entity: first.entity ?? "", event: first.index });
+  const again = later.length > 0 ? `, and ${counted(later.length, "more time")}` : "";
+  const differs = later.some((it) => it.text !== first.text) ? ", not always in these words" : "";
+  const times = quiet(` at ${seconds(first.frame)}${again}${differs}`);
+  const classes = `row ${first.kind}${first.index === state.event ? " chosen" : ""}`;
+  return button(`fault ${first.index}`, classes, click, wording(first), times);
+}
+
 function faultsPanel() {
   if (faults.length === 0) return [remark("No fault was recorded.")];
-  const byPlace = new Map();
-  for (const fault of faults) {
-    const key = `${fault.kind} ${fault.place}`;
-    if (!byPlace.has(key)) byPlace.set(key, []);
-    byPlace.get(key).push(fault);
-  }
-  return [...byPlace.values()].map(([first, ...later]) => {
-    const click = () =>
-      show({ frame: first.frame, entity: first.entity ?? "", event: first.index });
-    const again = later.length > 0 ? `, and ${counted(later.length, "more time")}` : "";
-    const when = quiet(` at ${seconds(first.frame)}${again}`);
-    return html(
+  return faultsByPlace.map((byEntity) =>
+    html(
       "div",
       { class: "card" },
-      html("button", { class: `row ${first.kind}`, click }, wording(first), when),
-      source(first.place),
-    );
-  });
+      byEntity.slice(0, MOST_ROWS).map(faultRow),
+      byEntity.length > MOST_ROWS && remark(`and those of ${byEntity.length - MOST_ROWS} more`),
+      source(byEntity[0][0].place),
+    ),
+  );
 }
 
 function graphsPanel() {

@@ -2,8 +2,21 @@
 
 const run = JSON.parse(byId("recording").textContent);
 const entitiesByName = new Map(run.entities.map((entity) => [entity.name, entity]));
+const writes = run.writes.map(([id, cause, frame, entity, field, writer, place, how, value]) => ({
+  kind: how === 2 ? "follows" : "write",
+  id,
+  cause: cause ?? undefined,
+  frame,
+  entity: run.names[entity],
+  field: run.names[field],
+  writer: run.names[writer],
+  place: place ?? undefined,
+  text: `${run.names[field]} = ${value}${how === 1 ? " (base)" : ""}`,
+}));
+/** All that can be asked about. */
+const happenings = run.events.concat(writes);
 const eventsById = new Map();
-run.events.forEach((event, index) => {
+happenings.forEach((event, index) => {
   event.index = index;
   if (event.id) eventsById.set(event.id, event);
 });
@@ -18,6 +31,12 @@ function countWhile(list, passes) {
     else high = middle;
   }
   return low;
+}
+
+/** At most so many items around a position, after the position of the first. */
+function windowOf(list, position, most) {
+  const first = Math.max(0, Math.min(position - Math.floor(most / 3), list.length - most));
+  return [first, list.slice(first, first + most)];
 }
 
 /** The last change in a track by the end of a frame, as [frame, value]. @param {number} frame */
@@ -58,8 +77,5 @@ function lastEntry(name, component, state, before) {
   return undefined;
 }
 
-/** The event behind one. An `after` or an `every` was armed by the transition into its state. */
-function causeOf(event) {
-  if (event.kind !== "timer" || !event.states) return eventsById.get(event.cause);
-  return lastEntry(event.entity, event.states[0], event.states[1][0], event.index);
-}
+/** The event or the write behind one, if it is in the recording. */
+const causeOf = (event) => eventsById.get(event.cause);

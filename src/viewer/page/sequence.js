@@ -4,28 +4,25 @@ const SEQUENCE = { rows: 120, row: 30, column: 150, margin: 60 };
 const NOBODY = "world";
 
 const arrows = run.events.flatMap((event) => {
-  if (event.message === undefined || event.kind === "send") return [];
-  const send = eventsById.get(event.cause);
-  const named = /^.* from (\S+): (?:not )?handled$/.exec(event.text)?.[1];
-  const sender = send?.kind === "send" ? send.entity : named;
+  if (!event.delivery) return [];
+  const { label, sender, handlers } = event.delivery;
+  // The sender may have gone since it sent.
+  const send = causeOf(event);
+  const origin = sender ?? (send?.kind === "send" ? send.entity : undefined) ?? NOBODY;
   const to = event.entity ?? "none";
-  const from = event.kind === "receipt" ? to : sender && sender !== "none" ? sender : NOBODY;
-  const isHandled = event.kind !== "drop" && !event.text.endsWith(": not handled");
-  const label = event.text.replace(
-    /(?: from \S+)?: (?:not )?handled$|: the recipient is [a-z ]+$/,
-    "",
-  );
-  return [{ event, from, to, isHandled, label }];
+  const isHandled = handlers.length > 0;
+  if (event.kind === "receipt")
+    return [{ event, from: to, to, isHandled, label: `receipt for ${label}` }];
+  return [{ event, from: origin, to, isHandled, label }];
 });
 
 function filteredArrows() {
-  const [message, party] = [byId("message").value, byId("party").value];
-  const onlyHandled = byId("handled").checked;
+  const party = state.party.trim();
   return arrows.filter(
     ({ event, from, to, isHandled }) =>
-      (message === "" || event.message === Number(message)) &&
-      (from.includes(party) || to.includes(party)) &&
-      (isHandled || !onlyHandled),
+      (!state.message || run.messages[event.message] === state.message) &&
+      (!party || from === party || to === party) &&
+      (isHandled || !state.handled),
   );
 }
 
@@ -58,11 +55,16 @@ function arrowRow({ event, from, to, isHandled, label }, row, columns, width) {
   ];
   const labelAt =
     start === end ? { x: start + 28, y: y - 1 } : { x: Math.min(start, end) + 10, y: y - 5 };
+  const click = () => choose({ frame: event.frame, event: event.index });
   return svg(
     "g",
     {
       class: classes.filter(Boolean).join(" "),
-      click: () => show({ frame: event.frame, event: event.index }),
+      role: "button",
+      tabindex: 0,
+      "data-key": `arrow ${event.index}`,
+      click,
+      keydown: ({ key }) => key === "Enter" && click(),
     },
     svg("title", {}, `${to}: ${event.text}`),
     svg("rect", { class: "band", y: top, width, height: SEQUENCE.row }),
@@ -83,11 +85,7 @@ function sequencePanel() {
   const chosen = all.findIndex(
     ({ event }) => event.index === state.event && event.frame === state.frame,
   );
-  const first = Math.max(
-    0,
-    Math.min(Math.max(present, chosen) - SEQUENCE.rows / 3, all.length - SEQUENCE.rows),
-  );
-  const shown = all.slice(first, first + SEQUENCE.rows);
+  const [first, shown] = windowOf(all, Math.max(present, chosen), SEQUENCE.rows);
   const names = [...new Set(shown.flatMap(({ from, to }) => [from, to]))];
   const column = Math.max(
     84,

@@ -17,69 +17,74 @@ function source(place) {
   );
 }
 
+/** Names the writer of a field, unless that is the field's own entity. */
+const byOther = ({ writer, entity }) => writer && writer !== entity && `by ${writer}`;
+
 /** What an event says, after its kind. */
 function wording(event) {
   const who = event.entity && html("b", {}, `${event.entity} `);
-  return [html("span", { class: "kind" }, event.kind), who, event.text];
+  const writer = byOther(event) && ` ${byOther(event)}`;
+  return [html("span", { class: "kind" }, event.kind), who, event.text, writer];
 }
 
-/** The fields of an event's entity that changed in its frame, as text. */
-function changesAround(event) {
-  const parts = entitiesByName.get(event.entity)?.parts ?? [];
-  return parts.flatMap((part) => {
-    const changed = part.fields.filter(
-      ({ values }) => changeAt(values, event.frame)?.[0] === event.frame,
-    );
-    const owner = run.components[part.component].name;
-    return changed.map(({ name, values }) => `${owner}.${name} = ${valueAt(values, event.frame)}`);
+const moment = (frame) => html("span", { class: "quiet when" }, `at ${seconds(frame)}`);
+
+/** What is said of a cause that is no event. @param {number | string | undefined} cause */
+function beginning(cause) {
+  if (cause === "start") return "This is part of the world's start.";
+  if (cause === "update") return "This ran in the frame's update.";
+  return cause ? "What led to this is not in the recording." : "What led to this is not known.";
+}
+
+/** The ways on from a condition that has several possible causes. */
+function fork(causes) {
+  const branches = causes.map((cause) => {
+    const event = eventsById.get(cause);
+    if (!event) return remark(beginning(cause));
+    const follow = () => explain(event);
+    return button(`fork ${cause}`, "row branch", follow, wording(event), " ", moment(event.frame));
   });
+  return [remark("Any of these may have made it true:"), ...branches];
 }
 
-/** What is known of an event that has no recorded cause. */
-function beginning(event) {
-  if (event.cause) return "What led to this is not in the recording.";
-  if (event.kind === "command") return "A command runs at the end of a frame.";
-  if (event.kind === "timer") return "It was armed when its component was attached.";
-  if (event.id === undefined) return null;
-  if (event.frame === 0) return "This is part of the world's start.";
-  if (event.kind !== "transition" && event.kind !== "script")
-    return "This ran in the frame's update.";
-  const changes = changesAround(event).slice(0, 8);
-  const changed = changes.length > 0 ? ` In that frame: ${changes.join(", ")}.` : "";
-  return `An update led to this, or its condition came true.${changed}`;
+function ending(last) {
+  const further = causeOf(last);
+  if (further) return button("further", "row quiet", () => explain(further), "Go further back");
+  if (last.condition?.causes.length > 1) return fork(last.condition.causes);
+  if (last.kind === "command" && !last.cause)
+    return remark("It comes from the script, or was queued before the recording began.");
+  return remark(beginning(last.cause));
 }
 
 function storyLink(event) {
   // A delivery's place is that of its send, which comes next.
   const isRepeated = causeOf(event)?.place === event.place;
-  const when = html("span", { class: "quiet when" }, `at ${seconds(event.frame)}`);
-  const click = () => show({ frame: event.frame, entity: event.entity ?? state.entity });
+  const click = () => choose({ frame: event.frame, entity: event.entity ?? state.entity });
+  const handlers = (event.delivery?.handlers ?? []).map((place) =>
+    html("div", { class: "handler" }, remark("Its handler:"), source(place)),
+  );
+  const doubt =
+    event.condition?.partial &&
+    remark("It also depends on something that is not recorded, such as the time or a query.");
+  const words = [...wording(event), " ", moment(event.frame)];
   return html(
     "li",
     {},
-    html("button", { class: `row ${event.kind}`, click }, wording(event), " ", when),
+    button(`link ${event.index}`, `row ${event.kind}`, click, words),
     !isRepeated && source(event.place),
+    handlers,
+    doubt,
   );
 }
 
+/** The chain behind an event, or behind a state whose entry was not recorded. */
 function story(first) {
-  const links = [first];
-  for (let cause = causeOf(first); cause && links.length < LONGEST_STORY; cause = causeOf(cause)) {
-    links.push(cause);
+  const links = [];
+  for (let link = first; link && links.length < LONGEST_STORY; link = causeOf(link)) {
+    links.push(link);
   }
-  const last = links.at(-1);
-  const further = causeOf(last);
-  const ending = further
-    ? html(
-        "button",
-        { class: "row quiet", click: () => show({ event: further.index }) },
-        "Go further back",
-      )
-    : beginning(last) && remark(beginning(last));
-  const close = { class: "close", "aria-label": "Close", click: () => show({ event: undefined }) };
-  return [
-    html("button", close, "×"),
-    html("h2", {}, "Why?"),
-    html("ol", {}, links.map(storyLink), ending && html("li", {}, ending)),
-  ];
+  const end = first ? ending(links.at(-1)) : remark(beginning(undefined));
+  const close = button("close", "close", () => choose({ event: undefined }), "×");
+  close.setAttribute("aria-label", "Close");
+  return [close, html("h2", {}, "Why?"), html("ol", {}, links.map(storyLink), html("li", {}, end))];
 }

@@ -156,8 +156,8 @@ pub(super) fn open_own_turn(t: &mut Translator) {
     let (is_open, this, end) = (t.get(Reg::STOPS), t.get(Reg::THIS), t.out.block());
     t.out.go_on_if(is_open, false, end);
     set_turn(t, this, true);
-    let no_cause = t.out.ins().iconst(I32, i64::from(Cause::default().0));
-    t.out.set(Cell::Cause, no_cause);
+    let update = t.out.ins().iconst(I32, i64::from(Cause::UPDATE.0));
+    t.out.set(Cell::Cause, update);
     let yes = t.out.constant(1);
     t.set(Reg::STOPS, yes);
     t.out.jump(end, &[]);
