@@ -5,6 +5,10 @@ use crate::program::{Binary, Unary};
 use crate::run::code::{Atom, Emitter, Operand};
 use crate::value::Type;
 
+/// 2^600 and 2^-600. Scaling by a power of two changes no digit.
+const ENLARGE: f64 = f64::from_bits((1023 + 600) << 52);
+const SHRINK: f64 = 1.0 / ENLARGE;
+
 const MAKING: Builtin = Builtin {
     arguments: Arguments::Typed(&[Type::Float, Type::Float, Type::Float]),
     body: Body::Inline(|_, call| call.args.iter().map(Operand::word).collect()),
@@ -59,10 +63,7 @@ pub(super) const ROWS: &[Builtin] = &[
     },
     Builtin {
         name: "normalize",
-        body: Body::Inline(|out, call| {
-            let length = length(out, &call.args[0]);
-            direction(out, &call.args[0], length)
-        }),
+        body: Body::Inline(|out, call| direction(out, &call.args[0])),
         ..GIVING_VECTOR
     },
     Builtin {
@@ -91,17 +92,72 @@ fn dot(out: &mut Emitter, a: &Operand, b: &Operand) -> Atom {
     combine(out, Binary::MultiplyFloat, Binary::AddFloat, a, b)
 }
 
-fn length(out: &mut Emitter, vector: &Operand) -> Atom {
-    let square = dot(out, vector, vector);
-    out.unary(Unary::Sqrt, square)
+fn float(value: f64) -> Atom {
+    Atom::Constant(value.to_bits())
 }
 
-/// A vector over its length. A length of zero is taken as one, which needs no branch.
-fn direction(out: &mut Emitter, vector: &Operand, length: Atom) -> Operand {
-    let is_zero = out.binary(Binary::EqualFloat, length, Atom::ZERO);
-    let one_if_zero = out.unary(Unary::IntToFloat, is_zero);
-    let divisor = out.binary(Binary::AddFloat, length, one_if_zero);
-    out.each_part(Binary::DivideFloat, vector, &divisor.into())
+/// Gives `finish` a vector and its length. Where the square of that is too large or too small for a
+/// float, the vector is scaled first, and `finish` is given the scale too.
+fn with_length(
+    out: &mut Emitter,
+    vector: &Operand,
+    words: usize,
+    finish: impl Fn(&mut Emitter, &Operand, Atom, Option<Atom>) -> Operand,
+) -> Operand {
+    let (result, extreme, end) = (out.allocate(words), out.label(), out.label());
+    let (vector, mark) = (vector.shared(), out.mark());
+    let square = dot(out, &vector, &vector).shared();
+    for (low, high) in [
+        (square, float(f64::MIN_POSITIVE)),
+        (float(f64::MAX), square),
+    ] {
+        let is_beyond = out.binary(Binary::LessFloat, low, high);
+        out.jump_if(is_beyond, true, extreme);
+    }
+    let length = out.unary(Unary::Sqrt, square);
+    let plain = finish(out, &vector, length, None);
+    out.assign_all(result, &plain.atoms);
+    out.jump(end);
+
+    out.land(extreme);
+    out.begin_rare();
+    let is_tiny = out.binary(Binary::LessFloat, square, float(1.0));
+    let one_if_tiny = out.unary(Unary::IntToFloat, is_tiny);
+    let enlargement = out.binary(Binary::MultiplyFloat, one_if_tiny, float(ENLARGE));
+    let scale = (out.binary(Binary::MaxFloat, enlargement, float(SHRINK))).shared();
+    let scaled = (out.each_part(Binary::MultiplyFloat, &vector, &scale.into())).shared();
+    let square = dot(out, &scaled, &scaled);
+    let length = out.unary(Unary::Sqrt, square);
+    let rescued = finish(out, &scaled, length, Some(scale));
+    out.assign_all(result, &rescued.atoms);
+    out.land(end);
+    out.forget(mark);
+    Operand::temporary(result, words)
+}
+
+fn length(out: &mut Emitter, vector: &Operand) -> Atom {
+    let unscale = |out: &mut Emitter, _: &Operand, length: Atom, scale: Option<Atom>| match scale {
+        Some(scale) => Operand::from(out.binary(Binary::DivideFloat, length, scale)),
+        None => Operand::from(length),
+    };
+    with_length(out, vector, 1, unscale).word()
+}
+
+/// A vector over its length, or zero if it is zero.
+fn direction(out: &mut Emitter, vector: &Operand) -> Operand {
+    with_length(
+        out,
+        vector,
+        vector.atoms.len(),
+        |out, vector, length, scale| {
+            // Only a zero vector is still this short once it is scaled.
+            let divisor = match scale {
+                Some(_) => out.binary(Binary::MaxFloat, length, float(f64::MIN_POSITIVE)),
+                None => length,
+            };
+            out.each_part(Binary::DivideFloat, vector, &divisor.shared().into())
+        },
+    )
 }
 
 /// `from + way * amount`
@@ -118,11 +174,11 @@ pub(super) fn advance(
 fn move_toward(out: &mut Emitter, call: &Call) -> Operand {
     let [from, to, step] = [0, 1, 2].map(|at| call.args[at].shared());
     let (result, arrives, end) = (out.allocate(from.atoms.len()), out.label(), out.label());
-    let gap = out.each_part(Binary::SubtractFloat, &to, &from);
+    let gap = out.each_part(Binary::SubtractFloat, &to, &from).shared();
     let distance = length(out, &gap);
     let is_near = out.binary(Binary::AtMostFloat, distance, step.word());
     out.jump_if(is_near, true, arrives);
-    let direction = direction(out, &gap, distance);
+    let direction = direction(out, &gap);
     let nearer = advance(out, &from, &direction, &step);
     out.assign_all(result, &nearer.atoms);
     out.jump(end);

@@ -243,13 +243,25 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     combine(a, b, |a, b| a * b).iter().sum()
 }
 
+/// A vector whose square a float can hold, and what it was multiplied by.
+fn scaled(vector: &[f64]) -> (Vec<f64>, f64) {
+    let scale = match dot(vector, vector) {
+        f64::INFINITY => libm::exp2(-600.0),
+        square if square < f64::MIN_POSITIVE => libm::exp2(600.0),
+        _ => 1.0,
+    };
+    (vector.iter().map(|part| part * scale).collect(), scale)
+}
+
 fn length(vector: &[f64]) -> f64 {
-    dot(vector, vector).sqrt()
+    let (vector, scale) = scaled(vector);
+    dot(&vector, &vector).sqrt() / scale
 }
 
 fn normalize(vector: &[f64]) -> Vec<f64> {
-    match length(vector) {
-        0.0 => vector.to_vec(),
+    let (vector, _) = scaled(vector);
+    match length(&vector) {
+        0.0 => vector,
         length => vector.iter().map(|part| part / length).collect(),
     }
 }
