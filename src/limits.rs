@@ -24,7 +24,8 @@ pub struct Limits {
     pub steps: u64,
     /// Further steps for each entity: 100.
     pub steps_per_entity: u64,
-    /// Bytes held by entities, values, queues and unread output: 4 GiB. More than 12 GiB counts as that.
+    /// Bytes held by entities, values, queues and unread output: 4 GiB. More than 12 GiB counts as that,
+    /// and on a 32-bit target more than 256 MiB does.
     pub memory: u64,
 }
 
@@ -62,9 +63,26 @@ impl Limits {
             entities: self.entities.min(1 << 31),
             steps: self.steps.min(1 << 62),
             steps_per_entity: self.steps_per_entity.min(1 << 30),
-            // The heap may be over twice what is counted of it, and has 2^32 words at most.
-            memory: self.memory.min(12 << 30),
+            memory: self.memory.min(most_memory(isize::MAX as u64)),
             ..self
         }
+    }
+}
+
+/// The highest limit that a world reaches before its heap, which is one allocation, can grow no more.
+fn most_memory(largest_allocation: u64) -> u64 {
+    // The heap may be over twice what is counted of it, and has 2^32 words at most. It grows by
+    // doubling, while the old copy is still held.
+    largest_allocation.div_ceil(8).min(12 << 30)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_on_memory_fits_the_address_space() {
+        assert_eq!(most_memory(i32::MAX as u64), 256 << 20);
+        assert_eq!(most_memory(i64::MAX as u64), 12 << 30);
     }
 }

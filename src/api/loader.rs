@@ -93,7 +93,7 @@ impl<'a> Loader<'a> {
             world,
             mods: Vec::new(),
             without: Vec::new(),
-            limits: Limits::default(),
+            limits: Limits::default().attainable(),
             #[cfg(feature = "cli")]
             keeps_declarations: false,
         }
