@@ -24,6 +24,7 @@ mod script;
 mod session;
 mod setup;
 mod show;
+mod signals;
 mod starter;
 mod stats;
 mod sweep;

@@ -55,6 +55,8 @@ pub(super) struct Output {
     pub is_watched: bool,
     /// The work goes on after the pipe closes, because its verdict is still wanted.
     pub outlasts_reader: bool,
+    /// The verdict if the work ends because the pipe closes.
+    pub verdict_so_far: Verdict,
 }
 
 impl Output {
@@ -63,6 +65,7 @@ impl Output {
             results: BufWriter::new(io::stdout().lock()),
             is_watched: io::stdout().is_terminal(),
             outlasts_reader: false,
+            verdict_so_far: Verdict::Fine,
         }
     }
 
@@ -91,10 +94,10 @@ impl Output {
 
     /// Writes a line to standard error, after the results so far.
     pub fn remark(&mut self, line: impl Display) -> Result<(), Failure> {
-        self.flush()?;
+        let flushed = self.flush();
         // With standard error gone there is nobody left to tell.
         let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
-        Ok(())
+        flushed
     }
 
     pub fn finish(mut self, outcome: Result<Verdict, Failure>) -> ExitCode {
@@ -105,7 +108,7 @@ impl Output {
                 ExitCode::from(Verdict::Unreadable as u8)
             }
             (Ok(verdict), _) => ExitCode::from(verdict as u8),
-            (Err(Failure::ClosedPipe), _) => ExitCode::SUCCESS,
+            (Err(Failure::ClosedPipe), _) => ExitCode::from(self.verdict_so_far as u8),
         }
     }
 }

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-/// Names to try for the file that is written first. Others may be saving, or may have crashed.
-const MOST_ATTEMPTS: u32 = 1000;
+use tempfile::NamedTempFile;
+
 const MOST_LINKS: u32 = 40;
 
 /// Writes beside the file, and then renames. A link is followed, not replaced.
@@ -21,18 +21,17 @@ pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
             "it is read-only",
         ));
     }
-    let folder = target
-        .parent()
-        .filter(|up| !up.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let (draft, file) = create_draft(folder)?;
-    let outcome = fill(file, old, bytes).and_then(|()| fs::rename(&draft, &target));
-    match outcome {
-        // The rename outlasts a power cut only once the folder is on disk. Not every system can ask for that.
-        Ok(()) => drop(File::open(folder).and_then(|folder| folder.sync_all())),
-        Err(_) => drop(fs::remove_file(&draft)),
-    }
-    outcome
+    let mut draft = create_draft(&target)?;
+    fill(draft.as_file_mut(), old, bytes)?;
+    draft.persist(&target)?;
+    // The rename outlasts a power cut only once the folder is on disk. Not every system can ask for that.
+    let _ = File::open(folder_of(&target)).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+fn folder_of(file: &Path) -> &Path {
+    let named = file.parent().filter(|up| !up.as_os_str().is_empty());
+    named.unwrap_or(Path::new("."))
 }
 
 /// Where a path leads, whether or not a file is there yet.
@@ -47,21 +46,17 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("it leads through too many links"))
 }
 
-fn fill(mut file: File, old: Option<fs::Metadata>, bytes: &[u8]) -> io::Result<()> {
+fn fill(file: &mut File, old: Option<fs::Metadata>, bytes: &[u8]) -> io::Result<()> {
     old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
     file.write_all(bytes)?;
     file.sync_all()
 }
 
-fn create_draft(folder: &Path) -> io::Result<(PathBuf, File)> {
-    for attempt in 0..MOST_ATTEMPTS {
-        let path = folder.join(format!(".worldloom-{attempt}.tmp"));
-        match File::create_new(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            created => return created.map(|file| (path, file)),
-        }
-    }
-    Err(io::Error::other(
-        "its folder is full of `.worldloom-*.tmp` files",
-    ))
+/// A new file beside another, which is removed when it is dropped.
+pub(crate) fn create_draft(beside: &Path) -> io::Result<NamedTempFile> {
+    // `tempfile_in` would let only the owner read it.
+    tempfile::Builder::new()
+        .prefix(".worldloom-")
+        .suffix(".tmp")
+        .make_in(folder_of(beside), |path| File::create_new(path))
 }

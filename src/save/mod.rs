@@ -28,6 +28,8 @@ pub use changes::Change;
 pub(crate) use checksum::checksum;
 #[cfg(feature = "cli")]
 pub(crate) use checksum::lens::{Aspect, Lens};
+#[cfg(feature = "cli")]
+pub(crate) use file::create_draft;
 pub(crate) use file::write_whole;
 pub(crate) use rebuild::{Rebuilt, rebuild};
 pub(crate) use renaming::{find_merged, find_renamed};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -17,6 +17,8 @@ use crate::load::Format;
 const QUIET: Duration = Duration::from_millis(100);
 /// How often to look at files that the system cannot watch.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// After this many of those intervals without an event, no editor is still in the middle of saving.
+const SETTLING_INTERVALS: u32 = 3;
 
 /// The paths whose events count. A log that grows beside the world would otherwise never let it go quiet.
 #[derive(Clone, Default)]
@@ -60,6 +62,7 @@ impl Interests {
 struct Shared {
     is_dirty: AtomicBool,
     is_polling: AtomicBool,
+    intervals_to_settle: AtomicU32,
     interests: Mutex<Interests>,
 }
 
@@ -101,16 +104,23 @@ impl Debouncer {
         let Shared {
             is_dirty,
             is_polling,
+            intervals_to_settle,
             ..
         } = &*self.0;
         loop {
             match events.recv_timeout(POLL_INTERVAL) {
                 Ok(()) => {
                     is_dirty.store(false, Ordering::SeqCst);
+                    self.unsettle();
                     while events.recv_timeout(QUIET).is_ok() {}
                 }
-                Err(RecvTimeoutError::Timeout) if is_polling.load(Ordering::SeqCst) => {}
-                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Timeout) => {
+                    let count_down = |left: u32| left.saturating_sub(1);
+                    intervals_to_settle.update(Ordering::SeqCst, Ordering::SeqCst, count_down);
+                    if !is_polling.load(Ordering::SeqCst) {
+                        continue;
+                    }
+                }
                 Err(RecvTimeoutError::Disconnected) => return,
             }
             is_dirty.store(true, Ordering::SeqCst);
@@ -120,6 +130,15 @@ impl Debouncer {
     /// Whether the dirty flag was set. This clears it.
     pub fn take(&self) -> bool {
         self.0.is_dirty.swap(false, Ordering::SeqCst)
+    }
+
+    /// Begins the wait for [`Debouncer::has_settled`] again, as each event does.
+    pub fn unsettle(&self) {
+        (self.0.intervals_to_settle).store(SETTLING_INTERVALS, Ordering::SeqCst);
+    }
+
+    pub fn has_settled(&self) -> bool {
+        self.0.intervals_to_settle.load(Ordering::SeqCst) == 0
     }
 
     /// Sets the flag at intervals, even without events.

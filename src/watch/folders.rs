@@ -16,7 +16,7 @@ const MOST_LINKS: u32 = 40;
 
 pub(super) struct WatchedFolders {
     event_source: EventSource,
-    debouncer: Debouncer,
+    pub debouncer: Debouncer,
     /// The folder that holds the world's. Those above it are watched only for a link or a gap.
     top: PathBuf,
     watched: BTreeSet<PathBuf>,

@@ -50,6 +50,16 @@ pub struct Watcher {
     record: Record,
     /// What it gave: a hash of the world's files, or why it failed.
     outcome: Option<Result<u64, String>>,
+    stage: Stage,
+}
+
+/// What has become of the latest load.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Fresh,
+    Deferred,
+    /// It was deferred, and has been given again unchanged.
+    Settled,
 }
 
 /// A path that outlasts the working folder, and keeps its spelling for diagnostics.
@@ -99,6 +109,7 @@ impl Watcher {
             folders: WatchedFolders::new(folder)?,
             record: Record::default(),
             outcome: None,
+            stage: Stage::Fresh,
         })
     }
 
@@ -129,6 +140,11 @@ impl Watcher {
     ///
     /// Every problem in the files, if any is an error.
     pub fn load(&mut self) -> Result<World, Diagnostics> {
+        self.stage = Stage::Fresh;
+        self.read_files()
+    }
+
+    fn read_files(&mut self) -> Result<World, Diagnostics> {
         let recorder = Recorder::new(&mut self.folders);
         // One source for each base, so that a mod which is given twice is one mod.
         let bases = self.mods.iter().chain([&self.root]).map(|it| &it.base);
@@ -157,6 +173,35 @@ impl Watcher {
     /// Loads the world if its files differ from the last load's, and have been left alone for a
     /// tenth of a second. It never waits for an edit, and costs next to nothing without one.
     pub fn poll(&mut self) -> Option<Result<World, Diagnostics>> {
+        if let Some(loaded) = self.load_if_edited() {
+            self.stage = Stage::Fresh;
+            return Some(loaded);
+        }
+        if self.stage != Stage::Deferred || !self.folders.debouncer.has_settled() {
+            return None;
+        }
+        let before = self.outcome.take();
+        let loaded = self.load();
+        if self.outcome == before {
+            self.stage = Stage::Settled;
+        }
+        Some(loaded)
+    }
+
+    /// Has [`Watcher::poll`] load the world again once the files have been left alone for about three
+    /// seconds, unless an edit comes first. Call it when a reload would lose something, since a file
+    /// may be empty or away for a moment while it is being saved.
+    pub fn defer(&mut self) {
+        self.stage = Stage::Deferred;
+        self.folders.debouncer.unsettle();
+    }
+
+    /// Whether the latest load is one that was [deferred](Watcher::defer), and has stayed the same.
+    pub fn is_settled(&self) -> bool {
+        self.stage == Stage::Settled
+    }
+
+    fn load_if_edited(&mut self) -> Option<Result<World, Diagnostics>> {
         if !self.folders.has_changes() {
             return None;
         }
@@ -164,7 +209,7 @@ impl Watcher {
             return None;
         }
         let (record, outcome) = (std::mem::take(&mut self.record), self.outcome.take());
-        let loaded = self.load();
+        let loaded = self.read_files();
         // A folder can gain a file that no glob matches, or one that turns out to be no mod.
         let is_same =
             self.outcome == outcome && (loaded.is_ok() || self.record.has_same_files(&record));

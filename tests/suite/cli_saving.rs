@@ -340,3 +340,153 @@ fn a_watched_run_keeps_its_stats_and_saves_when_interrupted() {
     assert!(before.contains(&frames), "{before}");
     assert!(before.contains("\nb  "), "{before}");
 }
+
+const ENTITY: &str = "entities.e.components.c = {}";
+
+#[test]
+fn a_file_that_is_empty_or_away_while_it_is_saved_loses_nothing() {
+    let site = Site::quiet();
+    site.edit("@e.c.turns = 7", "print(i)");
+    site.edit(ENTITY, "include = ['part*.toml']");
+    site.write("part0.toml", "entities.f = {}");
+    site.write("part1.toml", ENTITY);
+    let mut console = site.spawn("console w.toml --watch");
+    console.say("e set speed 9\n:step 3\n:hash");
+    let hash = console.expect("\n");
+    for is_away in [false, true] {
+        match is_away {
+            true => fs::remove_file(site.0.path().join("part1.toml")).unwrap(),
+            false => site.write("part1.toml", ""),
+        }
+        console.expect("would lose some state");
+        site.write("part1.toml", ENTITY);
+        console.expect("the state needed no change\n");
+        console.say(":hash");
+        assert_eq!(console.expect("\n"), hash);
+    }
+}
+
+#[test]
+fn a_loss_is_undone_when_the_next_edit_brings_the_thing_back() {
+    let site = Site::quiet();
+    site.edit("@e.c.turns = 7", "print(i)");
+    let mut console = site.spawn("console w.toml --watch");
+    console.say("e set speed 9\n:step 3\n:hash");
+    let hash = console.expect("\n");
+    site.edit(ENTITY, "# gone");
+    assert!(console.expect("\nlost: ").contains("would lose some state"));
+    console.say(":step 2\nworld entities\n:eval 6 * 7");
+    console.expect("42\n");
+    site.edit("# gone", "broken");
+    console.expect("the files have errors\n");
+    site.edit("broken", ENTITY);
+    console.expect("went back to frame 3, from before the reload that lost some state\n");
+    console.say(":hash");
+    assert_eq!(console.expect("\n"), hash);
+}
+
+#[test]
+fn going_back_never_undoes_a_typed_change_unasked() {
+    let site = Site::quiet();
+    let mut console = site.spawn("console w.toml");
+    console.say("e set spare 2\n:recover");
+    console.expect("nothing to recover");
+    site.edit("spare = 1", "other = 1");
+    console.say(":reload\ne set speed 9\ne get speed");
+    console.expect("lost: ");
+    console.expect("\n9\n");
+    site.edit("other = 1", "spare = 1");
+    console
+        .say(":reload\n:eval [@e.c.speed, @e.c.spare]\n:recover\n:eval [@e.c.speed, @e.c.spare]");
+    console.expect("`:recover` brings back");
+    console.expect("[9, 1]\n");
+    console.expect("[5, 2]\n");
+}
+
+#[test]
+fn a_loss_stands_once_another_edit_has_been_taken_up() {
+    let site = Site::quiet();
+    let mut console = site.spawn("console w.toml");
+    console.say("e set spare 2");
+    for (old, new) in [
+        ("spare = 1, ", ""),
+        ("speed = 5", "speed = 6"),
+        ("speed", "spare = 1, speed"),
+    ] {
+        site.edit(old, new);
+        console.say(":reload");
+        console.expect("reloaded at frame 0");
+    }
+    console.say(":eval 40 + @e.c.spare");
+    console.expect("41\n");
+}
+
+/// Runs the binary after some lines of the shell, and gives its status unless a signal ended it.
+#[cfg(unix)]
+fn status_under(site: &Site, setup: &str, args: &str) -> Option<i32> {
+    let line = format!("ulimit -c 0; {setup}; exec \"$0\" {args}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &line, env!("CARGO_BIN_EXE_worldloom")]);
+    let output = shell.current_dir(site.0.path()).output().unwrap();
+    output.status.code()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_in_the_middle_of_a_save_leaves_no_draft() {
+    let site = Site::quiet();
+    site.write("s", "old");
+    site.write("lines", ":save s");
+    // The system sends a signal at the first byte past this limit.
+    for args in [
+        "run w.toml --frames 1 --save s",
+        "console w.toml --watch < lines",
+    ] {
+        assert_eq!(status_under(&site, "ulimit -f 0", args), None);
+        assert_eq!(site.0.path().read_dir().unwrap().count(), 3);
+        assert_eq!(site.text("s"), "old");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn new_can_be_tried_again_after_a_full_disk() {
+    let site = Site::new();
+    for (setup, status) in [
+        ("trap '' XFSZ; ulimit -f 0", Some(2)),
+        ("trap '' XFSZ; ulimit -f 8", Some(2)),
+        ("ulimit -f 8", None),
+    ] {
+        assert_eq!(status_under(&site, setup, "new fresh"), status);
+        assert_eq!(site.0.path().join("fresh").read_dir().unwrap().count(), 0);
+    }
+    assert_says(&site.call("new fresh"), 0, "made");
+}
+
+#[test]
+fn a_closed_pipe_hides_no_fault_and_no_halt() {
+    for (update, status, words) in [
+        ("print(1)", 0, ""),
+        ("print(1); turns = 1 // (spare - 1)", 1, "zero"),
+        (
+            "for i in 0..9000 { print(i) }; turns = 1 // (spare - 1)",
+            1,
+            "zero",
+        ),
+        ("for i in 0..9000 { print(i) }; spin()", 1, "steps"),
+    ] {
+        let site = Site::quiet();
+        site.edit("turns += 1;", &format!("{update};"));
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = Command::new(env!("CARGO_BIN_EXE_worldloom"))
+            .current_dir(site.0.path())
+            .args(["run", "w.toml"])
+            .stdout(writer)
+            .output()
+            .unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(status), "{update}: {said}");
+        assert!(said.contains(words) && !said.contains("error["), "{said}");
+    }
+}

@@ -222,3 +222,20 @@ fn a_watcher_can_go_to_another_thread() {
     site.write("a.toml", &entity("b"));
     std::thread::spawn(move || site.expect("b")).join().unwrap();
 }
+
+#[test]
+fn a_deferred_load_comes_again_once_unless_an_edit_comes_first() {
+    let mut site = Site::new("'a.toml'", &[("a.toml", "a")]);
+    site.watcher.defer();
+    site.write("a.toml", &entity("b"));
+    site.expect("b");
+    assert!(!site.watcher.is_settled());
+    site.watcher.defer();
+    assert!(site.watcher.poll().is_none());
+    site.expect("b");
+    assert!(site.watcher.is_settled());
+    site.expect_nothing();
+    site.write("a.toml", &entity("c"));
+    site.expect("c");
+    assert!(!site.watcher.is_settled());
+}

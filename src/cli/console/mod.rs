@@ -35,9 +35,11 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     };
     session.start()?;
     if std::io::stdin().is_terminal() {
-        typed::serve(&mut session)?;
-        // Whoever typed has seen each mistake already.
-        session.finish().map(|_| Verdict::Fine)
+        match typed::serve(&mut session).and_then(|()| session.finish()) {
+            // Whoever typed has seen each mistake already.
+            Ok(_) | Err(Failure::ClosedPipe) => Ok(Verdict::Fine),
+            failure => failure,
+        }
     } else {
         piped::serve(&mut session)?;
         session.finish()

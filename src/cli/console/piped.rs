@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use super::{FOR_EVER, receive};
 use crate::cli::output::Failure;
 use crate::cli::session::{LONGEST_LINE, Reporter, Session, too_long};
+use crate::cli::signals::uninterrupted;
 use crate::load::decode;
 
 /// What stands for a file's name in messages.
@@ -24,7 +25,7 @@ enum Input {
 pub(super) fn serve(session: &mut Session) -> Result<(), Failure> {
     let (sender, inputs) = mpsc::sync_channel(READ_AHEAD);
     // Never joined: after `:quit` it may be waiting for a pipe that stays open.
-    std::thread::spawn(move || read_all(&sender));
+    uninterrupted(|| std::thread::spawn(move || read_all(&sender)));
     for number in 1.. {
         match next(session, &inputs)? {
             Input::Line(line) => session.line(&line, Some((NAME, number)))?,

@@ -11,6 +11,7 @@ use super::relay::Relay;
 use super::{FOR_EVER, receive};
 use crate::cli::output::Failure;
 use crate::cli::session::{Reporter, Session};
+use crate::cli::signals::uninterrupted;
 use crate::diagnostic::one_line;
 
 /// How often a world that waits for the terminal looks again.
@@ -41,7 +42,7 @@ pub(super) fn serve(session: &mut Session) -> Result<(), Failure> {
     let keyboard = Keyboard {
         prompts,
         messages,
-        relay: Relay::new(printer),
+        relay: uninterrupted(|| Relay::new(printer)),
     };
     // At the prompt Ctrl-C is a key. While a line runs it is a signal, and should end only that line.
     signal_hook::flag::register(signal_hook::consts::SIGINT, session.interrupted.clone())
@@ -52,7 +53,7 @@ pub(super) fn serve(session: &mut Session) -> Result<(), Failure> {
     ))?;
     // The scope waits for the editor, so the process never ends with the terminal in raw mode.
     std::thread::scope(|scope| {
-        scope.spawn(move || editor::read_lines(&mut editor, asked, &lines));
+        uninterrupted(|| scope.spawn(move || editor::read_lines(&mut editor, asked, &lines)));
         keyboard.converse(session)
     })
 }

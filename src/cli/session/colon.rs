@@ -92,6 +92,13 @@ const COMMANDS: &[Command] = &[
         run: |session, _| session.reload(),
     },
     Command {
+        name: ":recover",
+        argument: "",
+        choices: &[],
+        help: "Go back to before a reload lost something",
+        run: |session, _| session.recover(),
+    },
+    Command {
         name: ":hash",
         argument: "",
         choices: &[],

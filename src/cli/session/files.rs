@@ -2,6 +2,7 @@
 
 use crate::cli::output::Failure;
 use crate::cli::setup::{Request, Setup};
+use crate::cli::signals::uninterrupted;
 use crate::{Diagnostics, Watcher, World};
 
 type Loaded = Result<World, Diagnostics>;
@@ -30,9 +31,23 @@ impl Files {
         };
         Ok(match &mut self.watch {
             Some((watcher, watched)) if *watched == setup => watcher.load(),
-            _ if self.is_watched => self.watch.insert((setup.watcher()?, setup)).0.load(),
+            _ if self.is_watched => {
+                let watcher = uninterrupted(|| setup.watcher())?;
+                self.watch.insert((watcher, setup)).0.load()
+            }
             _ => setup.load(),
         })
+    }
+
+    /// As [`Watcher::defer`].
+    pub fn defer(&mut self) {
+        if let Some((watcher, _)) = &mut self.watch {
+            watcher.defer();
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        (self.watch.as_ref()).is_some_and(|(watcher, _)| watcher.is_settled())
     }
 
     /// Loads the world if it is watched and has been edited.

@@ -2,6 +2,7 @@
 
 mod colon;
 mod files;
+mod reloading;
 mod reporter;
 mod save_file;
 mod saving;
@@ -21,8 +22,9 @@ use super::stats::Stats;
 use crate::diagnostic::one_line;
 use crate::value::{Clock, DurationError};
 use crate::viewer::Recorder;
-use crate::{Completions, Error, ErrorKind, Runtime};
+use crate::{Completions, Error, ErrorKind, Runtime, World};
 use files::Files;
+use reloading::Checkpoint;
 
 pub(super) use reporter::{Reporter, TraceFormat};
 pub(super) use save_file::SaveFile;
@@ -122,6 +124,19 @@ pub(super) struct Session<'a> {
     pub origin: u64,
     pacer: Pacer,
     files: Files,
+    checkpoint: Option<Checkpoint>,
+}
+
+/// A runtime that is ready to start or to be restored.
+fn link(world: &World, start: &Start, seed: u64, is_traced: bool) -> Result<Runtime, Error> {
+    let mut runtime = Runtime::builder(world, ())
+        .stand_ins()
+        .jit(!start.backend.no_jit)
+        .trace(is_traced)
+        .seed(seed)
+        .link()?;
+    runtime.engine.outbox.reports_spawns = false;
+    Ok(runtime)
 }
 
 impl<'a> Session<'a> {
@@ -139,14 +154,8 @@ impl<'a> Session<'a> {
         let start = settings.start.clone();
         let world = start.prepare(&world).map_err(Failure::Call)?;
         let seed = start.seed(&world).map_err(Failure::Call)?;
-        let mut runtime = Runtime::builder(&world, ())
-            .stand_ins()
-            .jit(!start.backend.no_jit)
-            .trace(settings.trace.is_some())
-            .seed(seed)
-            .link()
+        let runtime = link(&world, &start, seed, settings.trace.is_some())
             .map_err(|why| Failure::Call(why.to_string()))?;
-        runtime.engine.outbox.reports_spawns = false;
         Ok(Ok(Session {
             runtime,
             reporter: Reporter::new(output, settings.trace),
@@ -161,6 +170,7 @@ impl<'a> Session<'a> {
             origin: 0,
             pacer: Pacer::new(world.tick_rate()),
             files,
+            checkpoint: None,
         }))
     }
 
@@ -189,18 +199,19 @@ impl<'a> Session<'a> {
 
     /// Shows the events so far, and then any halt.
     fn report(&mut self, outcome: Result<(), Error>) -> Result<(), Failure> {
-        self.reporter.drain(&mut self.runtime)?;
+        let drained = self.reporter.drain(&mut self.runtime);
         let Err(halt) = outcome else {
-            return Ok(());
+            return drained;
         };
         self.is_playing = false;
-        self.reporter.failure(halt)
+        drained.and(self.reporter.failure(halt))
     }
 
     /// Runs one console line. If it fails, that is reported and counts against the verdict.
     pub fn line(&mut self, line: &str, place: LineOrigin) -> Result<(), Failure> {
         self.reporter.sum_up()?;
         let (line, faults) = (line.trim(), self.reporter.problems());
+        let before = self.checksum_to_guard(line);
         let outcome = if line.len() > LONGEST_LINE {
             Err(too_long())
         } else if line.contains('\r') {
@@ -211,6 +222,7 @@ impl<'a> Session<'a> {
             let outcome = self.terminal_line(line)?;
             outcome.map_err(|why| colon::forgotten(self, line).unwrap_or(why))
         };
+        self.note_any_change(before);
         // A fault names its place in the world, so a line that has a place of its own adds that.
         let is_to_blame = place.is_some() && !colon::is_about_the_session(line);
         let why = match outcome {

@@ -6,7 +6,7 @@ use std::io::IsTerminal;
 use serde::Serialize;
 
 use crate::cli::json::Json;
-use crate::cli::output::{Failure, Output, counted};
+use crate::cli::output::{Failure, Output, Verdict, counted};
 use crate::{Event, Runtime, Trace};
 
 /// How many of the world's faults and failed commands are shown between two console lines.
@@ -69,12 +69,26 @@ impl<'a> Reporter<'a> {
 
     /// A problem that is always shown.
     pub fn failure(&mut self, failure: impl Display) -> Result<(), Failure> {
-        self.problems += 1;
+        self.count_problem();
         self.remark(failure)
     }
 
+    fn count_problem(&mut self) {
+        self.problems += 1;
+        self.output.verdict_so_far = Verdict::Wrong;
+    }
+
     pub fn drain(&mut self, runtime: &mut Runtime) -> Result<(), Failure> {
-        runtime.events().try_for_each(|event| match event {
+        let mut outcome = Ok(());
+        // A fault counts even if it comes after a line that could not be written.
+        for event in runtime.events() {
+            outcome = outcome.and(self.show(event));
+        }
+        outcome
+    }
+
+    fn show(&mut self, event: Event) -> Result<(), Failure> {
+        match event {
             Event::Print(line) => self.result(line),
             Event::Reply(reply) if reply.result.is_ok() => self.result(reply),
             Event::Reply(failed) => self.problem(failed),
@@ -84,11 +98,11 @@ impl<'a> Reporter<'a> {
                 _ => self.remark(trace),
             },
             _ => Ok(()),
-        })
+        }
     }
 
     fn problem(&mut self, problem: impl Display) -> Result<(), Failure> {
-        self.problems += 1;
+        self.count_problem();
         self.recent += 1;
         if self.recent > MOST_SHOWN {
             Ok(())

@@ -1,11 +1,13 @@
 //! Reading a save, and finding out whether one can be written.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, is_separator};
 
 use crate::cli::roots::leads_to_world_file;
+use crate::cli::signals::uninterrupted;
 use crate::load::Folder;
+use crate::save::create_draft;
 use crate::{Limits, Source};
 
 pub(in crate::cli) struct SaveFile {
@@ -16,13 +18,14 @@ pub(in crate::cli) struct SaveFile {
 impl SaveFile {
     /// Reads only a regular file, so that a pipe or a device cannot stall it.
     pub fn read(path: &Path) -> Result<SaveFile, String> {
-        let (name, most) = (path.display().to_string(), Limits::default().memory);
+        let name = path.display().to_string();
+        let most = Limits::default().attainable().memory;
         let (folder, file) = Folder::around(path);
         match folder.read(&file, most) {
             Ok(bytes) => Ok(SaveFile { name, bytes }),
             Err(why) if why.kind() == ErrorKind::FileTooLarge => Err(format!(
-                "cannot read `{name}`: it is larger than the memory limit of {} GiB",
-                most >> 30
+                "cannot read `{name}`: it is larger than the memory limit of {} MiB",
+                most >> 20
             )),
             Err(why) => Err(format!("cannot read `{name}`: {why}")),
         }
@@ -48,10 +51,5 @@ fn probe(path: &Path) -> io::Result<()> {
         _ => {}
     }
     // A save is written beside its file first, so it is the folder that has to allow it.
-    let trial = target.with_file_name(format!(".worldloom-trial-{}.tmp", std::process::id()));
-    match File::create_new(&trial).map(drop) {
-        Ok(()) => fs::remove_file(&trial),
-        Err(why) if why.kind() == ErrorKind::AlreadyExists => Ok(()),
-        Err(why) => Err(why),
-    }
+    uninterrupted(|| create_draft(&target).map(drop))
 }

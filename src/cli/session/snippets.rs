@@ -49,8 +49,9 @@ impl Session<'_> {
             Ok(compiled) => compiled,
             Err(why) => return Ok(Err(why)),
         };
+        let world = self.start.prepare(&world).map_err(Failure::Call)?;
         if let Err(why) = self.change_world(&world, Loss::Refuse) {
-            return Ok(Err(why));
+            return Ok(Err(why.to_string()));
         }
         let outcome = evaluate(&mut self.runtime, block).map(drop);
         self.report(outcome)?;

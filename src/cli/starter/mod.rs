@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::output::{Failure, Output, Verdict};
 use super::roots::{self, Root};
 use super::setup::or_show;
+use super::signals::uninterrupted;
 use crate::load::Folder;
 use crate::{World, model};
 
@@ -101,11 +102,24 @@ fn write(folder: &Path, stem: &str, text: String) -> Result<[PathBuf; 2], Failur
             taken.display()
         )));
     }
-    for (path, text) in &files {
-        let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
-        written.map_err(|error| cannot(path, error))?;
-    }
+    uninterrupted(|| write_all_or_none(&files))?;
     Ok(files.map(|(path, _)| path))
+}
+
+/// What a failure left behind would be in the way of the next try.
+fn write_all_or_none(files: &[(PathBuf, String)]) -> Result<(), Failure> {
+    let mut made = Vec::new();
+    let outcome = files.iter().try_for_each(|(path, text)| {
+        let created = File::create_new(path).inspect(|_| made.push(path));
+        let written = created.and_then(|mut file| file.write_all(text.as_bytes()));
+        written.map_err(|error| cannot(path, error))
+    });
+    if outcome.is_err() {
+        for path in made {
+            let _ = fs::remove_file(path);
+        }
+    }
+    outcome
 }
 
 fn announce([root, _]: &[PathBuf; 2], output: &mut Output) -> Result<Verdict, Failure> {

@@ -41,6 +41,19 @@ fn a_draft_that_a_crash_left_is_not_in_the_way() {
 }
 
 #[test]
+fn no_number_of_old_drafts_stops_a_save() {
+    let (game, folder) = (game(), tempdir().unwrap());
+    for number in 0..1001 {
+        fs::write(folder.path().join(format!(".worldloom-{number}.tmp")), "").unwrap();
+    }
+    let (path, plain) = (folder.path().join("game.save"), folder.path().join("plain"));
+    game.save_to(&path).unwrap();
+    fs::write(&plain, "").unwrap();
+    let permissions = |path| fs::metadata(path).unwrap().permissions();
+    assert_eq!(permissions(&path), permissions(&plain));
+}
+
+#[test]
 fn a_failure_names_the_file_and_leaves_nothing_behind() {
     let (game, folder) = (game(), tempdir().unwrap());
     let locked = folder.path().join("locked");
