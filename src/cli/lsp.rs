@@ -9,6 +9,9 @@ pub(super) struct Arguments {
     /// Changes nothing; some editors always pass it
     #[arg(long)]
     stdio: bool,
+    /// Changes nothing, as the server ends when its input does; some editors always pass it
+    #[arg(long = "clientProcessId", value_name = "PID")]
+    client_process_id: Option<u32>,
 }
 
 pub(super) fn run() -> Result<Verdict, Failure> {

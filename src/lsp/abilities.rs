@@ -1,12 +1,13 @@
 //! What the editor says that it can do, and what the server may offer it in return.
 
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    CodeActionKind, CodeActionOptions, CompletionItem, CompletionItemKind, CompletionOptions,
+    RenameOptions, ServerCapabilities, SymbolKind, TextDocumentSyncKind, TextDocumentSyncOptions,
+};
+use serde_json::Value;
 
 /// Unless it lists others, an editor knows only the kinds of the protocol's first version.
-const LAST_EARLY_KIND: u64 = 18;
-/// `Variable`, as a `SymbolKind` and as a `CompletionItemKind`.
-const VARIABLE_SYMBOL: u8 = 13;
-const VARIABLE_ITEM: u8 = 6;
+const LAST_EARLY_KIND: u32 = 18;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Capabilities {
@@ -14,18 +15,21 @@ pub(super) struct Capabilities {
     pub can_watch: bool,
     /// It takes code actions that hold edits. Without that it takes only commands.
     pub takes_fixes: bool,
+    pub nests_symbols: bool,
     prepares_renames: bool,
     has_later_symbols: bool,
     has_later_items: bool,
 }
 
 impl Capabilities {
+    /// Each is looked up alone, so that an oddity among the hundreds of others does no harm.
     pub fn new(capabilities: &Value) -> Capabilities {
         let watching = &capabilities["workspace"]["didChangeWatchedFiles"];
         let text = &capabilities["textDocument"];
         Capabilities {
             can_watch: watching["dynamicRegistration"] == true,
             takes_fixes: text["codeAction"]["codeActionLiteralSupport"].is_object(),
+            nests_symbols: text["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             prepares_renames: text["rename"]["prepareSupport"] == true,
             has_later_symbols: text["documentSymbol"]["symbolKind"]["valueSet"].is_array(),
             has_later_items: text["completion"]["completionItemKind"]["valueSet"].is_array(),
@@ -33,47 +37,57 @@ impl Capabilities {
     }
 
     /// The server's capabilities.
-    pub fn offer(self) -> Value {
-        let fixes = match self.takes_fixes {
-            true => json!({ "codeActionKinds": ["quickfix"] }),
-            false => json!(false),
+    pub fn offer(self) -> ServerCapabilities {
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::Incremental),
+            save: Some(true.into()),
+            ..TextDocumentSyncOptions::default()
         };
-        let renames = match self.prepares_renames {
-            true => json!({ "prepareProvider": true }),
-            false => json!(true),
+        let completion = CompletionOptions {
+            trigger_characters: Some([".", "@", "/"].map(String::from).into()),
+            ..CompletionOptions::default()
         };
-        json!({
-            "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-            "completionProvider": { "triggerCharacters": [".", "@", "/"] },
-            "codeActionProvider": fixes,
-            "renameProvider": renames,
-            "hoverProvider": true,
-            "definitionProvider": true,
-            "referencesProvider": true,
-            "documentSymbolProvider": true,
-        })
-    }
-
-    pub fn fit_symbols(self, symbols: Value) -> Value {
-        match self.has_later_symbols {
-            true => symbols,
-            false => with_early_kinds(symbols, VARIABLE_SYMBOL),
+        let fixes = CodeActionOptions {
+            code_action_kinds: Some(vec![CodeActionKind::QuickFix]),
+            ..CodeActionOptions::default()
+        };
+        let renames = RenameOptions {
+            prepare_provider: Some(true),
+            ..RenameOptions::default()
+        };
+        ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            completion_provider: Some(completion),
+            code_action_provider: Some(match self.takes_fixes {
+                true => fixes.into(),
+                false => false.into(),
+            }),
+            rename_provider: Some(match self.prepares_renames {
+                true => renames.into(),
+                false => true.into(),
+            }),
+            hover_provider: Some(true.into()),
+            definition_provider: Some(true.into()),
+            references_provider: Some(true.into()),
+            document_symbol_provider: Some(true.into()),
+            ..ServerCapabilities::default()
         }
     }
 
-    pub fn fit_completions(self, items: Value) -> Value {
-        match self.has_later_items {
-            true => items,
-            false => with_early_kinds(items, VARIABLE_ITEM),
+    pub fn fit_symbol(self, kind: SymbolKind) -> SymbolKind {
+        match self.has_later_symbols || u32::from(kind) <= LAST_EARLY_KIND {
+            true => kind,
+            false => SymbolKind::Variable,
         }
     }
-}
 
-fn with_early_kinds(mut list: Value, stand_in: u8) -> Value {
-    for entry in list.as_array_mut().into_iter().flatten() {
-        if entry["kind"].as_u64() > Some(LAST_EARLY_KIND) {
-            entry["kind"] = stand_in.into();
+    pub fn fit_completions(self, mut items: Vec<CompletionItem>) -> Vec<CompletionItem> {
+        for item in &mut items {
+            if !self.has_later_items && item.kind.map(u32::from) > Some(LAST_EARLY_KIND) {
+                item.kind = Some(CompletionItemKind::Variable);
+            }
         }
+        items
     }
-    list
 }

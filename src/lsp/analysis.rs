@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use gen_lsp_types::{Location, Range, Uri};
 
 use super::documents::{Overlay, name_of, real_path, uri_of};
 use super::index::Index;
-use super::lines::{Lines, Range};
+use super::lines::Lines;
 use crate::api::{Compiled, Loader};
 use crate::check::{Mentions, Record};
 use crate::diagnostic::{FileId, Problem, SourceMap, Span};
@@ -164,8 +164,12 @@ impl Analysis {
         lines.range(span.range())
     }
 
-    pub fn location(&self, span: Span) -> Value {
-        json!({ "uri": self.file(span.file).uri, "range": self.range(span) })
+    pub fn location(&self, span: Span) -> Location {
+        Location::new(self.uri(span.file), self.range(span))
+    }
+
+    pub fn uri(&self, id: FileId) -> Uri {
+        Uri(self.file(id).uri.clone())
     }
 
     /// The roots of all that a mod builds on.

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    Code, CodeAction, CodeActionKind, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
+    Range, TextEdit, WorkspaceEdit,
+};
 
 use super::analysis::Analysis;
 use super::index::unquoted;
-use super::lines::Range;
 use super::rename::spelling;
 use super::workspace::Workspace;
 use crate::diagnostic::{Problem, Severity, one_line};
@@ -16,8 +18,8 @@ use crate::diagnostic::{Problem, Severity, one_line};
 const MOST_PER_FILE: usize = 500;
 
 /// The diagnostics of every file that has some, by URI.
-pub(super) fn all(workspace: &Workspace) -> BTreeMap<String, Vec<Value>> {
-    let mut by_file: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+pub(super) fn all(workspace: &Workspace) -> BTreeMap<String, Vec<Diagnostic>> {
+    let mut by_file: BTreeMap<String, Vec<Diagnostic>> = BTreeMap::new();
     for world in workspace.worlds() {
         let mut problems: Vec<&Problem> = world.problems.iter().collect();
         problems.sort_by_key(|it| (it.code.severity(), it.span));
@@ -32,26 +34,32 @@ pub(super) fn all(workspace: &Workspace) -> BTreeMap<String, Vec<Value>> {
     by_file
 }
 
-fn diagnostic(world: &Analysis, problem: &Problem) -> Value {
+fn diagnostic(world: &Analysis, problem: &Problem) -> Diagnostic {
     let mut message = one_line(&problem.message);
     if let Some(help) = &problem.help {
         message += &format!("\nhelp: {}", one_line(help));
     }
-    let related = problem.related.iter().map(
-        |(span, note)| json!({ "location": world.location(*span), "message": one_line(note) }),
-    );
-    json!({
-        "range": world.range(problem.span),
-        "severity": if problem.code.severity() == Severity::Error { 1 } else { 2 },
-        "code": problem.code.name(),
-        "source": "worldloom",
-        "message": message,
-        "relatedInformation": related.collect::<Value>(),
-    })
+    let related = problem.related.iter();
+    let related = related.map(|(span, note)| {
+        DiagnosticRelatedInformation::new(world.location(*span), one_line(note))
+    });
+    let severity = match problem.code.severity() {
+        Severity::Error => DiagnosticSeverity::Error,
+        _ => DiagnosticSeverity::Warning,
+    };
+    Diagnostic {
+        range: world.range(problem.span),
+        severity: Some(severity),
+        code: Some(Code::String(problem.code.name().to_owned())),
+        source: Some("worldloom".to_owned()),
+        message: message.into(),
+        related_information: Some(related.collect()),
+        ..Diagnostic::default()
+    }
 }
 
 /// The fixes for the problems on some lines of a file.
-pub(super) fn quick_fixes(world: &Analysis, real: &Path, asked: Range) -> Option<Value> {
+pub(super) fn quick_fixes(world: &Analysis, real: &Path, asked: Range) -> Option<Vec<CodeAction>> {
     let (file, index) = (world.file_id(real)?, world.index.as_ref()?);
     let fixes = world.problems.iter().filter_map(|problem| {
         let name = problem.replacement.as_ref()?;
@@ -64,16 +72,19 @@ pub(super) fn quick_fixes(world: &Analysis, real: &Path, asked: Range) -> Option
             &world.program.sources,
             unquoted(&world.program.sources, problem.span),
         );
-        let edits = places.into_iter().map(
-            |span| json!({ "range": world.range(span), "newText": spelling(index, span, name) }),
-        );
-        Some(json!({
-            "title": format!("Change to `{name}`"),
-            "kind": "quickfix",
-            "isPreferred": true,
-            "diagnostics": [diagnostic(world, problem)],
-            "edit": { "changes": { &world.file(file).uri: edits.collect::<Value>() } },
-        }))
+        let edit = |span| TextEdit::new(world.range(span), spelling(index, span, name));
+        let edits = places.into_iter().map(edit).collect();
+        Some(CodeAction {
+            title: format!("Change to `{name}`"),
+            kind: Some(CodeActionKind::QuickFix),
+            is_preferred: Some(true),
+            diagnostics: Some(vec![diagnostic(world, problem)]),
+            edit: Some(WorkspaceEdit {
+                changes: Some([(world.uri(file), edits)].into()),
+                ..WorkspaceEdit::default()
+            }),
+            ..CodeAction::default()
+        })
     });
     Some(fixes.take(MOST_PER_FILE).collect())
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use gen_lsp_types::{Position, Range};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::lines::{self, BYTE_ORDER_MARK, Position, Range};
+use super::lines::{self, BYTE_ORDER_MARK};
 use crate::load::{Folder, Source};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -70,7 +71,7 @@ pub(super) struct Document {
     /// As the editor spells it.
     pub uri: String,
     pub path: String,
-    pub version: i64,
+    pub version: i32,
     pub text: String,
 }
 

@@ -1,20 +1,8 @@
 //! Between byte offsets and the protocol's positions, which count UTF-16 units.
 
-use serde::{Deserialize, Serialize};
+use gen_lsp_types::{Position, Range};
 
 pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-pub(super) struct Position {
-    pub line: usize,
-    pub character: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub(super) struct Range {
-    pub start: Position,
-    pub end: Position,
-}
 
 /// Where each line starts. For the protocol a lone `\r` ends one too.
 fn line_starts(text: &str) -> impl Iterator<Item = usize> {
@@ -28,13 +16,13 @@ fn line_starts(text: &str) -> impl Iterator<Item = usize> {
 
 /// A position past the end of its line means that end, and one past the last line the text's.
 pub(super) fn offset(text: &str, position: Position) -> usize {
-    let Some(start) = line_starts(text).nth(position.line) else {
+    let Some(start) = line_starts(text).nth(position.line as usize) else {
         return text.len();
     };
     let mut units = 0;
     for (at, letter) in text[start..].char_indices() {
         units += letter.len_utf16();
-        if units > position.character || matches!(letter, '\r' | '\n') {
+        if units > position.character as usize || matches!(letter, '\r' | '\n') {
             return start + at;
         }
     }
@@ -74,8 +62,8 @@ impl Lines {
         let line = self.starts.partition_point(|&start| start <= offset) - 1;
         let units = self.units_before(offset) - self.units_before(self.starts[line]);
         Position {
-            line,
-            character: units + usize::from(line == 0 && self.has_mark),
+            line: line as u32,
+            character: units as u32 + u32::from(line == 0 && self.has_mark),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use gen_lsp_types::{TextEdit, WorkspaceEdit};
 
 use super::analysis::{Analysis, Depth, Role, short_name};
 use super::discovery::{files_below, folder_of_mod, roots_around};
@@ -70,7 +70,7 @@ pub(super) fn rename(
     real: &Path,
     offset: usize,
     name: &str,
-) -> Result<Value, Refusal> {
+) -> Result<WorkspaceEdit, Refusal> {
     let mut source = Overlay::new(&workspace.documents);
     let open = workspace.documents.get(real);
     let path = open.map_or_else(|| name_of(real), |it| it.path.clone());
@@ -94,7 +94,7 @@ pub(super) fn rename(
         let edit = (place, spelling(index, place.span, name));
         by_file.entry(path).or_default().push(edit);
     }
-    let mut changes = Map::new();
+    let mut changes = HashMap::new();
     for (path, edits) in by_file {
         let Some(&(&Use { world, span, .. }, _)) = edits.first() else {
             continue;
@@ -103,8 +103,8 @@ pub(super) fn rename(
         source.trials.insert(path.to_owned(), text);
         let list = edits
             .iter()
-            .map(|(it, text)| json!({ "range": it.world.range(it.span), "newText": text }));
-        changes.insert(world.file(span.file).uri.clone(), list.collect());
+            .map(|(it, text)| TextEdit::new(it.world.range(it.span), text.clone()));
+        changes.insert(world.uri(span.file), list.collect());
     }
     let touched: HashSet<&str> = uses.readers.iter().map(|&at| &*worlds[at].root).collect();
     let by_root = worlds.chunk_by(|a, b| a.root == b.root);
@@ -116,7 +116,10 @@ pub(super) fn rename(
             }
         }
     }
-    Ok(json!({ "changes": changes }))
+    Ok(WorkspaceEdit {
+        changes: Some(changes),
+        ..WorkspaceEdit::default()
+    })
 }
 
 /// A mod's file may use a name unseen: if its world is not known, or if it is a `with` file for a

@@ -1,10 +1,15 @@
 //! The protocol: its life cycle, and which message goes where.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use gen_lsp_types::{
+    Diagnostic, DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher, GlobPattern,
+    InitializeResult, LogMessageParams, MessageType, PublishDiagnosticsParams, Range, Registration,
+    RegistrationParams, ServerInfo, Uri,
+};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -14,7 +19,7 @@ use super::documents::{Document, path_of, real_path};
 use super::navigation::Cursor;
 use super::transport::Malformed;
 use super::workspace::Workspace;
-use super::{completion, diagnostics, navigation, rename};
+use super::{completion, diagnostics, hover, navigation, outline, rename};
 use crate::load::Format;
 
 type Answer<T = Value> = Result<T, (ErrorCode, String)>;
@@ -32,7 +37,7 @@ pub(super) struct Server<'a> {
     abilities: Capabilities,
     workspace: Workspace,
     /// What the editor shows, by URI.
-    published: BTreeMap<String, Vec<Value>>,
+    published: BTreeMap<String, Vec<Diagnostic>>,
 }
 
 /// The parameter that a JSON pointer leads to.
@@ -96,7 +101,10 @@ impl Server<'_> {
                 if it.method == "initialized" {
                     self.ask_to_watch()?;
                 } else if let Err((_, why)) = self.notice(&it.method, &it.params) {
-                    let warning = json!({ "type": 2, "message": format!("{}: {why}", it.method) });
+                    let warning = LogMessageParams::new(
+                        MessageType::Warning,
+                        format!("{}: {why}", it.method),
+                    );
                     self.send(Notification::new("window/logMessage".to_owned(), warning))?;
                 }
             }
@@ -123,7 +131,7 @@ impl Server<'_> {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
-            (Phase::Serving, _) => self.query(method, params).map(Option::unwrap_or_default),
+            (Phase::Serving, _) => self.query(method, params),
         }
     }
 
@@ -134,9 +142,10 @@ impl Server<'_> {
         let uris = folders.map(|it| &it["uri"]).chain([&params["rootUri"]]);
         let paths = uris.filter_map(|uri| path_of(uri.as_str()?));
         self.workspace.folders = paths.map(PathBuf::from).collect();
-        json!({
-            "serverInfo": { "name": "worldloom", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": self.abilities.offer(),
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        json!(InitializeResult {
+            capabilities: self.abilities.offer(),
+            server_info: Some(ServerInfo::new("worldloom".to_owned(), Some(version))),
         })
     }
 
@@ -144,11 +153,13 @@ impl Server<'_> {
         if !std::mem::take(&mut self.abilities.can_watch) {
             return Ok(());
         }
-        let params = json!({ "registrations": [{
-            "id": "world-files",
-            "method": "workspace/didChangeWatchedFiles",
-            "registerOptions": { "watchers": [{ "globPattern": "**/*.{toml,ron}" }] },
-        }] });
+        let pattern = GlobPattern::Pattern("**/*.{toml,ron}".to_owned());
+        let watchers = vec![FileSystemWatcher::new(pattern, None)];
+        let params = RegistrationParams::new(vec![Registration {
+            id: "world-files".to_owned(),
+            method: "workspace/didChangeWatchedFiles".to_owned(),
+            register_options: Some(json!(DidChangeWatchedFilesRegistrationOptions { watchers })),
+        }]);
         self.send(Request::new(
             1.into(),
             "client/registerCapability".to_owned(),
@@ -189,9 +200,10 @@ impl Server<'_> {
     }
 
     fn change(&mut self, params: &Value) -> Answer<()> {
+        // The protocol's own type would take a change with a malformed range for the whole text.
         #[derive(serde::Deserialize)]
         struct Change {
-            range: Option<super::lines::Range>,
+            range: Option<Range>,
             text: String,
         }
         let changes: Vec<Change> = param(params, "/contentChanges")?;
@@ -222,47 +234,54 @@ impl Server<'_> {
         Cursor::new(self.workspace.indexed(&real)?, &real, offset)
     }
 
-    fn query(&mut self, method: &str, params: &Value) -> Answer<Option<Value>> {
+    fn query(&mut self, method: &str, params: &Value) -> Answer {
         let place = self.place(params, "/position");
         Ok(match method {
-            "textDocument/hover" => place?
-                .and_then(|(real, offset)| navigation::hover(&mut self.workspace, &real, offset)),
-            "textDocument/definition" => self.cursor(place?).and_then(Cursor::definition),
+            "textDocument/hover" => {
+                let hover = place?
+                    .and_then(|(real, offset)| hover::hover(&mut self.workspace, &real, offset));
+                json!(hover)
+            }
+            "textDocument/definition" => json!(self.cursor(place?).and_then(Cursor::definition)),
             "textDocument/references" => {
                 let with_declarations = params["context"]["includeDeclaration"] != false;
-                place?.and_then(|(real, offset)| {
+                let found = place?.and_then(|(real, offset)| {
                     navigation::references(&self.workspace, (&real, offset), with_declarations)
-                })
+                });
+                json!(found)
             }
             "textDocument/documentSymbol" => {
-                let start = subject(params)?.map(|real| (real, 0));
-                let symbols = self.cursor(start).map(Cursor::document_symbols);
-                symbols.map(|it| self.abilities.fit_symbols(it))
+                let (start, editor) = (subject(params)?.map(|real| (real, 0)), self.abilities);
+                let cursor = self.cursor(start);
+                json!(cursor.map(|it| outline::document_symbols(it, editor)))
             }
-            "textDocument/completion" => place?
-                .and_then(|(real, offset)| completion::complete(&self.workspace, &real, offset))
-                .map(|it| self.abilities.fit_completions(it)),
+            "textDocument/completion" => {
+                let items =
+                    place?.and_then(|(real, at)| completion::complete(&self.workspace, &real, at));
+                json!(items.map(|it| self.abilities.fit_completions(it)))
+            }
             "textDocument/codeAction"
                 if !(self.abilities.takes_fixes && asks_for_fixes(params)) =>
             {
-                None
+                Value::Null
             }
             "textDocument/codeAction" => {
                 let range = param(params, "/range")?;
-                subject(params)?.and_then(|real| {
+                let fixes = subject(params)?.and_then(|real| {
                     diagnostics::quick_fixes(self.workspace.indexed(&real)?, &real, range)
-                })
+                });
+                json!(fixes)
             }
             "textDocument/prepareRename" => {
                 let cursor = self.cursor(place?);
                 let name = rename::prepare(cursor).map_err(refused)?;
-                cursor.map(|it| json!(it.world.range(name)))
+                json!(cursor.map(|it| it.world.range(name)))
             }
             "textDocument/rename" => {
                 let name: String = param(params, "/newName")?;
                 let edits = place?
                     .map(|(real, offset)| rename::rename(&self.workspace, &real, offset, &name));
-                edits.transpose().map_err(refused)?
+                json!(edits.transpose().map_err(refused)?)
             }
             _ => return Err((ErrorCode::MethodNotFound, format!("there is no `{method}`"))),
         })
@@ -281,13 +300,18 @@ impl Server<'_> {
         let edited = ours.filter_map(|real| Some(&documents.get(real)?.uri));
         let known = current.keys().chain(self.published.keys());
         let differing = known.filter(|&uri| current.get(uri) != self.published.get(uri));
-        let uris: std::collections::BTreeSet<&String> = differing.chain(edited).collect();
-        for uri in uris {
-            let list = current.get(uri).map_or(&[][..], Vec::as_slice);
-            let mut params = json!({ "uri": uri, "diagnostics": list });
-            if let Some(document) = documents.values().find(|it| it.uri == *uri) {
-                params["version"] = document.version.into();
-            }
+        let uris: BTreeSet<&String> = differing.chain(edited).collect();
+        // An open file's URI is spelt as the editor spells it, and a closed one's may not be. The
+        // editor takes both for one file, so the old spelling is cleared before the new one is used.
+        let (filled, cleared): (Vec<_>, Vec<_>) =
+            uris.into_iter().partition(|&uri| current.contains_key(uri));
+        for uri in cleared.into_iter().chain(filled) {
+            let open = documents.values().find(|it| it.uri == *uri);
+            let params = PublishDiagnosticsParams {
+                uri: Uri(uri.clone()),
+                version: open.map(|document| document.version),
+                diagnostics: current.get(uri).cloned().unwrap_or_default(),
+            };
             let method = "textDocument/publishDiagnostics".to_owned();
             Message::from(Notification::new(method, params)).write(&mut self.output)?;
         }

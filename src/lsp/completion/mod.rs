@@ -6,10 +6,11 @@ mod edits;
 mod repair;
 mod surroundings;
 
+use std::ops::Range;
 use std::path::Path;
 
+use gen_lsp_types::{CompletionItem, CompletionItemKind, TextEdit};
 use indexmap::IndexMap;
-use serde_json::{Value, json};
 
 use super::analysis::{Analysis, Depth};
 use super::discovery::folder_of_mod;
@@ -35,14 +36,8 @@ const PROBE: &str = "qz9cursor7probe";
 /// The built-in types whose values are written by name.
 const NAMING_TYPES: [&str; 2] = ["prefab", "component"];
 
-/// The protocol's `CompletionItemKind`s for what is no symbol.
-const FUNCTION: u8 = 3;
-const MODULE: u8 = 9;
-const PROPERTY: u8 = 10;
-const KEYWORD: u8 = 14;
-
 struct Item {
-    kind: u8,
+    kind: CompletionItemKind,
     detail: String,
     doc: String,
 }
@@ -51,7 +46,11 @@ struct Item {
 #[derive(Default)]
 struct Items(IndexMap<String, Item>);
 
-pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Option<Value> {
+pub(super) fn complete(
+    workspace: &Workspace,
+    real: &Path,
+    offset: usize,
+) -> Option<Vec<CompletionItem>> {
     let (root, document) = (workspace.root_of(real)?, workspace.documents.get(real)?);
     let format = Format::of(&document.path)?;
     let gap = Gap::new(document.content(), offset, format)?;
@@ -102,19 +101,36 @@ pub(super) fn complete(workspace: &Workspace, real: &Path, offset: usize) -> Opt
                 } else {
                     label.clone()
                 };
-                json!({
-                    "label": label,
-                    "kind": item.kind,
-                    "detail": item.detail,
-                    "documentation": item.doc,
-                    "sortText": format!("{at:06}"),
-                    "textEdit": { "range": range, "newText": new_text },
-                })
+                CompletionItem {
+                    label,
+                    kind: Some(item.kind),
+                    detail: Some(item.detail),
+                    documentation: Some(item.doc.into()),
+                    sort_text: Some(format!("{at:06}")),
+                    text_edit: Some(TextEdit::new(range, new_text).into()),
+                    ..CompletionItem::default()
+                }
             });
             return Some(entries.collect());
         }
     }
     None
+}
+
+/// Texts that parse and keep one word, though they may leave out what follows it. Each comes with
+/// where the word starts in it.
+pub(super) fn mended_around(
+    text: &str,
+    word: Range<usize>,
+    format: Format,
+) -> Vec<(String, usize)> {
+    let gap = Gap::new(text, word.start, format);
+    let restore_word = |mended: String| {
+        let start = mended.find(PROBE)?;
+        Some((mended.replacen(PROBE, &text[word.clone()], 1), start))
+    };
+    let mended = gap.iter().flat_map(Gap::mended_texts);
+    mended.filter_map(restore_word).collect()
 }
 
 fn names_a_mod(path: &[&str], is_key: bool) -> bool {
@@ -126,7 +142,7 @@ fn names_a_mod(path: &[&str], is_key: bool) -> bool {
 }
 
 impl Items {
-    fn add_word(&mut self, label: &str, kind: u8, detail: &str, doc: &str) {
+    fn add_word(&mut self, label: &str, kind: CompletionItemKind, detail: &str, doc: &str) {
         let item = Item {
             kind,
             detail: detail.to_owned(),
@@ -135,7 +151,12 @@ impl Items {
         self.0.entry(label.to_owned()).or_insert(item);
     }
 
-    fn add_words<'a>(&mut self, words: impl IntoIterator<Item = &'a str>, kind: u8, detail: &str) {
+    fn add_words<'a>(
+        &mut self,
+        words: impl IntoIterator<Item = &'a str>,
+        kind: CompletionItemKind,
+        detail: &str,
+    ) {
         for word in words {
             self.add_word(word, kind, detail, "");
         }
@@ -164,15 +185,15 @@ impl Items {
                     })
                 };
                 for (key, doc) in table.keys().filter(|(key, _)| !is_given(key)) {
-                    self.add_word(key, PROPERTY, "key", doc);
+                    self.add_word(key, CompletionItemKind::Property, "key", doc);
                 }
             }
             KeyOrValue::Value(shapes) if shapes.is_flag() => {
-                self.add_words(["true", "false"], KEYWORD, "")
+                self.add_words(["true", "false"], CompletionItemKind::Keyword, "")
             }
             KeyOrValue::Value(shapes) => {
                 for (word, doc) in shapes.words() {
-                    self.add_word(word, KEYWORD, "", doc);
+                    self.add_word(word, CompletionItemKind::Keyword, "", doc);
                 }
             }
         }
@@ -187,7 +208,7 @@ impl Items {
             let names = tables
                 .map(|pair| &*pair.key)
                 .filter(|&name| is_name(name) && name != PROBE);
-            self.add_words(names, PROPERTY, "declared in this file");
+            self.add_words(names, CompletionItemKind::Property, "declared in this file");
         }
     }
 
@@ -200,7 +221,11 @@ impl Items {
         let others = found
             .iter()
             .filter(|it| real_path(&it.root) != real_path(root));
-        self.add_words(others.filter_map(|it| it.name.as_deref()), MODULE, "mod");
+        self.add_words(
+            others.filter_map(|it| it.name.as_deref()),
+            CompletionItemKind::Module,
+            "mod",
+        );
     }
 
     fn add_from(&mut self, world: &Analysis, edit: Option<EditPlace>, gap: &Gap) {
@@ -221,7 +246,7 @@ impl Items {
                 .map(|it| unquoted(&world.program.sources, it.span));
             match place.and_then(|span| index.meanings(span).next()) {
                 Some(id) => self.add_symbols([index.symbol(id)].into_iter()),
-                None => self.add_word(named.name, PROPERTY, "key", ""),
+                None => self.add_word(named.name, CompletionItemKind::Property, "key", ""),
             }
         }
     }
@@ -236,14 +261,22 @@ impl Items {
                     |word: &str| is_verb(word) || matches!(word, "let" | "for" | "return");
                 let words =
                     all_words().filter(|word| may_start_statement || !opens_statement(word));
-                self.add_words(words, KEYWORD, "");
+                self.add_words(words, CompletionItemKind::Keyword, "");
                 if may_start_statement {
-                    self.add_words(["while", "break", "continue"], KEYWORD, "");
+                    self.add_words(
+                        ["while", "break", "continue"],
+                        CompletionItemKind::Keyword,
+                        "",
+                    );
                 }
                 if is_in_script(&world.program, miss.span) {
-                    self.add_words(may_start_statement.then_some("wait"), KEYWORD, "");
+                    self.add_words(
+                        may_start_statement.then_some("wait"),
+                        CompletionItemKind::Keyword,
+                        "",
+                    );
                     if gap.follows_word("wait") {
-                        self.add_words(["until", "for"], KEYWORD, "");
+                        self.add_words(["until", "for"], CompletionItemKind::Keyword, "");
                     }
                 }
             }
@@ -277,16 +310,26 @@ impl Items {
             Namespace::Types => {
                 let simple = Type::SIMPLE.map(|(name, _)| name).into_iter();
                 let others = ["list", "map", "fn"].into_iter().chain(NAMING_TYPES);
-                self.add_words(simple.chain(others), KEYWORD, "type");
+                self.add_words(simple.chain(others), CompletionItemKind::Keyword, "type");
             }
-            Namespace::CallableTypes => self.add_words(NAMING_TYPES, KEYWORD, "type"),
+            Namespace::CallableTypes => {
+                self.add_words(NAMING_TYPES, CompletionItemKind::Keyword, "type")
+            }
             Namespace::Field(id) => {
                 let field = &program[id];
                 let found = symbols.find(Namespace::of(field.owner), &field.declared.name);
                 self.add_symbols(found.iter().map(|&id| index.symbol(id)));
             }
-            Namespace::Builtins => self.add_words(crate::builtins::names(), FUNCTION, "built-in"),
-            Namespace::Words(words) => self.add_words(words.iter().copied(), KEYWORD, "built-in"),
+            Namespace::Builtins => self.add_words(
+                crate::builtins::names(),
+                CompletionItemKind::Function,
+                "built-in",
+            ),
+            Namespace::Words(words) => self.add_words(
+                words.iter().copied(),
+                CompletionItemKind::Keyword,
+                "built-in",
+            ),
             _ => {}
         }
     }
@@ -299,19 +342,18 @@ fn is_in_script(program: &Program, word: Span) -> bool {
         .any(|script| script.file == word.file && (script.start..script.end).contains(&word.start))
 }
 
-/// The protocol's `CompletionItemKind`.
-fn item_kind(kind: Kind) -> u8 {
+fn item_kind(kind: Kind) -> CompletionItemKind {
     match kind {
-        Kind::Method => 2,
-        Kind::Function | Kind::Test => FUNCTION,
-        Kind::Field | Kind::Column => 5,
-        Kind::Global | Kind::Parameter => 6,
-        Kind::Component => 7,
-        Kind::Entity => 12,
-        Kind::Enum | Kind::Table => 13,
-        Kind::EnumValue | Kind::Row | Kind::State => 20,
-        Kind::Constant => 21,
-        Kind::Prefab | Kind::Record => 22,
-        Kind::Message => 23,
+        Kind::Method => CompletionItemKind::Method,
+        Kind::Function | Kind::Test => CompletionItemKind::Function,
+        Kind::Field | Kind::Column => CompletionItemKind::Field,
+        Kind::Global | Kind::Parameter => CompletionItemKind::Variable,
+        Kind::Component => CompletionItemKind::Class,
+        Kind::Entity => CompletionItemKind::Value,
+        Kind::Enum | Kind::Table => CompletionItemKind::Enum,
+        Kind::EnumValue | Kind::Row | Kind::State => CompletionItemKind::EnumMember,
+        Kind::Constant => CompletionItemKind::Constant,
+        Kind::Prefab | Kind::Record => CompletionItemKind::Struct,
+        Kind::Message => CompletionItemKind::Event,
     }
 }

@@ -67,7 +67,7 @@ impl Editor {
     pub fn spawn() -> Editor {
         let mut command = Command::new(env!("CARGO_BIN_EXE_worldloom"));
         command
-            .args(["lsp", "--stdio"])
+            .args(["lsp", "--stdio", "--clientProcessId=1"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();

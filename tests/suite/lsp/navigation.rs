@@ -1,6 +1,6 @@
 //! Hover, definitions, references and document symbols.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::client::{Editor, SAMPLE};
 
@@ -96,4 +96,92 @@ fn a_file_lists_its_own_symbols_in_order() {
         ["guard", "temper", "boss", "cry", "pause", "calm", "alert"]
     );
     assert_eq!(found[1]["containerName"], "guard");
+}
+
+#[test]
+fn hover_works_whatever_error_the_world_has() {
+    const ROOT: &str = "world.toml";
+    for (file, old, new) in [
+        (ROOT, "globals.score = 0", "globals.score ="),
+        (ROOT, "globals.score = 0", "globals.score = 'ż"),
+        (ROOT, "globals.score = 0", "glabols.score = 0"),
+        (ROOT, "damage=2\"]", "damage=2\""),
+        (
+            ROOT,
+            "[components.health.methods.heal]",
+            "[components.health.methods.heal",
+        ),
+        (ROOT, "params = [\"amount: int\"]", "params = 3"),
+        (ROOT, "min(total, limit)", "min(total,"),
+        (ROOT, "hp -= msg.damage\"", "hp -= msg."),
+        (ROOT, "hp -= msg.damage", "hp -= ("),
+        (GUARD, "initial: calm,", "initial: calm"),
+        (GUARD, "initial: calm,", "initial: ,"),
+    ] {
+        let mut editor = Editor::with_open(&SAMPLE);
+        editor.replace(file, old, new);
+        assert!(!editor.errors(file).is_empty(), "{new}");
+        let hover = editor.ask("hover", ROOT, "h|p -=");
+        assert_eq!(
+            hover["contents"]["value"], "field health.hp: int\n\nWhat is left.",
+            "{new}"
+        );
+        assert_eq!(editor.covered(ROOT, &hover["range"]), "hp");
+        let hover = editor.ask("hover", GUARD, "\"m|ood\"");
+        assert_eq!(
+            hover["contents"]["value"], "enum mood: happy | sad",
+            "{new}"
+        );
+    }
+}
+
+/// Such as `a(b c)`. Each symbol must lie within its parent, and its name within it.
+fn nesting(symbols: &Value, parent: Option<&Value>) -> String {
+    let place = |it: &Value| (it["line"].as_u64(), it["character"].as_u64());
+    let holds = |outer: &Value, inner: &Value| {
+        place(&outer["start"]) <= place(&inner["start"])
+            && place(&inner["end"]) <= place(&outer["end"])
+    };
+    let show = |symbol: &Value| {
+        assert!(holds(&symbol["range"], &symbol["selectionRange"]));
+        assert!(parent.is_none_or(|parent| holds(&parent["range"], &symbol["range"])));
+        let name = symbol["name"].as_str().unwrap();
+        match nesting(&symbol["children"], Some(symbol)).as_str() {
+            "" => name.to_owned(),
+            children => format!("{name}({children})"),
+        }
+    };
+    let shown: Vec<String> = symbols.as_array().unwrap().iter().map(show).collect();
+    shown.join(" ")
+}
+
+#[test]
+fn symbols_nest_for_an_editor_that_takes_that() {
+    let mut editor = Editor::spawn();
+    let text = json!({ "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } });
+    let params = json!({ "capabilities": { "textDocument": text } });
+    editor.request("initialize", params).unwrap();
+    for (name, text) in SAMPLE {
+        editor.save(name, text);
+        editor.open(name);
+    }
+    editor.replace(
+        GUARD,
+        "\"alert\": (",
+        "\"alert\": (states: {\"deep\": ()}, ",
+    );
+    let found = editor.ask("documentSymbol", GUARD, "|(");
+    assert_eq!(
+        nesting(&found, None),
+        "guard(temper boss cry pause calm alert(deep))"
+    );
+    let found = editor.ask("documentSymbol", "world.toml", "|world");
+    assert_eq!(
+        nesting(&found, None),
+        "mood(happy sad) limit score Hit(damage) cheer tower(bell) fort(bell) alice health(hp heal)"
+    );
+    assert_eq!(
+        editor.covered("world.toml", &found[1]["range"]),
+        "limit = 9"
+    );
 }

@@ -91,3 +91,28 @@ fn queued_edits_are_checked_together() {
     assert_eq!(editor.notices.last().unwrap()["params"]["version"], EDITS);
     assert!(editor.notices.len() < EDITS);
 }
+
+#[test]
+fn a_file_keeps_its_diagnostics_however_the_editor_spells_its_uri() {
+    let part = "entities.e.extends = 'nothing'";
+    let root = "world = 'w'\ninclude = ['Go!/*']";
+    let mut editor = Editor::with(&[("w.toml", root), ("Go!/a.toml", part)]);
+    editor.open("w.toml");
+    let escaped = editor.uri("Go!/a.toml");
+    for uri in [escaped.replace("%21", "!"), escaped.replace("Go", "G%6f")] {
+        for method in ["textDocument/didOpen", "textDocument/didClose"] {
+            let document = json!({ "uri": uri, "version": 0, "text": part });
+            editor.diagnostics("w.toml");
+            editor.notify(method, json!({ "textDocument": document }));
+            editor.diagnostics("w.toml");
+            let is_about_it =
+                |it: &&Value| it["params"]["uri"] == uri || it["params"]["uri"] == escaped;
+            let last = editor.notices.iter().rfind(is_about_it).unwrap();
+            assert_eq!(
+                last["params"]["diagnostics"].as_array().unwrap().len(),
+                1,
+                "{method} {uri}"
+            );
+        }
+    }
+}
