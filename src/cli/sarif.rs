@@ -169,8 +169,36 @@ fn finding(diagnostic: &Diagnostic) -> Finding {
     }
 }
 
+/// The manual's links lead to its other pages, which do not come with a log, so only their words stay.
+fn without_links(mut markdown: &str) -> String {
+    let mut text = String::new();
+    while let Some((before, after)) = markdown.split_once("](") {
+        let is_page = |(target, _): &(&str, &str)| {
+            target.starts_with('#')
+                || target
+                    .split('#')
+                    .next()
+                    .is_some_and(|it| it.ends_with(".md"))
+        };
+        match (
+            before.rsplit_once('['),
+            after.split_once(')').filter(is_page),
+        ) {
+            (Some((lead, words)), Some((_, rest))) => {
+                text.extend([lead, words]);
+                markdown = rest;
+            }
+            _ => {
+                text.extend([before, "]("]);
+                markdown = after;
+            }
+        }
+    }
+    text + markdown
+}
+
 fn rule(code: Code) -> Rule {
-    let help = explanation(code);
+    let help = without_links(&explanation(code));
     let first_paragraph = help.split("\n\n").next().unwrap_or_default();
     Rule {
         id: code.name(),
@@ -210,6 +238,15 @@ mod tests {
         assert_eq!(message("a[0]").text, "a[0]");
         assert_eq!(message("f[2](0)").text, r"f\[2\](0)");
         assert_eq!(message(r"[x\](0)").text, r"\[x\\\](0)");
+    }
+
+    #[test]
+    fn help_keeps_the_words_of_a_link_and_not_its_target() {
+        let text = without_links("`f[0](1)` is [a fault](actions.md#faults), [too](#x).");
+        assert_eq!(text, "`f[0](1)` is a fault, too.");
+        for &code in Code::ALL {
+            assert!(!rule(code).help.text.contains(".md"), "{}", code.name());
+        }
     }
 
     #[test]

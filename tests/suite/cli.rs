@@ -167,7 +167,7 @@ fn each_format_carries_places_help_and_the_second_place() {
         insta::assert_snapshot!(format!("format_{format}"), run.stdout);
     }
     let log = check_files(&files, &["--format", "sarif"]).stdout;
-    let log: serde_json::Value = serde_json::from_str(&log).unwrap();
+    let log: ordered_json::Value = ordered_json::from_str(&log).unwrap();
     assert_eq!(
         log["runs"][0]["tool"]["driver"]["rules"][0]["id"],
         "duplicate-name"
