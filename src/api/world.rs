@@ -59,12 +59,16 @@ impl Compiled {
             (loaded, mods) = read.assemble(Cut::NONE, &mut problems);
             stack = Some(read);
         }
-        let mut program = check::check_noting(&loaded, sources, limits, &mut problems, mentions);
+        let (mut program, suspects) =
+            check::check_noting(&loaded, sources, limits, &mut problems, mentions);
         program.mods = mods;
         let is_sound = problems.errors() == 0;
         if is_sound {
+            check::lint_root(&loaded, &mut problems);
             check::lint(&program, &mut problems);
-            terminal::check_commands(&program, &mut problems);
+        }
+        if let Some(suspects) = suspects {
+            terminal::check_commands(&program, &suspects, &mut problems);
         }
         if let Some(stack) = stack {
             let check_again = |cut| {
@@ -76,6 +80,7 @@ impl Compiled {
             let problems = (problems.as_mut_slice(), unchecked);
             mods::blame(problems, &program.mods, &program.sources, check_again);
         }
+        check::respell_for_ron(problems.as_mut_slice(), &program.sources);
         let problems = check::without_allowed(&loaded, problems);
         let compiled = Compiled {
             program,

@@ -9,7 +9,7 @@ use super::edits::{self, change_value};
 use super::given::{self, Change};
 use super::names::words;
 use super::patches::{self, Edit, Patch};
-use super::values::Setting;
+use super::values::{Setting, leaves_out};
 use super::{Checker, paths};
 use crate::diagnostic::{Code, Span};
 use crate::model::{self, Entry, EntryEdit, Form, Text, ValueEdit, Verb};
@@ -144,12 +144,15 @@ impl Amending<'_> {
         for edit in values {
             let (word, span) = edit.name();
             let field = given::find_field(checker, Owner::Component(component), word, span).exact();
-            self.contents.is_doubtful |= field.is_none();
+            if field.is_none() {
+                self.contents.doubt(component);
+            }
             let Some(field) = field.filter(|&id| !given::refuse_formula(checker, id, span)) else {
                 continue;
             };
             let step = match edit {
                 ValueEdit::Erase(_) => self.judge_erasure(checker, field, span),
+                ValueEdit::Write(_, entry) if leaves_out(&checker.program, entry, field) => None,
                 ValueEdit::Write(verb, entry) => {
                     let verb = if is_new { Verb::Declare } else { *verb };
                     let setting = Setting::in_entity(component);
@@ -171,7 +174,7 @@ impl Amending<'_> {
         if place(&self.contents.parts) != place(&self.below.parts) {
             return Some(Step::Erase(field));
         }
-        if !self.contents.is_doubtful {
+        if self.contents.is_whole() {
             patches::report_unwritten(checker, self.name, field, span);
         }
         None
@@ -192,7 +195,7 @@ impl Amending<'_> {
         if !checker.afford(self.contents.parts.len(), self.span) {
             return;
         }
-        let is_sure = !self.contents.is_doubtful;
+        let is_sure = self.contents.is_whole();
         let mut parts = self.contents.parts.to_vec();
         match *step {
             Step::Attach(component, _) if written(&parts, component).is_some() => return,
@@ -308,6 +311,9 @@ pub(super) fn amend_default<'a>(
         is_in_entity: false,
     };
     for (verb, entry) in amended.into_iter().flat_map(|it| &it.edits) {
+        if leaves_out(&checker.program, entry, id) {
+            continue;
+        }
         let (mut patch, span) = (
             patches::read_amendment(checker, *verb, id, entry, setting),
             entry.value.span,

@@ -88,6 +88,7 @@ impl<'a, 't> Cells<'a, 't> {
                 Some(Ok(fields)) => {
                     entries.extend(fields.iter().map(|entry| (Way::Edit(edit), entry)))
                 }
+                Some(Err(Raw::None)) => {}
                 Some(Err(other)) => {
                     let message = format!(
                         "`{key}` takes a table of fields, not {}",
@@ -103,6 +104,7 @@ impl<'a, 't> Cells<'a, 't> {
         let mut is_doubtful = row.is_doubtful;
         for (edit, entry) in entries {
             match find_field(checker, table, &entry.name, entry.span) {
+                Some(field) if values::leaves_out(&checker.program, entry, field) => {}
                 Some(field) => self
                     .written
                     .entry((field, position))
@@ -119,6 +121,8 @@ impl<'a, 't> Cells<'a, 't> {
             };
             let written = self.written.entry((field, position)).or_default();
             match edit {
+                ValueEdit::Write(_, entry)
+                    if values::leaves_out(&checker.program, entry, field) => {}
                 ValueEdit::Write(verb, entry) => written.push((Way::ByMod(*verb), entry)),
                 ValueEdit::Erase(_) if written.is_empty() && !is_doubtful => {
                     let row = checker.program[table].values[position as usize]

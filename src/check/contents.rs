@@ -25,6 +25,7 @@ struct Own {
     observes: Vec<Observed>,
     edits: edits::Edits,
     is_doubtful: bool,
+    doubted: Vec<ComponentId>,
 }
 
 impl Own {
@@ -44,7 +45,20 @@ pub(super) struct Contents {
     pub observes: Arc<[Observed]>,
     /// Broken exclusions that have been reported.
     conflicts: Arc<[[ComponentId; 2]]>,
+    /// It may have other components.
     pub is_doubtful: bool,
+    /// The components that may have other values.
+    pub doubted: Arc<[ComponentId]>,
+}
+
+impl Contents {
+    pub fn is_whole(&self) -> bool {
+        !self.is_doubtful && self.doubted.is_empty()
+    }
+
+    pub fn doubt(&mut self, component: ComponentId) {
+        self.doubted = joined(&self.doubted, [&component]);
+    }
 }
 
 pub(super) fn fill_templates<'a>(
@@ -115,6 +129,8 @@ fn store(checker: &mut Checker, layer: &Layer, contents: &Contents) {
     if contents.is_doubtful {
         checker.doubts.contents.insert(id);
     }
+    let doubted = contents.doubted.iter().map(|&component| (id, component));
+    checker.doubts.values.extend(doubted);
 }
 
 fn read_own<'a>(checker: &mut Checker<'a>, written: &Written<'a>) -> Own {
@@ -154,7 +170,9 @@ fn read_part<'a>(checker: &mut Checker<'a>, entry: &'a model::Entry<Table<Raw>>,
         table.map_or(&[], |table| table),
         Owner::Component(component),
     );
-    own.is_doubtful |= table.is_none() || !given.is_whole;
+    if table.is_none() || !given.is_whole {
+        own.doubted.push(component);
+    }
     own.edits.values.extend(given.changes);
     own.parts.push(Part {
         component,
@@ -334,6 +352,7 @@ fn stack(program: &Program, below: &Contents, run: &[&Own], present: &mut [bool]
         observes: joined(&below.observes, run.iter().flat_map(|own| &own.observes)),
         conflicts: below.conflicts.clone(),
         is_doubtful: below.is_doubtful || run.iter().any(|own| own.is_doubtful),
+        doubted: joined(&below.doubted, run.iter().flat_map(|own| &own.doubted)),
     }
 }
 
@@ -442,6 +461,7 @@ fn shared<T>(items: Vec<T>) -> Arc<[T]> {
 /// About how much memory a layer takes beyond what it shares with the one below.
 fn cost(below: &Contents, contents: &Contents) -> usize {
     let subscriptions = (contents.listens.len() + contents.observes.len()) / 2;
+    let subscriptions = subscriptions + contents.doubted.len();
     if Arc::ptr_eq(&below.parts, &contents.parts) {
         return subscriptions;
     }

@@ -6,7 +6,7 @@ use super::contents::Contents;
 use super::given::{self, Change};
 use super::names::words;
 use super::patches::{self, Edit, Patch};
-use super::values::Setting;
+use super::values::{Setting, leaves_out};
 use super::{Checker, paths};
 use crate::diagnostic::{Code, Span};
 use crate::model;
@@ -36,6 +36,7 @@ impl Edits {
                 let field = given::find_field(checker, owner, &entry.name, entry.span);
                 let field = field
                     .exact()
+                    .filter(|&id| !leaves_out(&checker.program, entry, id))
                     .filter(|&id| !given::refuse_formula(checker, id, entry.span));
                 let Some(field) = field else { continue };
                 let ty = checker.program[field].ty.clone();
@@ -61,6 +62,8 @@ impl Edits {
         if !self.values.is_empty() {
             let mut parts = contents.parts.to_vec();
             for change in &self.values {
+                let owner = checker.program[change.field].owner.component();
+                let is_sure = is_sure && !owner.is_some_and(|it| contents.doubted.contains(&it));
                 change_value(checker, (name, is_sure), change, &mut parts);
             }
             contents.parts = parts.into();

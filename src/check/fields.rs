@@ -1,9 +1,10 @@
 //! Fields: their types, and then their ranges and defaults.
 
 use super::data_types::Types;
+use super::examples::{self, example};
 use super::job::{Context, Job, Role};
 use super::names::Kind;
-use super::values::{self, Setting, example};
+use super::values::{self, Setting};
 use super::{Checker, Components, amendments, computed, is_set, patches, type_text};
 use crate::diagnostic::Code;
 use crate::model::{self, Entry, Form, Raw, Spanned};
@@ -66,8 +67,8 @@ fn declare_table<'a>(
         let mut field = Field::new(checker.declared(kind, entry), owner, ty);
         if let Some(written) = written {
             let amended = checker.amendments.fields.get(&entry.span);
-            field.has_default =
-                written.default.is_some() || amended.is_some_and(|it| !it.edits.is_empty());
+            field.has_default = default_of(checker, written, &field.ty).is_some()
+                || amended.is_some_and(|it| !it.edits.is_empty());
             read_required(checker, &mut field, written);
             read_on_set(checker, &mut field, written);
             read_formula(checker, &mut field, written);
@@ -77,6 +78,15 @@ fn declare_table<'a>(
         all.push(written.and(Some(entry)));
     }
     names
+}
+
+fn default_of<'a>(
+    checker: &Checker,
+    written: &'a model::Field,
+    ty: &Type,
+) -> Option<&'a Spanned<Raw>> {
+    let default = written.default.as_ref();
+    default.filter(|it| !values::is_left_out(&checker.program, it, ty))
 }
 
 /// Whether expressions in the files can read a field's range and default.
@@ -145,7 +155,8 @@ fn field_type(checker: &mut Checker, entry: &FieldEntry) -> Type {
     }
     let amended = checker.amendments.fields.get(&entry.span);
     let first_default = amended.and_then(|it| it.first_default.as_ref());
-    let long_form = match first_default.or(written.default.as_ref()).map(Spanned::get) {
+    let default = first_default.or(written.default.as_ref());
+    match default.map(Spanned::get) {
         Some(Some(Raw::Bool(_))) => return Type::Bool,
         Some(Some(Raw::Int(_))) => return Type::Int,
         Some(Some(Raw::Float(_))) => return Type::Float,
@@ -158,16 +169,10 @@ fn field_type(checker: &mut Checker, entry: &FieldEntry) -> Type {
                 Err(_) => Type::Text,
             };
         }
-        Some(Some(Raw::List(_) | Raw::Empty)) => "{ type = \"list<int>\", default = [1, 2] }",
-        Some(Some(Raw::Table(_))) => "{ type = \"map<string, int>\", default = { a = 1 } }",
-        None => "{ type = \"int\" }",
-    };
+        _ => {}
+    }
     let name = &entry.name;
-    let long_form = example(
-        &checker.program.sources,
-        entry.span,
-        &format!("{name} = {long_form}"),
-    );
+    let help = examples::long_form(&checker.program, entry, default);
     checker
         .problems
         .report(
@@ -175,7 +180,7 @@ fn field_type(checker: &mut Checker, entry: &FieldEntry) -> Type {
             entry.span,
             format!("`{name}` needs a `type`"),
         )
-        .help(format!("write it like `{long_form}`"));
+        .help(help);
     Type::Unknown
 }
 
@@ -263,7 +268,7 @@ fn read_default<'a>(
         return None;
     }
     let (ty, place) = (field.ty.clone(), field.declared.span);
-    if let Some(default) = &written.default {
+    if let Some(default) = default_of(checker, written, &ty) {
         let setting = Setting {
             component: field.owner.component(),
             is_in_entity: false,

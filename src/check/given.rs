@@ -2,7 +2,7 @@
 
 use super::names::{Kind, Lookup, Scope};
 use super::patches::{self, Patch};
-use super::values::Setting;
+use super::values::{Setting, leaves_out};
 use super::{Checker, Namespace};
 use crate::diagnostic::{Code, Problems, Span};
 use crate::model::{Entry, Raw};
@@ -45,10 +45,9 @@ pub(super) fn read_given<'a>(
             is_whole = false;
             continue;
         };
-        if lookup
-            .exact()
-            .is_some_and(|id| refuse_formula(checker, id, entry.span))
-        {
+        if lookup.exact().is_some_and(|id| {
+            leaves_out(&checker.program, entry, id) || refuse_formula(checker, id, entry.span)
+        }) {
             continue;
         }
         let read = |id| patches::read_for(checker, id, &entry.value, setting);

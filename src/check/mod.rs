@@ -16,6 +16,7 @@ mod derivations;
 mod edits;
 mod endless;
 mod entries;
+mod examples;
 mod explorations;
 mod fields;
 mod functions;
@@ -40,6 +41,7 @@ mod settling;
 #[cfg(feature = "cli")]
 mod snippets;
 mod start;
+mod suspects;
 mod targets;
 mod test_settings;
 #[cfg(test)]
@@ -60,8 +62,9 @@ use crate::value::{EnumId, FunctionId, RecordId, Type, Value};
 use allowance::Allowance;
 #[cfg(feature = "cli")]
 pub(crate) use derivations::Inputs;
+pub(crate) use examples::respell_for_ron;
 use job::{Context, Job, Role};
-pub(crate) use lints::{lint, without_allowed};
+pub(crate) use lints::{lint, lint_root, without_allowed};
 #[cfg(feature = "cli")]
 pub(crate) use mentions::Record;
 pub(crate) use mentions::{Mention, Mentions, Namespace};
@@ -77,21 +80,23 @@ pub(crate) fn check(
     limits: &Limits,
     problems: &mut Problems,
 ) -> Program {
-    check_noting(loaded, sources, limits, problems, &Mentions::default())
+    check_noting(loaded, sources, limits, problems, &Mentions::default()).0
 }
 
-/// The program may be run only if no error was reported.
+/// The program may be run only if no error was reported. It comes with the names that errors have
+/// left in doubt, or `None` if any may be.
 pub(crate) fn check_noting(
     loaded: &Loaded,
     sources: SourceMap,
     limits: &Limits,
     problems: &mut Problems,
     mentions: &Mentions,
-) -> Program {
+) -> (Program, Option<HashSet<String>>) {
     mentions.record(|record| record.edited.clone_from(&loaded.amendments.references));
     let mut checker = Checker::new(loaded, sources, *limits, problems, mentions);
     read_declarations(&mut checker);
-    checker.compile_actions()
+    let suspects = suspects::names_in_doubt(&mut checker);
+    (checker.compile_actions(), suspects)
 }
 
 /// The passes before actions are checked, in order.
@@ -166,8 +171,9 @@ struct Doubts {
     tables: HashSet<EnumId>,
     /// Templates that may have other children.
     templates: HashSet<TemplateId>,
-    /// Templates that may have other components or values.
+    /// Templates that may have other components, and components of theirs that may have other values.
     contents: HashSet<TemplateId>,
+    values: HashSet<(TemplateId, ComponentId)>,
 }
 
 /// The declarations that could be read, each with the ID that it was given.

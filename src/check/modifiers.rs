@@ -1,8 +1,9 @@
 //! `modifies`, `modifies_parent` and `scales_time`.
 
 use super::charts::{self, Chart};
+use super::examples::example;
 use super::job::{Context, Role};
-use super::values::{self, Setting, example};
+use super::values::{self, Setting};
 use super::{Checker, given};
 use crate::diagnostic::Code;
 use crate::model::{self, Entry, Raw, Spanned};

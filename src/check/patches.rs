@@ -100,10 +100,11 @@ fn read_fields<'a>(
     read: impl Fn(&mut Checker<'a>, FieldId, &'a Entry<Raw>) -> Patch,
 ) -> Patch {
     checker.mentions.note_struct(&checker.program, id, span);
-    let patches = values::all(entries.iter().map(|entry| {
-        let field =
-            given::find_field(checker, Owner::Record(id), &entry.name, entry.span).exact()?;
-        Some((field, read(checker, field, entry)))
+    let patches = values::all(entries.iter().filter_map(|entry| {
+        match given::find_field(checker, Owner::Record(id), &entry.name, entry.span).exact() {
+            Some(field) if values::leaves_out(&checker.program, entry, field) => None,
+            field => Some(field.map(|field| (field, read(checker, field, entry)))),
+        }
     }));
     patches.map_or(Patch::Broken, |patches| Patch::Fields(id, patches, span))
 }

@@ -7,7 +7,7 @@ use super::Checker;
 use super::entries::{Entries, EntryId};
 use super::given::is_given;
 use crate::diagnostic::{Code, Span, one_of};
-use crate::program::{Child, FieldId, Owner, Program, TemplateId};
+use crate::program::{Child, FieldId, Owner, Part, Program, TemplateId};
 
 /// For each template, the required fields that it leaves open.
 struct OpenFields {
@@ -65,7 +65,8 @@ fn open_fields(checker: &Checker) -> OpenFields {
     };
     // A template comes after those of its children.
     for (id, template) in program.templates.iter().enumerate() {
-        let own = template.parts.iter().flat_map(|part| {
+        let is_whole = |part: &&Part| !checker.doubts.values.contains(&(id.into(), part.component));
+        let own = template.parts.iter().filter(is_whole).flat_map(|part| {
             let fields = required[part.component.index()].iter().copied();
             fields.filter(|&field| !is_given(&part.values, field))
         });

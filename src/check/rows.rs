@@ -27,13 +27,15 @@ fn keys(entry: &Entry<model::Row>) -> &[Entry<Raw>] {
 
 /// The text at one of a row's own keys, or each text of a list there.
 fn texts(checker: &mut Checker, entry: &Entry<model::Row>, key: &str) -> Vec<Text> {
-    let Some(Entry { value, .. }) = keys(entry).iter().find(|it| it.name == key) else {
+    let is_written = |it: &&Entry<Raw>| it.name == key && it.value.get() != Some(&Raw::None);
+    let Some(Entry { value, .. }) = keys(entry).iter().find(is_written) else {
         return Vec::new();
     };
     let items = value.get().and_then(Raw::as_list).filter(|_| key != "doc");
     let text = |item: &Spanned<Raw>| {
         let value = match item.get() {
             Some(Raw::Text(text)) => Some(text.clone()),
+            Some(Raw::None) => Some("None".to_owned()),
             Some(other) => {
                 let message = format!("`{key}` takes text, not {}", values::describe(other));
                 checker

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::job::Role;
 use super::patches::{self, Patch};
 use super::{Checker, Namespace, computed, paths};
-use crate::diagnostic::{Code, SourceMap, Span, one_of};
-use crate::load::Format;
+use crate::diagnostic::{Code, Span, one_of};
 use crate::model::{Entry, Raw, Spanned};
-use crate::program::{ComponentId, EnumKind, admission, types};
+use crate::program::{ComponentId, EnumKind, FieldId, Program, admission, types};
 use crate::value::{DurationError, EntityRef, EnumId, FnRef, Key, Signature, Type, Value};
 
 /// Where a value is written.
@@ -39,6 +38,10 @@ pub(super) fn read_value<'a>(
     let (raw, span) = (written.get()?, written.span);
     match (ty, raw) {
         (Type::Unknown, _) => None,
+        (_, Raw::None) if let Some(word) = none_word(&checker.program, ty) => match ty {
+            Type::Fn(_) | Type::Timer => Some(types::zero(&checker.program, ty)),
+            _ => read_name(checker, word, span, ty),
+        },
         (Type::Text, Raw::Text(text)) => Some(Value::text(text)),
         (_, Raw::Text(text)) if text.starts_with('=') => {
             computed::evaluate(checker, text, span, Role::Value(ty.clone()))
@@ -81,6 +84,26 @@ pub(super) fn read_value<'a>(
         }
         _ => mismatch(checker, ty, raw, span),
     }
+}
+
+/// The value of a type that RON's `None` stands for.
+fn none_word(program: &Program, ty: &Type) -> Option<&'static str> {
+    match ty.enumeration() {
+        Some(id) => ["None", "none"]
+            .into_iter()
+            .find(|it| program[id].find(it).is_some()),
+        None => types::has_none(program, ty).then_some("none"),
+    }
+}
+
+/// Whether this is a `None` that its type has no value for, and so leaves its key out.
+pub(super) fn is_left_out(program: &Program, written: &Spanned<Raw>, ty: &Type) -> bool {
+    matches!(written.get(), Some(Raw::None)) && none_word(program, ty).is_none()
+}
+
+/// The same for what is written for a field.
+pub(super) fn leaves_out(program: &Program, entry: &Entry<Raw>, field: FieldId) -> bool {
+    is_left_out(program, &entry.value, &program[field].ty)
 }
 
 fn mismatch<T>(checker: &mut Checker, ty: &Type, raw: &Raw, span: Span) -> Option<T> {
@@ -253,10 +276,13 @@ pub(super) fn read_entries<'a>(
     [key, element]: [&Type; 2],
     setting: Setting,
 ) -> Option<Vec<(Key, Value, Span)>> {
-    all(entries.iter().map(|entry| {
+    all(entries.iter().filter_map(|entry| {
         let key = read_key(checker, entry, key);
+        if is_left_out(&checker.program, &entry.value, element) {
+            return None;
+        }
         let value = read_value(checker, &entry.value, element, setting);
-        Some((key?, value?, entry.span))
+        Some(key.zip(value).map(|(key, value)| (key, value, entry.span)))
     }))
 }
 
@@ -366,15 +392,6 @@ pub(super) fn describe(raw: &Raw) -> String {
         Raw::List(_) => "a list".to_owned(),
         Raw::Table(_) => "a table".to_owned(),
         Raw::Empty => "`()`".to_owned(),
+        Raw::None => "`None`".to_owned(),
     }
-}
-
-/// An example for a hint, given in TOML, in the format of the file that the hint is about.
-pub(super) fn example(sources: &SourceMap, place: Span, toml: &str) -> String {
-    if Format::of(&sources.file(place.file).name) != Some(Format::Ron) {
-        return toml.to_owned();
-    }
-    toml.replace("{ ", "(")
-        .replace(" }", ")")
-        .replace(" = ", ": ")
 }

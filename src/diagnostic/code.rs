@@ -108,6 +108,11 @@ codes! {
         CommentInName = "comment-in-name",
         ModifiedWrite = "modified-write",
         ModConflict = "mod-conflict",
+        UnnamedWorld = "unnamed-world",
+        SkippedFile = "skipped-file",
+        AbsentKey = "absent-key",
+        AbsentComponent = "absent-component",
+        StaleSchedule = "stale-schedule",
     }
 }
 

@@ -141,7 +141,7 @@ mod tests {
         let folder = Folder::new(top.path().join("mod"));
         let identity = |path| folder.identity(path).unwrap();
         assert_eq!(identity("a.toml"), identity("loop/same.toml"));
-        assert_eq!(expand(&folder, "", "**/a.*").unwrap(), ["a.toml"]);
+        assert_eq!(expand(&folder, "", "**/a.*").unwrap().files, ["a.toml"]);
     }
 
     #[test]

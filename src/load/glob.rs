@@ -3,7 +3,8 @@
 use std::collections::{HashSet, VecDeque};
 use std::io::{self, ErrorKind};
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobBuilder;
+use regex_automata::meta::Regex;
 
 use super::path::join;
 use super::{Format, Source};
@@ -17,16 +18,20 @@ pub(super) enum GlobError {
     Listing { folder: String, error: io::Error },
 }
 
+/// What a pattern finds. Both lists are sorted by path.
+#[derive(Debug, Default)]
+pub(super) struct Matches {
+    pub files: Vec<String>,
+    /// Files that would match but for a slip in how their names end.
+    pub near_misses: Vec<String>,
+}
+
 pub(super) fn has_wildcard(pattern: &str) -> bool {
     pattern.contains(['*', '?', '[', '{'])
 }
 
-/// The world files that `pattern` matches, starting from `base`, sorted by path.
-pub(super) fn expand(
-    source: &dyn Source,
-    base: &str,
-    pattern: &str,
-) -> Result<Vec<String>, GlobError> {
+/// The world files that `pattern` matches, starting from `base`.
+pub(super) fn expand(source: &dyn Source, base: &str, pattern: &str) -> Result<Matches, GlobError> {
     let mut parts: Vec<&str> = pattern.split('/').collect();
     parts.dedup_by(|next, last| *next == "**" && *last == "**");
     if parts.last() == Some(&"**") {
@@ -36,7 +41,7 @@ pub(super) fn expand(
     let mut folders = vec![base.to_owned()];
     for part in parts {
         let found = if has_wildcard(part) && part != "**" {
-            matches_in(source, &folders, part, |name| name.strip_suffix('/'))?
+            folders_in(source, &folders, &matcher(part)?)?
         } else if part == "**" {
             folders
         } else {
@@ -44,33 +49,79 @@ pub(super) fn expand(
         };
         folders = distinct_folders(source, found, part == "**")?;
     }
-    let mut files = matches_in(source, &folders, name, |name| {
-        Format::of(name).map(|_| name)
-    })?;
-    files.sort_unstable();
-    Ok(files)
+    let matcher = matcher(name)?;
+    let mut found = Matches::default();
+    for folder in &folders {
+        for name in visible_names(source, folder)? {
+            if Format::of(&name).is_some() && matcher.is_match(&name) {
+                found.files.push(join(folder, &name));
+            } else if meant_names(&name).iter().any(|it| matcher.is_match(it)) {
+                found.near_misses.push(join(folder, &name));
+            }
+        }
+    }
+    found.files.sort_unstable();
+    found.near_misses.sort_unstable();
+    Ok(found)
 }
 
-/// The paths in `folders` whose names `select` keeps and `part` matches.
-fn matches_in(
-    source: &dyn Source,
-    folders: &[String],
-    part: &str,
-    select: fn(&str) -> Option<&str>,
-) -> Result<Vec<String>, GlobError> {
+/// The pattern in which brackets and braces stand for themselves.
+pub(super) fn with_plain_brackets(pattern: &str) -> String {
+    let escaped = pattern.chars().map(|letter| match letter {
+        '[' | '{' | '}' => format!("[{letter}]"),
+        _ => letter.to_string(),
+    });
+    escaped.collect()
+}
+
+/// The names that a file may have been meant to have, if its own nearly ends as a world file's does.
+fn meant_names(name: &str) -> Vec<String> {
+    let (stem, ending) = match name.rsplit_once('.') {
+        // Some editors add this unasked. An ending such as `.bak` is there on purpose.
+        Some((whole, added)) if added.eq_ignore_ascii_case("txt") => whole.rsplit_once('.'),
+        parts => parts,
+    }
+    .unwrap_or_default();
+    let ending = ending.to_ascii_lowercase();
+    let is_backup_or_folder = ending.ends_with(['~', '_', '/']);
+    let is_near = |meant: &&str| !is_backup_or_folder && strsim::osa_distance(&ending, meant) <= 1;
+    let endings = ["toml", "ron"].into_iter().filter(is_near);
+    let cases = endings.flat_map(|ending| [ending.to_owned(), ending.to_ascii_uppercase()]);
+    cases.map(|ending| format!("{stem}.{ending}")).collect()
+}
+
+/// Matches one name against one part of a pattern.
+fn matcher(part: &str) -> Result<Regex, GlobError> {
     if part.len() > LONGEST_PART {
         return Err(GlobError::Pattern("it is too long".to_owned()));
     }
     let glob = GlobBuilder::new(part).backslash_escape(false).build();
-    // A set gives an error where a lone matcher would panic.
-    let matcher = glob
-        .and_then(|glob| GlobSet::new([glob]))
-        .map_err(|error| GlobError::Pattern(error.kind().to_string()))?;
+    let glob = glob.map_err(|error| GlobError::Pattern(error.kind().to_string()))?;
+    Regex::new(&over_characters(glob.regex()))
+        .map_err(|_| GlobError::Pattern("it is nested too deeply".to_owned()))
+}
+
+/// `globset` writes an expression over bytes, in which `?` and `[ó]` match only half of an `ó`.
+fn over_characters(expression: &str) -> String {
+    let mut pieces = expression.trim_start_matches("(?-u)").split("\\x");
+    let mut bytes = format!("(?s){}", pieces.next().unwrap_or_default()).into_bytes();
+    for (hex, rest) in pieces.filter_map(|piece| piece.split_at_checked(2)) {
+        bytes.extend(u8::from_str_radix(hex, 16));
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn folders_in(
+    source: &dyn Source,
+    folders: &[String],
+    matcher: &Regex,
+) -> Result<Vec<String>, GlobError> {
     let mut found = Vec::new();
     for folder in folders {
         let names = visible_names(source, folder)?;
-        let selected = names.iter().filter_map(|name| select(name));
-        let matching = selected.filter(|name| matcher.is_match(name));
+        let inner = names.iter().filter_map(|name| name.strip_suffix('/'));
+        let matching = inner.filter(|name| matcher.is_match(*name));
         found.extend(matching.map(|name| join(folder, name)));
     }
     Ok(found)
@@ -132,7 +183,7 @@ mod tests {
         let files = paths
             .split(' ')
             .fold(Files::new(), |all, path| all.with(path, ""));
-        let found = |pattern| expand(&files, "w", pattern).unwrap().join(" ");
+        let found = |pattern| expand(&files, "w", pattern).unwrap().files.join(" ");
         assert_eq!(found("*"), "w/a.RON w/b.toml");
         assert_eq!(found("**/*.toml"), "w/b.toml w/in/e.toml");
         assert_eq!(found("in/**"), "w/in/deep/f.ron w/in/e.toml");

@@ -1,11 +1,11 @@
 //! Following includes from a root file, without recursion.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, ErrorKind};
 use std::vec;
 
 use super::glob::{self, GlobError};
-use super::{Document, Format, Source, encoding, parse, path};
+use super::{Document, Format, Source, encoding, parse_within, path};
 use crate::diagnostic::{Code, FileId, Problem, Problems, SourceMap, Span};
 use crate::limits::Limits;
 
@@ -52,6 +52,7 @@ pub(crate) fn load_all<T>(
         open: Vec::new(),
         seen: HashSet::new(),
         matches: HashMap::new(),
+        near_misses: BTreeMap::new(),
         held_back: HashSet::new(),
         last: Vec::new(),
         has_looked_ahead: false,
@@ -62,10 +63,11 @@ pub(crate) fn load_all<T>(
     let mut files = walk.finish();
     walk.open_last();
     files.extend(walk.finish());
+    walk.report_near_misses();
     (files, walk.is_incomplete)
 }
 
-/// Reads and decodes one file, ready for [`parse`]. It joins `sources` even if that fails, so
+/// Reads and decodes one file, ready to be parsed. It joins `sources` even if that fails, so
 /// that the problem has a place.
 pub(crate) fn read_text(
     source: &dyn Source,
@@ -157,6 +159,8 @@ struct Walk<'a, T> {
     /// By folder and glob, the matches not yet visited. Files that repeat a glob share them,
     /// which keeps a folder where every file includes `*` linear.
     matches: HashMap<(String, String), vec::IntoIter<String>>,
+    /// Files that a glob nearly matches, each with the first such glob and its place.
+    near_misses: BTreeMap<String, (String, Span)>,
     held_back: HashSet<String>,
     /// The includes that are to be followed last, with their folders.
     last: Vec<(String, Include)>,
@@ -180,6 +184,7 @@ impl<T> Walk<'_, T> {
     }
 
     fn open_last(&mut self) {
+        self.forget_near_misses_in_use();
         self.held_back.clear();
         self.matches.clear();
         let files = self.last.drain(..).map(|(folder, include)| OpenFile {
@@ -208,6 +213,22 @@ impl<T> Walk<'_, T> {
         finished
     }
 
+    /// Another include may name a file that a glob passes over.
+    fn forget_near_misses_in_use(&mut self) {
+        let is_used = |it: String| self.seen.contains(&it) || self.held_back.contains(&it);
+        (self.near_misses).retain(|path, _| !self.source.identity(path).is_ok_and(is_used));
+    }
+
+    fn report_near_misses(&mut self) {
+        self.forget_near_misses_in_use();
+        for (path, (pattern, span)) in &self.near_misses {
+            let message = format!("`{pattern}` passes over `{path}`");
+            self.problems.report(Code::SkippedFile, *span, message).help(
+                "if that file is part of the world, mend the ending of its name, minding the case",
+            );
+        }
+    }
+
     fn fail(&mut self, problem: Problem) {
         self.problems.push(problem);
         self.is_incomplete = true;
@@ -216,13 +237,14 @@ impl<T> Walk<'_, T> {
     /// Opens the next file that an include names. A glob is put back until it has no more.
     fn follow(&mut self, folder: String, include: Include) -> Result<(), Problem> {
         let span = include.span;
-        check_portable(&include)?;
+        check_portable(&include, self.sources)?;
         if !glob::has_wildcard(&include.pattern) {
-            return self.open_included(path::join(&folder, &include.pattern), span);
+            let path = path::join(&folder, &include.pattern);
+            return self.open_included(path, &include.pattern, span);
         }
         let key = (folder, include.pattern.clone());
         if !self.matches.contains_key(&key) {
-            let paths = expand(self.source, &key.0, &include)?;
+            let paths = self.expand(&key.0, &include)?;
             self.matches.insert(key.clone(), paths.into_iter());
         }
         let Some(path) = self.matches.get_mut(&key).and_then(Iterator::next) else {
@@ -231,12 +253,32 @@ impl<T> Walk<'_, T> {
         if let Some(file) = self.open.last_mut() {
             file.includes.push(include);
         }
-        self.open_included(path, span)
+        self.open_included(path.clone(), &path, span)
     }
 
-    fn open_included(&mut self, path: String, span: Span) -> Result<(), Problem> {
+    fn expand(&mut self, folder: &str, include: &Include) -> Result<Vec<String>, Problem> {
+        let found = glob::expand(self.source, folder, &include.pattern)
+            .map_err(|error| no_match(self.source, folder, include, Some(error)))?;
+        for path in found.near_misses {
+            let first = (include.pattern.clone(), include.span);
+            self.near_misses.entry(path).or_insert(first);
+        }
+        if found.files.is_empty() {
+            return Err(no_match(self.source, folder, include, None));
+        }
+        Ok(found.files)
+    }
+
+    /// `name` is what its author knows the file by.
+    fn open_included(&mut self, path: String, name: &str, span: Span) -> Result<(), Problem> {
         let room = self.limits.file_bytes;
-        let refuse = |error| unreadable(Code::BadInclude, span, &path, &error, room);
+        let refuse = |error: io::Error| {
+            let mut problem = unreadable(Code::BadInclude, span, name, &error, room);
+            if error.kind() == ErrorKind::NotFound {
+                problem.help("paths start from this file's folder");
+            }
+            problem
+        };
         let identity = self.source.identity(&path).map_err(refuse)?;
         if self.seen.contains(&identity) || self.held_back.contains(&identity) {
             return Ok(());
@@ -287,7 +329,7 @@ impl<T> Walk<'_, T> {
                 if !patterns.insert((&file.folder, &include.pattern)) {
                     continue;
                 }
-                for path in named_paths(self.source, &file.folder, include) {
+                for path in self.named_paths(&file.folder, include) {
                     if self.source.identity(&path).is_ok_and(|it| seen.insert(it))
                         && let Ok((bytes, _)) =
                             read_bytes(self.source, &path, self.limits.file_bytes)
@@ -303,9 +345,21 @@ impl<T> Walk<'_, T> {
         None
     }
 
+    /// The files that an include names. A faulty one names none.
+    fn named_paths(&self, folder: &str, include: &Include) -> Vec<String> {
+        if check_portable(include, self.sources).is_err() {
+            Vec::new()
+        } else if glob::has_wildcard(&include.pattern) {
+            let found = glob::expand(self.source, folder, &include.pattern);
+            found.unwrap_or_default().files
+        } else {
+            vec![path::join(folder, &include.pattern)]
+        }
+    }
+
     fn enter(&mut self, id: FileId, format: Format) {
         let file = self.sources.file(id).clone();
-        let document = match parse(&file.text, id, format, self.limits.nesting) {
+        let document = match parse_within(&file.text, id, format, self.limits) {
             Ok(document) => document,
             Err(problem) => return self.fail(problem),
         };
@@ -315,7 +369,7 @@ impl<T> Walk<'_, T> {
         };
         let folder = path::parent(&file.name).to_owned();
         for include in includes.extract_if(.., |it| it.when != When::Now) {
-            let paths = named_paths(self.source, &folder, &include);
+            let paths = self.named_paths(&folder, &include);
             let identities = paths.iter().map(|path| self.source.identity(path));
             self.held_back.extend(identities.flatten());
             if include.when == When::Last {
@@ -337,51 +391,58 @@ fn past_limit(limit: &str, span: Span) -> Problem {
 }
 
 /// Refuses a path that would work on one machine only.
-fn check_portable(Include { pattern, span, .. }: &Include) -> Result<(), Problem> {
+fn check_portable(include: &Include, sources: &SourceMap) -> Result<(), Problem> {
+    let (mut pattern, written) = (&*include.pattern, sources.text(include.span));
+    // In `"parts\enemies.toml"` the backslash and the `e` have become one control character.
+    let has_escape = pattern.contains(char::is_control) && written.contains('\\');
+    if has_escape {
+        pattern = written.trim_matches('"');
+    }
     let (fault, help) = if path::is_absolute(pattern) {
         ("is not a relative path", "start from this file's folder")
     } else if pattern.contains('\\') {
-        (
-            "has a backslash",
-            "write `/` between folders on every platform",
-        )
+        ("has a backslash", path::USE_SLASHES)
     } else {
         return Ok(());
     };
-    let mut problem = Problem::new(Code::BadInclude, *span, format!("`{pattern}` {fault}"));
+    let mut problem = Problem::new(
+        Code::BadInclude,
+        include.span,
+        format!("`{pattern}` {fault}"),
+    );
     problem.help(help);
     Err(problem)
 }
 
-/// The files that an include names. A faulty one names none.
-fn named_paths(source: &dyn Source, folder: &str, include: &Include) -> Vec<String> {
-    if check_portable(include).is_err() {
-        Vec::new()
-    } else if glob::has_wildcard(&include.pattern) {
-        expand(source, folder, include).unwrap_or_default()
-    } else {
-        vec![path::join(folder, &include.pattern)]
-    }
-}
-
-fn expand(source: &dyn Source, folder: &str, include: &Include) -> Result<Vec<String>, Problem> {
-    let pattern = &include.pattern;
-    let (message, help) = match glob::expand(source, folder, pattern) {
-        Ok(paths) if !paths.is_empty() => return Ok(paths),
-        Ok(_) => (
-            format!("`{pattern}` matches no `.toml` or `.ron` file"),
-            "paths start from this file's folder",
-        ),
-        Err(GlobError::Pattern(fault)) => (
-            format!("`{pattern}` is not a valid glob: {fault}"),
-            "a glob may use `*`, `**`, `?`, `[a-z]` and `{a,b}`",
-        ),
-        Err(GlobError::Listing { folder, error }) => (
+/// Why a glob yields no file.
+fn no_match(
+    source: &dyn Source,
+    folder: &str,
+    Include { pattern, span, .. }: &Include,
+    error: Option<GlobError>,
+) -> Problem {
+    let plain = glob::with_plain_brackets(pattern);
+    let would_match =
+        || glob::expand(source, folder, &plain).is_ok_and(|found| !found.files.is_empty());
+    let (message, help) = match error {
+        Some(GlobError::Listing { folder, error }) => (
             format!("cannot list the folder `{folder}`: {}", reason(&error)),
-            "name each file, without wildcards",
+            format!("in place of `{pattern}`, name each file without wildcards"),
+        ),
+        _ if plain != *pattern && would_match() => (
+            format!("the brackets in `{pattern}` are read as a glob, not as part of a name"),
+            format!("write `{plain}`, or use a name without brackets"),
+        ),
+        Some(GlobError::Pattern(fault)) => (
+            format!("`{pattern}` is not a valid glob: {fault}"),
+            "a glob may use `*`, `**`, `?`, `[a-z]` and `{a,b}`".to_owned(),
+        ),
+        None => (
+            format!("`{pattern}` matches no `.toml` or `.ron` file"),
+            "paths start from this file's folder".to_owned(),
         ),
     };
-    let mut problem = Problem::new(Code::BadInclude, include.span, message);
+    let mut problem = Problem::new(Code::BadInclude, *span, message);
     problem.help(help);
-    Err(problem)
+    problem
 }

@@ -1,5 +1,6 @@
 //! Syntax errors whose cause an author cannot see, as in text pasted from a web page.
 
+use super::{Format, path};
 use crate::diagnostic::{Code, Problem, Span};
 
 /// The problem as it is, unless a character that passes for another explains it better.
@@ -7,7 +8,9 @@ pub(super) fn unmask(problem: Problem, text: &str) -> Problem {
     if problem.code != Code::Syntax {
         return problem;
     }
-    let found = old_line_end(text).or_else(|| lookalike(text, problem.span));
+    let found = old_line_end(text)
+        .or_else(|| backslash_in_path(text, &problem))
+        .or_else(|| lookalike(text, &problem));
     let Some(Culprit { at, message, help }) = found else {
         return problem;
     };
@@ -32,13 +35,28 @@ fn old_line_end(text: &str) -> Option<Culprit> {
     })
 }
 
+/// A faulty escape in text that ends as the name of a world file does.
+fn backslash_in_path(text: &str, problem: &Problem) -> Option<Culprit> {
+    let fault = text.ceil_char_boundary(problem.span.range().start + 1);
+    let at = text[..fault].rfind('\\')?;
+    let rest = text[at..].split(['"', '\n']).next()?;
+    (problem.message.contains("escape") && Format::of(rest).is_some()).then(|| Culprit {
+        at,
+        message: "this path has a backslash".to_owned(),
+        help: path::USE_SLASHES,
+    })
+}
+
 /// Looks as far as the first straight quote, since text may hold any character.
-fn lookalike(text: &str, span: Span) -> Option<Culprit> {
+fn lookalike(text: &str, problem: &Problem) -> Option<Culprit> {
+    let span = problem.span;
     let start = span.range().start;
     let end = text.ceil_char_boundary(span.range().end.max(start + 1));
     let unquoted = text.get(start..end)?.split(['"', '\'']).next()?;
     unquoted.char_indices().find_map(|(offset, letter)| {
-        let (what, help) = describe(letter)?;
+        // In a key any digit will do, once it is in quotes.
+        let is_in_key = letter.is_numeric() && problem.message.contains("key");
+        let (what, help) = describe(letter).filter(|_| !is_in_key)?;
         Some(Culprit {
             at: start + offset,
             message: format!("this is {what} (U+{:04X})", u32::from(letter)),
@@ -54,6 +72,13 @@ fn describe(letter: char) -> Option<(&'static str, &'static str)> {
         }
         '\u{200B}'..='\u{200D}' | '\u{2060}' | '\u{FEFF}' => {
             Some(("an invisible character", "remove it"))
+        }
+        '\0' => Some((
+            "a zero byte, as in a file that is saved as UTF-16",
+            "save it as UTF-8",
+        )),
+        _ if letter.is_numeric() && !letter.is_ascii() => {
+            Some(("a special kind of digit", "write numbers with `0` to `9`"))
         }
         _ if letter.is_whitespace() && !letter.is_ascii() => {
             Some(("a special kind of space", "write an ordinary space"))

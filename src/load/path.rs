@@ -1,5 +1,7 @@
 //! Paths as text, with `/` between their parts.
 
+pub(super) const USE_SLASHES: &str = "write `/` between folders on every platform";
+
 /// Removes `.`, doubled slashes, and each `..` that follows a folder's name.
 pub(crate) fn tidy(path: &str) -> String {
     let relative = path.trim_start_matches('/');

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{lookalikes, ron, toml};
 use crate::diagnostic::{Code, FileId, Problem, Span};
+use crate::limits::Limits;
 
 /// The two ways to write a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,8 @@ pub(crate) enum Kind<'a> {
     Table(Vec<Pair<'a>>),
     /// RON's `()`: an empty list or an empty table.
     Empty,
+    /// RON's `None`. It is a value where a type has one for it, and elsewhere leaves its key out.
+    None,
     /// A value that no world can hold. [`Document::problems`] says why.
     Broken,
 }
@@ -95,6 +98,10 @@ impl<'a> Node<'a> {
         })
     }
 
+    pub fn is_none(&self) -> bool {
+        matches!(self.kind, Kind::None)
+    }
+
     /// The pair with this key, if this is a table that has one.
     pub fn pair(&self, key: &str) -> Option<&Pair<'a>> {
         match &self.kind {
@@ -112,11 +119,35 @@ pub(crate) fn parse(
     format: Format,
     nesting: usize,
 ) -> Result<Document<'_>, Problem> {
+    let limits = Limits {
+        nesting,
+        ..Limits::default()
+    };
+    parse_within(text, file, format, &limits)
+}
+
+/// As [`parse`], for a game that may have raised the limit on memory.
+pub(crate) fn parse_within<'a>(
+    text: &'a str,
+    file: FileId,
+    format: Format,
+    limits: &Limits,
+) -> Result<Document<'a>, Problem> {
+    // A low limit is meant for the running world. A quarter is left for what is loaded already.
+    let room = limits.memory.max(Limits::default().memory) / 4 * 3;
     let parsed = match format {
-        Format::Toml => toml::parse(text, file, nesting),
-        Format::Ron => ron::parse(text, file, nesting),
+        Format::Toml => toml::parse(text, file, limits.nesting, room),
+        Format::Ron => ron::parse(text, file, limits.nesting, room),
     };
     parsed.map_err(|problem| lookalikes::unmask(problem, text))
+}
+
+pub(super) fn too_costly(file: FileId, room: u64) -> Problem {
+    let most = room >> 20;
+    let message = format!("reading this file would take more than {most} MiB of memory");
+    let mut problem = Problem::new(Code::Limit, Span::new(file, 0..0), message);
+    problem.help("split it into several files, and `include` them");
+    problem
 }
 
 pub(super) fn too_deep(span: Span, nesting: usize) -> Problem {
@@ -163,6 +194,7 @@ impl Node<'_> {
             Kind::List(ref items) => Kind::List(items.iter().map(Node::detached).collect()),
             Kind::Table(ref pairs) => Kind::Table(pairs.iter().map(Pair::detached).collect()),
             Kind::Empty => Kind::Empty,
+            Kind::None => Kind::None,
             Kind::Broken => Kind::Broken,
         };
         Node {
@@ -189,6 +221,7 @@ impl Node<'_> {
                 format!("{{{}}}", pairs.join(", "))
             }
             Kind::Empty => "()".to_owned(),
+            Kind::None => "None".to_owned(),
             Kind::Broken => "broken".to_owned(),
         }
     }

@@ -75,8 +75,12 @@ pub(super) fn interpret(
     problems: &mut Problems,
 ) -> Option<(WorldFile, Vec<Include>)> {
     if is_root && !is_in_mod {
+        check_is_not_empty(&document.root, problems)?;
         check_is_no_mod(&document.root, problems)?;
     }
+    leave_out(&mut document.root, |key| {
+        WorldFile::keys().any(|it| it == key)
+    });
     let id = document.root.span.file;
     if !is_root {
         remove_root_keys(&mut document.root, problems);
@@ -101,6 +105,25 @@ pub(super) fn include(pattern: &Text, when: When) -> Option<Include> {
         is_tentative: false,
         when,
     })
+}
+
+/// Drops the known keys that are `None`, before anything looks for them.
+pub(super) fn leave_out(root: &mut Node, is_known: impl Fn(&str) -> bool) {
+    if let Kind::Table(pairs) = &mut root.kind {
+        pairs.retain(|pair| !(pair.value.is_none() && is_known(&pair.key)));
+    }
+}
+
+fn check_is_not_empty(root: &Node, problems: &mut Problems) -> Option<()> {
+    match &root.kind {
+        Kind::Table(pairs) if pairs.is_empty() => {}
+        Kind::Empty => {}
+        _ => return Some(()),
+    }
+    problems
+        .report(Code::NoWorld, root.span, "this file has nothing in it")
+        .help("a root file says at least `world = \"its_name\"`");
+    None
 }
 
 /// Refuses a mod that is given in place of a world.

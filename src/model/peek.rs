@@ -20,7 +20,7 @@ fn parse_alone<T>(
     ask: impl FnOnce(&Node, &SourceMap) -> T,
 ) -> Result<T, Problem> {
     let (file, format) = load::read_text(source, name, limits, sources)?;
-    let document = load::parse(&sources.file(file).text, file, format, limits.nesting)?;
+    let document = load::parse_within(&sources.file(file).text, file, format, limits)?;
     Ok(ask(&document.root, sources))
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn read_mark(
     bytes: &mut u64,
 ) -> Mark {
     let ask = |root: &Node, _: &SourceMap| match root.pair(key).map(|pair| &pair.value.kind) {
-        None | Some(Kind::Table(_)) => Mark::Absent,
+        None | Some(Kind::Table(_) | Kind::None) => Mark::Absent,
         Some(Kind::Text(name)) => Mark::Named(Some(name.to_string())),
         Some(_) => Mark::Named(None),
     };

@@ -18,6 +18,8 @@ pub(crate) enum Raw {
     Table(Table<Raw>),
     /// RON's `()`: an empty list or an empty table.
     Empty,
+    /// RON's `None`, whose meaning depends on the type.
+    None,
 }
 
 impl Raw {

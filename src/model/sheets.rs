@@ -36,6 +36,8 @@ pub(crate) fn read_sheets(
         let mut edits = Vec::new();
         if let Some(is_there) = is_there {
             mend_keys(&mut document.root, problems);
+            let is_known = |key: &str| is_mod_key(key) || is_for_worlds_only(key);
+            files::leave_out(&mut document.root, is_known);
             let is_edit = |key: &str| Verb::EDITS.iter().any(|verb| verb.word() == key);
             edits = take_keys(&mut document.root, is_edit);
             refuse_world_keys(&mut document.root, problems);

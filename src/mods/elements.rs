@@ -42,7 +42,10 @@ impl Comparer {
                 let found = value.pair(&named.key).filter(|_| !self.is_spent());
                 found.is_some_and(|it| self.matches(&named.value, &it.value))
             }),
-            (Kind::Empty, Kind::Empty | Kind::Table(_)) => true,
+            (Kind::None, Kind::None) | (Kind::Empty, Kind::Empty | Kind::Table(_)) => true,
+            (Kind::None, Kind::Text(word)) | (Kind::Text(word), Kind::None) => {
+                word == "None" || word == "none"
+            }
             (Kind::Empty, Kind::List(items)) | (Kind::List(items), Kind::Empty) => items.is_empty(),
             (Kind::Table(pairs), Kind::Empty) => pairs.is_empty(),
             // A list of one may drop its brackets.

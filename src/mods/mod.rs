@@ -13,6 +13,7 @@ pub(crate) mod home;
 mod ledger;
 mod leftovers;
 mod misses;
+mod nones;
 mod order;
 mod overwriting;
 mod queues;
@@ -81,7 +82,7 @@ impl Stack {
         sources: &mut SourceMap,
         problems: &mut Problems,
     ) -> Stack {
-        let world = model::read_sheets(world, None, limits, sources, problems);
+        let mut world = model::read_sheets(world, None, limits, sources, problems);
         let found = find_all(given, without, limits);
         let names: HashSet<&str> = found.iter().filter_map(|it| it.1.name.as_deref()).collect();
         let mut read = Vec::new();
@@ -112,6 +113,13 @@ impl Stack {
             if sources.count() > limits.files || sources.bytes() > limits.total_bytes {
                 break;
             }
+        }
+        for sheet in read
+            .iter_mut()
+            .chain([&mut world])
+            .flat_map(|it| &mut it.all)
+        {
+            nones::leave_out(&mut sheet.tree);
         }
         let is_sure = problems.errors() == 0;
         let lacks_files = world.incomplete || read.iter().any(|it| it.incomplete);

@@ -24,7 +24,12 @@ impl Editor<'_> {
         match &*edit.key {
             "components" if thing.is_entry() => self.queue_components(target, edit.value),
             "listens" | "observes" if thing.is_entry() => self.queue_subscriptions(target, edit),
-            "default" if thing.is_field() && !retypes && builds_on(target.verb, table, &edit) => {
+            // Whether `None` is a value depends on the field's type.
+            "default"
+                if thing.is_field()
+                    && !retypes
+                    && (edit.value.is_none() || builds_on(target.verb, table, &edit)) =>
+            {
                 let edit = self.read_value(target, edit).map(|it| (target.verb, it));
                 let field = self.amendments.fields.entry(outer.declared).or_default();
                 field.edits.extend(edit);

@@ -1,7 +1,7 @@
 //! Reading a world's `commands` before it runs, against the entities as declared and as the
 //! earlier lines leave them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::command::{Command, Directory, Reader};
 use crate::diagnostic::{Code, Problems, one_line};
@@ -14,13 +14,24 @@ use crate::value::EntityRef;
 /// Each failure costs a search for the nearest name.
 const MOST_FAILURES: usize = 100;
 
-/// Warns of lines that would fail. The program must have no errors.
-pub(crate) fn check_commands(program: &Program, problems: &mut Problems) {
+/// Warns of lines that would fail. Those with a word among `suspects`, which are the names that
+/// errors have left in doubt, are passed over.
+pub(crate) fn check_commands(
+    program: &Program,
+    suspects: &HashSet<String>,
+    problems: &mut Problems,
+) {
     if program.commands.is_empty() {
         return;
     }
-    let mut preview = Preview::new(program);
-    let failures = program.commands.iter().filter_map(|line| {
+    let mut preview = Preview::new(program, problems.errors() == 0);
+    let lines = program.commands.iter().filter(|line| {
+        let mut words = line
+            .text
+            .split(|it: char| !it.is_alphanumeric() && it != '_');
+        !words.any(|word| suspects.contains(word))
+    });
+    let failures = lines.filter_map(|line| {
         let queued = QueuedLine::typed(&line.text, None);
         let why = preview.follow(&queued).err()?;
         Some((line.span, why, preview.reads_after_attaching(&queued)))
@@ -51,9 +62,10 @@ struct Preview<'a> {
 }
 
 impl Preview<'_> {
-    fn new(program: &Program) -> Preview<'_> {
+    fn new(program: &Program, is_sound: bool) -> Preview<'_> {
         let (mut spawned, mut attached) = (HashMap::new(), Vec::new());
-        let (mut spawns_any, mut attaches_any) = (false, false);
+        // A statement with an error may be a `spawn` or an `attach` of anything.
+        let (mut spawns_any, mut attaches_any) = (!is_sound, !is_sound);
         for (verb, _) in program.blocks.iter().flat_map(|block| block.verbs()) {
             match verb {
                 Verb::Spawn(Chosen::Declared(prefab), ..) => {
@@ -192,7 +204,7 @@ mod tests {
         let limits = Limits::default();
         let loaded = model::read(&files, "w.toml", &limits, &mut sources, &mut problems);
         let program = check::check(&loaded, sources, &limits, &mut problems);
-        check_commands(&program, &mut problems);
+        check_commands(&program, &HashSet::new(), &mut problems);
 
         let mut found = problems.into_vec();
         found.retain(|problem| problem.code == Code::BadCommand);

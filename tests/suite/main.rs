@@ -24,6 +24,7 @@ mod hostile_files;
 mod limits;
 #[cfg(feature = "cli")]
 mod lsp;
+mod misreads;
 mod mods;
 mod mutations;
 mod random_charts;

@@ -2,12 +2,15 @@
 //!
 //! Each pass warns only of what it is sure of, and takes time in proportion to the world.
 
+mod absent_components;
+mod absent_keys;
 mod early_reads;
 mod hidden_handlers;
 mod hidden_names;
 mod listening;
 mod messages;
 mod requirements;
+mod stale_schedules;
 mod states;
 mod unused;
 mod usage;
@@ -15,7 +18,7 @@ mod usage;
 use std::collections::HashSet;
 
 use super::names::words;
-use crate::diagnostic::{Code, Problem, Problems, Severity};
+use crate::diagnostic::{Code, Problem, Problems, Severity, Span};
 use crate::model::Loaded;
 use crate::program::Program;
 use usage::Usage;
@@ -29,9 +32,22 @@ pub(crate) fn lint(program: &Program, problems: &mut Problems) {
     messages::unrequested_receipts(program, &usage, problems);
     listening::unheard_broadcasts(program, &usage, problems);
     early_reads::early_reads(program, problems);
+    absent_keys::absent_keys(program, problems);
+    absent_components::absent_components(program, &usage, problems);
+    stale_schedules::stale_schedules(program, problems);
     hidden_names::hidden_names(program, problems);
     unused::unused_components(program, &usage, problems);
     unused::unused_prefabs(program, &usage, problems);
+}
+
+/// A root without `world` is likely to be only a part of one.
+pub(crate) fn lint_root(loaded: &Loaded, problems: &mut Problems) {
+    if let Some(root) = loaded.files.last().filter(|root| root.world.is_none()) {
+        let span = Span::new(root.file, 0..0);
+        problems
+            .report(Code::UnnamedWorld, span, "this root file has no `world`")
+            .help("add `world = \"its_name\"`, or load the file that includes this one");
+    }
 }
 
 /// Leaves out each warning whose code is in the `allow` of the file that it points into.

@@ -57,18 +57,20 @@ pub(super) struct Shaper<'a> {
     /// That of a whole file.
     schema: &'a Json,
     definitions: &'a Json,
+    root: &'a Node<'a>,
     field_types: HashMap<(Owner<'a>, &'a str), &'a str>,
     records: HashSet<&'a str>,
     guesses: Vec<Span>,
 }
 
 impl<'a> Shaper<'a> {
-    /// A whole file, and each `()` in it that might be a list or a map.
+    /// A whole file, and each `()` or `None` in it whose type it does not give.
     pub fn shape(root: &'a Node<'a>) -> (Item<'a>, Vec<Span>) {
         let schema = crate::model::schema();
         let mut shaper = Shaper {
             schema,
             definitions: &schema["definitions"],
+            root,
             field_types: field_types(root),
             records: pairs_at(root, "records")
                 .iter()
@@ -128,8 +130,46 @@ impl<'a> Shaper<'a> {
                 Item::List(items.iter().map(|item| self.item(item, inner)).collect())
             }
             Kind::Table(_) => self.table(node, wanted),
+            Kind::None => Item::Text(self.none_word(node, wanted).unwrap_or("None")),
             // A file with anything broken in it is refused before it is shaped.
             Kind::Empty | Kind::Broken => self.empty(node, wanted),
+        }
+    }
+
+    /// What a `None` stands for, by the type that this file gives it.
+    fn none_word(&mut self, node: &Node, wanted: Wanted<'a>) -> Option<&'static str> {
+        let is_value = wanted.schema.is_null() || wanted.schema["type"].is_array();
+        let Some(ty) = wanted.ty else {
+            self.guesses.extend(is_value.then_some(node.span));
+            return None;
+        };
+        let name = ty.split(['<', '(']).next().unwrap_or(ty).trim();
+        let declared = |section| {
+            pairs_at(self.root, section)
+                .iter()
+                .find(|it| it.key == name)
+        };
+        if let Some(declared) = declared("enums") {
+            let values = declared.value.pair("values").unwrap_or(declared);
+            return ["None", "none"]
+                .into_iter()
+                .find(|it| lists(&values.value, it));
+        }
+        if let Some(table) = declared("tables") {
+            let has_row = pairs_at(&table.value, "rows")
+                .iter()
+                .any(|it| it.key == "None");
+            return Some(if has_row { "None" } else { "none" });
+        }
+        match name {
+            "entity" | "timer" | "fn" | "prefab" | "component" => Some("none"),
+            "bool" | "int" | "float" | "string" | "duration" | "vec2" | "vec3" => None,
+            "list" | "map" => None,
+            _ if self.records.contains(name) => None,
+            _ => {
+                self.guesses.push(node.span);
+                None
+            }
         }
     }
 
@@ -169,7 +209,8 @@ impl<'a> Shaper<'a> {
         let message = own_text("message").map(|name| ("messages", name));
         let (ty, owner) = (own_text("type"), record.or(message).or(wanted.owner));
         let (is_modifier, holds_modifiers) = (self.is_modifier(schema), self.is_modifier(others));
-        let entries = node.pairs().iter().map(|pair| {
+        let has_amount = node.pairs().iter().any(|pair| !pair.value.is_none());
+        let entries = node.pairs().iter().filter_map(|pair| {
             let key = &*pair.key;
             // A mod's edit has the shape of a file.
             let is_edit = ptr::eq(schema, self.schema) && is_edit(key);
@@ -195,9 +236,24 @@ impl<'a> Shaper<'a> {
                 },
                 is_removal: wanted.is_removal || (key == "remove" && fixed.is_some()),
             };
-            (key, self.item(&pair.value, inner))
+            let item = match pair.value.kind {
+                Kind::None if is_modifier && (key != "set" || has_amount) => return None,
+                Kind::None => Item::Text(self.none_word(&pair.value, inner)?),
+                _ => self.item(&pair.value, inner),
+            };
+            Some((key, item))
         });
         Item::Table(keys, entries.collect())
+    }
+}
+
+/// Whether the values of an enum have a word among them.
+fn lists(values: &Node, word: &str) -> bool {
+    match &values.kind {
+        Kind::List(items) => items.iter().any(|item| lists(item, word)),
+        Kind::Table(_) => text_at(values, "name") == Some(word),
+        Kind::Text(text) => text == word,
+        _ => values.is_none() && word == "None",
     }
 }
 

@@ -36,7 +36,7 @@ enum Target {
 
 struct Converted {
     text: String,
-    /// Each `()` that was taken for a list for want of a type.
+    /// Each `()` that was taken for a list for want of a type, and each such `None`.
     guesses: Vec<Span>,
 }
 
@@ -53,9 +53,11 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     output.result(converted.text.trim_end())?;
     for span in converted.guesses {
         let place = Location::new(&sources, span);
-        output.remark(format_args!(
-            "warning: {place}: this `()` became `[]`; write `{{}}` instead if it is a map or a record"
-        ))?;
+        let guess = match sources.text(span) {
+            "None" => "the type of this `None` is not known; if it is a value, write it as text",
+            _ => "this `()` became `[]`; write `{}` instead if it is a map or a record",
+        };
+        output.remark(format_args!("warning: {place}: {guess}"))?;
     }
     output.remark("note: comments are not carried over")?;
     Ok(Verdict::Fine)

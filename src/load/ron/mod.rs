@@ -8,21 +8,30 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use self::scanner::Scanner;
-use super::tree::{duplicate_key, int_out_of_range, too_deep};
+use super::tree::{duplicate_key, int_out_of_range, too_costly, too_deep};
 use super::{Document, Kind, Node, Pair};
 use crate::diagnostic::{Code, FileId, Problem, Span};
 
 /// Up to this many keys, comparing each with each is quicker than hashing them.
 const FEW_KEYS: usize = 12;
+/// About the most bytes that a value takes, in the tree and as a declaration.
+const VALUE_COST: u64 = 256;
 
-pub(super) fn parse(text: &str, file: FileId, nesting: usize) -> Result<Document<'_>, Problem> {
+pub(super) fn parse(
+    text: &str,
+    file: FileId,
+    nesting: usize,
+    room: u64,
+) -> Result<Document<'_>, Problem> {
     let mut parser = Parser {
         scanner: Scanner::new(text, file),
         nesting,
+        room,
+        cost: 0,
         problems: Vec::new(),
     };
     parser.scanner.skip_attributes()?;
-    let root = parser.item(0)?;
+    let root = parser.value(0)?;
     if parser.scanner.peek()?.is_some() {
         return Err(parser.scanner.expected("the end of the file"));
     }
@@ -33,38 +42,29 @@ pub(super) fn parse(text: &str, file: FileId, nesting: usize) -> Result<Document
 struct Parser<'a> {
     scanner: Scanner<'a>,
     nesting: usize,
+    /// The memory that the tree may take, and that it takes so far.
+    room: u64,
+    cost: u64,
     problems: Vec<Problem>,
 }
 
-/// A key and its value, which `None` leaves out.
-type Written<'a> = (Cow<'a, str>, Span, Option<Node<'a>>);
-
 impl<'a> Parser<'a> {
-    /// A value in a place where it cannot be left out.
-    fn item(&mut self, depth: usize) -> Result<Node<'a>, Problem> {
-        self.scanner.peek()?;
-        let start = self.scanner.offset();
-        Ok(self.value(depth)?.unwrap_or_else(|| {
-            let span = self.scanner.span_from(start);
-            let mut problem = Problem::new(Code::WrongShape, span, "a value is needed here");
-            problem.help("`None` leaves out a key, and can stand nowhere else");
-            self.problems.push(problem);
-            Node::new(span, Kind::Broken)
-        }))
-    }
-
     /// A value, inside any number of `Some(..)`.
-    fn value(&mut self, depth: usize) -> Result<Option<Node<'a>>, Problem> {
+    fn value(&mut self, depth: usize) -> Result<Node<'a>, Problem> {
         let mut wrappers = 0_usize;
         while self.scanner.eat_word("Some")? {
             self.scanner.expect(b'(', "`(` after `Some`")?;
             wrappers += 1;
         }
         let start = self.scanner.offset();
-        let mut node = None;
-        if !self.scanner.eat_word("None")? {
-            let kind = self.kind(depth)?;
-            node = Some(Node::new(self.scanner.span_from(start), kind));
+        let kind = match self.scanner.eat_word("None")? {
+            true => Kind::None,
+            false => self.kind(depth)?,
+        };
+        let node = Node::new(self.scanner.span_from(start), kind);
+        self.cost += VALUE_COST;
+        if self.cost > self.room {
+            return Err(too_costly(node.span.file, self.room));
         }
         for _ in 0..wrappers {
             self.scanner.eat(b',')?;
@@ -121,24 +121,22 @@ impl<'a> Parser<'a> {
     fn list(&mut self, open: Span, close: u8, depth: usize) -> Result<Kind<'a>, Problem> {
         let mut items = Vec::new();
         while self.has_more(open, close, items.is_empty())? {
-            items.push(self.item(depth + 1)?);
+            items.push(self.value(depth + 1)?);
         }
         items.shrink_to_fit();
         Ok(Kind::List(items))
     }
 
     fn table(&mut self, open: Span, close: u8, depth: usize) -> Result<Kind<'a>, Problem> {
-        let mut written = Vec::new();
-        while self.has_more(open, close, written.is_empty())? {
+        let mut pairs = Vec::new();
+        while self.has_more(open, close, pairs.is_empty())? {
             let (key, span) = self.key(close == b'}')?;
             self.scanner.expect(b':', "`:` after the key")?;
-            written.push((key, span, self.value(depth + 1)?));
+            let value = self.value(depth + 1)?;
+            pairs.push(Pair { key, span, value });
         }
-        self.drop_repeats(&mut written);
-        let mut pairs = Vec::with_capacity(written.len());
-        for (key, span, value) in written {
-            pairs.extend(value.map(|value| Pair { key, span, value }));
-        }
+        self.drop_repeats(&mut pairs);
+        pairs.shrink_to_fit();
         Ok(Kind::Table(pairs))
     }
 
@@ -186,25 +184,23 @@ impl<'a> Parser<'a> {
         Ok((word.into(), self.scanner.span_from(start)))
     }
 
-    /// Reports each key that was written before, and leaves its value out.
-    fn drop_repeats(&mut self, written: &mut [Written<'a>]) {
+    /// Reports each key that was written before, and leaves it out.
+    fn drop_repeats(&mut self, written: &mut Vec<Pair<'a>>) {
         let is_few = written.len() <= FEW_KEYS;
         let mut places = HashMap::with_capacity(if is_few { 0 } else { written.len() });
         let mut repeats = Vec::new();
-        for (index, (key, span, _)) in written.iter().enumerate() {
+        for (index, Pair { key, span, .. }) in written.iter().enumerate() {
             let first = if is_few {
-                let earlier = written[..index].iter().find(|other| other.0 == *key);
-                earlier.map_or(*span, |other| other.1)
+                let earlier = written[..index].iter().find(|other| other.key == *key);
+                earlier.map_or(*span, |other| other.span)
             } else {
                 *places.entry(key).or_insert(*span)
             };
             if first != *span {
                 self.problems.push(duplicate_key(key, *span, Some(first)));
-                repeats.push(index);
+                repeats.push(*span);
             }
         }
-        for index in repeats {
-            written[index].2 = None;
-        }
+        written.retain(|pair| repeats.binary_search(&pair.span).is_err());
     }
 }

@@ -18,7 +18,7 @@ World(
 "##;
 
 fn refusal(text: &str) -> Problem {
-    parse(text, FileId(0), 64).unwrap_err()
+    parse(text, FileId(0), 64, u64::MAX).unwrap_err()
 }
 
 #[test]
@@ -26,11 +26,14 @@ fn every_form_is_read() {
     let expected = concat!(
         r#"{name: "out\"pożAst\n", raw.key: "say \"hi\"", "#,
         "numbers: [1, -2, 31, 1000, 0.1, -1000.0, 0.5, 7, inf], ",
-        "map: {a: [1, 2.5], b: (), c: {on: true}}, ",
+        "map: {a: [1, 2.5], b: (), c: {on: true, off: None}}, ",
         r#"żółw: {kind: "final", letter: "x", none: []}}"#,
     );
     assert_eq!(
-        parse(SAMPLE, FileId(0), 64).unwrap().root.outline(),
+        parse(SAMPLE, FileId(0), 64, u64::MAX)
+            .unwrap()
+            .root
+            .outline(),
         expected
     );
 }
@@ -38,7 +41,7 @@ fn every_form_is_read() {
 #[test]
 fn a_backslash_joins_lines_without_their_indent() {
     for text in ["(a: \"x\\\n   y\")", "(a: \"x\\\r\n\r\n\ty\")"] {
-        let document = parse(text, FileId(0), 64).unwrap();
+        let document = parse(text, FileId(0), 64, u64::MAX).unwrap();
         assert_eq!(document.root.outline(), r#"{a: "xy"}"#);
     }
 }
@@ -82,7 +85,7 @@ fn a_repeated_key_is_reported_and_reading_goes_on() {
     for others in [0, 50] {
         let others: String = (0..others).map(|n| format!("k{n}: 0, ")).collect();
         let text = format!("(a: 1, {others}a: 2, z: 99999999999999999999)");
-        let document = parse(&text, FileId(0), 64).unwrap();
+        let document = parse(&text, FileId(0), 64, u64::MAX).unwrap();
         assert_eq!(document.root.pair("a").unwrap().value.outline(), "1");
         let [too_large, repeat] = &document.problems[..] else {
             panic!("{:?}", document.problems);
@@ -96,15 +99,16 @@ fn a_repeated_key_is_reported_and_reading_goes_on() {
 #[test]
 fn nesting_stops_past_the_limit() {
     let nested = |open: &str, n| format!("(a: {}1{})", open.repeat(n), ")".repeat(n));
-    assert!(parse(&nested("(a:", 64), FileId(0), 64).is_ok());
+    assert!(parse(&nested("(a:", 64), FileId(0), 64, u64::MAX).is_ok());
     assert_eq!(refusal(&nested("(a:", 65)).code, Code::Limit);
     assert_eq!(refusal(&nested("Name(", 100_000)).code, Code::Limit);
-    assert!(parse(&nested("Some(", 100_000), FileId(0), 64).is_ok());
+    assert!(parse(&nested("Some(", 100_000), FileId(0), 64, u64::MAX).is_ok());
 }
 
 fn agrees(ours: &Node, theirs: &Value) -> bool {
     match (&ours.kind, theirs) {
         (_, Value::Option(Some(inner))) => agrees(ours, inner),
+        (Kind::None, Value::Option(None)) => true,
         (Kind::Bool(a), Value::Bool(b)) => a == b,
         (Kind::Float(a), Value::Number(b @ (Number::F32(_) | Number::F64(_)))) => {
             *a == b.into_f64()
@@ -119,8 +123,7 @@ fn agrees(ours: &Node, theirs: &Value) -> bool {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b))
         }
         (Kind::Table(pairs), Value::Map(map)) => {
-            let present = map.values().filter(|value| **value != Value::Option(None));
-            present.count() == pairs.len()
+            map.len() == pairs.len()
                 && pairs.iter().all(|pair| {
                     let value = map.get(&Value::String(pair.key.to_string()));
                     let value = value.or_else(|| map.get(&Value::Unit));
@@ -163,7 +166,7 @@ proptest! {
         let mut letters: Vec<char> = SAMPLE.chars().collect();
         letters.splice(at..at + removed, is_typed.then_some(typed));
         let text = String::from_iter(letters);
-        match (parse(&text, FileId(0), 64), ron::from_str::<Value>(&text)) {
+        match (parse(&text, FileId(0), 64, u64::MAX), ron::from_str::<Value>(&text)) {
             (Ok(ours), Ok(theirs)) => {
                 prop_assert!(!ours.problems.is_empty() || agrees(&ours.root, &theirs), "{text}");
             }

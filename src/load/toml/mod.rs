@@ -6,17 +6,31 @@ mod survey;
 mod tests;
 
 use std::borrow::Cow;
+use std::num::IntErrorKind::{NegOverflow, PosOverflow};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::tree::{int_out_of_range, too_deep};
+use super::tree::{int_out_of_range, too_costly, too_deep};
 use super::{Document, Kind, Node, Pair};
 use crate::diagnostic::{Code, FileId, Problem, Span};
 
-pub(super) fn parse(text: &str, file: FileId, nesting: usize) -> Result<Document<'_>, Problem> {
+pub(super) fn parse(
+    text: &str,
+    file: FileId,
+    nesting: usize,
+    room: u64,
+) -> Result<Document<'_>, Problem> {
+    // Decoding has dropped one, and `toml` would drop another.
+    if text.starts_with('\u{feff}') {
+        let span = Span::new(file, 0..'\u{feff}'.len_utf8());
+        return Err(Problem::new(Code::Syntax, span, "a second byte order mark"));
+    }
     if let Some(offset) = survey::first_too_deep(text, nesting) {
         return Err(too_deep(Span::new(file, offset..offset + 1), nesting));
+    }
+    if survey::cost(text) > room {
+        return Err(too_costly(file, room));
     }
     let table = DeTable::parse(text).map_err(|error| errors::explain(&error, text, file))?;
     let mut converter = Converter {
@@ -70,11 +84,13 @@ impl<'a> Converter<'a> {
             }
             DeValue::String(text) => Kind::Text(without_crlf(text, written)),
             DeValue::Boolean(value) => Kind::Bool(value),
-            // `toml` lets a bare `0x` through.
-            DeValue::Integer(int) if int.as_str().is_empty() => self.not_a_number(span),
             DeValue::Integer(int) => match i64::from_str_radix(int.as_str(), int.radix()) {
                 Ok(value) => Kind::Int(value),
-                Err(_) => self.broken(int_out_of_range(span)),
+                Err(error) if matches!(error.kind(), PosOverflow | NegOverflow) => {
+                    self.broken(int_out_of_range(span))
+                }
+                // `toml` lets a bare `0x` through, and some digits of other scripts.
+                Err(_) => self.not_a_number(span),
             },
             DeValue::Float(float) => match float.as_str().parse() {
                 Ok(value) => Kind::Float(value),

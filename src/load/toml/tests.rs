@@ -3,11 +3,11 @@
 use super::*;
 
 fn outline(text: &str) -> String {
-    parse(text, FileId(0), 64).unwrap().root.outline()
+    parse(text, FileId(0), 64, u64::MAX).unwrap().root.outline()
 }
 
 fn refusal(text: &str) -> Problem {
-    parse(text, FileId(0), 64).unwrap_err()
+    parse(text, FileId(0), 64, u64::MAX).unwrap_err()
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn syntax_errors_speak_to_authors() {
 #[test]
 fn values_that_no_world_holds_are_broken() {
     let text = "a = 9223372036854775808\nb = 12:30:00\nc = 1";
-    let document = parse(text, FileId(0), 64).unwrap();
+    let document = parse(text, FileId(0), 64, u64::MAX).unwrap();
     assert_eq!(document.root.outline(), "{a: broken, b: broken, c: 1}");
     assert_eq!(document.problems.len(), 2);
 }
@@ -79,7 +79,11 @@ fn every_kind_of_nesting_stops_past_the_limit() {
         |n| format!("[{}a]", "a.".repeat(n - 1)),
     ];
     for shape in shapes {
-        assert!(parse(&shape(64), FileId(0), 64).is_ok(), "{}", shape(64));
+        assert!(
+            parse(&shape(64), FileId(0), 64, u64::MAX).is_ok(),
+            "{}",
+            shape(64)
+        );
         assert_eq!(refusal(&shape(65)).code, Code::Limit);
         assert_eq!(refusal(&shape(100_000)).code, Code::Limit);
     }
@@ -94,7 +98,7 @@ fn every_kind_of_nesting_stops_past_the_limit() {
 fn brackets_in_text_and_comments_are_not_nesting() {
     let noise = "[.{".repeat(99);
     let text = format!("# {noise}\na = \"\\\"{noise}\"\nb = ['''\n{noise}'''', '{noise}']");
-    assert!(parse(&text, FileId(0), 64).is_ok());
+    assert!(parse(&text, FileId(0), 64, u64::MAX).is_ok());
 }
 
 #[test]
@@ -114,7 +118,7 @@ fn a_header_comes_twice_only_within_a_list() {
 #[test]
 fn a_radix_without_digits_is_no_number() {
     for text in ["a = 0x", "a = 0o", "a = 0b"] {
-        let problems = parse(text, FileId(0), 64).unwrap().problems;
+        let problems = parse(text, FileId(0), 64, u64::MAX).unwrap().problems;
         assert_eq!(problems[0].message, "this is not a number");
     }
 }

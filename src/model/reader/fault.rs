@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::KeyContext;
 use crate::diagnostic::{Code, Problem, Span, nearest, one_of};
-use crate::load::Kind;
+use crate::load::{Kind, Node};
 
 /// The custom message that stands for [`Fault::Reported`].
 pub(super) const REPORTED: &str = "reported";
@@ -24,18 +24,19 @@ pub(super) enum Fault {
 }
 
 impl Fault {
-    pub fn shape(expected: &str, found: &Kind, place: KeyContext) -> Fault {
-        let help = match (expected, found) {
+    pub fn shape(expected: &str, found: &Node, place: KeyContext) -> Fault {
+        let help = match (expected, &found.kind) {
             ("text", Kind::Bool(_) | Kind::Int(_) | Kind::Float(_)) => Some("put it in quotes"),
             ("text", Kind::List(_)) if !place.is_item => {
                 Some("write one text; in actions, `;` or a new line separates the statements")
             }
-            ("a list", Kind::Table(_)) => {
+            ("a list", Kind::Table(_)) if found.is_header => {
                 Some("put it between `[` and `]`; a TOML header needs `[[` and `]]`")
             }
+            ("a list", Kind::Table(_)) => Some("put it between `[` and `]`"),
             _ => None,
         };
-        let found = match found {
+        let found = match found.kind {
             Kind::Broken => return Fault::Reported,
             Kind::Bool(true) => "`true`",
             Kind::Bool(false) => "`false`",
@@ -45,6 +46,7 @@ impl Fault {
             Kind::List(_) => "a list",
             Kind::Table(_) => "a table",
             Kind::Empty => "`()`",
+            Kind::None => "`None`",
         };
         let expected = match place.alternative {
             Some(alternative) => format!("{expected} or {alternative}"),

@@ -98,6 +98,17 @@ impl FixedKeys {
         format!("{} takes the keys `{}`", self.noun(), keys.join("`, `"))
     }
 
+    /// Whether a field's table is a map or a record, written as if it could be the short form.
+    pub fn is_meant_as_default(&self, pairs: &[Pair]) -> bool {
+        let guess = |pair: &Pair| nearest(&pair.key, self.keys());
+        let is_telling = |pair: &Pair| {
+            self.takes(pair) || matches!(guess(pair), Some("type" | "default" | "formula"))
+        };
+        self.name == "Field"
+            && !pairs.iter().any(is_telling)
+            && pairs.iter().any(|pair| guess(pair).is_none())
+    }
+
     /// Reports each unknown key, and renames it to its nearest key or leaves it out.
     pub fn mend(&self, pairs: &mut Vec<Pair>, problems: &mut Vec<Problem>) -> Mended {
         let mut mended = Mended::default();
@@ -174,6 +185,26 @@ impl FixedKeys {
             _ => None,
         }
     }
+}
+
+/// Drops the keys that are `None`, but for a field's `default` or a modifier's `set` that no other
+/// key rules out. Those may mean a value.
+pub(super) fn leave_out_nones(pairs: &mut Vec<Pair>) {
+    if !pairs.iter().any(|pair| pair.value.is_none()) {
+        return;
+    }
+    let has_any = |keys: &[&str]| {
+        let mut written = pairs.iter().filter(|pair| keys.contains(&&*pair.key));
+        written.any(|pair| !matches!(pair.value.kind, Kind::None | Kind::Bool(false)))
+    };
+    let may_default = !has_any(&["required", "formula"]);
+    let may_set = !has_any(&["add", "percent", "times"]);
+    pairs.retain(|pair| match &*pair.key {
+        _ if !pair.value.is_none() => true,
+        "default" => may_default,
+        "set" => may_set,
+        _ => false,
+    });
 }
 
 /// Adds an unknown key to the `fields` beside it, if there are any, as a field of no known type.

@@ -132,7 +132,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn wrong_shape(&self, expected: &str) -> Fault {
-        Fault::shape(expected, &self.node.kind, self.place)
+        Fault::shape(expected, &self.node, self.place)
     }
 
     /// Takes a table's pairs, less any that were meant for the top level.
@@ -160,6 +160,7 @@ impl<'a> Reader<'_, 'a> {
             Kind::Table(_) => "Table",
             Kind::Empty if variants.contains(&"Empty") => "Empty",
             Kind::Empty => "Table",
+            Kind::None => "None",
             Kind::Broken => "Other",
         };
         if variants.contains(&shape) {
@@ -181,7 +182,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
             Kind::Text(text) => visitor.visit_string(text.into_owned()),
             Kind::List(_) => self.deserialize_seq(visitor),
             Kind::Table(_) => self.deserialize_map(visitor),
-            Kind::Empty => visitor.visit_unit(),
+            Kind::Empty | Kind::None => visitor.visit_unit(),
             Kind::Broken => Err(Fault::Reported),
         }
     }
@@ -203,6 +204,8 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.node.kind {
             Kind::Text(text) => visitor.visit_string(text.into_owned()),
+            // In a list it is a bare word like any other, as in `[Sword, None]`.
+            Kind::None => visitor.visit_str("None"),
             _ => Err(self.wrong_shape("text")),
         }
     }
@@ -228,6 +231,17 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Fault> {
+        let mut pairs = self.take_pairs(None)?;
+        pairs.retain(|pair| !pair.value.is_none());
+        visitor.visit_map(Pairs::new(pairs, &[], self.place.key, self.findings))
+    }
+
+    /// A table of values, where only the checker can tell what `None` means.
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        mut self,
+        _name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
         let pairs = self.take_pairs(None)?;
         visitor.visit_map(Pairs::new(pairs, &[], self.place.key, self.findings))
     }
@@ -244,7 +258,13 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
         let fixed = FixedKeys::new(name, keys, self.place.owner);
         let pairs = self.take_pairs(Some(keys));
         let mut pairs = pairs.map_err(|fault| fault.with_help(fixed.listed()))?;
+        if fixed.is_meant_as_default(&pairs) {
+            let span = self.node.span;
+            let (key, value) = ("default".into(), Node::new(span, Kind::Table(pairs)));
+            pairs = vec![Pair { key, span, value }];
+        }
         let mended = fixed.mend(&mut pairs, &mut self.findings.problems);
+        keys::leave_out_nones(&mut pairs);
         if keys.contains(&"states") {
             traps::join_split_durations(&mut pairs, &mut self.findings.problems);
         }
@@ -298,7 +318,7 @@ impl<'de> Deserializer<'de> for Reader<'_, '_> {
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct newtype_struct
+        i8 i16 i32 u8 u16 u32 u64 f32 f64 char str bytes byte_buf unit unit_struct
         tuple ignored_any
     }
 }

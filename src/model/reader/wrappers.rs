@@ -2,7 +2,7 @@
 //!
 //! A tuple struct is a [`Spanned`]: the reader gives its span, its value if that can be read, and
 //! whether it had an unknown key. An enum named [`SHAPE`] gets the variant that is named after the
-//! node's shape, or else `Other`.
+//! node's shape, or else `Other`. A newtype struct is a table that keeps its `None`s.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -14,6 +14,7 @@ use super::super::form::ShortForm;
 use super::super::{Entry, EnumValue, Form, Handlers, List, OneOrMany, Spanned, Table, Text};
 use super::fault::REPORTED;
 use crate::diagnostic::{FileId, Span};
+use crate::model::{self, Raw};
 
 pub(super) const SHAPE: &str = "$shape";
 
@@ -46,7 +47,32 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for SpannedVisitor<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Table<T> {
+/// What a table of names can hold.
+trait Element {
+    /// For a value `None` may mean something. Anything else it leaves out.
+    const IS_VALUE: bool = false;
+}
+
+impl Element for Raw {
+    const IS_VALUE: bool = true;
+}
+
+impl<T> Element for Form<T> {}
+impl<T> Element for OneOrMany<T> {}
+impl<T> Element for Table<T> {}
+impl Element for String {}
+impl Element for model::Component {}
+impl Element for model::DataTable {}
+impl Element for model::Edits {}
+impl Element for model::Entity {}
+impl Element for model::Message {}
+impl Element for model::Modifier {}
+impl Element for model::Record {}
+impl Element for model::Row {}
+impl Element for model::State {}
+impl Element for model::Test {}
+
+impl<'de, T: Element + Deserialize<'de>> Deserialize<'de> for Table<T> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         let entries = Spanned::<Entries<T>>::deserialize(reader)?.value;
         Ok(Table {
@@ -58,9 +84,12 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Table<T> {
 
 struct Entries<T>(Vec<Entry<T>>);
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
+impl<'de, T: Element + Deserialize<'de>> Deserialize<'de> for Entries<T> {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        reader.deserialize_map(Entries(Vec::new()))
+        match T::IS_VALUE {
+            true => reader.deserialize_newtype_struct("Values", Entries(Vec::new())),
+            false => reader.deserialize_map(Entries(Vec::new())),
+        }
     }
 }
 

@@ -114,6 +114,7 @@ fn a_short_line_cannot_stand_for_endless_defaults() {
 #[test]
 fn a_worlds_own_lines_may_hold_such_values() {
     let text = r#"
+world = "w"
 commands = [
     "world summon wolf", "world summon wolf", "world set grudges {wolf#1: 1, wolf#2: 2}",
     "world set spell spell(curse: burning)", "world again", "world get grudges",

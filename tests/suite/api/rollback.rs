@@ -288,5 +288,9 @@ fn ids_are_small_and_equal_on_a_peer_that_joined_late() {
         assert_eq!(found.err().map(|it| it.kind()), wanted, "{bits}");
     }
     assert!(ids.iter().all(|&bits| bits < 20));
-    assert!(start("").entity_by_id(EntityId::from_bits(1)).is_err());
+    assert!(
+        start("world = 'w'")
+            .entity_by_id(EntityId::from_bits(1))
+            .is_err()
+    );
 }

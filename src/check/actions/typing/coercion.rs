@@ -211,6 +211,9 @@ fn conversion_help(term: &Term, wanted: &Type) -> Option<String> {
             "`/` always gives a float: use `//` to divide and round down"
         }
         (Type::Float, Type::Int) => "`floor`, `ceil` or `round` turns a float into an int",
+        (Type::Int, Type::Bool) if matches!(term.bare(), Some(Head::Literal(_))) => {
+            "write `true` or `false`"
+        }
         (Type::Int | Type::Float, Type::Bool) => "compare it, as in `x != 0`",
         (Type::Entity | Type::Timer | Type::Fn(_), Type::Bool) => "compare it, as in `x != none`",
         (Type::Text, Type::Entity) => "a declared entity is written `@name`",

@@ -185,7 +185,17 @@ pub(super) fn comparison(
     if comparison == Comparison::In {
         return membership(typer, left, right, span);
     }
+    let mark = typer.problems.mark();
     let sides = coercion::unify(typer, &[left, right], None);
+    let types = || sides.0.iter().map(Term::ty);
+    let is_mixed = sides.1 == Type::Unknown && types().all(|ty| *ty != Type::Unknown);
+    if is_mixed
+        && types().any(|ty| *ty == Type::Bool)
+        && let Some(mismatch) = typer.problems.as_mut_slice()[mark..].last_mut()
+    {
+        mismatch
+            .help("a `bool` is `true` or `false`, and is a condition by itself: `x` or `not x`");
+    }
     compare(typer, sides, comparison, span)
 }
 
