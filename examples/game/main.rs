@@ -15,7 +15,9 @@ mod shapes;
 use std::time::Duration;
 
 use macroquad::prelude::*;
-use worldloom::{Change, Entity, Error, Event, Loss, Runtime, Telegram, Watcher, World, WorldView};
+use worldloom::{
+    Change, Entity, Error, ErrorKind, Event, Loss, Runtime, Telegram, Watcher, World, WorldView,
+};
 
 use console::Console;
 use effects::Effects;
@@ -87,8 +89,15 @@ impl Game {
     /// Takes up an edit. After a broken one the old world plays on.
     fn follow_edits(&mut self, watcher: &mut Watcher) -> Result<(), Box<dyn std::error::Error>> {
         if let Some(loaded) = watcher.poll() {
-            let changes = self.runtime.reload(&loaded?, Loss::Allow)?;
-            self.announce("Reloaded", &changes);
+            // A file that is only half saved must cost no state.
+            let loss = match watcher.is_settled() {
+                true => Loss::Allow,
+                false => Loss::Refuse,
+            };
+            match self.runtime.reload(&loaded?, loss) {
+                Err(refusal) if refusal.kind() == ErrorKind::Loss => watcher.defer(),
+                changes => self.announce("Reloaded", &changes?),
+            }
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::run::{OPEN_ENDED_SECONDS, restore};
 use super::script::Script;
 use super::session::{Goal, Session, Settings, Start, frames_in};
 use super::setup::WorldArguments;
+use super::signals::uninterrupted;
 use crate::save::write_whole;
 use crate::viewer::{self, Recorder};
 
@@ -88,7 +89,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict,
     let recording = recorder.finish(&mut session.runtime.engine);
     let page = viewer::page(&session.runtime.engine.program, &recording);
     drop(session);
-    write_whole(&arguments.output, page.as_bytes())
+    uninterrupted(|| write_whole(&arguments.output, page.as_bytes()))
         .map_err(|why| Failure::Call(format!("cannot write `{path}`: {why}")))?;
 
     recording
