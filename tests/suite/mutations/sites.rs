@@ -106,7 +106,9 @@ impl Walk<'_> {
             self.sites.extend(site);
             let inner = format!("{path}/{}", plain(key));
             match plain(key) {
-                "doc" | "was" | "world" | "printed" | "reply" | "command" | "args" => {}
+                "doc" | "was" | "world" | "printed" | "reply" | "args" => {}
+                // A test's lines may name what it makes, so they are judged as it runs.
+                "command" | "explore" => {}
                 "components" if !path.is_empty() => self.components(value),
                 "enums" | "records" | "tables" | "rows" | "constants" | "globals" | "fields"
                 | "messages" | "functions" | "methods" | "components" | "states" | "prefabs"
