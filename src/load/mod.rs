@@ -20,4 +20,6 @@ pub use folder::Folder;
 pub(crate) use includes::{Include, When, load_all, read_text, reason};
 pub(crate) use literal::LiteralMap;
 pub use source::{Files, Source};
-pub(crate) use tree::{Document, Format, Kind, Node, Pair, parse, parse_within};
+#[cfg(any(feature = "cli", test))]
+pub(crate) use tree::parse;
+pub(crate) use tree::{Document, Format, Kind, Node, Pair, parse_within};

@@ -111,8 +111,8 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Parses one file, in which `nesting` tables and lists may lie inside each other. Only the first
-/// syntax error is given, since whatever follows it is guesswork.
+/// As [`parse_within`], with the default limits but for that on nesting.
+#[cfg(any(feature = "cli", test))]
 pub(crate) fn parse(
     text: &str,
     file: FileId,
@@ -126,7 +126,7 @@ pub(crate) fn parse(
     parse_within(text, file, format, &limits)
 }
 
-/// As [`parse`], for a game that may have raised the limit on memory.
+/// Parses one file. Only the first syntax error is given, since whatever follows it is guesswork.
 pub(crate) fn parse_within<'a>(
     text: &'a str,
     file: FileId,
