@@ -12,7 +12,7 @@ const SWEEP: [&str; 12] = [
     "sweep",
     "worlds/outpost",
     "--seeds",
-    "4000",
+    "20000",
     "--for",
     "30s",
     "--until",
