@@ -44,6 +44,7 @@ pub struct Loader<'a> {
     mods: Vec<Place<'a>>,
     pub(super) without: Vec<String>,
     pub(super) limits: Limits,
+    pub(super) may_be_empty: bool,
     /// The world is to take snippets.
     #[cfg(feature = "cli")]
     pub(crate) keeps_declarations: bool,
@@ -94,6 +95,7 @@ impl<'a> Loader<'a> {
             mods: Vec::new(),
             without: Vec::new(),
             limits: Limits::default().attainable(),
+            may_be_empty: false,
             #[cfg(feature = "cli")]
             keeps_declarations: false,
         }
@@ -135,6 +137,12 @@ impl<'a> Loader<'a> {
             return super::snippets::load(self);
         }
         Compiled::new(self, &Mentions::default()).into_world(self.limits)
+    }
+
+    /// Released games make a blank world from an empty file, with [`World::load`] and its like.
+    pub(super) fn even_if_empty(mut self) -> Loader<'a> {
+        self.may_be_empty = true;
+        self
     }
 
     pub(super) fn root(&self) -> (&dyn Source, &str) {

@@ -50,7 +50,14 @@ impl Compiled {
         let (source, root) = loader.root();
         let (loaded, stack, mods, unchecked);
         if given.is_empty() {
-            loaded = model::read(source, root, limits, &mut sources, &mut problems);
+            let may_be_empty = loader.may_be_empty;
+            loaded = model::read(
+                (source, root),
+                may_be_empty,
+                limits,
+                &mut sources,
+                &mut problems,
+            );
             (stack, mods, unchecked) = (None, Vec::new(), 0);
         } else {
             let wanted = (&given[..], &loader.without[..]);
@@ -114,7 +121,7 @@ impl World {
     ///
     /// Every problem in the files, if any is an error.
     pub fn load(path: impl AsRef<Path>) -> Result<World, Diagnostics> {
-        Loader::new(path).load()
+        Loader::new(path).even_if_empty().load()
     }
 
     /// Loads a root file and its includes from any source.
@@ -136,7 +143,8 @@ impl World {
         root: &str,
         limits: Limits,
     ) -> Result<World, Diagnostics> {
-        Loader::from_source(source, root).limits(limits).load()
+        let loader = Loader::from_source(source, root).limits(limits);
+        loader.even_if_empty().load()
     }
 
     /// One with no entities yet.

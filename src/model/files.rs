@@ -42,8 +42,8 @@ impl Loaded {
 
 /// Reads `root` and all that it includes, and reports every problem of structure.
 pub(crate) fn read(
-    source: &dyn Source,
-    root: &str,
+    (source, root): (&dyn Source, &str),
+    may_be_empty: bool,
     limits: &Limits,
     sources: &mut SourceMap,
     problems: &mut Problems,
@@ -57,6 +57,9 @@ pub(crate) fn read(
         problems,
         |document, problems| {
             check_format(&document.root, problems)?;
+            if is_root && !may_be_empty {
+                check_is_not_empty(&document.root, problems)?;
+            }
             interpret(document, std::mem::take(&mut is_root), false, problems)
         },
     );
@@ -75,7 +78,6 @@ pub(super) fn interpret(
     problems: &mut Problems,
 ) -> Option<(WorldFile, Vec<Include>)> {
     if is_root && !is_in_mod {
-        check_is_not_empty(&document.root, problems)?;
         check_is_no_mod(&document.root, problems)?;
     }
     leave_out(&mut document.root, |key| {
@@ -114,7 +116,7 @@ pub(super) fn leave_out(root: &mut Node, is_known: impl Fn(&str) -> bool) {
     }
 }
 
-fn check_is_not_empty(root: &Node, problems: &mut Problems) -> Option<()> {
+pub(super) fn check_is_not_empty(root: &Node, problems: &mut Problems) -> Option<()> {
     match &root.kind {
         Kind::Table(pairs) if pairs.is_empty() => {}
         Kind::Empty => {}

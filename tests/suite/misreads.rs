@@ -11,7 +11,7 @@ fn source(files: &[(&str, &str)]) -> Files {
 
 /// Loads the first of some files.
 fn load(files: &[(&str, &str)]) -> Result<World, Diagnostics> {
-    World::load_from(&source(files), files[0].0)
+    Loader::from_source(&source(files), files[0].0).load()
 }
 
 /// Each diagnostic as `code: message; help`.
@@ -45,6 +45,8 @@ fn an_empty_root_is_an_error_and_an_unnamed_one_a_warning() {
     ] {
         assert!(load(&[root]).is_err());
         assert_says(&[root], &["no-world: this file has nothing in it"]);
+        let blank = World::load_from(&source(&[root]), root.0).unwrap();
+        assert_eq!(blank.warnings()[0].code(), "unnamed-world");
     }
     for root in [("w.toml", "entities.a = {}"), ("w.ron", "(world: None)")] {
         assert!(load(&[root]).is_ok());
