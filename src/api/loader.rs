@@ -44,7 +44,8 @@ pub struct Loader<'a> {
     mods: Vec<Place<'a>>,
     pub(super) without: Vec<String>,
     pub(super) limits: Limits,
-    pub(super) may_be_empty: bool,
+    /// The tools do, but a game may make a blank world from an empty file.
+    pub(crate) refuses_empty_root: bool,
     /// The world is to take snippets.
     #[cfg(feature = "cli")]
     pub(crate) keeps_declarations: bool,
@@ -95,7 +96,7 @@ impl<'a> Loader<'a> {
             mods: Vec::new(),
             without: Vec::new(),
             limits: Limits::default().attainable(),
-            may_be_empty: false,
+            refuses_empty_root: false,
             #[cfg(feature = "cli")]
             keeps_declarations: false,
         }
@@ -137,12 +138,6 @@ impl<'a> Loader<'a> {
             return super::snippets::load(self);
         }
         Compiled::new(self, &Mentions::default()).into_world(self.limits)
-    }
-
-    /// Released games make a blank world from an empty file, with [`World::load`] and its like.
-    pub(super) fn even_if_empty(mut self) -> Loader<'a> {
-        self.may_be_empty = true;
-        self
     }
 
     pub(super) fn root(&self) -> (&dyn Source, &str) {

@@ -50,14 +50,7 @@ impl Compiled {
         let (source, root) = loader.root();
         let (loaded, stack, mods, unchecked);
         if given.is_empty() {
-            let may_be_empty = loader.may_be_empty;
-            loaded = model::read(
-                (source, root),
-                may_be_empty,
-                limits,
-                &mut sources,
-                &mut problems,
-            );
+            loaded = model::read(source, root, limits, &mut sources, &mut problems);
             (stack, mods, unchecked) = (None, Vec::new(), 0);
         } else {
             let wanted = (&given[..], &loader.without[..]);
@@ -65,6 +58,9 @@ impl Compiled {
             unchecked = problems.mark();
             (loaded, mods) = read.assemble(Cut::NONE, &mut problems);
             stack = Some(read);
+        }
+        if loader.refuses_empty_root {
+            loaded.refuse_empty_root(&mut problems);
         }
         let (mut program, suspects) =
             check::check_noting(&loaded, sources, limits, &mut problems, mentions);
@@ -121,7 +117,7 @@ impl World {
     ///
     /// Every problem in the files, if any is an error.
     pub fn load(path: impl AsRef<Path>) -> Result<World, Diagnostics> {
-        Loader::new(path).even_if_empty().load()
+        Loader::new(path).load()
     }
 
     /// Loads a root file and its includes from any source.
@@ -143,8 +139,7 @@ impl World {
         root: &str,
         limits: Limits,
     ) -> Result<World, Diagnostics> {
-        let loader = Loader::from_source(source, root).limits(limits);
-        loader.even_if_empty().load()
+        Loader::from_source(source, root).limits(limits).load()
     }
 
     /// One with no entities yet.

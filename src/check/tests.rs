@@ -15,13 +15,7 @@ fn checked(text: &str) -> (Program, Vec<&'static str>) {
     let files = Files::new().with("w.toml", format!("world = 'w'\n{text}"));
     let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
     let limits = Limits::default();
-    let loaded = model::read(
-        (&files, "w.toml"),
-        false,
-        &limits,
-        &mut sources,
-        &mut problems,
-    );
+    let loaded = model::read(&files, "w.toml", &limits, &mut sources, &mut problems);
     let program = check(&loaded, sources, &Limits::default(), &mut problems);
     let mut found = problems.into_vec();
     found.sort_by_key(|problem| problem.span);

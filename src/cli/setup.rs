@@ -174,6 +174,7 @@ impl Setup {
     pub fn loader(&self) -> Loader<'static> {
         let mut loader = Loader::new(&self.world);
         loader.keeps_declarations = true;
+        loader.refuses_empty_root = true;
         self.mods.iter().fold(loader, Loader::mods)
     }
 

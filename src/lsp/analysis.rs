@@ -87,6 +87,7 @@ impl Analysis {
             Depth::Indexed => Mentions::wanted(),
         };
         let mut loader = Loader::from_source(source, &world);
+        loader.refuses_empty_root = true;
         for path in &mods {
             loader = loader.mods_from(source, path);
         }

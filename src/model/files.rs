@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Amendments, Spanned, Text, WorldFile, reader};
-use crate::diagnostic::{Code, Problems, SourceMap};
+use crate::diagnostic::{Code, Problems, SourceMap, Span};
 use crate::limits::Limits;
 use crate::load::{self, Document, Include, Kind, Node, Pair, Source, When};
 
@@ -21,6 +21,15 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
+    pub fn refuse_empty_root(&self, problems: &mut Problems) {
+        if let Some(root) = self.files.last().filter(|root| root.is_empty) {
+            let span = Span::new(root.file, 0..0);
+            problems
+                .report(Code::NoWorld, span, "this file has nothing in it")
+                .help("a root file says at least `world = \"its_name\"`");
+        }
+    }
+
     /// From one tree of all declarations, and the settings of the files that they came from.
     pub fn edited(
         tree: Node,
@@ -42,8 +51,8 @@ impl Loaded {
 
 /// Reads `root` and all that it includes, and reports every problem of structure.
 pub(crate) fn read(
-    (source, root): (&dyn Source, &str),
-    may_be_empty: bool,
+    source: &dyn Source,
+    root: &str,
     limits: &Limits,
     sources: &mut SourceMap,
     problems: &mut Problems,
@@ -57,9 +66,6 @@ pub(crate) fn read(
         problems,
         |document, problems| {
             check_format(&document.root, problems)?;
-            if is_root && !may_be_empty {
-                check_is_not_empty(&document.root, problems)?;
-            }
             interpret(document, std::mem::take(&mut is_root), false, problems)
         },
     );
@@ -80,6 +86,10 @@ pub(super) fn interpret(
     if is_root && !is_in_mod {
         check_is_no_mod(&document.root, problems)?;
     }
+    let is_empty = match &document.root.kind {
+        Kind::Table(pairs) => pairs.is_empty(),
+        other => matches!(other, Kind::Empty),
+    };
     leave_out(&mut document.root, |key| {
         WorldFile::keys().any(|it| it == key)
     });
@@ -92,7 +102,7 @@ pub(super) fn interpret(
         problems.push(problem);
     }
     let mut file = file?;
-    file.file = id;
+    (file.file, file.is_empty) = (id, is_empty);
     check_range("format", &mut file.format, 1..=NEWEST_FORMAT, problems);
     check_range("tick_rate", &mut file.tick_rate, TICK_RATES, problems);
     let includes = file.include.iter().filter_map(|it| include(it, When::Now));
@@ -114,18 +124,6 @@ pub(super) fn leave_out(root: &mut Node, is_known: impl Fn(&str) -> bool) {
     if let Kind::Table(pairs) = &mut root.kind {
         pairs.retain(|pair| !(pair.value.is_none() && is_known(&pair.key)));
     }
-}
-
-pub(super) fn check_is_not_empty(root: &Node, problems: &mut Problems) -> Option<()> {
-    match &root.kind {
-        Kind::Table(pairs) if pairs.is_empty() => {}
-        Kind::Empty => {}
-        _ => return Some(()),
-    }
-    problems
-        .report(Code::NoWorld, root.span, "this file has nothing in it")
-        .help("a root file says at least `world = \"its_name\"`");
-    None
 }
 
 /// Refuses a mod that is given in place of a world.

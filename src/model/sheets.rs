@@ -50,9 +50,6 @@ pub(crate) fn read_sheets(
             pairs.extend(edits.iter().map(Pair::detached));
         }
         let is_in_mod = is_there.is_some();
-        if is_root && !is_in_mod {
-            files::check_is_not_empty(&document.root, problems)?;
-        }
         let (file, more) = files::interpret(document, is_root, is_in_mod, problems)?;
         includes.extend(more);
         lacks_names |= files::lacks_names(&file);

@@ -16,6 +16,8 @@ use crate::diagnostic::FileId;
 pub(crate) struct WorldFile {
     #[serde(skip)]
     pub file: FileId,
+    #[serde(skip)]
+    pub is_empty: bool,
     /// The world's name. It marks the root file, and only that file may have it.
     pub world: Option<Text>,
     /// The version of the format, 1 if left out. Root file only.
@@ -89,6 +91,7 @@ impl WorldFile {
     pub(super) fn into_settings(self) -> WorldFile {
         WorldFile {
             file: self.file,
+            is_empty: self.is_empty,
             world: self.world,
             tick_rate: self.tick_rate,
             seed: self.seed,

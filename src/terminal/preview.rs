@@ -202,13 +202,7 @@ mod tests {
         let files = Files::new().with("w.toml", text);
         let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
         let limits = Limits::default();
-        let loaded = model::read(
-            (&files, "w.toml"),
-            false,
-            &limits,
-            &mut sources,
-            &mut problems,
-        );
+        let loaded = model::read(&files, "w.toml", &limits, &mut sources, &mut problems);
         let program = check::check(&loaded, sources, &limits, &mut problems);
         check_commands(&program, &HashSet::new(), &mut problems);
 

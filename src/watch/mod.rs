@@ -150,6 +150,7 @@ impl Watcher {
         let bases = self.mods.iter().chain([&self.root]).map(|it| &it.base);
         let sources: BTreeMap<_, _> = bases.map(|base| (base, recorder.source(base))).collect();
         let mut loader = Loader::from_source(&sources[&self.root.base], &self.root.path);
+        loader.refuses_empty_root = true;
         for Anchored { base, path } in &self.mods {
             loader = loader.mods_from(&sources[base], path);
         }

@@ -100,7 +100,7 @@ fn a_glob_says_whether_it_matches_nothing_or_cannot_list() {
     });
     assert_refused(
         game,
-        "cannot list folders (name each file, without wildcards)",
+        "cannot list folders (in place of `parts/*.toml`, name each file without wildcards)",
     );
 }
 

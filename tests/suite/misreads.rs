@@ -2,7 +2,7 @@
 
 use worldloom::{Diagnostics, Files, Loader, Runtime, World};
 
-use crate::support::lines;
+use crate::support::{lines, worldloom};
 
 fn source(files: &[(&str, &str)]) -> Files {
     let add = |all: Files, (path, text): &(&str, &str)| all.with(path, text.to_string());
@@ -11,7 +11,7 @@ fn source(files: &[(&str, &str)]) -> Files {
 
 /// Loads the first of some files.
 fn load(files: &[(&str, &str)]) -> Result<World, Diagnostics> {
-    Loader::from_source(&source(files), files[0].0).load()
+    World::load_from(&source(files), files[0].0)
 }
 
 /// Each diagnostic as `code: message; help`.
@@ -43,10 +43,19 @@ fn an_empty_root_is_an_error_and_an_unnamed_one_a_warning() {
         ("w.ron", "()"),
         ("w.ron", "{}"),
     ] {
-        assert!(load(&[root]).is_err());
-        assert_says(&[root], &["no-world: this file has nothing in it"]);
-        let blank = World::load_from(&source(&[root]), root.0).unwrap();
-        assert_eq!(blank.warnings()[0].code(), "unnamed-world");
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(root.0), root.1).unwrap();
+        for command in ["check", "run"] {
+            let run = worldloom(folder.path(), &[command, root.0]);
+            let said = run.stdout + &run.stderr;
+            assert!(
+                run.status == 1 && said.contains("this file has nothing in it"),
+                "{said}"
+            );
+        }
+        // Games that were written for the first release rely on this.
+        assert!(load(&[root]).is_ok());
+        assert_says(&[root], &["unnamed-world"]);
     }
     for root in [("w.toml", "entities.a = {}"), ("w.ron", "(world: None)")] {
         assert!(load(&[root]).is_ok());

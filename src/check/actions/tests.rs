@@ -31,13 +31,7 @@ fn compiled(key: &str, actions: &str) -> (Program, Vec<Problem>) {
     let files = Files::new().with("w.toml", text);
     let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
     let limits = Limits::default();
-    let loaded = model::read(
-        (&files, "w.toml"),
-        false,
-        &limits,
-        &mut sources,
-        &mut problems,
-    );
+    let loaded = model::read(&files, "w.toml", &limits, &mut sources, &mut problems);
     let program = check(&loaded, sources, &Limits::default(), &mut problems);
     let mut errors = problems.into_vec();
     errors.retain(|problem| problem.code.severity() == Severity::Error);

@@ -20,7 +20,7 @@ struct Outcome {
 
 fn read_with(source: &dyn Source, root: &str, limits: Limits) -> Outcome {
     let (mut sources, mut problems) = (SourceMap::default(), Problems::default());
-    let loaded = read((source, root), false, &limits, &mut sources, &mut problems);
+    let loaded = read(source, root, &limits, &mut sources, &mut problems);
     let mut problems = problems.into_vec();
     problems.sort_by_key(|problem| problem.span);
     let problems = problems.into_iter().map(|problem| {
