@@ -201,9 +201,6 @@ impl Scope<'_> {
     pub fn resolve<T: ValueType>(&self, field: Field<T>) -> Result<(FieldId, ComponentId), Error> {
         let id = self.identities.field_id(field)?;
         self.check_field::<T>(id)?;
-        Ok((
-            id,
-            self.view.program[id].owner.component().unwrap_or_default(),
-        ))
+        Ok((id, self.view.program[id].component()))
     }
 }

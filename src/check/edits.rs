@@ -92,7 +92,7 @@ pub(super) fn change_value(
     parts: &mut [Part],
 ) {
     let &Change { field, span, .. } = change;
-    let component = checker.program[field].owner.component().unwrap_or_default();
+    let component = checker.program[field].component();
     let Ok(at) = parts.binary_search_by_key(&component, |part| part.component) else {
         if is_sure && checker.reported.insert(span) {
             let component = &checker.program[component].declared.name;

@@ -5,7 +5,7 @@ use super::given::{self, is_given};
 use super::names::Kind;
 use super::values::{self, Setting, all};
 use super::{Checker, Namespace, is_set};
-use crate::diagnostic::{Code, Span, one_of};
+use crate::diagnostic::{Code, Span, counted, one_of};
 use crate::load::LiteralMap;
 use crate::model::{self, Raw, Spanned, Text};
 use crate::program::{Found, Given, InitialCall, InitialTelegram, Line, MessageId, Owner};
@@ -213,9 +213,9 @@ fn read_arguments<'a>(
     }
     if !checker.doubts.functions.contains(&id) && args.iter().all(|arg| arg.value.is_some()) {
         let (name, wanted) = (&function.declared.name, types.len());
-        let plural = if wanted == 1 { "" } else { "s" };
         let message = format!(
-            "`{name}` takes {wanted} argument{plural}, not {}",
+            "`{name}` takes {}, not {}",
+            counted(wanted, "argument"),
             args.len()
         );
         let span = args

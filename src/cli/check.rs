@@ -5,11 +5,11 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::json::Json;
-use super::output::{Failure, Output, Verdict, counted, draw};
+use super::output::{Failure, Output, Verdict, draw};
 use super::roots::{self, Found, Root, real};
 use super::setup::{ModPaths, Request};
 use super::{formats, orphans, sarif};
-use crate::diagnostic::{Code, Problem, SourceMap, Span};
+use crate::diagnostic::{Code, Problem, SourceMap, Span, counted};
 use crate::mods::home::Finder;
 use crate::{Diagnostic, Diagnostics, Severity};
 

@@ -1,8 +1,8 @@
 //! `worldloom mods`.
 
-use super::output::{Failure, Output, Verdict, counted, line_of};
+use super::output::{Failure, Output, Verdict, line_of};
 use super::setup::WorldArguments;
-use crate::diagnostic::{Code, Diagnostic, SourceMap, one_line};
+use crate::diagnostic::{Code, Diagnostic, SourceMap, counted, one_line};
 use crate::program::Mod;
 
 /// A longer path pushes its own place aside, and not those of the other edits.

@@ -38,11 +38,6 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// `1 error`, `2 errors`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// `world.toml:12`.
 pub(super) fn line_of(sources: &SourceMap, span: Span) -> String {
     let place = Location::new(sources, span);

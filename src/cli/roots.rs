@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::output::{Failure, Verdict, counted};
-use crate::diagnostic::{Code, Diagnostics};
+use super::output::{Failure, Verdict};
+use crate::diagnostic::{Code, Diagnostics, counted};
 use crate::load::{Folder, Format};
 use crate::model;
 

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::output::{Failure, Output, Verdict, counted};
+use super::output::{Failure, Output, Verdict};
 use super::roots;
 use super::run::{OPEN_ENDED_SECONDS, restore};
 use super::script::Script;
 use super::session::{Goal, Session, Settings, Start, frames_in};
 use super::setup::WorldArguments;
 use super::signals::uninterrupted;
+use crate::diagnostic::counted;
 use crate::save::write_whole;
 use crate::viewer::{self, Recorder};
 

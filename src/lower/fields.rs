@@ -153,10 +153,7 @@ fn cell(lowerer: &mut Lowerer, row: Atom, id: FieldId) -> Operand {
 /// What the files give a prefab for a field. An object is a constant, unless it is worked out.
 pub(super) fn preset(lowerer: &mut Lowerer, prefab: Atom, id: FieldId) -> Operand {
     let field = &lowerer.program[id];
-    let (component, width) = (
-        field.owner.component().unwrap_or_default(),
-        field.ty.width(),
-    );
+    let (component, width) = (field.component(), field.ty.width());
     let run = move |machine: &mut Machine, args: Args| {
         let (program, layout) = (machine.program, machine.layout);
         let prefab = builtins::chosen::<PrefabId>(machine.arguments::<1>(args)[0]);

@@ -1,5 +1,6 @@
 //! What an editor shows after a name. It stays short, however large the declaration is.
 
+use crate::diagnostic::counted;
 use crate::program::{Enum, Field, FieldId, Function, Names, Param, Program};
 use crate::value::EnumId;
 
@@ -45,9 +46,8 @@ pub(super) fn fields(program: &Program, fields: &Names<FieldId>) -> String {
 
 /// `(price: int), 2 rows`
 pub(super) fn table(program: &Program, table: &Enum) -> String {
-    let count = table.positions.ids().len();
-    let plural = if count == 1 { "" } else { "s" };
-    format!("{}, {count} row{plural}", fields(program, &table.fields))
+    let rows = counted(table.positions.ids().len(), "row");
+    format!("{}, {rows}", fields(program, &table.fields))
 }
 
 /// `(what: item, n: int = 1) -> bool`

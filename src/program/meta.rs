@@ -81,6 +81,11 @@ pub(crate) struct Writing {
 }
 
 impl Field {
+    /// The component that declares it. Means nothing for a field with another kind of owner.
+    pub fn component(&self) -> ComponentId {
+        self.owner.component().unwrap_or_default()
+    }
+
     /// One with no range, whose default is yet to be worked out.
     pub fn new(declared: Declared, owner: Owner, ty: Type) -> Field {
         Field {

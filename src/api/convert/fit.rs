@@ -98,7 +98,7 @@ pub(in crate::api) fn prefab(program: &Program, probe: Probe, id: PrefabId) -> R
         Ok((component.0, plan))
     })?;
     let is_given = |field: FieldId| {
-        let owner = program[field].owner.component().unwrap_or_default();
+        let owner = program[field].component();
         let gives = |part: &Member| part.id == owner.0 && part.plan.may_have(field.0);
         plan.members().is_none_or(|parts| parts.iter().any(gives))
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Runtime;
 use crate::api::sightings::Sightings;
 use crate::api::{Attachment, DatedEvent, Entity, Error, Event, Field, FieldChange, Origin};
-use crate::program::{ComponentId, FieldId, Program};
+use crate::program::Program;
 use crate::run::Interest;
 
 /// What the engine needs of some interests: one for each component, or none at all.
@@ -16,10 +16,6 @@ pub(in crate::api) fn by_component(
     let components = program.components.iter().filter(|_| !interests.is_empty());
     let found = components.map(|it| interests.get(&it.declared.name).copied());
     found.map(Option::unwrap_or_default).collect()
-}
-
-fn owner_of(program: &Program, id: FieldId) -> ComponentId {
-    program[id].owner.component().unwrap_or_default()
 }
 
 /// Events.
@@ -128,7 +124,7 @@ impl<S> Runtime<S> {
         let id = self.identities.field_id(field)?;
         if !self.field_watches.iter().any(|it| it.0.is(field)) {
             let (view, mut sightings) = (self.engine.view(), Sightings::default());
-            sightings.of_fields(view, owner_of(view.program, id), &[id]);
+            sightings.of_fields(view, view.program[id].component(), &[id]);
             self.field_watches.push((field.untyped(), sightings));
         }
         Ok(())
@@ -146,7 +142,7 @@ impl<S> Runtime<S> {
             let Ok(id) = identities.field_id(handle) else {
                 continue;
             };
-            let component = owner_of(view.program, id);
+            let component = view.program[id].component();
             let (_, differing) = sightings.of_fields(view, component, &[id]);
             let notices = differing.into_iter().map(|entity| {
                 let owner = Attachment {

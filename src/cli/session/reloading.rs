@@ -4,8 +4,8 @@ use std::io::IsTerminal;
 
 use super::colon::{self, Outcome};
 use super::{Session, link, rescale};
-use crate::cli::output::{Failure, counted, draw};
-use crate::diagnostic::one_line;
+use crate::cli::output::{Failure, draw};
+use crate::diagnostic::{counted, one_line};
 use crate::{Change, Diagnostics, Error, ErrorKind, Loss, Runtime, World};
 
 /// The state from just before a reload that lost some of it.

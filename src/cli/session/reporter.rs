@@ -6,7 +6,8 @@ use std::io::IsTerminal;
 use serde::Serialize;
 
 use crate::cli::json::Json;
-use crate::cli::output::{Failure, Output, Verdict, counted};
+use crate::cli::output::{Failure, Output, Verdict};
+use crate::diagnostic::counted;
 use crate::{Event, Runtime, Trace};
 
 /// How many of the world's faults and failed commands are shown between two console lines.

@@ -19,11 +19,11 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::value_parser;
 
 use super::backend::Backend;
-use super::output::{Failure, Output, Verdict, counted, draw};
+use super::output::{Failure, Output, Verdict, draw};
 use super::progress::Progress;
 use super::setup::{WorldArguments, or_show};
 use crate::api::Baseline;
-use crate::diagnostic::one_line;
+use crate::diagnostic::{counted, one_line};
 use batch::{Batch, Findings};
 use csv_file::CsvFile;
 use files::Destination;

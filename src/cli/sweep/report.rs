@@ -4,8 +4,7 @@ use super::batch::{Findings, Replays};
 use super::plan::Plan;
 use super::statistics::{Numbers, Shares, Summary, rounded};
 use super::trial::Mishap;
-use crate::cli::output::counted;
-use crate::diagnostic::one_line;
+use crate::diagnostic::{counted, one_line};
 use crate::graph::cut;
 
 /// The most letters of a value that are shown.

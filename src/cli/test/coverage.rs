@@ -7,9 +7,8 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::cli::junit::Suite;
-use crate::cli::output::counted;
 use crate::cli::roots;
-use crate::diagnostic::{Location, Span, one_line};
+use crate::diagnostic::{Location, Span, counted, one_line};
 use crate::program::{ComponentId, Handler, Program, Reaction, State, StateId};
 
 /// For each place of one world, how many tests reached it.

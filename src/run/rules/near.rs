@@ -55,7 +55,7 @@ pub(crate) fn near(
 #[cold]
 fn build(machine: &mut Machine, id: FieldId, radius: f64, span: &Span) -> Flow {
     let (field, layout, state) = (&machine.program[id], machine.layout, &mut *machine.state);
-    let rows = state.instances(layout, field.owner.component().unwrap_or_default());
+    let rows = state.instances(layout, field.component());
     let members: Vec<_> = rows
         .map(|at| (at.entity, state.point(layout, at.row, id)))
         .collect();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Failure, Mishap, Search};
-use crate::diagnostic::Location;
+use crate::diagnostic::{Location, counted};
 use crate::program::{Move, Owner};
 use crate::save::Aspect;
 
@@ -11,10 +11,6 @@ use crate::save::Aspect;
 const NAMED: usize = 5;
 /// How many moves of the way to the goal a pass shows.
 const SHOWN_MOVES: usize = 50;
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 impl Search<'_, '_> {
     /// `frames` is how many of the last move's ran, if not all.
